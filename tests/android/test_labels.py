@@ -39,7 +39,9 @@ NAMES = {
     "com.android.settings": ("Settings", "设置"),
     "com.example.arcade": ("Star Catcher",),
     "com.example.bank": ("Bank", "银行"),
+    "com.example.clock": ("Clock",),
     "com.example.shop": ("Shop", "商店"),
+    "com.example.wallet": ("Wallet",),
 }
 
 

@@ -28,7 +28,9 @@ def test_apps_are_ranked_with_their_state_and_nothing_changes(phone, sim, policy
         (SHOP, 1110 * MIB, 210 * MIB, False, "default"),
         (GAME, 1080 * MIB, 720 * MIB, True, "default"),
         (BANK, 90 * MIB, 30 * MIB, False, "exempt"),
+        ("com.example.wallet", 30 * MIB, 0, False, "default"),
         ("com.android.adbkeyboard", 0, 0, False, "default"),
+        ("com.example.clock", 0, 0, False, "default"),
     ]
     assert (result.value["storage"]["free_bytes"], result.value["battery"]["percent"]) == (
         sim.state()["free_bytes"],
@@ -42,7 +44,7 @@ def test_apps_are_ranked_with_their_state_and_nothing_changes(phone, sim, policy
 @pytest.mark.parametrize("extra_apps", [0, 146])
 def test_the_round_trips_do_not_grow_with_the_apps(phone, sim, extra_apps):
     sim.reset(extra_apps=extra_apps)
-    assert len(phone.care.scan().value["apps"]) == 4 + extra_apps
+    assert len(phone.care.scan().value["apps"]) == 6 + extra_apps
     assert sim.state()["counts"]["round_trips"] == 2
 
 
@@ -122,7 +124,7 @@ def test_apps_that_the_policy_keeps_from_the_caller_are_not_named(cli, sim, poli
 
 def test_a_long_table_says_that_it_is_cut(cli, sim):
     sim.reset(extra_apps=30)
-    assert "... and 14 more." in do(cli, "care scan").out
+    assert "... and 16 more." in do(cli, "care scan").out
     assert do(cli, "care scan --all").out.count("com.example.extra") == 30
 
 

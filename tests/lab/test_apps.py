@@ -87,7 +87,7 @@ def test_an_app_that_must_be_asked_about_is_not_reached_before_that(emu, sim, ap
 
 
 def test_packages_are_listed_one_to_a_line(cli, sim):
-    assert do(cli, "emu packages EXAMPLE").out.split() == [GAME, BANK, SHOP]
+    assert do(cli, "emu packages EXAMPLE").out.split() == [GAME, BANK, "com.example.clock", SHOP, "com.example.wallet"]
     assert "com.android.browser" in do(cli, "emu packages --system").out.split()
 
 

@@ -14,7 +14,7 @@ from phonewright.sim.faults import LATENCIES
 from phonewright.sim.phone import Build, Phone
 
 _CHOICES: dict[str, Collection[object]] = {"android": API_LEVELS, "latency": LATENCIES, "shop_version": (1, 2, 3)}
-_CHOICES["ios_scale"] = (2, 2.88, 3)
+_CHOICES |= {"clock_version": (1, 2, 3), "ios_scale": (2, 2.88, 3)}
 _MOST_EXTRA_APPS = 1000
 
 

@@ -44,11 +44,12 @@ class Dumper:
             "enabled": view.enabled,
             "focusable": clickable,
             "focused": editor is not None and editor is self.focus,
-            "scrollable": bool(view.scroll and view.scroll.limit),
+            "scrollable": bool(view.on_turn or (view.scroll and view.scroll.limit)),
             "long-clickable": bool(view.on_long_press or editor),
             "password": bool(editor and editor.password),
             "selected": view.selected,
             "bounds": f"[{left},{top}][{right},{bottom}]",
+            **view.reports,
         }
         if self.recent:
             attributes |= {"drawing-order": index + 1, "hint": editor.hint if editor else ""}

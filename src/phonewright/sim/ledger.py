@@ -22,6 +22,8 @@ _HABITS = {
     "com.example.shop": (30, 6, 1, 900),
     "com.example.bank": (2, 1, 0, 40),
     "com.example.arcade": (12, 3, 21, 2100),
+    "com.example.clock": (0, 0, 0, 0),
+    "com.example.wallet": (1, 0, 0, 0),
     KEYBOARD_PACKAGE: (0, 0, 0, 0),
     VPN_PACKAGE: (1, 0, 1, 0),
 }

@@ -8,7 +8,7 @@ from phonewright.sim.view import INK, LINE, MUTED, PAPER, WHITE, Editor, Handler
 
 STATUS_BAR, NAVIGATION_BAR, MARGIN, GAP = 96, 60, 48, 32
 TEXT, LAYOUT, BUTTON = "android.widget.TextView", "android.widget.LinearLayout", "android.widget.Button"
-FRAME, IMAGE = "android.widget.FrameLayout", "android.widget.ImageView"
+FRAME, IMAGE, VIEW = "android.widget.FrameLayout", "android.widget.ImageView", "android.view.View"
 _TAB_BAR = 180
 
 
@@ -31,7 +31,7 @@ class Page:
         self.y += height + gap
         return rect
 
-    def bar(self, title: str, back: Handler | None = None) -> None:
+    def bar(self, title: str, back: Handler | None = None) -> View:
         top, bottom = STATUS_BAR, STATUS_BAR + 168
         bar = self.add(View("android.view.ViewGroup", (0, 0, self.width, bottom), id="toolbar", fill=self.accent))
         if back:
@@ -41,6 +41,7 @@ class Page:
         rect = (160 if back else MARGIN, top + 44, self.right, bottom - 44)
         bar.children.append(View(TEXT, rect, title, "title", ink=WHITE, size=58, bold=True))
         self.y = bottom + MARGIN
+        return bar
 
     def text(
         self, text: str, id: str = "", *, size: int = 42, ink: str = INK, bold: bool = False, gap: int = GAP
@@ -147,4 +148,5 @@ def dialog(
         page.text(message, "android:id/message", ink=MUTED, gap=MARGIN)
         for place, (text, id, on_tap) in enumerate(buttons):
             page.button(text, id, on_tap, quiet=place > 0)
+    card.dims = True
     return card

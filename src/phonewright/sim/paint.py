@@ -16,13 +16,15 @@ def paint(image: Image.Image, view: View, focus: Editor | None = None) -> None:
     if is_empty(clip(view.rect, (0, 0, *image.size))):
         return
     focused = view.editor is not None and view.editor is focus
+    if view.dims:
+        _dim(image)
     if view.fill:
         _fill(image, view.rect, view.fill, view.radius)
     if view.outline:
         _outline(image, view.rect, _FOCUS if focused else view.outline, view.radius, 5 if focused else 3)
     if view.icon:
         _icon(image, view)
-    if view.checked is not None:
+    if view.kind.endswith("Switch"):
         _switch(image, view)
     if view.editor:
         _editor(image, view.rect, view.editor)
@@ -43,7 +45,7 @@ def looks(view: View, focus: Editor | None) -> object:
     return plain, editor, bool(view.scroll), tuple(looks(child, focus) for child in view.children)
 
 
-def dim(image: Image.Image) -> None:
+def _dim(image: Image.Image) -> None:
     image.paste(image.point(lambda level: level * 45 // 100))
 
 

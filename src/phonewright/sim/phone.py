@@ -8,20 +8,23 @@ import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from bashkit import FileSystem
+from pydantic import Field
 
 from phonewright.sim import apk, system_ui
 from phonewright.sim.apps.bank import Bank
 from phonewright.sim.apps.base import App
 from phonewright.sim.apps.browser import Browser
+from phonewright.sim.apps.clock import Clock
 from phonewright.sim.apps.game import Game
 from phonewright.sim.apps.launcher import Launcher
 from phonewright.sim.apps.messages import Messages
 from phonewright.sim.apps.playback import Playback
 from phonewright.sim.apps.settings import Settings
 from phonewright.sim.apps.shop import Shop
+from phonewright.sim.apps.wallet import Wallet
 from phonewright.sim.faults import LATENCIES, Faults, Latency
 from phonewright.sim.hardware import Hardware
 from phonewright.sim.keypad import Keypad
@@ -46,6 +49,15 @@ class Build:
     rating_prompt: bool = False
     #: The bank's code goes in six boxes, which may or may not pass the focus on.
     split_code: Literal["", "advancing", "separate"] = ""
+    clock_version: int = 1
+    #: The present time on the first day, at which a new alarm's wheels start.
+    clock_time: Annotated[str, Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$")] = "16:25"
+    #: Only the picture shows whether an alarm is on.
+    mute_switches: bool = False
+    #: The wallet's keys change places never, at each showing, or after every key.
+    keypad: Literal["plain", "shuffled", "reshuffled"] = "plain"
+    #: Whether the wallet's hidden field brings the keyboard up.
+    amount_keyboard: bool = True
     adb_keyboard: bool = True
     lock_pin: str = ""
     security_patch: str = "2026-10-05"
@@ -131,7 +143,7 @@ class Phone:
         self.last_tap = (0.0, 0.0, 0.0)
         self._due: list[tuple[float, Handler]] = []
         # The shop's own links must be offered to it before the browser takes them.
-        apps = [kind(self) for kind in (Launcher, Shop, Bank, Messages, Game, Browser, Settings)]
+        apps = [kind(self) for kind in (Launcher, Shop, Bank, Messages, Game, Browser, Settings, Clock, Wallet)]
         self.apps: dict[str, App] = {app.package: app for app in [*apps, *([playback] if playback else [])]}
         self.app: App = playback or apps[0]
         for app in self.apps.values():

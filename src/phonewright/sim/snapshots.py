@@ -40,7 +40,7 @@ def _copy(phone: Phone, state: dict[str, Any]) -> dict[str, Any]:
     copied = copy.deepcopy(state, copies)
     for app in copied["apps"].values():
         # A dialog's buttons are closures, which would go on acting on the original.
-        app.dialog, app.dialog_owner = None, ""
+        app.alert, app.dialog_owner = None, ""
     return copied
 
 

@@ -1,5 +1,6 @@
 """What the phone does with touches, keys and text. Each is logged with what it landed on."""
 
+import math
 import time
 from functools import partial
 from typing import Any
@@ -14,6 +15,8 @@ Point = tuple[float, float]
 _DOUBLE_TAP_SECONDS, _LONG_PRESS_MS, _TOUCH_SLOP = 0.3, 500, 24
 # The finger lifts at full speed, so a list travels on for about this long.
 _FLING_MS = 120
+# A wheel flings as Android's Scroller does at 420 dpi. Speeds are in pixels a second.
+_FRICTION, _INFLEXION, _FLING_POWER, _FASTEST_FLING = 2043, 0.35, 1.736, 8000
 
 
 def log(phone: Phone, kind: str, view: View | None = None, **details: Any) -> bool:
@@ -28,14 +31,18 @@ def _under(phone: Phone, point: Point) -> list[View]:
         return []
     if phone.keyboard and point[1] >= phone.keyboard[1]:
         return [View("keyboard", phone.keyboard, "keyboard", on_tap=lambda: None)]
-    return phone.window().under(*point)
+    views = phone.window().under(*point)
+    if not views and phone.app.popup and not phone.app.alert:
+        return [View("outside", (0, 0, *phone.size), on_tap=phone.app.back)]
+    return views
 
 
 def tap(phone: Phone, x: float, y: float) -> None:
     if phone.playback:
         log(phone, "tap", x=x, y=y, screen=phone.playback.position, expected=phone.playback.receive("tap", x, y))
         return
-    view = next((view for view in _under(phone, (x, y)) if view.on_tap or view.on_double_tap or view.editor), None)
+    views = _under(phone, (x, y))
+    view = next((view for view in views if view.on_tap or view.on_double_tap or view.on_seek or view.editor), None)
     again = phone.last_tap[1:] == (x, y) and time.monotonic() - phone.last_tap[0] < _DOUBLE_TAP_SECONDS
     phone.last_tap = (time.monotonic(), x, y)
     if not log(phone, "tap", view, x=x, y=y) or view is None or not view.enabled:
@@ -44,7 +51,10 @@ def tap(phone: Phone, x: float, y: float) -> None:
         view.editor.cursor = max(
             0, min(len(view.editor.value), int(x - view.rect[0] - FIELD_PADDING) // CHARACTER_WIDTH)
         )
+        view.editor.all_selected = view.editor.selects_on_focus and view.editor is not phone.focus
         phone.soon(partial(_focus, phone, view))
+    elif view.on_seek:
+        phone.soon(partial(view.on_seek, x))
     elif handler := view.on_double_tap if again and view.on_double_tap else view.on_tap:
         phone.soon(handler)
 
@@ -65,7 +75,10 @@ def swipe(phone: Phone, start: Point, end: Point, milliseconds: int) -> None:
         elif log(phone, "long_press", held, x=start[0], y=start[1]):
             phone.soon(held.on_long_press)
         return
-    view = next((view for view in views if (view.on_slide if abs(dx) > abs(dy) else view.scroll)), None)
+    if abs(dx) > abs(dy):
+        view = next((view for view in views if view.on_slide or view.on_seek), None)
+    else:
+        view = next((view for view in views if view.scroll or view.on_turn), None)
     if not log(phone, "swipe", view, start=start, end=end, ms=milliseconds):
         return
     if phone.playback:
@@ -77,6 +90,12 @@ def swipe(phone: Phone, start: Point, end: Point, milliseconds: int) -> None:
         phone.shade_open = dy > 0
     elif view and view.on_slide and dx > (view.rect[2] - view.rect[0]) * 0.6:
         phone.soon(view.on_slide)
+    elif view and view.on_seek:
+        phone.soon(partial(view.on_seek, end[0]))
+    elif view and view.on_turn:
+        speed = min(abs(dy) * 1000 / max(milliseconds, 1), _FASTEST_FLING)
+        fling = _FRICTION * (_INFLEXION * speed / _FRICTION) ** _FLING_POWER
+        phone.soon(partial(view.on_turn, dy + math.copysign(fling, dy)))
     elif view and view.scroll:
         travel = dy + dy / max(milliseconds, 1) * _FLING_MS
         view.scroll.offset = int(max(0, min(view.scroll.limit, view.scroll.offset - travel)))
@@ -150,7 +169,7 @@ def press(phone: Phone, code: int) -> None:
         effects["NOTIFICATION"] = partial(setattr, phone, "shade_open", not phone.shade_open)
     if editor := phone.focus:
         effects["DEL"], effects["FORWARD_DEL"] = (partial(editor.erase, forwards=way) for way in (False, True))
-        effects["MOVE_END"] = partial(setattr, editor, "cursor", len(editor.value))
+        effects["MOVE_END"] = partial(editor.set, editor.value)
         if code in _DIGIT_KEYS:
             effects[name] = partial(editor.insert, str(_DIGIT_KEYS.index(code)))
     if name in effects:

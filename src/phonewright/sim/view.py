@@ -21,8 +21,15 @@ class Editor:
     password: bool = False
     on_change: Handler | None = None
     on_enter: Handler | None = None
+    selects_on_focus: bool = False
+    all_selected: bool = False
+
+    def set(self, value: str) -> None:
+        self.value, self.cursor, self.all_selected = value, len(value), False
 
     def insert(self, text: str) -> None:
+        if self.all_selected:
+            self.set("")
         self.value = self.value[: self.cursor] + text + self.value[self.cursor :]
         self.cursor += len(text)
         if self.on_change:
@@ -30,7 +37,9 @@ class Editor:
 
     def erase(self, *, forwards: bool) -> None:
         at = self.cursor if forwards else self.cursor - 1
-        if at >= 0:
+        if self.all_selected:
+            self.set("")
+        elif at >= 0:
             self.value, self.cursor = self.value[:at] + self.value[at + 1 :], at
 
     @property
@@ -59,12 +68,20 @@ class View:
     scroll: Scroll | None = None
     #: Drawn and touchable, but unknown to accessibility, like everything in a game.
     pixels_only: bool = False
+    #: Darkens what was drawn before it, and keeps touches from its earlier siblings.
+    dims: bool = False
+    #: Flags in Android's dump that do not follow from what the view does.
+    reports: dict[str, bool] = field(default_factory=dict)
 
     on_tap: Handler | None = None
     on_double_tap: Handler | None = None
     on_long_press: Handler | None = None
     on_slide: Handler | None = None
     on_drop: Callable[[View], object] | None = None
+    #: Given the x at which a tap or a sideways drag ends.
+    on_seek: Callable[[float], object] | None = None
+    #: Given how far down a swipe and its fling carry a wheel, in pixels.
+    on_turn: Callable[[float], object] | None = None
 
     fill: str | tuple[str, str] = ""
     outline: str = ""
@@ -85,7 +102,8 @@ class View:
         left, top, right, bottom = self.rect
         if not (left <= x < right and top <= y < bottom):
             return []
-        return [view for child in reversed(self.children) for view in child.under(x, y)] + [self]
+        first = max((place for place, child in enumerate(self.children) if child.dims), default=0)
+        return [view for child in reversed(self.children[first:]) for view in child.under(x, y)] + [self]
 
     @property
     def words(self) -> str:

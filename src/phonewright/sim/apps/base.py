@@ -1,4 +1,4 @@
-"""What every simulated app has: a stack of screens, its fields, and perhaps a dialog."""
+"""What every simulated app has: a stack of screens, its fields, and perhaps a sheet or a dialog."""
 
 from __future__ import annotations
 
@@ -50,9 +50,18 @@ class App:
         self.stack: list[Draw] = [self.main]
         self.editors: dict[str, Editor] = {}
         self.scrolls: dict[str, Scroll] = defaultdict(Scroll)
-        self.dialog: View | None = None
+        #: Drawn over the screen, in the same window.
+        self.sheet: Draw | None = None
+        #: Draws a menu or a picker: a window of its own, which a tap outside it closes.
+        self.popup: Callable[[], View] | None = None
+        self.alert: View | None = None
         #: The package that owns the dialog, where that is not this app.
         self.dialog_owner = ""
+
+    @property
+    def dialog(self) -> View | None:
+        """The window above the screen's own."""
+        return self.alert or (self.popup() if self.popup else None)
 
     @property
     def activity(self) -> str:
@@ -61,19 +70,28 @@ class App:
     def window(self) -> View:
         page = Page(self.phone.size, self.colour)
         self.stack[-1](page)
+        if self.sheet:
+            self.sheet(page)
         return page.root
 
     def go(self, screen: Draw, *, clear: bool = False) -> None:
         self.stack = [screen] if clear else [*self.stack, screen]
+        self.sheet = self.popup = None
         self.phone.drop_focus()
 
     def to(self, screen: Draw, *, clear: bool = False) -> Handler:
         return partial(self.go, screen, clear=clear)
 
+    def pop_up(self, draw: Callable[[], View]) -> None:
+        self.popup = draw
+        self.phone.drop_focus()
+
     def back(self) -> None:
         self.phone.drop_focus()
-        if self.dialog:
-            self.dialog, self.dialog_owner = None, ""
+        if self.alert:
+            self.alert, self.dialog_owner = None, ""
+        elif self.popup or self.sheet:
+            self.sheet = self.popup = None
         elif len(self.stack) > 1:
             self.stack.pop()
         else:
@@ -90,10 +108,10 @@ class App:
         self, title: str, message: str, buttons: Sequence[tuple[str, str, Handler | None]], owner: str = ""
     ) -> None:
         def answer(then: Handler | None) -> None:
-            self.dialog, self.dialog_owner = None, ""
+            self.alert, self.dialog_owner = None, ""
             if then:
                 then()
 
         self.phone.drop_focus()
         choices = [(text, id, partial(answer, then)) for text, id, then in buttons]
-        self.dialog, self.dialog_owner = dialog(self.phone.size, self.colour, title, message, choices), owner
+        self.alert, self.dialog_owner = dialog(self.phone.size, self.colour, title, message, choices), owner

@@ -9,7 +9,7 @@ from PIL import Image
 from phonewright.sim import system_ui
 from phonewright.sim.commands.base import Call, Reply
 from phonewright.sim.dump import Dumper
-from phonewright.sim.paint import dim, looks, paint
+from phonewright.sim.paint import looks, paint
 from phonewright.sim.phone import Phone
 from phonewright.sim.view import View
 
@@ -91,8 +91,6 @@ def picture(phone: Phone) -> Image.Image:
         return phone.playback.picture()
     image = Image.new("RGB", phone.size)
     for view in _layers(phone):
-        if view is phone.app.dialog:
-            dim(image)
         paint(image, view, phone.focus)
     return image
 

@@ -18,6 +18,9 @@ _TYPES = {
     "TextView": "Text",
     "EditText": "TextInput",
     "Switch": "Toggle",
+    "CheckBox": "Checkbox",
+    "SeekBar": "Slider",
+    "ListView": "List",
     "RecyclerView": "List",
     "WebView": "Web",
     "ProgressBar": "LoadingProgress",
@@ -82,7 +85,7 @@ def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
         checked=bool(view.checked),
         clickable=bool(view.on_tap or editor),
         longClickable=bool(view.on_long_press or editor),
-        scrollable=view.scroll is not None,
+        scrollable=bool(view.scroll or view.on_turn),
         selected=view.selected,
         focused=holds_focus,
     )

@@ -14,6 +14,8 @@ _KINDS = {
     "Button": "Button",
     "ImageButton": "Button",
     "Switch": "Switch",
+    "SeekBar": "Slider",
+    "ListView": "Table",
     "RecyclerView": "Table",
     "WebView": "WebView",
     "ProgressBar": "ActivityIndicator",
@@ -114,7 +116,7 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
     kind = _kind(view, parent, is_home=is_home)
     left, top, right, bottom = reach = clip(view.rect, within)
     is_visible = not is_empty(reach) and top <= (view.rect[1] + view.rect[3]) // 2 < bottom and left < right
-    element = Element(kind, view.rect, view.text or view.description, short_id(view), "", is_visible, view)
+    element = Element(kind, view.rect, view.description or view.text, short_id(view), "", is_visible, view)
     element.visible |= kind in ("Other", "Table") and not is_empty(reach) and not element.label
     if view.editor:
         # An empty field gives its placeholder as its value.
@@ -132,7 +134,7 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
 def _kind(view: View, parent: str, *, is_home: bool) -> str:
     if view.editor:
         return "SecureTextField" if view.editor.password else "TextField"
-    if view.on_tap:
+    if view.on_tap and view.reports.get("clickable", True):
         return "Icon" if is_home else "Cell" if parent == "Table" and view.children else "Button"
     return {"toolbar": "NavigationBar", "tabs": "TabBar"}.get(view.id) or _KINDS.get(short_kind(view), "Other")
 

@@ -1,0 +1,171 @@
+"""A clock: alarms set on wheels, a page of Android's stock controls, and a timer that moves with each version."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from datetime import date, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from phonewright.sim import controls, overlays
+from phonewright.sim.apps.base import App
+from phonewright.sim.controls import Number, NumberPicker
+from phonewright.sim.page import IMAGE, STATUS_BAR, TEXT, Page
+from phonewright.sim.view import MUTED, WHITE, Rect, View
+
+if TYPE_CHECKING:
+    from phonewright.sim.phone import Phone
+
+_FIRST_DAY = date(2027, 3, 10)
+_MINUTES_LATER_EACH_DAY = 187
+_SOUNDS = ("Argon", "Barium", "Carbon", "Cesium", "Helium", "Iron", "Neon", "Osmium", "Oxygen", "Radon", "Tin", "Zinc")
+
+
+@dataclass
+class Alarm:
+    time: str
+    label: str
+    on: bool
+
+
+class Clock(App):
+    package, label, colour, icon = "com.example.clock", "Clock", "#0f7b8a", "clock"
+
+    def __init__(self, phone: Phone) -> None:
+        super().__init__(phone)
+        self.alarms = [Alarm("06:30", "Work", True), Alarm("07:15", "Gym", False), Alarm("09:00", "Weekend", False)]
+        self.snooze = NumberPicker(Number(10, 1, 30, wraps=True))
+        self.volume, self.repeats = Number(60, 0, 100), Number(3, 0, 10)
+        self.sound, self.vibrate, self.timer_running = _SOUNDS[0], False, False
+        self.pause_until: date | None = None
+
+    def facts(self) -> dict[str, Any]:
+        self._leave_snooze()
+        return {
+            "alarms": [asdict(alarm) for alarm in self.alarms],
+            "now": "{:02}:{:02}".format(*self._now),
+            "snooze_minutes": self.snooze.number.value,
+            "volume": self.volume.value,
+            "repeats": self.repeats.value,
+            "pause_until": self.pause_until.isoformat() if self.pause_until else None,
+            **{name: getattr(self, name) for name in ("sound", "vibrate", "timer_running")},
+        }
+
+    def main(self, page: Page) -> None:
+        build = self.phone.build
+        bar = page.bar("Alarms", partial(setattr, self, "sheet", self._drawer) if build.clock_version == 3 else None)
+        if build.clock_version == 3:
+            bar.children[0].description, bar.children[0].icon = "Open navigation drawer", "menu"
+        corner = (page.width - 128, STATUS_BAR + 20, page.width, STATUS_BAR + 148)
+        more = View(IMAGE, corner, description="More options", icon="more", ink=WHITE)
+        more.on_tap = partial(self.pop_up, self._menu)
+        title = bar.children[-1]
+        title.rect = (*title.rect[:2], corner[0], title.rect[3])
+        bar.children.append(more)
+        if build.clock_version == 1:
+            page.button("Timer", "timer", self.to(self.timer), quiet=True)
+        with page.scrolling(self.scrolls["alarms"]):
+            for alarm in self.alarms:
+                row = page.row(alarm.time, alarm.label)
+                _, top, right, bottom = row.rect
+                rect, flip = (right - 176, top + 52, right - 40, bottom - 52), partial(_flip, alarm, "on")
+                row.children.append(
+                    controls.switch(rect, "onoff", alarm.on, flip, self.colour, mute=build.mute_switches)
+                )
+            page.y += 260  # so that the last switch scrolls clear of the floating button
+        rect = (page.right - 200, page.bottom - 240, page.right - 40, page.bottom - 80)
+        add = page.add(controls.icon_button(rect, "plus", self._new_alarm, WHITE))
+        add.fill, add.radius = self.colour, 80
+
+    def timer(self, page: Page) -> None:
+        page.bar("Timer", self.back)
+        page.text("05:00", "length", size=180).centred = True
+        page.text("Running" if self.timer_running else "Ready", "status", ink=MUTED).centred = True
+        page.button("Stop" if self.timer_running else "Start", "start", partial(_flip, self, "timer_running"))
+
+    def settings(self, page: Page) -> None:
+        page.bar("Settings", self.back)
+        page.row("Alarm settings", "", self.to(self.alarm_settings), "clock")
+
+    def alarm_settings(self, page: Page) -> None:
+        self._leave_snooze()
+        page.bar("Alarm settings", self.back)
+        with page.scrolling(self.scrolls["settings"]):
+            _, top, right, _ = _labelled(page, "Snooze minutes", 3 * controls.WHEEL_ROW)
+            page.add(self.snooze.view(right - 280, top, "snooze"))
+            left, top, right, bottom = _labelled(page, "Volume")
+            page.add(controls.seek_bar((left, top, right - 100, bottom), "volume", self.volume, self.colour))
+            page.add(View(TEXT, (right - 100, top, right, bottom), str(self.volume.value), "volume_value"))
+            rect = _labelled(page, "Sound")
+            page.add(controls.spinner(rect, "sound", self.sound, partial(self._open_sounds, rect)))
+            _, top, right, bottom = _labelled(page, "Repeats")
+            page.add(controls.stepper((right - 400, top, right, bottom), "repeats", self.repeats))
+            flip = partial(_flip, self, "vibrate")
+            page.add(controls.checkbox(page.take(126), "Vibrate", "vibrate", self.vibrate, flip, self.colour))
+            until = self.pause_until
+            page.row("Pause until", f"{until.day} {until:%B %Y}" if until else "Not paused", self._open_calendar)
+
+    @property
+    def _now(self) -> tuple[int, int]:
+        hour, minute = map(int, self.phone.build.clock_time.split(":"))
+        return divmod((hour * 60 + minute + (self.phone.day - 1) * _MINUTES_LATER_EACH_DAY) % (24 * 60), 60)
+
+    def _menu(self) -> View:
+        version = self.phone.build.clock_version
+        settings = ("Settings", self.to(self.settings if version == 1 else self.alarm_settings))
+        return overlays.menu(self.phone.size[0], [*[("Timer", self.to(self.timer))] * (version == 2), settings])
+
+    def _drawer(self, page: Page) -> None:
+        overlays.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)
+
+    def _new_alarm(self) -> None:
+        hour, minute = self._now
+        self.sheet = partial(self._alarm_sheet, Number(hour, 0, 23, wraps=True), Number(minute, 0, 59, wraps=True))
+
+    def _alarm_sheet(self, hour: Number, minute: Number, page: Page) -> None:
+        with overlays.sheet(page, 1100, self.back) as top:
+            left, right, y = page.left, page.right, top + 40
+            page.add(controls.icon_button((left, y, left + 112, y + 112), "close", self.back))
+            page.add(View(TEXT, (left + 300, y + 20, right - 300, y + 92), "Add alarm", size=54, centred=True))
+            page.add(controls.icon_button((right - 112, y, right, y + 112), "check", partial(self._add, hour, minute)))
+            for unit, number, x in (("Hour", hour, page.width // 2 - 285), ("Minute", minute, page.width // 2 + 35)):
+                page.add(View(TEXT, (x + 50, y + 160, x + 200, y + 210), unit, ink=MUTED, size=36, centred=True))
+                page.add(controls.wheel(x, y + 240, number))
+
+    def _add(self, hour: Number, minute: Number) -> None:
+        self.alarms.append(Alarm(f"{hour.value:02}:{minute.value:02}", "Alarm", True))
+        self.alarms.sort(key=lambda alarm: alarm.time)
+        self.sheet = None
+
+    def _leave_snooze(self) -> None:
+        if self.phone.focus is not self.snooze.editor:
+            self.snooze.commit()
+
+    def _open_sounds(self, anchor: Rect) -> None:
+        self.scrolls["sounds"].offset = _SOUNDS.index(self.sound) * overlays.ITEM
+        self.pop_up(partial(self._sounds, anchor))
+
+    def _sounds(self, anchor: Rect) -> View:
+        items = [(sound, partial(self._choose, "sound", sound)) for sound in _SOUNDS]
+        return overlays.drop_down(anchor, self.phone.size[1], items, self.sound, self.scrolls["sounds"])
+
+    def _open_calendar(self) -> None:
+        chosen = self.pause_until or _FIRST_DAY + timedelta(self.phone.day - 1)
+        calendar = overlays.Calendar(chosen, self.colour, partial(self._choose, "pause_until"), self.back)
+        self.pop_up(partial(calendar.window, self.phone.size))
+
+    def _choose(self, setting: str, value: object) -> None:
+        setattr(self, setting, value)
+        self.popup = None
+
+
+def _flip(owner: object, name: str) -> None:
+    setattr(owner, name, not getattr(owner, name))
+
+
+def _labelled(page: Page, label: str, height: int = 126) -> Rect:
+    """Starts a line with a label, and returns the room that is left beside it."""
+    left, top, right, bottom = page.take(height)
+    middle = (top + bottom) // 2
+    page.add(View(TEXT, (left, middle - 30, left + 340, middle + 30), label))
+    return left + 340, top, right, bottom
