@@ -14,5 +14,5 @@ def test_the_matcher_meets_its_marks(data):
     matcher = shlex.join([sys.executable, str(ROOT / "benchmarks" / "relocate.py")])
     said = subprocess.run([sys.executable, scorer, "--run", matcher], capture_output=True, text=True, check=True).stdout
     share = {name: int(count) / int(total) for name, count, total in re.findall(r"(\w+) (\d+)/(\d+)", said)}
-    assert share["kept"] >= 0.97 and share["changed"] >= 0.8 and share["swapped"] >= 0.95, said
+    assert share["kept"] >= 0.97 and share["changed"] >= 52 / 62 and share["swapped"] >= 0.95, said
     assert share["taps"] < 0.01, said

@@ -1,5 +1,6 @@
 """Finding a remembered target on a changed screen, or declining to."""
 
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -9,7 +10,10 @@ from screen.dumps import button, field, line, node, pick, product_list, screen_o
 from phonewright.errors import Ambiguous, NotFound
 from phonewright.routines.memory import Memory, Sighting
 from phonewright.routines.recall import heal, recall, thumbnail_of
+from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.describe import selector_for
+from phonewright.screen.geometry import Box
+from phonewright.screen.relocate import relocate, rules_out
 
 
 def page(*names, title="Account"):
@@ -38,6 +42,7 @@ def found(sighting, screen, photo=None):
         ("General settings", "General"),
         ("Notification", "Notifications"),
         ("Daily alert", "Daily reminder"),
+        ("View demo", "Try the demo"),
         ("Inbox (3)", "Inbox (12)"),
         ("领取", "领取奖励"),
     ],
@@ -224,3 +229,182 @@ def test_a_button_does_not_settle_for_a_row_that_is_like_its_own(holder, was, no
 def test_the_same_figure_is_a_better_match_than_one_beside_it():
     old = page("Tip $10", "Tip $20", "Tip $30")
     assert heal(remember(old, text="Tip $20"), page("Tip $5", "Tip $15", "Tip $20")).element.name == "Tip $20"
+
+
+def live(data, name, *swaps, without=(), down=((), 0)):
+    """A live app's screen with other words, without some of its parts, or with some moved down."""
+    screen = read_android_xml((data / "live" / f"{name}.xml").read_bytes())
+    gone, moved = ({at for top in tops for at in screen.tree.subtree(top)} for tops in (without, down[0]))
+
+    def changed(at, each):
+        box = each.box._replace(top=each.box.top + down[1], bottom=each.box.bottom + down[1])
+        each = each._replace(text=dict(swaps).get(each.text, each.text), box=box if at in moved else each.box)
+        return each._replace(text="", description="", box=Box(0, 0, 0, 0)) if at in gone else each
+
+    return replace(screen, nodes=tuple(changed(*each) for each in enumerate(screen.nodes)))
+
+
+def at(screen, index):
+    return next(each for each in screen.elements if each.index == index)
+
+
+def moves_to(old, index, new, look=None):
+    element = relocate(old, at(old, index), new, look)
+    return element and element.index
+
+
+def pictured(*indexes):
+    return lambda element: 1.0 if element.index in indexes else 0.3
+
+
+@pytest.mark.parametrize("name", ["林俊杰", "周杰倫 Fans", "Blink 182"])
+def test_the_only_follow_button_is_not_that_of_another_row(data, name):
+    old, new = live(data, "follow-unasked"), live(data, "follow-unasked", ("周杰倫", name))
+    for before, after in ((old, new), (new, old)):
+        assert moves_to(before, 23, after) is None
+        assert rules_out(before, at(before, 23), after, at(after, 23))
+    lower = live(data, "follow-unasked", ("青花瓷", "周"), down=([17], 203))
+    assert moves_to(old, 23, lower) == 23
+    assert not rules_out(old, at(old, 23), lower, at(lower, 23))
+
+
+def test_nor_is_the_one_that_is_left_when_its_own_row_says_following(data):
+    old, new = live(data, "nth-wrong-target"), live(data, "nth-wrong-target", without=[32])
+    assert moves_to(old, 32, new) is None
+    assert rules_out(old, at(old, 32), new, at(new, 39))
+
+
+@pytest.mark.parametrize("clickable", [True, False])
+def test_a_row_needs_no_list_and_no_other_row(clickable):
+    def result(name, days=1):
+        parts = text(name, line(3, 0, 400)), text(f"{days} days", line(3, 400, 700)), button("Follow", line(3, 800))
+        return screen_of(
+            text("Search", line(0)), button("Help", line(1)), node("View", line(3), *parts, clickable=clickable)
+        )
+
+    sighting = remember(result("Ann"), text="Follow")
+    assert found(sighting, result("Bo")) is None
+    assert found(sighting, result("Ann", days=2)).name == "Follow"
+
+
+OTHER_ALARMS = [(f"0{hour}", f"1{hour}") for hour in ("4:30", "5:00", "6:00", "6:10", "6:20", "7:00")]
+OTHER_SONG = ("搁浅", "Halo"), ("周杰伦", "Beyoncé")
+OTHER_TIME = ("14", "03"), ("16", "05"), ("25", "41"), ("23小时59分钟后响铃", "2分钟后响铃"), ("04:30", "09:00")
+
+
+@pytest.mark.parametrize(
+    ("name", "icons", "swaps", "changes"),
+    [
+        ("fab-nth", [43], OTHER_ALARMS, {}),
+        ("fab-nth", [43], OTHER_ALARMS, {"without": [45]}),
+        ("fab-nth", [43], [], {"without": [21, 27, 33, 39]}),
+        ("fab-nth", [43], [], {"without": [7, 8]}),
+        ("fab-nth", [43, 14, 20], [], {"down": ([8], -60)}),
+        ("icon-named-by-neighbour", [5, 7], [("微信", "微信(3)")], {}),
+        ("wheel", [17, 22], OTHER_TIME, {}),
+        ("nth-wrong-target", [62, 64, 73, 75], [], {"without": [40], "down": ([55, 66, 77], -698)}),
+        ("nth-wrong-target", [62, 64], [], {"down": ([55], 248), "without": [66]}),
+        ("nth-wrong-target", [93, 95], OTHER_SONG, {}),
+        ("nth-wrong-target", [93, 95], OTHER_SONG, {"without": [17]}),
+    ],
+)
+def test_a_wordless_icon_is_found_among_other_content(data, name, icons, swaps, changes):
+    one, other = live(data, name), live(data, name, *swaps, **changes)
+    for old, new in ((one, other), (other, one), (one, one)):
+        for icon in icons:
+            assert moves_to(old, icon, new) == moves_to(old, icon, new, lambda _: 1.0) == icon
+            assert moves_to(old, icon, new, pictured()) is None
+            assert [each for each in icons if not rules_out(old, at(old, icon), new, at(new, each))] == [icon]
+
+
+@pytest.mark.parametrize(
+    ("name", "icon", "swaps", "changes"),
+    [
+        ("nth-wrong-target", 62, [], {"without": [55], "down": ([66, 77], -248)}),
+        ("nth-wrong-target", 64, [("歌曲 • Michael Jackson", "歌曲 • Tori Kelly")], {}),
+        ("nth-wrong-target", 93, [], {"without": [86]}),
+        ("fab-nth", 26, [("06:00", "06:30")], {}),
+        ("fab-nth", 43, [], {"without": [43]}),
+        ("wheel", 22, [], {"without": [13]}),
+    ],
+)
+def test_an_icon_whose_row_or_bar_is_gone_is_not_found_in_another(data, name, icon, swaps, changes):
+    old, new = live(data, name), live(data, name, *swaps, **changes)
+    assert moves_to(old, icon, new) is None
+    assert moves_to(old, icon, new, lambda _: 1.0) is None
+
+
+def icon_bar(*icons, step=120):
+    """Nodes 2 and up are the icons, each given by its attributes."""
+    boxes = (line(0, 500 + place * step, 600 + place * step) for place in range(len(icons)))
+    built = (node("ImageButton", box, clickable=True, **icon) for icon, box in zip(icons, boxes, strict=True))
+    return screen_of(text("Notes", line(0, 0, 300)), *built, button("Archive", line(5)), button("Labels", line(6)))
+
+
+def test_an_icon_that_may_have_moved_is_picked_only_by_its_picture():
+    old, new = icon_bar({}, {}), icon_bar({}, {}, {})
+    assert moves_to(old, 3, new) is None
+    assert moves_to(old, 3, new, pictured(4)) == 4
+    assert moves_to(old, 3, new, pictured(2, 4)) is None
+
+
+@pytest.mark.parametrize(("was", "now"), [("", "Search"), ("Search", ""), ("Search", "Find a note")])
+def test_an_icon_keeps_its_picture_when_its_description_changes(was, now):
+    old, new = icon_bar({}, {"label": was}), icon_bar({}, {"label": now})
+    assert moves_to(old, 3, new, pictured(3)) == 3
+    assert moves_to(old, 3, new, pictured()) is None
+    assert moves_to(old, 3, new) is None
+
+
+def test_the_same_picture_does_not_excuse_the_opposite_description():
+    assert moves_to(icon_bar({"label": "Like"}), 2, icon_bar({"label": "Unlike"}), pictured(2)) is None
+
+
+def test_a_rebuilt_icon_font_is_not_one_icon_turning_into_another():
+    old = icon_bar({"text": "\ue001", "id": "search"}, {"text": "\ue002", "id": "play"})
+    assert moves_to(old, 3, icon_bar({"text": "\ue011", "id": "a1"}, {"text": "\ue012", "id": "a2"})) == 3
+    assert moves_to(old, 3, icon_bar({"text": "\ue001", "id": "a1"}, {"text": "\ue012", "id": "a2"})) is None
+
+
+def test_a_tick_and_a_cross_may_be_described_in_other_words():
+    old = icon_bar({"label": "cancel"}, {"label": "ok"})
+    new = icon_bar({"label": "Discard changes"}, {"label": "Confirm changes"})
+    assert [moves_to(old, icon, new) for icon in (2, 3)] == [2, 3]
+    assert moves_to(old, 3, icon_bar({"label": "Confirm changes"}, {"label": "Discard changes"})) is None
+
+
+def test_a_renamed_toolbar_button_stays_with_its_note():
+    def notes(label, *titles):
+        def note(top, title):
+            edit = node("Button", line(top, 800, 900), label=label, clickable=True)
+            head = node("View", line(top), edit, text(title, line(top, 0, 500)))
+            return node("View", (0, top * 100, 1000, top * 100 + 600), head, text("Some words", line(top + 2)))
+
+        return screen_of(text("Wiki", line(0)), *(note(1 + 6 * place, title) for place, title in enumerate(titles)))
+
+    for old in (notes("edit", "Ideas"), notes("edit", "Ideas", "Trip")):
+        edit = at(old, 4)
+        assert relocate(old, edit, notes("Edit this note", "Trip", "Ideas")).box.top == 700
+        assert relocate(old, edit, notes("Edit this note", "Trip")) is None
+
+
+def test_a_figure_with_a_description_is_known_by_the_description():
+    def budget(planned, spent):
+        cells = button(planned, line(2, 0, 400), label="Plan for food"), button(spent, line(2, 500), label="Spending")
+        return screen_of(text("Budget", line(0)), *cells)
+
+    assert moves_to(budget("60.00", "-45.00"), 2, budget("45.00", "-60.00")) == 2
+
+
+def test_a_blank_picker_is_known_by_its_label_when_it_shows_words():
+    def form(**shown):
+        def part(top, label, words):
+            return node(
+                "View", (0, top * 100, 1000, top * 100 + 200), text(label, line(top)), button(words, line(top + 1))
+            )
+
+        return screen_of(text("New entry", line(0)), *(part(2 + 2 * n, *each) for n, each in enumerate(shown.items())))
+
+    old = form(Payee="", Category="")
+    assert relocate(old, at(old, 4), form(Category="Pick one", Payee="Who was paid?")).name == "Who was paid?"
+    assert moves_to(old, 4, form(Account="Pick one", Category="")) is None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from phonewright.screen.model import Screen
-from phonewright.screen.relocate.evidence import Evidence, Judge, closeness
+from phonewright.screen.relocate.evidence import Evidence, Judge
 from phonewright.screen.relocate.traits import Census, Traits, id_words
 
 #: A pair must beat every rival for either of its elements by this much.
@@ -34,7 +34,7 @@ class Alignment:
         # One that is not borne out still stands in the way of a rival that is.
         borne_out = {(old, new) for _, old, new in weak if self._is_borne_out(old, new)}
         firm = set(self.pairs)
-        self._settle([(e, old, new) for e, old, new in weak if old.phrases or (old, new) in borne_out])
+        self._settle(weak)
         self.pairs = {old: new for old, new in self.pairs.items() if old in firm or (old, new) in borne_out}
 
     def _candidates(self) -> Iterator[tuple[Traits, Traits]]:
@@ -71,13 +71,8 @@ class Alignment:
 
     def _is_borne_out(self, old: Traits, new: Traits) -> bool:
         """A weak likeness counts only where everything beside it is accounted for, so that it can be nothing else."""
-        if not old.phrases and closeness(old, new) < 0.5:
-            return False
         before, after = _beside(self.old, old), _beside(self.new, new)
-        partners = [self.pairs.get(neighbour) for neighbour in before]
-        # Rows are reordered more often than they are reworded, but an icon is known only by its company.
-        is_in_company = bool(before and after) if old.phrases else bool(set(after) & set(partners))
-        return all(partners) and set(after) <= set(self.pairs.values()) and is_in_company
+        return bool(before and after) and set(before) <= self.pairs.keys() and set(after) <= set(self.pairs.values())
 
 
 def _keys(traits: Traits, census: Census) -> set[str]:

@@ -51,28 +51,28 @@ def is_another_choice(old: Traits, new: Traits, census: Census) -> bool:
     return bool(lost) and (is_one_of_a_series or any(map(_SERIAL_NUMBER.fullmatch, lost - _sums(old.title))))
 
 
-def is_in_another_row(old: Traits, new: Traits, census: Census, *, by_figures: bool) -> bool:
+def is_in_another_row(old: Traits, new: Traits, *, by_figures: bool) -> bool:
     """Whether a control that is known by its row, such as "Pay", now stands beside other words.
 
     A row with only a date or a sum to its name may be today's or another, and counts `by_figures`.
     """
-    if not (old.row_title or census.has_twins(old)):
+    if not (old.row.captions and (old.row.is_data or new.row.is_data)):
         return False
-    before, after = _captions(old), _captions(new)
-    names = [phrase for phrase in before if is_stable(" ".join(phrase))] or before * by_figures
-    return bool(names and after) and names[0] not in after
+    before, after = ([part.text for part in each.row.captions] for each in (old, new))
+    if not (old.row.is_entry or new.row.is_entry):
+        # A line of the page has figures that move on, as in "Streak: 5 days".
+        return bool(_names(before[0])) and _names(before[0]) not in map(_names, after)
+    # Two songs can share a title, so the second line counts too. A switch's only tells its state.
+    names = [text for text in before[: 1 + (old.element.role is Role.BUTTON)] if is_stable(_label(text))]
+    names = names or [text for text in before if is_stable(_label(text))][:1]
+    if by_figures or _names(before[0]):
+        names.append(before[0])
+    return not set(map(_label, names)) <= set(map(_label, after))
 
 
-def _captions(traits: Traits) -> list[Phrase]:
-    """The other texts of its row, in a list or in a plain column."""
-    tree, own = traits.screen.tree, traits.screen.tree.subtree(traits.element.index)
-    for index in tree.lineage(traits.element.index):
-        if tree.nodes[index].box.height * 4 > traits.screen.size[1]:
-            break
-        if tree.is_row(index):
-            texts = (tree.nodes[inner].text for inner in tree.subtree(index) if inner not in own)
-            return [phrase for text in texts if len("".join(phrase := _uncounted(text))) > 1]
-    return []
+def _label(text: str) -> str:
+    """Its words and figures, less those that move on by themselves. A bare sum is all that its row is called."""
+    return " ".join(_uncounted(_SUM.sub("", text) if _names(text) else text))
 
 
 def _uncounted(text: str) -> Phrase:

@@ -1,6 +1,7 @@
 """How strongly one old element and one new element look like the same thing."""
 
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 from phonewright.screen.relocate.traits import Census, Phrase, Traits, id_words
@@ -23,6 +24,7 @@ class Judge:
     def __init__(self, old: Census, new: Census) -> None:
         self._old, self._new = old, new
         self._word_counts = Counter(old.words) | Counter(new.words)
+        self._words = cache(self._compare_words)
 
     def weigh(self, old: Traits, new: Traits) -> Evidence | None:
         """None where they are not the same thing, or nothing says that they are."""
@@ -53,18 +55,12 @@ class Judge:
         if old.phrases or new.phrases:
             says_id = self._names_id(old, new) or self._names_id(new, old)
             return Evidence(score + 0.4, is_firm=True) if says_id and not has_words else None
-        if old.element.role is not new.element.role:
+        if (old.element.role, old.ids, old.glyphs) != (new.element.role, new.ids, new.glyphs):
             return None
-        if (old.ids, old.glyphs) == (new.ids, new.glyphs):
-            in_same_setting = are_twins and bool(old.setting) and old.setting == new.setting
-            return Evidence(score + 0.5, bool(old.ids or old.glyphs) or in_same_setting or closeness(old, new) > 0.9)
-        is_renamed = not any(name in self._new.ids for name in old.ids) and not any(
-            name in self._old.ids for name in new.ids
-        )
-        meanings = [frozenset().union(*map(id_words, each.ids)) for each in (old, new)]
-        is_contradicted = all(meanings) and not meanings[0] & meanings[1]
-        # All that is left is that both are wordless icons. Place is left out, so that two such make a tie.
-        return Evidence(0.2, is_firm=False) if is_renamed and not is_contradicted and _alike_in_size(old, new) else None
+        in_same_setting = are_twins and bool(old.setting) and old.setting == new.setting
+        # Icons stand closer together than fields do.
+        is_firm = old.ids or old.glyphs or in_same_setting or closeness(old, new) > (0.9 if old.is_drawn else 0.75)
+        return Evidence(score + 0.5, is_firm=True) if is_firm else None
 
     def conflict(self, old: Traits, new: Traits) -> bool:
         """Whether something shows that they are different things."""
@@ -75,13 +71,14 @@ class Judge:
             return True
         if self._words(old, new)[0] is Likeness.OPPOSED:
             return True
-        if old.row_title and new.row_title:
-            return compare(old.row_title, new.row_title, {})[0] < Likeness.EXTENDED
+        if old.row.is_entry and new.row.is_entry:
+            was, now = (tokens(each.row.captions[0].text) for each in (old, new))
+            return compare(was, now, {})[0] < Likeness.EXTENDED
         # One of several alike is known only by what stands beside it.
         are_twins = self._old.has_twins(old) and (old.ids, old.phrases) == (new.ids, new.phrases)
         return are_twins and bool(old.setting and new.setting) and not _overlap(old.setting, new.setting)
 
-    def _words(self, old: Traits, new: Traits) -> tuple[Likeness, float]:
+    def _compare_words(self, old: Traits, new: Traits) -> tuple[Likeness, float]:
         """Titles decide. A row's second line is often the same in every row."""
         if not (old.phrases and new.phrases):
             return Likeness.UNRELATED, 0
@@ -129,11 +126,6 @@ def _is_described(old: Traits, new: Traits) -> bool:
     """A description is often several joined together, such as a title and "Navigate up"."""
     clauses = (clause for part in old.element.descriptions for clause in part.text.split(", "))
     return len(new.phrases[0]) > 1 and new.phrases[0] in map(tokens, clauses)
-
-
-def _alike_in_size(old: Traits, new: Traits) -> bool:
-    sizes = [(each.place[2] - each.place[0], each.place[3] - each.place[1]) for each in (old, new)]
-    return all(min(a, b) * 1.6 >= max(a, b) for a, b in zip(*sizes, strict=True))
 
 
 def _overlap(first: frozenset[object], second: frozenset[object]) -> float:

@@ -1,18 +1,16 @@
 """Where a remembered element is now."""
 
-from collections.abc import Callable
+from collections import Counter
 
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.alignment import Alignment, align
 from phonewright.screen.relocate.entries import is_another_choice, is_another_entry, is_in_another_row
+from phonewright.screen.relocate.icons import LOOKS_DIFFERENT, Look, find_icon, find_picker, is_named
 from phonewright.screen.relocate.traits import Census, Traits
 from phonewright.screen.relocate.wording import Likeness, compare
+from phonewright.screen.stability import is_stable
 
-#: How much an element on the new screen looks like the picture that was kept of the old one, from 0 to 1.
-Look = Callable[[Element], float]
-
-_LOOKS_THE_SAME, _LOOK_MARGIN, _LOOKS_DIFFERENT = 0.9, 0.1, 0.5
 _KEPT_FOR_A_TARGET = 0.2
 
 
@@ -22,12 +20,10 @@ def relocate(old: Screen, element: Element, new: Screen, look: Look | None = Non
     traits = _traits(alignment.old, element)
     if traits is None or old.app != new.app:
         return None
-    found = alignment.pairs.get(traits)
-    if look and not traits.phrases and not (found and set(found.ids) & set(traits.ids)):
-        found = _by_look(alignment, traits, found, look)
+    found = _partner(alignment, traits, look)
     if found is None or _kept(alignment, besides=traits) < _KEPT_FOR_A_TARGET:
         return None
-    if is_another_entry(traits, found) or is_in_another_row(traits, found, alignment.old, by_figures=True):
+    if is_another_entry(traits, found) or is_in_another_row(traits, found, by_figures=True):
         return None
     if _has_gained_a_double(alignment, traits, found):
         return None
@@ -44,8 +40,10 @@ def rules_out(old: Screen, element: Element, new: Screen, hit: Element, *, by_pl
     before, after = _traits(alignment.old, element), _traits(alignment.new, hit)
     if before is None or after is None:
         return False
-    if is_in_another_row(before, after, alignment.old, by_figures=False):
+    if is_in_another_row(before, after, by_figures=False):
         return True
+    if before.is_drawn and not (before.phrases or before.ids or before.glyphs):
+        return _partner(alignment, before, None) is not after
     if by_place and is_another_choice(before, after, alignment.old):
         return True
     if alignment.pairs.get(before) is after:
@@ -81,16 +79,30 @@ def _has_gained_a_double(alignment: Alignment, old: Traits, new: Traits) -> bool
 
 def _kept(alignment: Alignment, besides: Traits) -> float:
     """The share of the smaller screen that was found on the other. With nothing else to go by, all of it."""
-    others = [[each for each in census.all if each.phrases] for census in (alignment.old, alignment.new)]
-    count = min(len(others[0]), len(others[1])) - bool(besides.phrases)
-    return sum(each in alignment.pairs and each is not besides for each in others[0]) / count if count > 0 else 1
+
+    def share(before: list[Traits], after: list[Traits]) -> float:
+        count = min(len(before), len(after)) - (besides in before)
+        return sum(each in alignment.pairs and each is not besides for each in before) / count if count > 0 else -1
+
+    sides = alignment.old, alignment.new
+    whole = share(*([each for each in census.all if each.phrases] for census in sides))
+    # An icon is looked for on every run, and on any day the whole list under it may be new.
+    return 1 if whole < 0 else max(whole, share(*map(_frame, sides)) if besides.is_drawn else 0)
 
 
-def _by_look(alignment: Alignment, traits: Traits, found: Traits | None, look: Look) -> Traits | None:
-    """For an icon that nothing else identifies, its picture picks among the doubtful, or vetoes the likely."""
-    if found is not None:
-        return found if look(found.element) >= _LOOKS_DIFFERENT else None
-    free = [each for each in dict.fromkeys(alignment.doubts.get(traits, ())) if each not in alignment.pairs.values()]
-    scores = sorted(((look(each.element), place) for place, each in enumerate(free)), reverse=True)
-    runner_up = scores[1][0] if scores[1:] else 0
-    return free[scores[0][1]] if scores and scores[0][0] >= max(_LOOKS_THE_SAME, runner_up + _LOOK_MARGIN) else None
+def _frame(census: Census) -> list[Traits]:
+    """What is left of a screen without its figures, and without what is repeated down a column."""
+    columns = [(each.element.role, each.element.box.left, each.element.box.height) for each in census.all]
+    counts = Counter(columns)
+    alone = (each for each, column in zip(census.all, columns, strict=True) if counts[column] == 1)
+    return [each for each in alone if is_stable(each.title)]
+
+
+def _partner(alignment: Alignment, old: Traits, look: Look | None) -> Traits | None:
+    found = alignment.pairs.get(old)
+    if not old.is_drawn:
+        return found
+    if found is None or not is_named(old, found):
+        return find_picker(alignment, old) or find_icon(alignment, old, look)
+    is_sure = old.phrases or found.phrases or set(old.ids) & set(found.ids)
+    return found if is_sure or look is None or look(found.element) >= LOOKS_DIFFERENT else None

@@ -8,8 +8,10 @@ from functools import cached_property
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.model import Screen
 from phonewright.screen.pairing import setting
+from phonewright.screen.relocate.rows import Row, Rows
+from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import tokens
+from phonewright.screen.words import fold, tokens
 
 Phrase = tuple[str, ...]
 
@@ -27,13 +29,14 @@ _ID_NOISE = frozenset(
 class Traits:
     screen: Screen
     element: Element
+    rows: Rows
 
     @cached_property
     def phrases(self) -> tuple[Phrase, ...]:
         """Its words, the title first. A field's value and a drop-down's choice are not what they are called."""
         element = self.element
         texts = [part.text for part in element.texts + element.descriptions] + [element.hint]
-        if element.role is Role.DROPDOWN and (element.id or element.neighbour):
+        if self._is_a_reading or (element.role is Role.DROPDOWN and (element.id or element.neighbour)):
             texts = [part.text for part in element.descriptions]
         if not any(texts) and element.role in FORM_ROLES:
             texts = [element.neighbour, element.value * (Flag.MAYBE_HINT in element.flags)]
@@ -42,6 +45,14 @@ class Traits:
         return tuple(
             sorted(phrases, key=lambda phrase: len("".join(phrase)) < 2 or not "".join(phrase).strip("0123456789"))
         )
+
+    @property
+    def _is_a_reading(self) -> bool:
+        """It shows today's figure, and a description that nothing else has says what the figure is."""
+        said, shown = self.element.descriptions, "".join(part.text for part in self.element.texts)
+        if not (said and tokens(shown)) or any(map(str.isalpha, shown)):
+            return False
+        return is_stable(said[0].text) and len(self.screen.by_words[fold(said[0].text)]) == 1
 
     @cached_property
     def title(self) -> str:
@@ -63,18 +74,19 @@ class Traits:
         return setting(self.screen, self.element)
 
     @cached_property
-    def row_title(self) -> Phrase:
-        """For a control inside a list's row, the words that say which row."""
-        tree, own = self.screen.tree, self.screen.tree.subtree(self.element.index)
-        for index in tree.lineage(self.element.index):
-            parent = tree.nodes[index].parent
-            if parent >= 0 and tree.nodes[parent].role is Role.LIST:
-                # A list that only lays out a page has sections, not rows.
-                if tree.nodes[index].box.height * 4 > self.screen.size[1]:
-                    break
-                texts = (tree.nodes[inner].text for inner in tree.subtree(index) if inner not in own)
-                return next((phrase for text in texts if len("".join(phrase := tokens(text))) > 1), ())
-        return ()
+    def row(self) -> Row:
+        return self.rows.of(self.element)
+
+    @cached_property
+    def is_drawn(self) -> bool:
+        """A control that shows a picture and no words, though it may have a description."""
+        element = self.element
+        shows_words = any(tokens(part.text) for part in element.texts) or (self.phrases and not element.descriptions)
+        return element.takes_taps and element.role is not Role.FIELD and not shows_words
+
+    @cached_property
+    def depth(self) -> int:
+        return sum(1 for _ in self.screen.tree.lineage(self.element.index))
 
     @cached_property
     def place(self) -> tuple[float, ...]:
@@ -86,7 +98,8 @@ class Census:
     """A screen's elements, and how common each id, title and word is among them."""
 
     def __init__(self, screen: Screen) -> None:
-        self.all = [Traits(screen, element) for element in screen.elements if element.role is not Role.LIST]
+        rows = Rows(screen)
+        self.all = [Traits(screen, element, rows) for element in screen.elements if element.role is not Role.LIST]
         self.ids = Counter(name for each in self.all for name in set(each.ids))
         self.words = Counter(
             word for each in self.all if each.element.takes_taps for word in set(sum(each.phrases[:1], ()))

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import lru_cache
 
 from phonewright.screen.relocate.traits import Phrase
 
 _FILLERS = frozenset(["a", "an", "the", "to", "of", "for", "in", "on", "by", "and", "or", "my", "your", "this"])
+#: Verbs that only lead to what follows them, so that one is as good as another.
+_LEADS = frozenset("view see open show go visit try explore".split())
 _NEGATIONS = frozenset("no not don never cancel undo stop without skip later all 不 别 勿 未 已 全 消".split())
 _OPPOSITES = [
     frozenset(pair.split("/"))
@@ -61,7 +64,8 @@ def compare(old: Phrase, new: Phrase, counts: Mapping[str, int]) -> tuple[Likene
         return (Likeness.RECOUNTED if any(word[0].isdigit() for word in lost | gained) else Likeness.SAME), share
     if lost - lost_words - _FILLERS and gained - gained_words - _FILLERS:
         return Likeness.UNRELATED, 0  # both the words and the numbers differ
-    return (Likeness.OVERLAPPING if lost_words and gained_words else Likeness.EXTENDED), share
+    is_swapped = lost_words and gained_words and not lost_words | gained_words <= _LEADS
+    return (Likeness.OVERLAPPING if is_swapped else Likeness.EXTENDED), share
 
 
 def _singular(word: str) -> str:
@@ -71,9 +75,11 @@ def _singular(word: str) -> str:
 def _opposed(lost: set[str], gained: set[str]) -> bool:
     if bool(lost & _NEGATIONS) != bool(gained & _NEGATIONS):
         return True
-    for one, other in ((a, b) for a in lost for b in gained):
-        short, long = sorted((one, other), key=len)
-        is_inflected = len(short) > 2 and any(long in (short + end, short[:-1] + end) for end in _STATE_ENDINGS)
-        if is_inflected or any(long == prefix + short for prefix in _UNDOING_PREFIXES) or {one, other} in _OPPOSITES:
-            return True
-    return False
+    return any(_opposites(word) & others for words, others in ((lost, gained), (gained, lost)) for word in words)
+
+
+@lru_cache(maxsize=4096)
+def _opposites(word: str) -> set[str]:
+    inflected = {stem + end for stem in (word, word[:-1]) for end in _STATE_ENDINGS if len(word) > 2}
+    listed = {other for pair in _OPPOSITES if word in pair for other in pair}
+    return inflected | listed | {prefix + word for prefix in _UNDOING_PREFIXES}
