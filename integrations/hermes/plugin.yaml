@@ -26,6 +26,7 @@ provides_tools:
   - phone_type_text
   - phone_type_secret
   - phone_wait_for_otp
+  - phone_set_value
   - phone_scroll
   - phone_scroll_until
   - phone_swipe

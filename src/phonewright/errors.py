@@ -94,6 +94,10 @@ class TextMismatch(PhonewrightError):
     code = "text_mismatch"
 
 
+class ValueMismatch(PhonewrightError):
+    code = "value_mismatch"
+
+
 class NoFocus(PhonewrightError):
     code = "no_focus"
 

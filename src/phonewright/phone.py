@@ -124,12 +124,16 @@ class Phone(Verbs):
 
         start_recording(self._gate.home, self.serial, name)
 
-    def stop_recording(self) -> str:
-        """Save the recording as a version that awaits the owner's approval, and return its code."""
+    def stop_recording(self, params: Mapping[str, str] | None = None, *, incomplete: bool = False) -> str:
+        """Save the recording as a version that awaits the owner's approval, and return its code.
+
+        `params` makes parameters of values that were typed, set or tapped, as in `{"payee": "Ann"}`. One that lacks a
+        step is saved only as `incomplete`. Warnings are comments in the code.
+        """
         from phonewright.routines.approval import request_approval
         from phonewright.routines.recorder import stop_recording
 
-        routine = stop_recording(self._gate.home, self.serial)
+        routine, _ = stop_recording(self._gate.home, self.serial, params, incomplete=incomplete)
         request_approval(self._gate.home, routine)
         return routine.code
 

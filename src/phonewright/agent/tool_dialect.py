@@ -17,7 +17,18 @@ from phonewright.tools.table import TOOLS
 from phonewright.tools.tool import PREFIX
 
 _OFFERED = (
-    *("observe", "tap", "long_press", "type_text", "type_secret", "wait_for_otp", "scroll", "scroll_until", "swipe"),
+    *(
+        "observe",
+        "tap",
+        "long_press",
+        "type_text",
+        "type_secret",
+        "wait_for_otp",
+        "set_value",
+        "scroll",
+        "scroll_until",
+        "swipe",
+    ),
     *("key", "open_app", "open_url", "wait_for", "request_human", "identity"),
 )
 #: Seldom needed, so they cost no tokens, but a model that knows them may use them.

@@ -77,6 +77,16 @@ def type_(
     return call.act(action, **given, **call.target())
 
 
+@command(app, TARGET, GATE, takes_negatives=True)
+def set_(
+    call: Call,
+    value: Annotated[str, typer.Argument(help="on or off, a number, an option's words, 19:30 or 2027-03-15.")],
+    words: Words = None,
+) -> int:
+    """Set a switch, wheel, slider, stepper, drop-down or date picker, and read it back."""
+    return call.act("set_value", value=value, **call.target(words))
+
+
 @command(app, TARGET, GATE)
 def swipe(
     call: Call,

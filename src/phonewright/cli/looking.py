@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from phonewright.cli.call import GATE, SELECTOR, Call, command, group
+from phonewright.cli.call import GATE, SELECTOR, TARGET, Call, command, group
 from phonewright.errors import UsageError
 
 app = group()
@@ -16,6 +16,7 @@ Words = Annotated[str | None, typer.Argument(metavar="TEXT", help="The same as -
 App = Annotated[str | None, typer.Option("--app", metavar="APP", help="This app is in front.")]
 Image = Annotated[str | None, typer.Option("--image", metavar="FILE", help="A piece of a screenshot to look for.")]
 Gone = Annotated[bool, typer.Option("--gone", help="It is not there.")]
+Changed = Annotated[bool, typer.Option("--changed", help="It reads otherwise than before the last input.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to wait; 10 by default.")]
 
 
@@ -50,7 +51,7 @@ def _observe_file(call: Call, source: Path) -> int:
             screen = read_dump(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise UsageError(f"{source} cannot be read: {error.strerror}.") from None
-    numbered = list(enumerate(screen.elements, 1))
+    numbered = list(enumerate(screen.in_front, 1))
     text = render(screen)
     if parts := call.selector():
         found = resolve(screen, parse_selector(parts)).element
@@ -60,6 +61,12 @@ def _observe_file(call: Call, source: Path) -> int:
     facts = {"app": screen.app, "size": screen.size, "screen": text, "elements": elements}
     call.output.show({"status": "done", "action": "observe", **facts}, text)
     return 0
+
+
+@command(app, TARGET, GATE)
+def read_text(call: Call, words: Words = None) -> int:
+    """Print an element's words or a field's value. A recording keeps it as the run's value."""
+    return call.act("read_text", **call.target(words))
 
 
 @command(app, GATE)
@@ -85,9 +92,12 @@ def wait_for(
 
 
 @command(app, SELECTOR, GATE)
-def checkpoint(call: Call, name: str, app: App = None, gone: Gone = False, timeout: Timeout = None) -> int:
+def checkpoint(
+    call: Call, name: str, app: App = None, gone: Gone = False, changed: Changed = False, timeout: Timeout = None
+) -> int:
     """A named wait, which a recording keeps."""
-    return call.act("checkpoint", name=name, selector=call.selector() or None, app=app, gone=gone, timeout=timeout)
+    sights = {"selector": call.selector() or None, "app": app, "gone": gone, "changed": changed}
+    return call.act("checkpoint", name=name, **sights, timeout=timeout)
 
 
 @command(app, GATE)

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,7 +26,7 @@ def _facts(call: Call, routine: "Routine") -> dict[str, Any]:
     return standing(call.home, routine) | {"path": str(routine.folder)}
 
 
-def _report_saved(call: Call, routine: "Routine") -> None:
+def _report_saved(call: Call, routine: "Routine", notes: Sequence[str] = ()) -> None:
     from phonewright.routines.approval import request_approval
 
     request_id = request_approval(call.home, routine)
@@ -40,7 +41,8 @@ def _report_saved(call: Call, routine: "Routine") -> None:
         "approval_id": request_id,
         "code": routine.code,
     }
-    call.output.show(facts, f"{routine.code}\n{message}")
+    lines = [routine.code, *(f"note: {note}" for note in notes), message]
+    call.output.show(facts | ({"notes": notes} if notes else {}), "\n".join(lines))
 
 
 def _review(call: Call, routine: "Routine") -> tuple[dict[str, Any], str]:
@@ -79,7 +81,17 @@ def record(call: Call, name: str) -> None:
 
 
 @command(app, DEVICE)
-def stop(call: Call, discard: Annotated[bool, typer.Option("--discard", help="Keep nothing.")] = False) -> None:
+def stop(
+    call: Call,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="NAME=VALUE", help="Make a parameter of what was typed, set or tapped."),
+    ] = None,
+    incomplete: Annotated[
+        bool, typer.Option("--incomplete", help="Save it though a step is missing. Each run leaves that to the owner.")
+    ] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Keep nothing.")] = False,
+) -> None:
     """End the recording, and save it as a version that awaits approval."""
     from phonewright.routines.recorder import stop_recording
 
@@ -92,7 +104,7 @@ def stop(call: Call, discard: Annotated[bool, typer.Option("--discard", help="Ke
         call.home.recordings.end(serials[0])
         call.output.done("The recording was dropped.")
     else:
-        _report_saved(call, stop_recording(call.home, serials[0]))
+        _report_saved(call, *stop_recording(call.home, serials[0], runs.parse_params(param), incomplete=incomplete))
 
 
 @command(app)

@@ -111,6 +111,15 @@ class Vault:
             self._put(name, "text", [app.lower()] if app else [], value)
         return name
 
+    def note_key(self, serial: str, at: float, digit: str) -> None:
+        """Keep a digit that was tapped on a PIN's keypad, until the recording on that phone ends."""
+        with self._store.transaction():
+            self.set_credential(f"keys {serial}", json.dumps([*self.noted_keys(serial).items(), (at, digit)]))
+
+    def noted_keys(self, serial: str) -> dict[float, str]:
+        """By the time of the tap."""
+        return dict(json.loads(self.credential(f"keys {serial}") or "[]"))
+
     def credential(self, purpose: str) -> str | None:
         row = self._store.row("SELECT sealed FROM secrets WHERE name = ?", f":{purpose}")
         return self._open(row["sealed"]) if row else None

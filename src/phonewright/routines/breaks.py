@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from phonewright.devices.inputs import Touch
-from phonewright.errors import Ambiguous, Disabled, NotFound, RoutineError
-from phonewright.guard.risk.inputs import assess
+from phonewright.errors import Ambiguous, Covered, Disabled, NotFound, RoutineError
 from phonewright.guard.risk.lexicon import lexicon
-from phonewright.guard.risk.wording import commits
-from phonewright.routines import checkpoints
-from phonewright.routines.detours import only_leads_on
+from phonewright.routines import checkpoints, landmarks
 from phonewright.routines.library import Library
 from phonewright.routines.memory import Memory, Sighting
 from phonewright.routines.recall import recall
@@ -19,10 +15,12 @@ from phonewright.routines.recovery import MISSES
 from phonewright.routines.resuming import risky_input
 from phonewright.routines.routine import Routine
 from phonewright.routines.runs import Run, Runs
+from phonewright.routines.shortcuts import ONLY_LOOK, why_risky
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.steps import Step
-from phonewright.screen.match import find
+from phonewright.screen.match import find, shown
 from phonewright.screen.model import Screen
+from phonewright.screen.navigation import only_leads_on
 from phonewright.screen.relocate import is_other_screen, reports_a_new_failure
 from phonewright.screen.render import element_line
 from phonewright.screen.selector import literal
@@ -35,6 +33,7 @@ from phonewright.session.actions import (
     Place,
     Pressing,
     PressKey,
+    SetValue,
     TypeSecret,
     TypeText,
     WaitForOtp,
@@ -43,8 +42,6 @@ from phonewright.session.home import Home
 
 #: Healing can do nothing about a disabled control, but someone who mends the step can.
 BREAKS = (*MISSES, Disabled)
-#: These change nothing, so a later checkpoint may stand for them.
-_ONLY_LOOK = ("scroll", "scroll_until", "hide_keyboard", "checkpoint", "wait_for")
 _MOST_CHECKPOINTS_AHEAD = 3
 
 
@@ -166,7 +163,7 @@ class Break:
     def _only_finds_the_way(self, statement: Statement) -> bool:
         """A page can be reached without "Add to basket" on the way to it, so that is never passed over."""
         if statement.action.action != "tap":
-            return statement.action.action in _ONLY_LOOK
+            return statement.action.action in ONLY_LOOK
         leads_on = any(each.element and only_leads_on(each.screen, each.element) for each in self.sightings(statement))
         return leads_on and not self._risk_of(statement)
 
@@ -174,18 +171,18 @@ class Break:
         condition = statement.action
         assert isinstance(condition, Condition)
         is_elsewhere = condition.app and "." in condition.app and condition.app.lower() != screen.app.lower()
-        if screen.unreadable or is_elsewhere or condition.image or condition.changed_from:
+        if screen.unreadable or is_elsewhere or condition.image or condition.changed_from or condition.changed:
             return False
         if sightings := self.sightings(statement):
             return any(checkpoints.is_reached(each, screen, gone=condition.gone) for each in sightings)
         if condition.selector is None:
             return (condition.app or "").lower() == screen.app.lower()
-        return bool(find(screen, condition.selector)) != condition.gone
+        return bool(shown(screen, condition.selector)) != condition.gone
 
     def _finds_its_target(self, screen: Screen) -> bool:
         """Only by memory: the words alone may be the title of the page that the step leads to."""
         for sighting in self.sightings(next(iter(self._ahead), None)):
-            with suppress(NotFound, Ambiguous):
+            with suppress(NotFound, Ambiguous, Covered):
                 return sighting.element is not None and bool(recall(sighting, screen))
         return False
 
@@ -199,17 +196,11 @@ class Break:
             return False
         last_input = self._home.trace.last_input(self.run.serial)
         earlier = [then.before, self._home.screens.load(last_input.before) if last_input else None]
-        has_news = checkpoints.has_new_words(screen, [each for each in earlier if each])
+        has_news = landmarks.has_new_words(screen, [each for each in earlier if each])
         return has_news and not (is_other_screen(then.screen, screen) or reports_a_new_failure(then.screen, screen))
 
     def _risk_of(self, statement: Statement) -> str:
-        if isinstance(statement.action, Pressing) and statement.action.sensitive:
-            return "it was marked as sensitive"
-        words = lexicon(self._home.policy().risk)
-        risks = (assess(each.screen, Touch(each.point), words) for each in self.sightings(statement) if each.point)
-        text = getattr(getattr(statement.action, "selector", None), "text", None)
-        is_worded = isinstance(statement.action, Pressing) and text and commits(words, text, is_button=True)
-        return next((risk.reason for risk in risks if risk), f"it was called {literal(text)}" if is_worded else "")
+        return why_risky(statement, self.sightings(statement), lexicon(self._home.policy().risk))
 
 
 def _was_entered(action: Action, steps: list[Step]) -> bool:
@@ -219,6 +210,8 @@ def _was_entered(action: Action, steps: list[Step]) -> bool:
         chosen = [element.name for step in steps if step.verb == "tap" and (element := step.element())]
         typed = [each.get("text", "") for each in made if each["action"] == "type_text"]
         return fold(action.text) in map(fold, typed) or any(has_words(name, action.text) for name in chosen)
+    if isinstance(action, SetValue):
+        return bool(steps)
     if isinstance(action, TypeSecret):
         return any(fold(each.get("name") or each.get("secret") or "") == fold(action.name) for each in made)
     return not isinstance(action, WaitForOtp) or any(each["action"] == action.action for each in made)

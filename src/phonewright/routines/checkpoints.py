@@ -1,56 +1,25 @@
-"""What a replay should look for after a step, and whether it has found it."""
+"""Whether a replay has reached a checkpoint, as it was recorded or in other words."""
 
 import re
-from collections.abc import Collection, Iterator
-from typing import Any
 
-from phonewright.guard.scrub import is_marked
+from phonewright.routines.landmarks import lasting_texts
 from phonewright.routines.memory import Sighting
 from phonewright.routines.recall import as_recorded
 from phonewright.screen.describe import selector_for
 from phonewright.screen.element import Element
-from phonewright.screen.match import find
+from phonewright.screen.match import find, shown
 from phonewright.screen.model import Screen
-from phonewright.screen.pairing import pair_elements
 from phonewright.screen.relocate import is_displaced, is_other_screen, is_same_screen, relocate, reports_a_new_failure
 from phonewright.screen.relocate.wording import Likeness, compare
 from phonewright.screen.selector import Selector
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import fold, has_words, plain, tokens
+from phonewright.screen.tree import Flag
+from phonewright.screen.words import plain, tokens
 
-_LONGEST_TEXT = 48
 #: Words that say how something ended, as against what a page is called.
 _OUTCOME = re.compile(
     r"\b(\w{2,}[^e\W]ed|sent|paid|sold|done|complete|success\w*|thanks?|on its way)\b|成功|完成|完了|已|완료"
 )
-
-
-def landmark(
-    before: Screen | None, after: Screen, typed: Collection[str], also_on: Screen | None = None
-) -> dict[str, Any]:
-    """The arguments of a checkpoint that holds on `after` and, wherever that is possible, did not on `before`.
-
-    Text that is `also_on` another read of the same place is less likely to be a passing message.
-    """
-    where = {"app": after.app} if after.app and (before is None or before.app != after.app) else {}
-
-    def is_new(parts: dict[str, Any]) -> bool:
-        return before is None or not find(before, Selector(**parts))
-
-    texts = [{"text": text} for text in _texts(after, typed)]
-    texts.sort(key=lambda parts: also_on is not None and not find(also_on, Selector(**parts)))
-    ids = [{"id": element.id} for element in after.elements if element.id and is_stable(element.id)]
-    if new := next(filter(is_new, texts), None):
-        return new | where
-    if before is not None and not where:
-        if toggled := next(toggles(before, after), None):
-            return toggled
-        gone = (text for text in _texts(before, typed) if not find(after, Selector(text=text)))
-        if not after.is_blank and (text := next(gone, None)):
-            return {"text": text, "gone": True}
-    same = next(filter(is_new, ids), None) or next(iter(texts), None)
-    return (same or {}) | where or ({"app": after.app} if after.app else {})
 
 
 def is_reached(sighting: Sighting, screen: Screen, *, gone: bool) -> bool:
@@ -58,9 +27,11 @@ def is_reached(sighting: Sighting, screen: Screen, *, gone: bool) -> bool:
     if reports_a_new_failure(sighting.screen, screen):
         return False
     if gone:
-        is_there = bool(find(screen, sighting.found_by or sighting.selector))
+        is_there = bool(shown(screen, sighting.found_by or sighting.selector))
         return not is_there and not is_other_screen(sighting.screen, screen)
-    return bool(find(screen, as_recorded(sighting))) and not is_other_screen(sighting.screen, screen, _mark(sighting))
+    mark = _mark(sighting)
+    found = (find if mark and mark.is_behind else shown)(screen, as_recorded(sighting))
+    return bool(found) and not is_other_screen(sighting.screen, screen, mark)
 
 
 def is_reworded(sighting: Sighting, screen: Screen, left: Screen | None, *, after_a_heal: bool) -> bool:
@@ -81,7 +52,7 @@ def is_reworded(sighting: Sighting, screen: Screen, left: Screen | None, *, afte
     is_renamed = now is not None and _may_mean_the_same(mark, now)
     # Where the step stayed on its page, those words were the outcome. Where it went to a new page, that page is.
     is_new_page = not any(is_same_screen(old, each) for each in earlier)
-    may_be_retitled = is_new_page and not after_a_heal and not _OUTCOME.search(plain(mark.name))
+    may_be_retitled = is_new_page and not after_a_heal and not is_outcome(mark.name)
     return (is_renamed or may_be_retitled) and is_same_screen(old, screen, *earlier)
 
 
@@ -93,12 +64,12 @@ def new_landmark(sighting: Sighting, screen: Screen, left: Screen | None) -> Sel
         state = {"checked": sighting.selector.checked}
         return selector_for(screen, now).model_copy(update=state) if now else None
     own = [part.text for part in now.words] if now else []
-    choices = (Selector(text=text) for text in sorted(_texts(screen, ()), key=lambda text: text not in own))
+    choices = (Selector(text=text) for text in sorted(lasting_texts(screen), key=lambda text: text not in own))
     return next((each for each in choices if left is None or not find(left, each)), None)
 
 
-def has_new_words(screen: Screen, earlier: Collection[Screen]) -> bool:
-    return any(not any(find(each, Selector(text=text)) for each in earlier) for text in _texts(screen, ()))
+def is_outcome(text: str) -> bool:
+    return bool(_OUTCOME.search(plain(text)))
 
 
 def _mark(sighting: Sighting) -> Element | None:
@@ -108,38 +79,3 @@ def _mark(sighting: Sighting) -> Element | None:
 def _may_mean_the_same(old: Element, new: Element) -> bool:
     """The same view with other words altogether may be another outcome: "Open" where it said "Paid"."""
     return old.is_icon or compare(tokens(old.name), tokens(new.name), {})[0] >= Likeness.EXTENDED
-
-
-def _texts(screen: Screen, typed: Collection[str]) -> list[str]:
-    """Words that should be there on any day and with any parameters, the most title-like first."""
-    ranked = []
-    for element in screen.elements:
-        if screen.nodes[element.index].package not in (screen.app, ""):
-            continue
-        names = [part.text for part in element.texts + element.descriptions] + [element.hint]
-        for text in filter(fold, names):
-            echoes = any(has_words(text, value) for value in typed)
-            if (
-                is_stable(text)
-                and len(text) <= _LONGEST_TEXT
-                and "\n" not in text
-                and not echoes
-                and not is_marked(text)
-            ):
-                ranked.append((_rank(screen, element, text), text))
-    return list(dict.fromkeys(text for _, text in sorted(ranked)))
-
-
-def _rank(screen: Screen, element: Element, text: str) -> tuple[bool, bool, bool, int, int]:
-    # What scrolls is often a feed, a description is often "Navigate up", and a very short text says little.
-    in_list = any(Flag.SCROLLABLE in screen.nodes[index].flags for index in screen.tree.lineage(element.index))
-    is_description = all(part.text != text for part in element.texts)
-    return is_description or len(text) < 2, in_list, element.role is not Role.TEXT, element.box.top, element.box.left
-
-
-def toggles(before: Screen, after: Screen) -> Iterator[dict[str, Any]]:
-    paired = pair_elements(before, after)
-    for old in before.elements:
-        new = paired.get(old.index)
-        if new and (Flag.CHECKED in old.flags) != (Flag.CHECKED in new.flags):
-            yield selector_for(after, new).to_json() | {"checked": Flag.CHECKED in new.flags}

@@ -1,21 +1,19 @@
 """A model's way through a task, made direct. A step that may have done something is never dropped."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 
 from phonewright.devices import app_names
 from phonewright.routines.cutting import Album
 from phonewright.routines.steps import OPENING, Step
-from phonewright.screen.element import Element
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.model import Screen
+from phonewright.screen.navigation import is_back, is_tab, only_leads_on
 from phonewright.screen.render import element_line
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.view import advance
-from phonewright.screen.words import has_words, plain, same_words
+from phonewright.screen.words import has_words, same_words
 from phonewright.session.gate import Gate
 
-_BACK = re.compile(r"(go |navigate )?(back|up)|返回|向上导航|转到上一层级")
 _MOVING_KEYS = ("back", "home", "wake", "recents")
 
 
@@ -25,11 +23,6 @@ def direct(gate: Gate, steps: list[Step], task: str = "") -> list[Step]:
     lifted = [_as_scroll(_as_launch(gate, step, steps[:at], surfaces)) for at, step in enumerate(steps)]
     kept = [step for step, following in pairwise([*lifted, None]) if step and not _was_idle(step, following, album)]
     return _without_wandering(_without_round_trips(kept, task), surfaces, _apps_named(gate, task, kept))
-
-
-def only_leads_on(screen: Screen, element: Element) -> bool:
-    """Whether it is of a kind that goes to another page. A button may do anything."""
-    return element.role is Role.ITEM or _is_tab(screen, element) or _is_back(element)
 
 
 def _as_launch(gate: Gate, step: Step, earlier: list[Step], surfaces: frozenset[str]) -> Step:
@@ -52,7 +45,7 @@ def _as_scroll(step: Step) -> Step:
         return step
     lists = (node.box for node in step.before.nodes if Flag.SCROLLABLE in node.flags)
     # `scroll` moves the largest list, and a date wheel beside it is another.
-    if not max(lists, key=lambda box: box.area).holds(tuple(action["start"])):
+    if step.is_on(Role.WHEEL) or not max(lists, key=lambda box: box.area).holds(tuple(action["start"])):
         return step
     scrolling = {"action": "scroll", "direction": "down" if action["end"][1] < action["start"][1] else "up"}
     return replace(step, entry=replace(step.entry, action=scrolling))
@@ -74,7 +67,7 @@ def _was_idle(step: Step, following: Step | None, album: Album) -> bool:
     # "Add to basket" may show nothing but a toast. A tap that had to be made again to turn the page was lost.
     again = following.element() if following and following.verb == "tap" and _turned_the_page(following) else None
     is_repeated = again is not None and again.index == element.index
-    if _is_tab(step.before, element):
+    if is_tab(step.before, element):
         return is_repeated or Flag.SELECTED in element.flags
     return is_repeated and element.role is Role.ITEM
 
@@ -104,12 +97,12 @@ def _way_of(step: Step, task: str) -> int | None:
     element = step.element() if step.verb == "tap" else None
     if element is None or step.before is None:
         return None
-    if _is_back(element):
+    if is_back(element):
         return -1
     is_named = any(has_words(task, part.text) for part in element.words)
     if is_named or not (only_leads_on(step.before, element) and _turned_the_page(step)):
         return None
-    return 0 if _is_tab(step.before, element) else 1
+    return 0 if is_tab(step.before, element) else 1
 
 
 def _apps_named(gate: Gate, task: str, steps: list[Step]) -> set[str]:
@@ -148,18 +141,8 @@ def _key(step: Step) -> str | None:
     return step.entry.action.get("key")
 
 
-def _is_tab(screen: Screen, tapped: Element) -> bool:
-    """Most tab bars say only that one of a row of buttons is selected."""
-    alike = [each for each in screen.elements if each.role is tapped.role and each.box.shares_row(tapped.box)]
-    return tapped.role is Role.TAB or (len(alike) > 2 and sum(Flag.SELECTED in each.flags for each in alike) == 1)
-
-
-def _is_back(element: Element) -> bool:
-    return bool(_BACK.fullmatch(plain(element.own_name)))
-
-
 def _turned_the_page(step: Step) -> bool:
-    return bool(step.before and step.after and advance(advance(None, step.before)[0], step.after)[1] == "whole")
+    return bool(step.before and step.after and turned_the_page(step.before, step.after))
 
 
 def _are_the_same(one: Screen | None, other: Screen | None) -> bool:

@@ -118,7 +118,7 @@ def _written(gate: Gate, task: str, steps: list[Step]) -> tuple[str, Writer]:
     values = list(dict.fromkeys(value for value in map(_value_of, steps) if _may_vary(task, value)))
     values = [value for value in values if not decides_a_later_step(value, values, steps)]
     while True:
-        writer = Writer(gate.home, _TaskScript(values=values), sets_switches=True)
+        writer = Writer(gate.home, _TaskScript(values=values))
         with_scrolls = []
         for step in steps:
             if step.verb != "type_text" and (row := _value_of(step)) in values and not _was_typed(row, steps):

@@ -3,7 +3,7 @@
 import base64
 import json
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import RoutineError
 from phonewright.screen.codec import screen_from_json, screen_to_json
@@ -12,6 +12,9 @@ from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
 from phonewright.screen.render import element_line
 from phonewright.screen.selector import Selector
+
+if TYPE_CHECKING:
+    from phonewright.screen.images.switches import SwitchLooks
 
 FORMAT = 1
 
@@ -34,6 +37,10 @@ class Sighting:
     found_by: Selector | None = None
     #: For one that a run learnt, the only line that it holds for.
     line: int | None = None
+    #: For a switch whose state the tree does not give.
+    switch: "SwitchLooks | None" = None
+    #: It was recorded with other values of the parameters, so what stood around it says little. Never stored.
+    is_adapted: bool = False
 
     @property
     def element(self) -> Element | None:
@@ -82,6 +89,7 @@ def _to_json(sighting: Sighting, screens: list[Screen]) -> dict[str, Any]:
         "point": sighting.point,
         "line": sighting.line,
         "look": sighting.look and base64.b64encode(sighting.look).decode(),
+        "switch": sighting.switch and sighting.switch.to_json(),
     }
     return {name: value for name, value in parts.items() if value is not None}
 
@@ -98,7 +106,14 @@ def _from_json(stored: dict[str, Any], screens: list[Screen]) -> Sighting:
         base64.b64decode(stored["look"]) if "look" in stored else None,
         Selector(**stored["found_by"]) if "found_by" in stored else None,
         stored.get("line"),
+        _switch_from_json(stored["switch"]) if "switch" in stored else None,
     )
+
+
+def _switch_from_json(stored: dict[str, Any]) -> "SwitchLooks":
+    from phonewright.screen.images.switches import SwitchLooks
+
+    return SwitchLooks.from_json(stored)
 
 
 def _rows(items: list[dict[str, Any]]) -> str:

@@ -5,36 +5,66 @@ from __future__ import annotations
 import dataclasses
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from phonewright.devices.inputs import Touch
-from phonewright.errors import Ambiguous, NotFound
+from phonewright.devices.inputs import Input, Stroke, Touch
+from phonewright.errors import Ambiguous, Covered, NotFound, PhonewrightError
 from phonewright.guard.risk.inputs import Risk, assess
 from phonewright.guard.risk.lexicon import Lexicon
-from phonewright.routines import checkpoints
+from phonewright.routines import checkpoints, params
+from phonewright.routines.adapting import Swap
+from phonewright.routines.conditions import successor
+from phonewright.routines.effects import stays_as_it_is
 from phonewright.routines.memory import Memory, Sighting
 from phonewright.routines.popups import harmless_dismissal
-from phonewright.routines.recall import answers_to, as_recorded, exactly, heal, naming, recall, thumbnail_of
-from phonewright.routines.repairs import Repair
+from phonewright.routines.recall import (
+    Photo,
+    answers_to,
+    as_recorded,
+    exactly,
+    has_a_picture,
+    heal,
+    holds_a_value,
+    naming,
+    recall,
+    thumbnail_of,
+)
+from phonewright.routines.repairs import Patch, Repair
 from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.routine import Routine
-from phonewright.screen.describe import selector_for
-from phonewright.screen.match import Accept, Match, find
+from phonewright.routines.statements import Statement
+from phonewright.routines.targets import lasting_selector, value_selector
+from phonewright.screen.effects import has_changed, turned_the_page
+from phonewright.screen.element import Element
+from phonewright.screen.match import Accept, Match, find, shown
 from phonewright.screen.model import Screen
-from phonewright.screen.recognised import is_recognised
+from phonewright.screen.recognised import is_recognised, shows_only_pixels
+from phonewright.screen.render import called
 from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector
+from phonewright.screen.tree import Flag
 from phonewright.screen.words import has_words
-from phonewright.session.actions import Action, Checkpoint, Condition, Drag, OpenApp, OpenUrl, TypeText
+from phonewright.session.actions import (
+    Action,
+    Checkpoint,
+    Condition,
+    Drag,
+    IntoField,
+    OpenApp,
+    OpenUrl,
+    Pressing,
+    SetValue,
+    TypeText,
+)
 from phonewright.session.guide import Cost, Guide, Mandate
-from phonewright.session.handlers.aiming import called
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference
+    from phonewright.screen.images.switches import SwitchLooks
 
 _MOST_LEARNT_PER_LINE, _MOST_REMEMBERED = 3, 200
 
@@ -57,6 +87,12 @@ class Step:
     may_heal: bool = False
     may_dismiss: bool = True
     scrolled: str | None = None
+    #: Where a later step's screen is showing, the repair that leaves out the steps up to it.
+    shortcut: Repair | None = None
+    #: A target that was found behind a menu: how it is known there, and the repair that opens the menu.
+    moved: tuple[Sighting, Repair] | None = None
+    #: The element that a selector was healed to.
+    healed: Element | None = None
     seen: dict[Selector, Sighting] = field(default_factory=dict)
     repairs: dict[Selector, Repair] = field(default_factory=dict)
     costs: list[tuple[Cost, float]] = field(default_factory=list)
@@ -65,8 +101,19 @@ class Step:
 class Pilot(Guide):
     step: Step
 
-    def __init__(self, routine: Routine, memory: Memory, mandate: Mandate, settle_seconds: float) -> None:
-        self.mandate, self.memory = mandate, memory
+    def __init__(
+        self, routine: Routine, memory: Memory, mandate: Mandate, settle_seconds: float, *, heals: bool
+    ) -> None:
+        self.mandate, self.memory, self._heals = mandate, memory, heals
+        #: The run's values of the parameters.
+        self.values: Mapping[str, Any] = {}
+        #: Whether something has been typed or set since the page last turned.
+        self.has_entered = False
+        #: On a screen with no tree, its picture just before the latest input.
+        self.picture_before: bytes | None = None
+        self._defaults = params.defaults(routine.code) or {}
+        #: Each sighting that was adapted to the run's values, with the remembered one and the way back to it.
+        self._adapted: dict[int, tuple[Sighting, Sighting, Swap]] = {}
         self.repairs: list[Repair] = []
         self.learnt: list[Sighting] = []
         self._routine, self._settle_seconds = routine, settle_seconds
@@ -74,6 +121,8 @@ class Pilot(Guide):
         self._written, self._typed = cache(Rewriter(routine.code).strings), set[str]()
         #: The screen on which the latest input was aimed.
         self._left: Screen | None = None
+        #: Whether that input should have changed the screen.
+        self._awaits_change = False
 
     @property
     def doubt(self) -> str:
@@ -93,7 +142,7 @@ class Pilot(Guide):
         for selector in filter(None, (getattr(place, "selector", None) for place in places)):
             if given := naming(selector, lambda words: self._is_given(words, line)):
                 self.step.given[selector] = given
-            if sightings := self.memory.of(action.action, selector, line):
+            if sightings := self._remembered(action.action, selector, line):
                 key = (action.action, selector, sightings[0].line)
                 self._uses[key] += 1
                 due = sightings[min(self._uses[key], len(sightings)) - 1]
@@ -102,6 +151,7 @@ class Pilot(Guide):
         if isinstance(action, TypeText):
             self._typed.add(action.text)
         if action.writes:
+            self._awaits_change = False
             # Where a run starts is not known, so what was showing before an app opened says nothing.
             self._left = None if isinstance(action, OpenApp | OpenUrl) else screen
         return self.step
@@ -120,6 +170,25 @@ class Pilot(Guide):
             new = filter(self._is_worth_learning, step.seen.values())
             self.learnt += [dataclasses.replace(sighting, line=step.line) for sighting in new]
 
+    def after_input(self, screen: Screen | None) -> None:
+        """Told when the step's own input has been sent, and of the screen after it."""
+        action, seen = self.step.action, next(iter(self.step.seen.values()), None)
+        is_idle = seen is not None and seen.element is not None and stays_as_it_is(seen.screen, seen.element)
+        self._awaits_change = isinstance(action, Pressing) and not is_idle
+        is_new_page = bool(self._left and screen and turned_the_page(self._left, screen))
+        self.has_entered = (self.has_entered or isinstance(action, IntoField | SetValue)) and not is_new_page
+
+    def sightings(self, statement: Statement) -> list[Sighting]:
+        selector = getattr(statement.action, "selector", None)
+        return self._remembered(statement.action.action, selector, statement.line) if selector else []
+
+    def found_behind(self, selector: Selector, screen: Screen, element: Element, opener: str, patch: Patch) -> None:
+        old = self.step.expected[selector][0]
+        new = Sighting(old.verb, lasting_selector(screen, element), screen, element.index, element.box.centre)
+        self._note(selector, new, f"{called(element)} is now behind {opener}")
+        self.step.repairs[selector].patch = patch
+        self.step.moved = new, self.step.repairs[selector]
+
     @contextmanager
     def aside(self) -> Iterator[None]:
         """For an input that only makes way for the step, and is no part of the routine."""
@@ -135,23 +204,29 @@ class Pilot(Guide):
         step = self.step
         step.repairs.pop(selector, None)
         self._left = screen if step.action.writes else self._left
+        if step.moved:
+            step.repairs[selector], match = step.moved[1], recall(step.moved[0], screen, accept)
+            step.healed = match.element
+            return match
         try:
-            match = self._by_selector(screen, selector, accept)
-        except (NotFound, Ambiguous):
+            match = self._by_selector(screen, selector, accept, photo)
+        except (NotFound, Ambiguous, Covered):
             step.missed = selector, accept
             if not (step.may_heal and (healed := self.propose(screen, selector, accept, photo))):
                 raise
             return healed
         step.seen[selector] = Sighting(step.action.action, selector, screen, match.element.index, match.box.centre)
-        if step.scrolled and selector in step.expected:
+        # Another row than the recorded one may well lie further down, and that is no change in the app.
+        if step.scrolled and selector in step.expected and not step.expected[selector][0].is_adapted:
+            step.healed = match.element
             self._note(selector, step.seen[selector], f"{selector} had moved, and was found by scrolling")
         return match
 
-    def _by_selector(self, screen: Screen, selector: Selector, accept: Accept | None) -> Match:
+    def _by_selector(self, screen: Screen, selector: Selector, accept: Accept | None, photo: Photo) -> Match:
         sightings, misses = self.step.expected.get(selector, []), []
         for sighting in sightings:
             try:
-                return recall(sighting, screen, accept)
+                return recall(sighting, screen, accept, photo)
             except (NotFound, Ambiguous) as miss:
                 misses.append(miss)
         if not sightings:
@@ -172,9 +247,15 @@ class Pilot(Guide):
         match = self._heal(screen, selector, accept, photo)
         if old and old.element and match:
             element, point = match.element, match.box.centre
-            look = thumbnail_of(element, screen, photo) if old.look and element.is_icon else None
-            now = selector_for(screen, element, point, accept)
-            new = Sighting(old.verb, now, screen, element.index, point, look=look)
+            look = thumbnail_of(element, screen, photo) if old.look and has_a_picture(element) else None
+            values = [str(value) for value in self.values.values() if isinstance(value, str)]
+            if holds_a_value(old):
+                now = value_selector(screen, element, None, values)
+            else:
+                now = lasting_selector(screen, element, near=point, values=values, accept=accept)
+            now = now.model_copy(update={"checked": selector.checked})
+            new = Sighting(old.verb, now, screen, element.index, point, look=look, switch=old.switch)
+            self.step.healed = element
             was, is_now = called(old.element), called(element)
             self._note(selector, new, f"{was} is now {is_now if is_now != was else f'found by {now}'}")
         return match
@@ -189,16 +270,18 @@ class Pilot(Guide):
 
     def in_view(self, screen: Screen, selector: Selector) -> list[Match]:
         """A scroll's goal is the next step's target, so it is known by that one's memory."""
-        sightings = [each for each in self.memory.sightings if each.selector == selector]
+        sightings = self._remembered(None, selector, None)
         # Passing "Ann Smith" on the way is not arriving at "Ann".
         whole = [each for each in sightings if as_recorded(each).exact]
         healed = (heal(each, screen, self._keeping_given(screen, selector)) for each in sightings)
-        return find(screen, exactly(selector) if whole else selector) or list(filter(None, healed))[:1]
+        return shown(screen, exactly(selector) if whole else selector) or list(filter(None, healed))[:1]
 
     def holds(self, screen: Screen, selector: Selector, condition: Condition) -> bool:
         step = self.step
         step.repairs.pop(selector, None)
         sightings = step.expected.get(selector, [])
+        if self._shows_no_effect(screen, sightings):
+            return False
         if not sightings or selector in step.repeated:
             whole = None if condition.gone else self._whole(selector)
             is_reached = super().holds(screen, selector, condition) and (whole is None or bool(find(screen, whole)))
@@ -221,11 +304,45 @@ class Pilot(Guide):
         self._note(selector, new, f"the screen is the same one, with {now or 'nothing'} in place of {selector}")
         return True
 
+    def exists(self, screen: Screen, selector: Selector, notes: list[str]) -> bool:
+        """What was found on earlier runs is healed, so that an update does not send the run down the other branch."""
+        step, thing = self.step, selector.model_copy(update={"checked": None})
+        if found := shown(screen, thing):
+            step.seen[selector] = Sighting("exists", selector, screen, found[0].element.index, found[0].box.centre)
+            return bool(shown(screen, selector))
+        # What the code goes on to tap says as much as the condition's own memory.
+        sightings = step.expected.get(selector) or self._remembered("tap", thing, None)
+        if not sightings or selector in step.given:
+            return False
+        if (now := successor(sightings[0], screen)) is None:
+            notes.append(f"{selector} was there on an earlier run, and is not now.")
+            return False
+        renamed = lasting_selector(screen, now).model_copy(update={"checked": selector.checked})
+        new = Sighting("exists", renamed, screen, now.index, now.box.centre)
+        was = dataclasses.replace(sightings[0], verb="exists", selector=selector)
+        if selector not in step.expected:
+            self.memory.sightings.append(was)
+            step.expected[selector] = [was]
+        self._note(selector, new, f"{selector} is now {called(now)}")
+        if not self._heals:
+            raise NotFound(f"{selector} is not there, and {called(now)} is what it has become.")
+        return selector.checked in (None, Flag.CHECKED in now.flags)
+
+    def switch_looks(self, selector: Selector) -> SwitchLooks | None:
+        return next((each.switch for each in self.step.expected.get(selector, ()) if each.switch), None)
+
+    def check_aim(self, screen: Screen, what: Input, photo: Callable[[], bytes]) -> None:
+        self.picture_before = None
+        point = what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) else None
+        if point and shows_only_pixels(screen, point):
+            with suppress(PhonewrightError):
+                self.picture_before = photo()
+
     def remembered_risk(self, words: Lexicon) -> Risk | None:
         for repair in self.step.repairs.values():
             old = self.memory.sightings[repair.replaces] if repair.replaces is not None else None
             if old and old.point and repair.new and (risk := assess(old.screen, Touch(old.point), words)):
-                return Risk(f"when it was recorded, {risk.reason}", repair.new.element)
+                return Risk(f"when it was recorded, {risk.reason}", self.step.healed)
         return None
 
     def image(self, name: str) -> Reference:
@@ -233,6 +350,27 @@ class Pilot(Guide):
 
     def spent(self, cost: Cost, seconds: float) -> None:
         self.step.costs.append((cost, seconds))
+
+    def _remembered(self, verb: str | None, selector: Selector, line: int | None) -> list[Sighting]:
+        """The sightings under this selector, and first those that have the default where it has the run's value."""
+
+        def under(wanted: Selector) -> list[Sighting]:
+            alike = (each for each in self.memory.sightings if each.selector == wanted and verb in (None, each.verb))
+            return [each for each in alike if line is None or each.line in (None, line)]
+
+        swap = Swap.of(selector, self._defaults, self.values)
+        if swap is None or (line and set(selector.words) <= self._written(line)):
+            return under(selector)
+        back, adapted = swap.undone(), []
+        for original in under(back.selector(selector)):
+            adapted.append(dataclasses.replace(swap.sighting(original), selector=selector))
+            self._adapted[id(adapted[-1])] = adapted[-1], original, back
+        return adapted + under(selector)
+
+    def _shows_no_effect(self, screen: Screen, sightings: list[Sighting]) -> bool:
+        """The step before changed the screen when it was recorded, and today it has not."""
+        did_change = any(each.before and has_changed(each.before, each.screen) for each in sightings)
+        return did_change and self._awaits_change and self._left is not None and not has_changed(self._left, screen)
 
     def _heal(
         self, screen: Screen, selector: Selector, accept: Accept | None, photo: Callable[[], bytes] | None = None
@@ -267,6 +405,10 @@ class Pilot(Guide):
     def _note(self, selector: Selector, new: Sighting | None, message: str) -> None:
         step = self.step
         old = step.expected[selector][0]
+        if old.is_adapted:
+            # A repair is kept for the defaults, as the rest of the memory is.
+            _, old, back = self._adapted[id(old)]
+            new = new and dataclasses.replace(back.sighting(new), is_adapted=False)
         place = next(at for at, each in enumerate(self.memory.sightings) if each is old)
         step.repairs[selector] = Repair(
             "checkpoint" if old.verb == "checkpoint" else "target", step.line, message, place, new, step.scrolled
@@ -275,7 +417,7 @@ class Pilot(Guide):
     def _is_worth_learning(self, sighting: Sighting) -> bool:
         """Not "the first row": memory would follow yesterday's row to wherever it has gone."""
         selector, line = sighting.selector, self.step.line
-        names_a_thing = (selector.text or selector.label or selector.id) and not selector.nth
+        names_a_thing = selector.is_by_name and not selector.nth
         here = sum((each.verb, each.selector, each.line) == (sighting.verb, selector, line) for each in self.learnt)
         has_room = here < _MOST_LEARNT_PER_LINE and len(self.memory.sightings) + len(self.learnt) < _MOST_REMEMBERED
         # Words that were computed and are not on the screen have passed no scrubber, and may be a secret.

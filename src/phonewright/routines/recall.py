@@ -1,10 +1,13 @@
 """Finds a recorded target on today's screen: by its selector where memory agrees, and else by healing."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from phonewright.errors import NotFound, PhonewrightError
 from phonewright.routines.memory import Sighting
+from phonewright.routines.targets import is_small_icon
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.match import Accept, Match, find
 from phonewright.screen.model import Screen
@@ -14,40 +17,59 @@ from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector, parse_selector
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.settable import is_switch
 from phonewright.screen.words import has_words, quote
 
+Photo = Callable[[], bytes]
+
 _RELATIONS = ("inside", "right_of", "below")
+_LOOKS_ALIKE = 0.8
 _REMEDY = "Record the routine again, or edit this step."
 
 
-def recall(sighting: Sighting, screen: Screen, accept: Accept | None = None) -> Match:
+def recall(sighting: Sighting, screen: Screen, accept: Accept | None = None, photo: Photo | None = None) -> Match:
     """What the selector finds, unless memory shows that it is something else."""
     old, element, selector = sighting.screen, sighting.element, as_recorded(sighting, accept)
     if screen.app != old.app:
         raise NotFound(f"{sighting.selector} was recorded in {old.app}, and {screen.app or 'another app'} is in front.")
     hit = resolve(screen, selector, accept)
-    for anchor in _anchors(selector):
+    for anchor in selector.anchors:
         if find(old, exactly(anchor)) and not find(screen, exactly(anchor)):
             raise NotFound(f"{sighting.selector} finds {element_line(hit.element)}, but beside other words.", _REMEDY)
-    if element is None or screen.nodes == old.nodes:
+    if element is None:
         return hit
-    if is_other_screen(old, screen, element):
+    is_unchanged = screen.nodes == old.nodes
+    if not is_unchanged and is_other_screen(old, screen, element):
         raise _not_that(sighting, hit, "is on another screen than the one")
-    by_place = element.takes_taps and not (selector.text or selector.label or selector.id)
-    if rules_out(old, element, screen, hit.element, by_place=by_place):
+    if is_small_icon(old, element) and not selector.is_by_name and (look := _look(sighting, screen, photo)):
+        if is_unchanged or sighting.is_adapted:
+            is_right = look(hit.element) >= _LOOKS_ALIKE
+        else:
+            is_right = relocate(old, element, screen, look) is hit.element
+    elif is_unchanged or sighting.is_adapted or holds_a_value(sighting):
+        is_right = True
+    else:
+        is_right = not rules_out(
+            old, element, screen, hit.element, by_place=element.takes_taps and not selector.is_by_name
+        )
+    if not is_right:
         raise _not_that(sighting, hit, "is not what was")
-    return _under_the_finger(sighting, screen, hit)
+    if hit.part_of in (part.text for part in element.words):
+        # The rest of the label is what it was on a run that went well, so it is no guess.
+        hit = hit._replace(part_of="")
+    return hit if is_unchanged or holds_a_value(sighting) else _under_the_finger(sighting, screen, hit)
 
 
-def heal(
-    sighting: Sighting, screen: Screen, accept: Accept | None = None, photo: Callable[[], bytes] | None = None
-) -> Match | None:
+def heal(sighting: Sighting, screen: Screen, accept: Accept | None = None, photo: Photo | None = None) -> Match | None:
     """The target's new self, from all that is remembered of it. None where that is in any doubt."""
     old, element = sighting.screen, sighting.element
     if element is None or is_other_screen(old, screen, element):
         return None
-    found = relocate(old, element, screen, _look(sighting.look, screen, photo) if sighting.look and photo else None)
-    if found is None or (accept and not accept(found)):
+    if holds_a_value(sighting):
+        found = _relocate_value(sighting, element, screen)
+    else:
+        found = relocate(old, element, screen, _look(sighting, screen, photo))
+    if found is None or found.is_behind or (accept and not accept(found)):
         return None
     # A PIN must not be typed where it would show, nor a state be flipped that the selector asked about.
     if Flag.PASSWORD in element.flags - found.flags or sighting.selector.checked not in (
@@ -59,6 +81,37 @@ def heal(
         return _under_the_finger(sighting, screen, _same_part(sighting, element, found))
     except NotFound:
         return None
+
+
+def holds_a_value(sighting: Sighting) -> bool:
+    """Its words are expected to be others on each run."""
+    element = sighting.element
+    is_set = sighting.verb == "set_value" and element is not None and not (is_switch(element) or sighting.switch)
+    return (is_set or sighting.verb == "read_text") and not sighting.selector.nth
+
+
+def _relocate_value(sighting: Sighting, element: Element, screen: Screen) -> Element | None:
+    """By what has become of its caption, or else as if today's figures were the recorded ones."""
+    selector = sighting.found_by or sighting.selector
+    for key in _RELATIONS:
+        captions = find(sighting.screen, anchor) if (anchor := getattr(selector, key)) else []
+        caption = relocate(sighting.screen, captions[0].element, screen) if len(captions) == 1 else None
+        if caption and caption.words:
+            found = find(screen, selector.model_copy(update={key: Selector(text=caption.words[0].text, exact=True)}))
+            if len(found) == 1 and _has_figures(found[0].element.own_name) == _has_figures(element.own_name):
+                return found[0].element
+    old, new = _without_figures(sighting.screen), _without_figures(screen)
+    same = relocate(old, next(each for each in old.elements if each.index == element.index), new)
+    return same and next(each for each in screen.elements if each.index == same.index)
+
+
+def _has_figures(text: str) -> bool:
+    return any(char.isdigit() for char in text)
+
+
+def _without_figures(screen: Screen) -> Screen:
+    nodes = (node._replace(text=re.sub(r"-?\d[\d.,:]*", "0", node.text)) for node in screen.nodes)
+    return replace(screen, nodes=tuple(nodes))
 
 
 def as_recorded(sighting: Sighting, accept: Accept | None = None) -> Selector:
@@ -84,15 +137,16 @@ def answers_to(screen: Screen, element: Element, name: Selector | None) -> bool:
     return name is None or bool(find(screen, name, lambda each: each.index == element.index))
 
 
-def _anchors(selector: Selector) -> list[Selector]:
-    return [anchor for key in _RELATIONS if (anchor := getattr(selector, key))]
+def has_a_picture(element: Element) -> bool:
+    """Whether it is drawn rather than written, so that its picture helps to know it."""
+    return element.role not in FORM_ROLES and (element.is_icon or not element.texts)
 
 
-def thumbnail_of(element: Element, screen: Screen, photo: Callable[[], bytes]) -> bytes | None:
+def thumbnail_of(element: Element, screen: Screen, photo: Photo) -> bytes | None:
     return _thumbnails(screen, photo)(element)
 
 
-def _thumbnails(screen: Screen, photo: Callable[[], bytes]) -> Callable[[Element], bytes | None]:
+def _thumbnails(screen: Screen, photo: Photo) -> Callable[[Element], bytes | None]:
     from phonewright.screen.images.compare import thumbnail
     from phonewright.screen.images.picture import Picture
 
@@ -108,12 +162,14 @@ def _thumbnails(screen: Screen, photo: Callable[[], bytes]) -> Callable[[Element
     return of
 
 
-def _look(then: bytes, screen: Screen, photo: Callable[[], bytes]) -> Look:
-    """The screenshot is taken only if the tree leaves a doubt."""
+def _look(sighting: Sighting, screen: Screen, photo: Photo | None) -> Look | None:
+    """None where no picture was kept, or a blank one. The screenshot is taken only when it is asked for."""
+    if not ((then := sighting.look) and photo):
+        return None
     from phonewright.screen.images.compare import likeness
 
     now = _thumbnails(screen, photo)
-    return lambda element: likeness(then, now(element) or b"")
+    return (lambda element: likeness(then, now(element) or b"")) if likeness(then, then) else None
 
 
 def _not_that(sighting: Sighting, hit: Match, why: str) -> NotFound:

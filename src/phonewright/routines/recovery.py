@@ -1,18 +1,25 @@
 """Carries out one step of a routine and, where it misses, tries what is safe to try."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from phonewright.errors import Ambiguous, CheckpointMissed, Covered, NotFound, WaitTimedOut
-from phonewright.routines.memory import Sighting
+from phonewright.guard.risk.lexicon import lexicon
+from phonewright.routines.memory import Memory, Sighting
+from phonewright.routines.menus import look_behind
 from phonewright.routines.pilot import Pilot
 from phonewright.routines.popups import harmless_dismissal
 from phonewright.routines.recall import as_recorded, exactly
-from phonewright.routines.repairs import Repair
+from phonewright.routines.repairs import Patch, Repair
+from phonewright.routines.script import call
+from phonewright.routines.shortcuts import skippable
+from phonewright.routines.statements import Statement
 from phonewright.screen.describe import selector_for
 from phonewright.screen.element import Element
 from phonewright.screen.match import Accept, find
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate import is_other_screen
+from phonewright.screen.render import called
 from phonewright.screen.selector import Selector
 from phonewright.screen.tree import Flag
 from phonewright.screen.words import quote
@@ -29,8 +36,9 @@ _SCROLLS = (("down", 8), ("up", 16))
 class Recovery:
     """Unless it `heals`, it works out the repair and leaves the step undone."""
 
-    def __init__(self, gate: Gate, pilot: Pilot, *, heals: bool) -> None:
-        self._gate, self._pilot, self._heals = gate, pilot, heals
+    def __init__(self, gate: Gate, pilot: Pilot, statements: Callable[[int], list[Statement]], *, heals: bool) -> None:
+        """`statements` gives the routine's own, from a line on."""
+        self._gate, self._pilot, self._statements, self._heals = gate, pilot, statements, heals
         self._dismissed = 0
 
     def carry_out(self, action: Action) -> list[Result]:
@@ -43,10 +51,9 @@ class Recovery:
                 return [*results, result]
             if step.may_dismiss and (button := harmless_dismissal(screen)):
                 goes_on = self._dismiss(screen, button, results)
-            elif step.missed and not step.may_heal and isinstance(result.error, NotFound | Ambiguous):
-                goes_on = step.may_heal = self._search(screen, *step.missed, results) and self._heals
             else:
-                goes_on = False
+                goes_on = not step.may_heal and self._search(screen, results) and self._heals
+                step.may_heal = goes_on
             if results and results[-1].status != "done":
                 return results
             if not goes_on:
@@ -59,42 +66,85 @@ class Recovery:
             step.repairs[selector] = Repair("pop-up", step.line, message, None, Sighting("tap", selector, screen))
             return False
         self._dismissed += 1
-        with self._pilot.aside():
-            results.append(self._gate.perform(Tap(selector=exactly(selector))))
-        results[-1].notes.append("A harmless pop-up was in the way.")
+        self._aside(Tap(selector=exactly(selector)), results, "A harmless pop-up was in the way.")
         return True
 
-    def _search(self, screen: Screen, selector: Selector, accept: Accept | None, results: list[Result]) -> bool:
-        """Whether the target, or what it has become, is now in view."""
+    def _search(self, screen: Screen, results: list[Result]) -> bool:
+        """Whether the target, or what it has become, is now in view. What needs no input is tried first."""
         step = self._pilot.step
-        if selector not in step.expected:
-            return False
-        if self._pilot.propose(screen, selector, accept, self._gate.picture):
+        selector, accept = step.missed if step.missed and step.missed[0] in step.expected else (None, None)
+        if selector and self._pilot.propose(screen, selector, accept, self._gate.picture):
             return True
-        old = step.expected[selector][0]
-        # With two in view, scrolling one of them away would only hide the doubt.
-        is_ambiguous = len(find(screen, as_recorded(old, accept), accept)) > 1
-        if is_ambiguous or not _scrolls(screen) or is_other_screen(old.screen, screen, old.element):
+        if self._skip_ahead(screen) or selector is None:
             return False
-        place = 0
+        old = step.expected[selector][0]
+        # With two in view, moving one of them away would only hide the doubt.
+        if len(find(screen, as_recorded(old, accept), accept)) > 1:
+            return False
+        may_scroll = _scrolls(screen) and not is_other_screen(old.screen, screen, old.element)
+        if may_scroll and self._scroll_to(screen, selector, accept, results):
+            return True
+        is_undisturbed = all(each.status == "done" for each in results)
+        return self._heals and is_undisturbed and self._open_menus(selector, results)
+
+    def _skip_ahead(self, screen: Screen) -> bool:
+        step, words = self._pilot.step, lexicon(self._gate.home.policy().risk)
+        ahead = self._statements(step.line)
+        if not (skipped := skippable(ahead, self._pilot.sightings, screen, words)):
+            return False
+        sightings = [seen for each in skipped for seen in self._pilot.sightings(each)[:1]]
+        kept = [seen for each in ahead[len(skipped) :] for seen in self._pilot.sightings(each)]
+        memory = self._pilot.memory.sightings
+        forgets = [at for at, each in enumerate(memory) if each in sightings and each not in kept]
+        taps = "; ".join(each.source for each in skipped if isinstance(each.action, Tap))
+        patch = Patch([each.line for each in skipped], [], Memory(), {}, forgets)
+        step.shortcut = Repair("step", step.line, f"the app now goes on without {taps}", None, None, patch=patch)
+        return True
+
+    def _scroll_to(self, screen: Screen, selector: Selector, accept: Accept | None, results: list[Result]) -> bool:
+        step, place = self._pilot.step, 0
         for direction, most in _SCROLLS:
             for _ in range(most):
-                with self._pilot.aside():
-                    results.append(self._gate.perform(Scroll.model_validate({"direction": direction})))
-                results[-1].notes = [f"Looking for {selector}."]
-                before, now = screen, self._gate.last_screen
-                if results[-1].status != "done" or now is None:
+                now = self._aside(Scroll.model_validate({"direction": direction}), results, f"Looking for {selector}.")
+                if now is None:
                     return False
-                if now == before:
+                if now == screen:
                     break
                 screen, place = now, place + (1 if direction == "down" else -1)
                 step.scrolled = "down" if place > 0 else "up"
-                with suppress(NotFound, Ambiguous):
+                with suppress(NotFound, Ambiguous, Covered):
                     self._pilot.locate(screen, selector, accept, self._gate.picture)
                     return True
                 if self._pilot.propose(screen, selector, accept, self._gate.picture):
                     return True
+        step.scrolled = None
         return False
+
+    def _open_menus(self, selector: Selector, results: list[Result]) -> bool:
+        step, screen = self._pilot.step, self._gate.last_screen
+        if screen is None or selector in step.given:
+            return False
+        found = look_behind(
+            step.expected[selector][0],
+            screen,
+            lexicon(self._gate.home.policy().risk),
+            lambda action: self._aside(action, results, f"Looking for {selector}."),
+            # Leaving a page may drop what was entered on it.
+            in_tabs=not self._pilot.has_entered,
+        )
+        if found is None or found.opener.element is None:
+            return False
+        opening = call("tap", **found.opener.selector.to_json())
+        patch = Patch([], [opening], Memory([found.opener]), {}, [])
+        self._pilot.found_behind(selector, found.screen, found.target, called(found.opener.element), patch)
+        return True
+
+    def _aside(self, action: Action, results: list[Result], note: str) -> Screen | None:
+        """An input that is no part of the routine. Gives the screen after it, if it was done."""
+        with self._pilot.aside():
+            results.append(self._gate.perform(action))
+        results[-1].notes = [note]
+        return self._gate.last_screen if results[-1].status == "done" else None
 
 
 def _scrolls(screen: Screen) -> bool:

@@ -3,25 +3,30 @@
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from phonewright.errors import PhonewrightError, RoutineError, UsageError
+from phonewright.errors import OutcomeUnknown, PhonewrightError, RoutineError, UsageError
 from phonewright.routines import sandbox
 from phonewright.routines.approval import offer_repair
 from phonewright.routines.breaks import BREAKS
+from phonewright.routines.effects import unseen_input
 from phonewright.routines.library import Library
 from phonewright.routines.pilot import Pilot
 from phonewright.routines.recovery import Recovery
-from phonewright.routines.resuming import Resumption
+from phonewright.routines.resuming import Resumption, entries_of
 from phonewright.routines.routine import Routine
 from phonewright.routines.runs import Runs
+from phonewright.routines.statements import Statement, statements_from
+from phonewright.routines.steps import steps_of
 from phonewright.routines.summary import mandate
 from phonewright.routines.timing import Stopwatch
-from phonewright.session.actions import Action, parse_action
+from phonewright.session.actions import Action, Observe, parse_action
 from phonewright.session.batch import summarise
 from phonewright.session.gate import Gate
 from phonewright.session.redaction import scrub_result
 from phonewright.session.results import Result
+from phonewright.session.turn import POLL_SECONDS
 from phonewright.session.verbs import Verbs
 
 _MOST_PRINTED = 4000
@@ -44,10 +49,11 @@ class Replay(Verbs):
     ) -> None:
         self._gate, self._routine, self._seconds, self._heals, self._resumed = gate, routine, seconds, heals, resumed
         self._library, self._runs = Library(gate.home), Runs(gate.home)
-        self._pilot = Pilot(routine, self._library.memory(routine), mandate(routine), gate.home.settings.settle_timeout)
-        self._recovery = Recovery(gate, self._pilot, heals=heals)
+        memory, settle_seconds = self._library.memory(routine), gate.home.settings.settle_timeout
+        self._pilot = Pilot(routine, memory, mandate(routine), settle_seconds, heals=heals)
+        self._recovery = Recovery(gate, self._pilot, self._statements_from, heals=heals)
         self._started, self._waited_before = time.monotonic(), gate.waited
-        self._stopwatch = Stopwatch()
+        self._stopwatch, self._earlier_seconds = Stopwatch(), 0.0
         self._steps: list[Result] = []
         self._past = [*resumed.done, *filter(None, [resumed.skipped])] if resumed else []
         is_same_version = resumed is not None and resumed.run.version == routine.version
@@ -59,10 +65,12 @@ class Replay(Verbs):
         gate, resumed = self._gate, self._resumed
         kept = len(resumed.done) if resumed else 0
         self._id = self._runs.begin(self._routine, gate.serial, values, resumed.run if resumed else None, kept)
-        value, crash = None, None
+        self._pilot.values, value = values, None
+        crash: PhonewrightError | None = None
         try:
             with gate.sequence(self._id, self._pilot):
                 value = sandbox.run(self._routine.code, values, self, self._seconds)
+                crash = self._doubt_about_the_end() if self._calls >= len(self._past) else None
         except _Halt:
             pass
         except PhonewrightError as error:
@@ -79,6 +87,7 @@ class Replay(Verbs):
         result.seconds = time.monotonic() - self._started
         facts = {"id": self._id, "routine": self._routine.name, "version": self._routine.version}
         facts |= {"skip": True} if resumed and resumed.was_told_to_skip else {}
+        result.seconds += self._earlier_seconds
         report = self._stopwatch.report(result.seconds, gate.waited - self._waited_before)
         result.run = facts | ({"resumes": resumed.run.id} if resumed else {}) | (result.run or {}) | {"time": report}
         with gate.noting_store_errors(result):
@@ -124,8 +133,17 @@ class Replay(Verbs):
             parsed = parsed.model_copy(update={"timeout": max(0, self._time_left())})
         time_left = self._time_left()
         results = self._recovery.carry_out(parsed)
+        if step.shortcut and step.shortcut.patch:
+            patches = [*patches, step.shortcut]
+            self._pilot.repairs.append(step.shortcut)
+            if self._heals:
+                step.shortcut.state, self._bridged = "unconfirmed", step.shortcut.patch.replaces[1:]
+                results[-1] = Result("done", parsed.action, BRIDGED)
         last = results[-1]
-        self._pilot.end(is_done=last.status == "done")
+        if last.touched:
+            self._pilot.after_input(self._gate.last_screen)
+        if not step.shortcut:
+            self._pilot.end(is_done=last.status == "done")
         last.over_budget = self._stopwatch.add(parsed.action, self._line, time_left - self._time_left(), step.costs)
         for result in results:
             result.line = self._line
@@ -135,6 +153,37 @@ class Replay(Verbs):
         if last.status != "done":
             raise _Halt
         return last
+
+    def _statements_from(self, line: int) -> list[Statement]:
+        return statements_from(self._routine.code, line, self._pilot.values)
+
+    def _doubt_about_the_end(self) -> OutcomeUnknown | None:
+        """A slow app is given time to show the effect of the last input."""
+        gate, deadline = self._gate, time.monotonic() + self._gate.home.settings.find_timeout
+        earlier = entries_of(gate.home, self._resumed.run) if self._resumed else []
+        while True:
+            steps = steps_of(gate.home, [*earlier, *gate.home.trace.of_run(self._id)])
+            if (unseen := unseen_input(steps)) is None:
+                return None
+            is_last = unseen is next(each for each in reversed(steps) if each.entry.touched)
+            if is_last and self._picture_has_changed():
+                return None
+            if not is_last or time.monotonic() >= deadline or gate.perform(Observe()).error:
+                return OutcomeUnknown(
+                    f"The screen did not show that this worked: {unseen.entry.message}",
+                    "Look at the phone before running it again.",
+                )
+            time.sleep(POLL_SECONDS)
+
+    def _picture_has_changed(self) -> bool:
+        if self._pilot.picture_before is None:
+            return False
+        from phonewright.screen.images.compare import has_changed
+        from phonewright.screen.images.picture import Picture
+
+        with suppress(PhonewrightError):
+            return has_changed(Picture.of(self._pilot.picture_before), Picture.of(self._gate.picture()))
+        return False
 
     def _as_before(self, action: Action) -> Result:
         """A call that the resumed run has made already gets the answer that it got then."""
@@ -149,6 +198,11 @@ class Replay(Verbs):
             self._runs.end_call(self._id, number, [result], [])
             self._steps.append(result)
             return result
+        # The report is of the whole run, and not only of what came after the wait.
+        self._steps += call.results
+        seconds = sum(each.seconds for each in call.results)
+        self._stopwatch.add(call.verb, call.line, seconds)
+        self._earlier_seconds += seconds
         # A checkpoint that was passed over confirms nothing.
         if call.results[-1].message not in (_SKIPPED, BRIDGED):
             self._pilot.end(is_done=True)
@@ -185,7 +239,7 @@ class Replay(Verbs):
         error.details.setdefault("expected", source)
         error.details["source"] = source
         result.message = f"{self._routine.name} stopped{f' at line {line}: {source}' if line else '.'}"
-        if self._calls > 1 and result.status != "refused":
+        if self._calls > 1 and result.status != "refused" and not isinstance(error, OutcomeUnknown):
             result.notes.append(f"`phonewright routine resume {self._routine.name}` goes on from here.")
         if isinstance(error, BREAKS) and not any(each.patch for each in self._pilot.repairs):
             result.notes.append(f"If the app has changed, `phonewright routine fix {self._routine.name}` can mend it.")

@@ -12,6 +12,7 @@ from phonewright.routines.runs import Call, Run, Runs
 from phonewright.routines.steps import first_risky
 from phonewright.session.gate import Gate
 from phonewright.session.home import Home
+from phonewright.store.trace import Entry
 
 #: What to do with the step that the run stopped at: make it again, or take it as done.
 StoppedStep = Literal["retry", "skip"]
@@ -87,9 +88,14 @@ def mending_of(run_id: str) -> str:
 
 def risky_input(home: Home, run: Run) -> str:
     """What was said of a risky input that the run sent, or that a run which it went on from did."""
+    return first_risky(entries_of(home, run))
+
+
+def entries_of(home: Home, run: Run) -> list[Entry]:
+    """The trace of the run, of those that it went on from, and of any mending of them."""
     runs, chain = Runs(home), {run.id}
     while run.result and run.result.run and (earlier := runs.get(run.result.run.get("resumes", ""))):
         run = earlier
         chain.add(run.id)
     chain |= set(map(mending_of, chain))
-    return first_risky(entry for entry in home.trace.since(run.serial, 0) if entry.run in chain)
+    return [entry for entry in home.trace.since(run.serial, 0) if entry.run in chain]

@@ -34,11 +34,12 @@ class Call:
 
     @property
     def may_have_happened(self) -> bool:
-        """Scrolling can be done again whatever came of it."""
-        if not self.results:
-            return self.writes and not self.verb.startswith("scroll")
-        last = self.results[-1]
-        return last.touched and last.action == self.verb and not self.verb.startswith("scroll")
+        """Scrolling can be done again whatever came of it, and a value that waited halfway is read first."""
+        if self.verb.startswith("scroll") or (
+            self.verb == "set_value" and self.results[-1:] and self.results[-1].status == "pending"
+        ):
+            return False
+        return self.results[-1].touched and self.results[-1].action == self.verb if self.results else self.writes
 
 
 @dataclass(frozen=True)

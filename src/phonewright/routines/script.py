@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from phonewright.screen.selector import literal
-from phonewright.screen.words import tokens
+from phonewright.screen.widgets.dates import dates_in, time_in
+from phonewright.screen.words import as_whole_words, fold, plain, tokens
 
 TEXT_COMES_FIRST = {"tap", "double_tap", "long_press", "clear_text", "scroll_until", "wait_for", "read_text", "exists"}
+_WORDS = ("text", "label", "inside", "right_of", "below")
+_PROMPTING = re.compile(
+    r"^(please )?(enter|type|input|write|add|choose|select|pick)( in)? (your |an? |the )?|^your | here\W*$| \(.*\)"
+    r"|^请?(在此)?(输入|填写|选择)(你的|您的)?|を入力(してください)?|[을를]? 입력\w*"
+)
+_MOST_WORDS, _LONGEST_NAME = 3, 24
 
 
 @dataclass(frozen=True)
@@ -48,22 +55,50 @@ class Script:
     lines: list[str] = field(default_factory=list)
     #: What someone chose to call each parameter instead. One that is called nothing becomes a fixed text.
     names: Mapping[str, str] = field(default_factory=dict)
+    #: The parameters that someone asked for. Wherever such a value was typed, set or tapped, it stands for that.
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.params |= self.chosen
 
     def param(self, label: str, value: str) -> Param | str:
         """One parameter for each value of each field, named after the field."""
-        base = "_".join(word for word in tokens(label)[:4] if word.isalnum()) or "text"
-        base = re.sub(r"(?<=[^\x00-\x7f])_(?=[^\x00-\x7f])", "", base)
-        name, number = base, 1
+        if chosen := self.chosen_param(value):
+            return chosen
+        name, number = label, 1
         while self.params.setdefault(name, value) != value:
             number += 1
-            name = f"{base}_{number}"
+            name = f"{label}_{number}"
         return self._written(name)
+
+    def chosen_param(self, value: str) -> Param | None:
+        """A date or a time may have been given in another spelling than the screen's."""
+        for name, given in self.chosen.items():
+            days = dates_in(given)
+            is_that_day = bool(days & dates_in(value))
+            if is_that_day and len(days) > 1 and given != value:
+                self.params[name] = value
+            if fold(given) == fold(value) or is_that_day or (time_in(given) and time_in(given) == time_in(value)):
+                return Param(name)
+        return None
 
     def with_params(self, parts: dict[str, Any]) -> dict[str, Any]:
         """A selector that names what was typed earlier, such as a search result, follows that parameter."""
-        typed = {value.casefold(): Param(name) for name, value in self._declared().items() if not value.isdigit()}
-        is_words = ("text", "inside", "right_of", "below")
-        return {k: typed.get(v.casefold(), v) if k in is_words and isinstance(v, str) else v for k, v in parts.items()}
+        return {key: self._following(part) if key in _WORDS else part for key, part in parts.items()}
+
+    def _following(self, words: Any) -> Any:
+        if isinstance(words, dict):
+            return self.with_params(words)
+        for name, value in self._declared().items():
+            # A typed "1" is not the "1" of every button.
+            if fold(value) == fold(words) and (name in self.chosen or not value.isdigit()):
+                return Param(name)
+        for name, value in self.chosen.items():
+            if found := re.search(as_whole_words(value), words):
+                ends = (words[: found.start()], words[found.end() :])
+                head, tail = (literal(end)[1:-1].replace("{", "{{").replace("}", "}}") for end in ends)
+                return Source(f'''f"{head}{{PARAMS['{name}']}}{tail}"''')
+        return words
 
     def _written(self, name: str) -> Param | str:
         chosen = self.names.get(name, name)
@@ -75,3 +110,12 @@ class Script:
     def __str__(self) -> str:
         defaults = "".join(f"    {literal(name)}: {literal(value)},\n" for name, value in self._declared().items())
         return (f"PARAMS = {{\n{defaults}}}\n\n" if defaults else "") + "\n".join(self.lines) + "\n"
+
+
+def name_from(*labels: str) -> str:
+    """A short name for a value, from the first of its labels that is one once its prompting is left out."""
+    phrases = [[word for word in tokens(_PROMPTING.sub("", plain(label))) if word.isalnum()] for label in labels]
+    phrases = [words for words in phrases if words and not words[0].isdigit()]
+    joined = [re.sub(r"(?<=[^\x00-\x7f])_(?=[^\x00-\x7f])", "", "_".join(words)) for words in phrases]
+    short = [name for name in joined if name.count("_") < _MOST_WORDS and len(name.encode()) <= _LONGEST_NAME]
+    return short[0] if short else "_".join(phrases[0][-2:]) if phrases else "value"

@@ -46,6 +46,15 @@ class _WithValues(ast.NodeTransformer):
                 return ast.Constant(self._values[name])
         return node
 
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        plain = (
+            each.value if isinstance(each, ast.FormattedValue) and not each.format_spec else each
+            for each in node.values
+        )
+        parts = [self.visit(each) for each in plain]
+        is_known = all(isinstance(each, ast.Constant) for each in parts)
+        return ast.Constant("".join(str(each.value) for each in parts)) if is_known else node
+
 
 def _statement(code: str, node: ast.stmt, values: Mapping[str, Any]) -> Statement | None:
     source = ast.get_source_segment(code, node) or ""

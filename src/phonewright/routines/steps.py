@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from phonewright.routines.cutting import Press
 from phonewright.screen.element import Element
+from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
 from phonewright.screen.recognised import shows_only_pixels
-from phonewright.screen.tree import Flag
+from phonewright.screen.tree import Flag, Role
 from phonewright.session.home import Home
 from phonewright.store.trace import Entry
 
@@ -15,7 +16,7 @@ WAITS = ("checkpoint", "wait_for")
 TYPING = ("type_text", "type_secret", "clear_text", "wait_for_otp")
 PRESSES = ("tap", "double_tap", "long_press")
 OPENING = ("open_app", "open_url")
-_KEPT_THOUGH_UNTOUCHED = (*WAITS, "request_human", "scroll_until")
+_KEPT_THOUGH_UNTOUCHED = (*WAITS, "request_human", "scroll_until", "set_value")
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Step:
 
     @property
     def was_risky(self) -> bool:
-        return _was_risky(self.entry)
+        return self.entry.was_risky
 
     @property
     def press(self) -> Press:
@@ -43,6 +44,19 @@ class Step:
         verb, action = "tap" if self.verb == "tap_image" else self.verb, self.entry.action
         options = {name: value for name, value in action.items() if name in ("seconds", "sensitive")}
         return Press(verb, self.entry.targets[0], self.before, options)
+
+    @property
+    def start(self) -> Point | None:
+        """Where the finger came down."""
+        point = self.entry.targets[0]["point"] if self.entry.targets else self.entry.action.get("start")
+        return (point[0], point[1]) if point else None
+
+    def is_on(self, role: Role) -> Element | None:
+        """The control of that role on which the finger came down."""
+        controls = self.before.in_front if self.before and self.start else ()
+        return next(
+            (each for each in controls if each.role is role and self.start and each.box.holds(self.start)), None
+        )
 
     def element(self, number: int = 0) -> Element | None:
         if not (self.before and self.entry.targets):
@@ -71,20 +85,18 @@ class Step:
 
 def first_risky(entries: Iterable[Entry]) -> str:
     """What was said of the first risky input that was sent."""
-    return next((entry.message for entry in entries if entry.touched and _was_risky(entry)), "")
+    return next((entry.message for entry in entries if entry.touched and entry.was_risky), "")
 
 
-def _was_risky(entry: Entry) -> bool:
-    return any(decision.startswith("risky") for decision in entry.decisions)
-
-
-def steps_of(home: Home, entries: Sequence[Entry]) -> list[Step]:
+def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:
+    """`with_reads`, each `read_text` is a step too. A model reads only to find its way."""
+    kept = (*_KEPT_THOUGH_UNTOUCHED, "read_text") if with_reads else _KEPT_THOUGH_UNTOUCHED
     steps: list[Step] = []
     for entry in entries:
         verb = entry.action["action"]
         if entry.preparatory and verb != "hide_keyboard":
             continue
-        if entry.touched or (entry.status == "done" and verb in _KEPT_THOUGH_UNTOUCHED):
+        if entry.touched or (entry.status == "done" and verb in kept):
             step = Step(entry, home.screens.load(entry.before), [])
             if steps and step.before:
                 steps[-1].reads.append(step.before)

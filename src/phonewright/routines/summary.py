@@ -20,6 +20,7 @@ _HEADINGS = {
     "Shell commands": ("shell",),
     "Taps": ("tap", "double_tap", "long_press", "tap_image"),
     "Typed text": ("type_text",),
+    "Values set": ("set_value",),
     "Secrets": ("type_secret",),
 }
 #: The verbs that a run is held to, each with the name of the argument that counts.
@@ -49,6 +50,8 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     def written(call: ast.Call) -> str:
         """The first argument or, with none, the keywords, as the code has them."""
         parts: list[ast.AST] = [*call.args[:1]] or [*call.keywords]
+        if ast.unparse(call.func) == "set_value":
+            parts = [*call.args, *call.keywords]
         if ast.unparse(call.func) not in _HELD_TO:
             return ", ".join(" ".join((ast.get_source_segment(routine.code, part) or "").split()) for part in parts)
         # These go ahead unasked, so they are shown as their values, with no escape to hide behind.
@@ -75,6 +78,7 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     remembered = [
         f"{sighting.selector} ({reason})"
         for sighting in routine.memory.sightings
+        if sighting.verb not in ("read_text", "exists")
         if sighting.element and (reason := why_risky(Surroundings(sighting.screen, words), sighting.element))
     ]
     worded = [each for each in sections["Taps"] if commits(words, each, is_button=True)]

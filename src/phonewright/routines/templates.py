@@ -14,7 +14,7 @@ from typing import Any
 from phonewright.errors import RoutineError
 from phonewright.guard.scrub import is_marked
 from phonewright.routines import params
-from phonewright.screen.words import plain, tokens
+from phonewright.screen.words import as_whole_words, plain, tokens
 
 #: A template's fixed texts, each with the slot that follows it.
 _Parts = list[tuple[str, str | None]]
@@ -168,9 +168,7 @@ def _loosely(text: str) -> str:
 
 
 def _as_whole_words(value: str) -> str:
-    # "5" is not in "12.50", nor "tea" in "steam". Chinese has no spaces to go by.
-    inside = r"[0-9A-Za-z\u00c0-\u052f@]"
-    return rf"(?<!{inside})(?<!\d[.,:]){re.escape(_tidy(value))}(?!{inside}|[.,:]\d)"
+    return as_whole_words(_tidy(value))
 
 
 def _tidy(text: str) -> str:

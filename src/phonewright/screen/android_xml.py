@@ -10,7 +10,7 @@ from lxml import etree
 from phonewright.errors import UnreadableDump
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.reading import BOUNDS, MAX_DEPTH, as_utf8, is_password_prompt, too_deep
+from phonewright.screen.reading import BOUNDS, MAX_DEPTH, as_utf8, is_password_prompt, lasting_id, too_deep
 from phonewright.screen.tree import Flag, Node, Role
 
 _REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,5});)+")
@@ -142,7 +142,7 @@ class _Builder:
             text=text,
             description=get("content-desc"),
             hint=hint,
-            id=get("resource-id").rpartition(":id/")[2],
+            id=lasting_id(get("resource-id")),
             package=get("package"),
             flags=frozenset(flags),
             layer=_number(get("drawing-order")),

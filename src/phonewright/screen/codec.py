@@ -14,6 +14,7 @@ def screen_to_json(screen: Screen) -> dict[str, Any]:
         **{name: getattr(screen, name) for name in _SCALARS},
         "size": list(screen.size),
         "keyboard": screen.keyboard and list(screen.keyboard),
+        **({"navigation_bar": list(screen.navigation_bar)} if screen.navigation_bar else {}),
         "nodes": [
             [
                 n.parent,
@@ -40,4 +41,6 @@ def screen_from_json(stored: dict[str, Any]) -> Screen:
     )
     width, height = stored["size"]
     keyboard = stored["keyboard"] and Box(*stored["keyboard"])
-    return Screen(nodes, (width, height), keyboard=keyboard, **{name: stored[name] for name in _SCALARS})
+    bar = Box(*stored["navigation_bar"]) if "navigation_bar" in stored else None
+    scalars = {name: stored[name] for name in _SCALARS}
+    return Screen(nodes, (width, height), keyboard=keyboard, navigation_bar=bar, **scalars)

@@ -26,8 +26,9 @@ def selector_for(screen: Screen, element: Element, near: Point | None = None, ac
         selector = Selector(**parts)
         if [match.element for match in find(screen, selector, accept)] == [element]:
             return selector
-    alike = [e for e in screen.elements if e.role is element.role and (accept is None or accept(e))]
-    return Selector(role=element.role.lower(), nth=alike.index(element) + 1)
+    alike = [match.element for match in find(screen, Selector(role=element.role.lower()), accept)]
+    # One that is behind a sheet has no selector while others like it are in front.
+    return Selector(role=element.role.lower(), nth=(alike.index(element) if element in alike else len(alike)) + 1)
 
 
 def element_to_json(screen: Screen, element: Element) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def _candidates(screen: Screen, element: Element, near: Point | None) -> Iterato
         if element.id:
             yield name | {"id": element.id}
     bases = [*lasting[:2], role]
-    for anchor in _anchor_texts(screen, element):
+    for anchor in anchor_texts(screen, element):
         for base in bases:
             yield from (base | {relation: anchor} for relation in ("inside", "right_of", "below"))
     for name in passing:
@@ -91,13 +92,15 @@ def _names(element: Element, near: Point | None) -> tuple[list[dict[str, Any]], 
     return lasting, passing
 
 
-def _anchor_texts(screen: Screen, element: Element) -> list[str]:
+def anchor_texts(screen: Screen, element: Element) -> list[str]:
     """Texts close to the element that occur once on the screen."""
     position = screen.elements.index(element)
     around = screen.elements[max(0, position - 6) : position + 4]
     (x, y), scored = element.box.centre, []
     for other in around:
-        for text, box in () if other is element else other.texts + other.descriptions:
+        for text, box in (
+            () if other is element or other.is_behind != element.is_behind else other.texts + other.descriptions
+        ):
             owners = [e for e in screen.by_words.get(fold(text), ()) if fold(e.neighbour) != fold(text)]
             if len(owners) == 1 and len(text) <= _LONGEST_TEXT:
                 distance = abs(box.centre[1] - y) * 8 + abs(box.centre[0] - x)

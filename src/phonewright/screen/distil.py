@@ -6,30 +6,37 @@ from collections.abc import Sequence
 from phonewright.screen.element import FORM_ROLES, Element, Part
 from phonewright.screen.geometry import Box
 from phonewright.screen.tree import Flag, Node, Role, Tree
+from phonewright.screen.widgets.wheels import wheel_at
 from phonewright.screen.words import fold, tokens
 
 # A clickable layout with more text than this, or more of the screen, is a backdrop rather than a button.
 _MOST_MERGED_TEXTS = 6
-_MOST_MERGED_AREA = 0.4
+_MOST_MERGED_AREA, _MOST_TAB_AREA = 0.4, 0.1
 # Labels are close to their control in document order; a fixed window keeps the work linear.
 _NEIGHBOUR_WINDOW = 8
 _LONGEST_LABEL = 60
 
 
-def distil(tree: Tree, screen_area: int) -> tuple[Element, ...]:
-    nodes = tree.nodes
+def distil(tree: Tree, screen: Box) -> tuple[Element, ...]:
+    nodes, screen_area = tree.nodes, screen.area
     controls: dict[int, Role] = {}
     owners = [-1] * len(nodes)
     members: dict[int, list[int]] = defaultdict(list)
+    sizeless: dict[int, list[int]] = defaultdict(list)
+    wheels: dict[int, str] = {}
     loose: list[int] = []
     for index, node in enumerate(nodes):
         owner = owners[node.parent] if node.parent >= 0 else -1
-        if node.visible and (role := _control_role(tree, index, within_control=owner >= 0)):
+        if node.visible and (wheel := wheel_at(tree, index, screen)):
+            controls[index], wheels[index], owner = Role.WHEEL, wheel.value, -1
+        elif node.visible and (role := _control_role(tree, index, within_control=owner >= 0)):
             controls[index] = role
             owner = -1 if role is Role.LIST else index
         elif node.visible:
             merges = owner >= 0 and node.role not in (Role.PROGRESS, Role.WEB)
             (members[owner] if merges else loose).append(index)
+        elif owner >= 0 and node.has_words and Flag.HIDDEN not in node.flags:
+            sizeless[owner].append(index)
         owners[index] = -1 if node.role is Role.WEB else owner
 
     elements = []
@@ -39,6 +46,11 @@ def distil(tree: Tree, screen_area: int) -> tuple[Element, ...]:
             loose += inner
             inner = []
         element = _element(nodes, index, role, inner)
+        element.value = wheels.get(index, element.value)
+        if not element.words and len(sizeless[index]) == 1 and element.box.area < screen_area * _MOST_TAB_AREA:
+            # A tab bar gives the labels that it does not draw no size.
+            label = nodes[sizeless[index][0]]
+            element.texts = _parts([(label.text or label.description or label.hint, element.box)])
         # A list's wordless wrapper around the real control is not a second control.
         if element.words or role is not Role.ITEM or _pressable(nodes[index]) or len(tree.subtree(index)) == 1:
             elements.append(element)
@@ -48,8 +60,10 @@ def distil(tree: Tree, screen_area: int) -> tuple[Element, ...]:
             role = node.role if node.role in (Role.IMAGE, Role.PROGRESS, Role.WEB) else Role.TEXT
             elements.append(_element(nodes, index, role, []))
     elements.sort(key=lambda element: element.index)
+    for element in elements:
+        element.is_behind = element.index in tree.behind
     for position, element in enumerate(elements):
-        if element.takes_taps and not element.texts and not element.descriptions:
+        if (element.takes_taps or element.role is Role.WHEEL) and not element.texts and not element.descriptions:
             around = elements[max(0, position - _NEIGHBOUR_WINDOW) : position + _NEIGHBOUR_WINDOW + 1]
             neighbour = _nearest_label(tree, element, around)
             element.neighbour = "" if fold(neighbour) == fold(element.hint) else neighbour
@@ -111,12 +125,18 @@ def _nearest_label(tree: Tree, control: Element, around: Sequence[Element]) -> s
         encloses = control.index in tree.subtree(other.index)
         if other is control or other.role is Role.LIST or (other.is_control and not encloses):
             continue
+        if other.is_behind != control.is_behind or _is_on_a_wheel(tree, other, around):
+            continue
         for part in other.texts[:1] if encloses else other.texts or other.descriptions:
             if len(part.text) <= _LONGEST_LABEL and tokens(part.text):
                 distance = 0.0 if encloses else _label_distance(control, part.box)
                 if distance is not None:
                     scored.append((distance, other.index, part.text))
     return min(scored)[2] if scored else ""
+
+
+def _is_on_a_wheel(tree: Tree, element: Element, around: Sequence[Element]) -> bool:
+    return any(each.role is Role.WHEEL and element.index in tree.subtree(each.index) for each in around)
 
 
 def _label_distance(control: Element, label: Box) -> float | None:

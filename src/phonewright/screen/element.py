@@ -10,7 +10,7 @@ from phonewright.screen.words import fold, tokens
 
 PASSIVE_ROLES = frozenset({Role.TEXT, Role.IMAGE, Role.PROGRESS, Role.WEB})
 #: Controls whose label is, by custom, the text beside them.
-FORM_ROLES = frozenset({Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.SWITCH, Role.SLIDER, Role.DROPDOWN})
+FORM_ROLES = frozenset({Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.SWITCH, Role.SLIDER, Role.DROPDOWN, Role.WHEEL})
 
 
 class Part(NamedTuple):
@@ -31,10 +31,13 @@ class Element:
     descriptions: tuple[Part, ...] = ()
     #: The ids of the nodes merged into this element.
     inner_ids: tuple[Part, ...] = ()
+    #: What a field holds, or a wheel is set to.
     value: str = ""
     hint: str = ""
     #: The nearest text, for a control that has no words of its own.
     neighbour: str = ""
+    #: It lies under a sheet or a drawer, so it can be neither used nor taken for what the screen shows.
+    is_behind: bool = False
 
     @property
     def is_control(self) -> bool:
@@ -42,7 +45,7 @@ class Element:
 
     @property
     def takes_taps(self) -> bool:
-        return self.is_control and self.role is not Role.LIST
+        return self.is_control and self.role not in (Role.LIST, Role.WHEEL)
 
     @cached_property
     def own_name(self) -> str:
@@ -62,7 +65,7 @@ class Element:
     @cached_property
     def words(self) -> tuple[Part, ...]:
         """Everything that can be read on the element. A password's bullets are not words."""
-        value = "" if Flag.PASSWORD in self.flags else self.value
+        value = self.value if self.role is Role.FIELD and Flag.PASSWORD not in self.flags else ""
         in_field = tuple(Part(text, self.box) for text in (self.hint, value) if text)
         return self.texts + self.descriptions + in_field
 

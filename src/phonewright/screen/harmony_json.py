@@ -7,7 +7,7 @@ from typing import Any
 from phonewright.errors import UnreadableDump
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.reading import BOUNDS, PASSWORD_WORDS, as_utf8, parse_json, text_of
+from phonewright.screen.reading import BOUNDS, PASSWORD_WORDS, as_utf8, lasting_id, parse_json, text_of
 from phonewright.screen.tree import Flag, Node, Role
 from phonewright.screen.words import fold
 
@@ -143,7 +143,7 @@ def _node(view: _View, parent: int, package: str) -> Node:
         text,
         view["description"],
         hint=view["hint"] if role is Role.FIELD else "",
-        id=view["id"] or view["key"],
+        id=lasting_id(view["id"] or view["key"]),
         package=package,
         flags=frozenset(flags),
         layer=int(layer) if re.fullmatch(r"-?[0-9]{1,10}", layer) else 0,

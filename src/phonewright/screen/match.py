@@ -6,10 +6,12 @@ from typing import NamedTuple
 from phonewright.screen.element import FORM_ROLES, Element, Part
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
+from phonewright.screen.partial import affirms
 from phonewright.screen.selector import Selector
+from phonewright.screen.sentences import text_of
 from phonewright.screen.touch import tap_point
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import affirms, fold, same_words
+from phonewright.screen.words import fold, same_words
 
 Accept = Callable[[Element], bool]
 _COMPARISONS: tuple[Callable[[str, str], bool], ...] = (lambda a, b: fold(a) == fold(b), same_words, affirms)
@@ -43,6 +45,22 @@ def find(screen: Screen, selector: Selector, accept: Accept | None = None) -> li
     return []
 
 
+def shown(screen: Screen, selector: Selector) -> list[Match]:
+    """The matches that a person would see, which leaves out those under a sheet."""
+    return find(screen, selector, lambda element: not element.is_behind)
+
+
+def pressable(screen: Screen, selector: Selector) -> Accept | None:
+    """For a press, "below this" means the nearest control there, and not a caption on the way to it."""
+    if selector.is_by_name or selector.role or not find(screen, selector, _takes_taps):
+        return None
+    return _takes_taps
+
+
+def _takes_taps(element: Element) -> bool:
+    return element.takes_taps
+
+
 def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> Iterator[list[Match]]:
     """Groups of equally good matches, the best group first."""
     wanted = selector.text or selector.label
@@ -50,7 +68,7 @@ def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> It
         pool = screen.by_words.get(fold(wanted), ()) if wanted and not looseness else screen.elements
         groups: dict[tuple[int, ...], list[Match]] = {}
         for element in pool:
-            if (selector.role and element.role.lower() != selector.role) or (accept and not accept(element)):
+            if not _is_of_the_kind(screen, selector, element) or (accept and not accept(element)):
                 continue
             found = [
                 *(
@@ -64,10 +82,25 @@ def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> It
             hits = [hit for hit in found if hit]
             if len(hits) == len(found):
                 part = hits[-1][1] if hits else Part("", element.box)
-                rank = tuple(rank for rank, _ in hits) or (int(not element.takes_taps),)
+                rank = (element.is_behind, *(rank for rank, _ in hits), element.role is Role.LIST)
+                rank += (element.box.area,) if selector.icon and not selector.inside else ()
                 partial = part.text if alike is affirms else ""
                 groups.setdefault(rank, []).append(Match(element, part.box, partial))
         yield from (groups[rank] for rank in sorted(groups))
+        if selector.text and not (selector.label or selector.id or selector.role not in (None, "text")):
+            starts = (each for index, each in screen.sentences.items() if each[0].index == index)
+            whole = (each[0] for each in starts if alike(text_of(each), selector.text))
+            yield [Match(first, first.box) for first in whole if accept is None or accept(first)]
+
+
+def _is_of_the_kind(screen: Screen, selector: Selector, element: Element) -> bool:
+    if selector.icon:
+        x, y = screen.box.at(*selector.icon)
+        is_there = element.box.holds((x, element.box.centre[1] if selector.inside else y))
+        if not (is_there and element.takes_taps and element.is_icon):
+            return False
+    # A wheel is a list of values.
+    return selector.role in (None, element.role.lower()) or (selector.role, element.role) == ("list", Role.WHEEL)
 
 
 def _best(parts: list[tuple[int, Part]], wanted: str, alike: Callable[[str, str], bool]) -> tuple[int, Part] | None:

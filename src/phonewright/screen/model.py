@@ -8,6 +8,7 @@ from functools import cached_property
 from phonewright.screen.distil import distil
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box
+from phonewright.screen.sentences import Sentence, sentences
 from phonewright.screen.tree import Flag, Node, Role, Tree
 from phonewright.screen.words import fold
 
@@ -26,6 +27,8 @@ class Screen:
     lock_has_pin: bool = False
     #: Why there is no tree, where reading it failed.
     unreadable: str = ""
+    #: Where the system's Back and Home take the taps, though the app may draw there.
+    navigation_bar: Box | None = None
 
     @property
     def box(self) -> Box:
@@ -37,7 +40,17 @@ class Screen:
 
     @cached_property
     def elements(self) -> Sequence[Element]:
-        return distil(self.tree, self.box.area)
+        return distil(self.tree, self.box)
+
+    @cached_property
+    def in_front(self) -> Sequence[Element]:
+        """The elements that lie under no sheet."""
+        return [element for element in self.elements if not element.is_behind]
+
+    @cached_property
+    def sentences(self) -> Mapping[int, Sentence]:
+        """The sentence that each split text is part of, by the element's index."""
+        return {part.index: sentence for sentence in sentences(self.tree, self.elements) for part in sentence}
 
     @cached_property
     def by_words(self) -> Mapping[str, Sequence[Element]]:
@@ -51,7 +64,7 @@ class Screen:
 
     @property
     def focused_field(self) -> Element | None:
-        return next((e for e in self.elements if e.role is Role.FIELD and Flag.FOCUSED in e.flags), None)
+        return next((e for e in self.in_front if e.role is Role.FIELD and Flag.FOCUSED in e.flags), None)
 
     @property
     def is_blank(self) -> bool:
@@ -67,6 +80,11 @@ class Screen:
             and not any(self.nodes[outer].role is Role.WEB for outer in self.tree.lineage(node.parent))
             for index, node in enumerate(self.nodes)
         )
+
+    @property
+    def shows_all(self) -> bool:
+        """Whether what the tree lacks is known not to be there."""
+        return self.awake and not (self.locked or self.gap)
 
     @property
     def gap(self) -> str:

@@ -5,9 +5,17 @@ from decimal import Decimal
 
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
+from phonewright.screen.sentences import text_of
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.words import fold
 
-_NUMBER = re.compile(r"[$€£¥]?\s?(\d{1,3}(?:,\d{3})+|\d+)(\.\d*)?\s?[$€£¥]?")
+_CURRENCY = r"[$¢-¥\u20a0-\u20bf￥]"
+_AMOUNT = re.compile(
+    rf"(?:[A-Z]{{0,2}}{_CURRENCY}|[A-Z]{{2,3}} |R[ps]\.?)?\s?(?P<whole>\d{{1,3}}(?:,\d{{3}})+|\d+)(?P<cents>\.\d*)?"
+    rf"(?P<unit>\s?(?:{_CURRENCY}|[%元円])|\s[^\W\d]{{1,3}}|)"
+)
+_COUNTRY_CODE = re.compile(r"^\(?\+\d{1,3}[\s()-]+")
+_FIXED_START = re.compile(r"^(?:[@#$]|https?://)")
 
 
 def find_field(old: Screen, field: Element, new: Screen) -> Element | None:
@@ -37,13 +45,45 @@ def holds_text(field: Element, now: str, typed: str, old: str, *, append: bool) 
 
 
 def _same_but_for_format(now: str, typed: str) -> bool:
-    """Apps may change case, group digits or pad an amount. "12.50" read back as "1250" is not that."""
+    """Apps may change case, pad an amount, or add separators, a sign or a unit. "12.50" shown as "1250" is not that."""
     if now in (typed, re.sub("[\U00010000-\U0010ffff]", "..", typed)):
         return True
-    amounts = [_NUMBER.fullmatch(text) for text in (now, typed)]
+    amounts = [_AMOUNT.fullmatch(text.strip()) for text in (now, typed)]
     if amounts[0] and amounts[1] and not (now.isdigit() and typed.isdigit()):
-        first, second = (Decimal(found[1].replace(",", "") + (found[2] or "")) for found in amounts if found)
+        if amounts[1]["unit"] and fold(amounts[0]["unit"]) != fold(amounts[1]["unit"]):
+            return False
+        first, second = (Decimal(each["whole"].replace(",", "") + (each["cents"] or "")) for each in amounts if each)
         return first == second
-    is_digit_groups = re.fullmatch(r"\+?[\d\s()/-]+", typed) and not typed.startswith("-")
-    layout = r"[\s()/-]" if is_digit_groups else r"\s"
-    return re.sub(layout, "", now).casefold() == re.sub(layout, "", typed).casefold()
+    if re.fullmatch(r"\+?[\d\s()/-]+", typed) and not typed.startswith("-"):
+        # One point or comma would make it another amount. Two make it a date or a phone's number.
+        layout = r"[\s()/:_.-]" if now.count(".") > 1 else r"[\s()/:_-]"
+        spellings = (now, _COUNTRY_CODE.sub("", now))
+        return not now.startswith("-") and re.sub(layout, "", typed) in (re.sub(layout, "", each) for each in spellings)
+    layout = r"[\s/:_-]" if typed.isalnum() else r"\s"
+    held, wanted = (re.sub(layout, "", text).casefold() for text in (now, typed))
+    return wanted in (held, _FIXED_START.sub("", held))
+
+
+def figure_on(screen: Screen) -> Element | None:
+    """The amount that a page shows by itself and in large print, as it does for a field that it hides."""
+    texts = [element for element in screen.in_front if element.role is Role.TEXT and element.texts]
+    figures = [each for each in texts if _AMOUNT.fullmatch(_said(screen, each).lstrip("-−+ "))]
+    largest = max(figures, key=lambda each: each.box.height, default=None)
+    heights = sorted(each.box.height for each in texts if each not in figures)
+    return largest if largest and heights and largest.box.height > heights[len(heights) // 2] else None
+
+
+def echo_of(typed: str, before: Screen, after: Screen) -> Element | None:
+    """The text that shows what a hidden field now holds: one that is new, or the page's large figure."""
+    old, figure = {(each.own_name, each.box) for each in before.in_front}, figure_on(after)
+    for element in after.in_front:
+        if element.role is Role.TEXT and (element is figure or (element.own_name, element.box) not in old):
+            said = _said(after, element)
+            # An expense is shown with a minus, which is the page's and was not typed.
+            if any(_same_but_for_format(each, typed) for each in (said, said.lstrip("-−+ "))):
+                return element
+    return None
+
+
+def _said(screen: Screen, element: Element) -> str:
+    return text_of(screen.sentences.get(element.index, [element]))

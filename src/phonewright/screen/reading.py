@@ -13,6 +13,19 @@ PASSWORD_WORDS = re.compile(
     r"\b(password|passcode|pin|contraseña|passwort|senha|passe|пароль)\b|密[码碼]|パスワード|비밀번호", re.I
 )
 BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
+#: What web frameworks number as they draw: React's `:r1:`, a counter after a framework's name, or a random part.
+_GENERATED_ID = re.compile(
+    r"[:«][rR]\w+[:»]|(?:^|\W|_)_[rR]_\w+_|\d{5}|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8}"
+    r"|^(?:react|ember|mui|radix|headlessui|downshift|mat|cdk|ng|ion|ext|yui|gwt|rc|el|v|ui-id|uid|id|j_idt?|dp|mantine)"
+    r"(?:[-_][\w-]*?)?\d+(?:[-_][\w-]*)?$"
+)
+_OBFUSCATED_IDS = ("0_resource_name_obfuscated", "(name removed)")
+
+
+def lasting_id(name: str) -> str:
+    """An id without its package. Empty for one that is another at each start, or that every view has."""
+    _, is_compiled, name = name.rpartition(":id/")
+    return "" if name in _OBFUSCATED_IDS or (not is_compiled and _GENERATED_ID.search(name)) else name
 
 
 def as_utf8(dump: bytes, remedy: str) -> bytes:

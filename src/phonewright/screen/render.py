@@ -5,19 +5,28 @@ from collections.abc import Mapping
 
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.model import Screen
+from phonewright.screen.sentences import text_of
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import quote
+from phonewright.screen.words import fold, quote
 
 #: The number in each element's ref, by the element's index.
 Refs = Mapping[int, int]
 
-_OFF_SCREEN_BUDGET = 1500
+_OFF_SCREEN_BUDGET, _SHORT_ID = 1500, 8
 _STATES = (Flag.PASSWORD, Flag.SELECTED, Flag.FOCUSED, Flag.DISABLED)
 
 
 def render(screen: Screen, refs: Refs | None = None) -> str:
-    refs = refs or {element.index: number for number, element in enumerate(screen.elements, 1)}
-    lines = [header(screen), *(f"e{refs[element.index]} {element_line(element)}" for element in screen.elements)]
+    refs = refs or {element.index: number for number, element in enumerate(screen.in_front, 1)}
+    lines = [header(screen)]
+    for element in screen.in_front:
+        sentence = screen.sentences.get(element.index)
+        if sentence is None:
+            lines.append(f"e{refs[element.index]} {element_line(element, with_id=_needs_id(screen, element))}")
+        elif element is sentence[0]:
+            lines.append(f"e{refs[element.index]} {element.role} {quote(text_of(sentence))}")
+    if behind := [quote(part.text) for element in screen.elements if element.is_behind for part in element.words]:
+        lines.append(" ".join(["behind, out of reach:", *dict.fromkeys(behind)]))
     if further := [quote(text) for text in off_screen_words(screen)]:
         used = 0
         fits = [text for text in further if (used := used + len(text) + 1) <= _OFF_SCREEN_BUDGET]
@@ -26,6 +35,16 @@ def render(screen: Screen, refs: Refs | None = None) -> str:
     if screen.gap:
         lines.append(screen.gap)
     return "\n".join(lines)
+
+
+def _needs_id(screen: Screen, element: Element) -> bool:
+    """A long id is worth its room only where nothing else picks the element out."""
+    if len(element.id) <= _SHORT_ID:
+        return True
+    if element.role is Role.LIST:
+        return element.box.area * 2 < screen.box.area
+    namesakes = screen.by_words.get(fold(element.own_name), ())
+    return not element.own_name or len(namesakes) > 1
 
 
 def header(screen: Screen) -> str:
@@ -37,7 +56,7 @@ def header(screen: Screen) -> str:
     return " ".join([place, "{}x{}".format(*screen.size), *(state for state, holds in states.items() if holds)])
 
 
-def element_line(element: Element) -> str:
+def element_line(element: Element, *, with_id: bool = True) -> str:
     parts: list[str] = [element.role]
     if element.name:
         # A wordless icon only stands near those words; it is not called by them.
@@ -50,13 +69,16 @@ def element_line(element: Element) -> str:
         parts.append(f"value={quote(element.value)}" if element.value else "empty")
         if Flag.MAYBE_HINT in element.flags:
             parts.append("(or its hint)")
+    if element.role is Role.WHEEL:
+        parts.append(f"value={quote(element.value)}")
     if element.is_control:
-        if element.id:
+        if element.id and with_id:
             parts.append(f"id={_bare(element.id)}")
         if Flag.CHECKABLE in element.flags:
             parts.append("checked" if Flag.CHECKED in element.flags else "unchecked")
         parts += [state for state in _STATES if state in element.flags]
-        parts.append("@{},{}".format(*element.box.centre))
+        if element.role is not Role.LIST:
+            parts.append("@{},{}".format(*element.box.centre))
     elif Flag.SELECTED in element.flags:
         parts.append(Flag.SELECTED)
     return " ".join(parts)
@@ -65,9 +87,17 @@ def element_line(element: Element) -> str:
 def off_screen_words(screen: Screen) -> list[str]:
     """Web pages report the text beyond the edge of the screen too, with no size."""
     hidden = [node for node in screen.nodes if not node.visible]
-    return list(
-        dict.fromkeys(text for node in hidden for raw in (node.text, node.description) if (text := raw.strip()))
-    )
+    texts = dict.fromkeys(text for node in hidden for raw in (node.text, node.description) if (text := raw.strip()))
+    shown = {part.text for element in screen.elements for part in element.texts} if texts else ()
+    return [text for text in texts if text not in shown]
+
+
+def called(element: Element) -> str:
+    """A few words for an element, as in `Button "Claim"`."""
+    if element.own_name or element.role in FORM_ROLES or not element.neighbour:
+        name = element.name or element.id
+        return f"{element.role} {quote(name[:60])}" if name else element.role
+    return f"{element.role} near {quote(element.neighbour)}"
 
 
 def _bare(name: str) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from phonewright.errors import Ambiguous, NotFound
+from phonewright.errors import Ambiguous, Covered, NotFound
 from phonewright.screen.describe import selector_for
 from phonewright.screen.element import Element
 from phonewright.screen.images import ocr
 from phonewright.screen.match import Accept, Match, find
 from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line, off_screen_words
+from phonewright.screen.render import called, element_line, off_screen_words
 from phonewright.screen.selector import Selector
 from phonewright.screen.words import fold, has_words
 
@@ -19,6 +19,8 @@ _MOST_SUGGESTIONS = 3
 
 def resolve(screen: Screen, selector: Selector, accept: Accept | None = None) -> Match:
     matches = find(screen, selector, accept)
+    if matches and matches[0].element.is_behind:
+        raise Covered(f"{called(matches[0].element)} lies behind a sheet or a drawer.", "Close that first.")
     if len(matches) == 1:
         return matches[0]
     if not matches:
@@ -58,7 +60,7 @@ def _nearest(screen: Screen, selector: Selector, accept: Accept | None) -> list[
 
     wanted = fold(selector.text or selector.label or selector.id or "")
     scored = []
-    for element in screen.elements:
+    for element in screen.in_front:
         if accept is None or accept(element):
             names = [element.id, element.neighbour, *(part.text for part in element.words)]
             score = max(fuzz.WRatio(wanted, fold(name)) * min(1, len(name) / 3) for name in names)

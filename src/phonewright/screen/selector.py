@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from operator import not_
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from phonewright.errors import UsageError, explain
 from phonewright.screen.tree import Role
@@ -20,6 +21,7 @@ def _not_blank(text: str) -> str:
 
 
 Words = Annotated[str, AfterValidator(_not_blank)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class Selector(BaseModel):
@@ -36,6 +38,8 @@ class Selector(BaseModel):
     right_of: Selector | None = None
     below: Selector | None = None
     nth: int | None = None
+    #: A wordless control at these fractions of the screen's width and height. With `inside`, only the first counts.
+    icon: tuple[Fraction, Fraction] | None = Field(default=None, exclude_if=not_)
     exact: bool = False
 
     @model_validator(mode="before")
@@ -59,9 +63,23 @@ class Selector(BaseModel):
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
-        if not (self.text or self.label or self.id or self.role or self.inside or self.right_of or self.below):
+        if not (self.is_by_name or self.role or self.icon or self.inside or self.right_of or self.below):
             raise ValueError("a selector needs text, label, id, role, inside, right_of or below")
         return self
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether it says what the element is called, and not only where it is."""
+        return bool(self.text or self.label or self.id)
+
+    @property
+    def anchors(self) -> list[Selector]:
+        return [anchor for anchor in (self.inside, self.right_of, self.below) if anchor]
+
+    @property
+    def words(self) -> list[str]:
+        """All the visible words that it goes by, those of its anchors included."""
+        return [*filter(None, (self.text, self.label)), *(words for anchor in self.anchors for words in anchor.words)]
 
     def to_json(self) -> dict[str, Any]:
         """The parts that are set, with an anchor that is only text written as that text."""

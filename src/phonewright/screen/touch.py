@@ -1,5 +1,6 @@
 """Where a finger reaches an element, and what a finger at a point would reach."""
 
+from collections.abc import Sequence
 from itertools import product
 
 from phonewright.screen.element import Element
@@ -10,15 +11,16 @@ from phonewright.screen.tree import Flag
 _SPOTS = sorted(product((0.5, 0.25, 0.75, 0.08, 0.92), repeat=2), key=lambda s: abs(s[0] - 0.5) + abs(s[1] - 0.5))
 # Anything larger and wordless is as likely a scrim, laid over the controls to block them.
 _LARGEST_PLATE = 0.25
+_BAR_WIDTH, _BAR_HEIGHT = 0.9, 0.2
 
 
 def covers(screen: Screen, element: Element) -> list[Element]:
     """The other controls that would take a tap on some of this element."""
-    if (drawer := screen.tree.drawer_over(element.index)) is not None:
-        return [other for other in screen.elements if other.takes_taps and other.index in screen.tree.subtree(drawer)]
+    if element.is_behind:
+        return [other for other in screen.in_front if other.takes_taps]
     return [
         other
-        for other in screen.elements
+        for other in screen.in_front
         if other.takes_taps
         and Flag.CLICKABLE in other.flags
         and other.box.overlap(element.box).area
@@ -29,9 +31,10 @@ def covers(screen: Screen, element: Element) -> list[Element]:
 
 def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
     """The most central point of the part, or else of the element, that no other control lies over."""
-    if screen.tree.drawer_over(element.index) is not None:
+    if element.is_behind:
         return None
     above = covers(screen, element)
+    bars = [box for box in (screen.navigation_bar, bar_over(screen, element, above)) if box]
     inner = screen.tree.subtree(element.index)
     # A wrapper that its own children fill is pressed through them, but only when there is just one to press.
     only_child = len(above) == 1 and above[0].index in inner
@@ -40,14 +43,26 @@ def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
             box = box.overlap(screen.box)
             for spot in _SPOTS if box.area else ():
                 point = box.at(*spot)
-                if not any(blocker.box.holds(point) for blocker in blockers):
+                if not any(each.holds(point) for each in (*bars, *(blocker.box for blocker in blockers))):
                     return point
+    return None
+
+
+def bar_over(screen: Screen, element: Element, above: Sequence[Element]) -> Box | None:
+    """The tab bar or toolbar that a list has carried this element under. It takes the taps between its buttons too."""
+    tree = screen.tree
+    scroller = next((at for at in tree.lineage(element.index) if Flag.SCROLLABLE in tree.nodes[at].flags), None)
+    for control in above if scroller is not None else ():
+        holders = [tree.nodes[at].box for at in tree.lineage(control.index) if element.index not in tree.subtree(at)]
+        for box in reversed(holders):
+            if box.width >= screen.size[0] * _BAR_WIDTH and box.height <= screen.size[1] * _BAR_HEIGHT:
+                return box
     return None
 
 
 def element_at(screen: Screen, point: Point) -> Element | None:
     """The topmost control under the point or, with none there, the smallest text."""
-    under = [element for element in screen.elements if element.box.holds(point)]
+    under = [element for element in screen.in_front if element.box.holds(point)]
     top: Element | None = None
     for element in under:
         if element.takes_taps and (top is None or _is_over(screen, element, top)):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from phonewright.screen.geometry import Box
 
+#: A view that takes the taps on this much of its window shuts off what is drawn before it.
+_OVERLAY_SHARE = 0.8
+
 
 class Role(StrEnum):
     LAYOUT = "Layout"
@@ -24,6 +27,7 @@ class Role(StrEnum):
     SWITCH = "Switch"
     SLIDER = "Slider"
     DROPDOWN = "Dropdown"
+    WHEEL = "Wheel"
 
 
 class Flag(StrEnum):
@@ -132,6 +136,36 @@ class Tree:
                     if node.box.width / 4 < box.width < node.box.width and box.height * 2 > node.box.height:
                         drawers[index] = child
         return drawers
+
+    @cached_property
+    def behind(self) -> frozenset[int]:
+        """The nodes that lie under a sheet, an open drawer, or a page that was laid over theirs."""
+        covered = {
+            index
+            for layout, drawer in self.open_drawers.items()
+            for index in self.subtree(layout)[1:]
+            if index not in self.subtree(drawer)
+        }
+        for window in (index for index, node in enumerate(self.nodes) if node.parent < 0):
+            least = self.nodes[window].box.area * _OVERLAY_SHARE
+            for index in self.subtree(window)[:0:-1]:
+                node = self.nodes[index]
+                if Flag.CLICKABLE in node.flags and node.visible and node.box.area >= least and index not in covered:
+                    covered.update(self._under(index))
+        return frozenset(covered)
+
+    def _under(self, overlay: int) -> list[int]:
+        """What it lies over. One lone control on either side is more likely a floating button than a page."""
+        under: list[int] = []
+        over = list(self.subtree(overlay))
+        for branch in self.lineage(overlay):
+            parent = self.nodes[branch].parent
+            for sibling in self.children(parent) if parent >= 0 else ():
+                if sibling != branch:
+                    (under if self.drawn_over(branch, sibling) else over).extend(self.subtree(sibling))
+        under = [index for index in under if self.nodes[overlay].box.holds(self.nodes[index].box.centre)]
+        worded = (sum(self.nodes[at].visible and self.nodes[at].has_words for at in side) for side in (under, over))
+        return under if min(worded) > 1 else []
 
     def drawer_over(self, index: int) -> int | None:
         """The open drawer that the node lies behind. A tap beside a drawer only closes it."""

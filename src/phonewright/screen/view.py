@@ -24,7 +24,7 @@ class View:
 
     def element(self, ref: str, now: Screen) -> Element:
         """The element that the ref named when it was shown, as it is on the screen now."""
-        shown = next((e for e in self.screen.elements if f"e{self.refs[e.index]}" == ref), None)
+        shown = next((e for e in self.screen.in_front if f"e{self.refs[e.index]}" == ref), None)
         if shown is None:
             raise StaleRef(f"{ref} is not on the screen that was last shown.", "Observe again and use a ref from that.")
         if again := find_again(self.screen, shown, now):
@@ -38,24 +38,25 @@ class View:
 def advance(old: View | None, screen: Screen, *, whole: bool = False) -> tuple[View, Change, str]:
     """The view of a new screen, how much changed, and the text that says so."""
     paired = pair_elements(old.screen, screen) if old else {}
-    before = {e.index: e for e in old.screen.elements} if old else {}
+    before = {e.index: e for e in old.screen.in_front} if old else {}
+    paired = {index: element for index, element in paired.items() if index in before and not element.is_behind}
     was = {element.index: before[index] for index, element in paired.items()}
     gone = [element for index, element in before.items() if index not in paired]
-    differing = [e for e in screen.elements if e.index not in was or element_line(e) != element_line(was[e.index])]
+    differing = [e for e in screen.in_front if e.index not in was or element_line(e) != element_line(was[e.index])]
     navigated = len(gone) > len(before) * _LITTLE_SHARE
 
     refs: dict[int, int] = {}
     next_ref = old.next_ref if old else 1
     if navigated and next_ref > _WRAP_AFTER:
         next_ref = 1
-    for element in screen.elements:
+    for element in screen.in_front:
         if old and not navigated and element.index in was:
             refs[element.index] = old.refs[was[element.index].index]
         else:
             refs[element.index], next_ref = next_ref, next_ref + 1
     view = View(screen, refs, next_ref)
 
-    much = len(differing) > max(2, len(screen.elements) * _LITTLE_SHARE)
+    much = len(differing) > max(2, len(screen.in_front) * _LITTLE_SHARE)
     if old is None or whole or navigated or much or screen.gap or not paired:
         return view, "whole", render(screen, refs)
     if not differing and not gone and header(screen) == header(old.screen):

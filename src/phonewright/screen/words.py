@@ -9,8 +9,6 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 # Numbers stay whole and currency signs count, so that "$1.50" is like neither "$150" nor "€1.50".
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[$¢-¥\u20a0-\u20bf]")
-_NEGATION = re.compile(r"(?:(?:\b(?:not?|never|cannot|nicht|keine?n?|não|non|pas|не)|n't) +|[不未勿] *)\Z")
-_LONGEST_NEGATION = 16
 _TICKING = re.compile(r"\d{1,2}(?::\d\d)+|\d{1,3}(?= ?(?:%|(?:s|secs?|seconds?|mins?|minutes?)\b|秒|分钟))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -44,17 +42,10 @@ def has_words(text: str, wanted: str) -> bool:
     return bool(tokens(wanted)) and f" {' '.join(tokens(wanted))} " in f" {' '.join(tokens(text))} "
 
 
-def affirms(text: str, wanted: str) -> bool:
-    """As `has_words`, but "Allow" is not in "Don't allow", which means the opposite."""
-    if not has_words(text, wanted):
-        return False
-    text, sought = plain(text), tokens(wanted)
-    found = list(_TOKEN.finditer(text))
-    return any(
-        tuple(token[0] for token in found[at : at + len(sought)]) == sought
-        and not _NEGATION.search(text[max(0, first.start() - _LONGEST_NEGATION) : first.start()])
-        for at, first in enumerate(found)
-    )
+def as_whole_words(value: str) -> str:
+    """A pattern by which "5" is not in "12.50", nor "tea" in "steam". Chinese has no spaces to go by."""
+    inside = r"[0-9A-Za-z\u00c0-\u052f@]"
+    return rf"(?<!{inside})(?<!\d[.,:]){re.escape(value)}(?!{inside}|[.,:]\d)"
 
 
 def without_clocks(text: str) -> str:

@@ -1,13 +1,15 @@
 """Every action, as checked data. The same models serve Python, the command line, batches and routines."""
 
 import re
+from datetime import date, time
+from operator import not_
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from phonewright.devices.inputs import Input, Key
 from phonewright.errors import UsageError, explain
-from phonewright.screen.selector import Selector, Words
+from phonewright.screen.selector import Fraction, Selector, Words
 
 _KEY_ALIASES = {
     "backspace": "delete",
@@ -32,6 +34,12 @@ def _key_name(given: Any) -> Any:
     return _KEY_ALIASES.get(name, name) if isinstance(name, str) else name
 
 
+def _as_text(given: Any) -> Any:
+    if isinstance(given, bool):
+        return "on" if given else "off"
+    return str(given) if isinstance(given, int | float | date | time) else given
+
+
 def _typeable(text: str) -> str:
     if re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", text := text.replace("\r\n", "\n")):
         raise ValueError("it holds a control character, which cannot be typed")
@@ -40,13 +48,14 @@ def _typeable(text: str) -> str:
 
 Direction = Annotated[Literal["up", "down", "left", "right"], BeforeValidator(_lower)]
 Ref = Annotated[str, BeforeValidator(_lower), Field(pattern=r"^e\d+$")]
-Fraction = Annotated[float, Field(ge=0, le=1)]
 Timeout = Annotated[float, Field(ge=0, le=600)]
 Duration = Annotated[float, Field(ge=0.05, le=20)]
 Typed = Annotated[str, Field(max_length=5000), AfterValidator(_typeable)]
 
 
 class _Model(BaseModel):
+    """Stored keys and runs hold digests of these, so a field that is added must be left out while it is unset."""
+
     # Built on first use, so that a command pays only for the action that it runs.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -228,6 +237,15 @@ class WaitForOtp(IntoField):
     timeout: Timeout = 60
 
 
+class SetValue(Action, Place):
+    """With no target, the calendar or the wheels that are showing."""
+
+    action: Literal["set_value"] = "set_value"
+    value: Annotated[Words, BeforeValidator(_as_text), Field(max_length=200, repr=False), AfterValidator(_typeable)]
+
+    is_required = False
+
+
 class OpenApp(Action):
     action: Literal["open_app"] = "open_app"
     app: Words
@@ -245,11 +263,13 @@ class Condition(Reading, Selecting):
     #: What a `snap` returned.
     changed_from: Words | None = None
     gone: bool = False
+    #: What the selector finds, or else the screen, must read otherwise than before the last input.
+    changed: bool = Field(default=False, exclude_if=not_)
     timeout: Timeout = 10
 
     @model_validator(mode="after")
     def _something_to_see(self) -> Self:
-        if not (self.selector or self.image or ((self.app or self.changed_from) and not self.gone)):
+        if not (self.selector or self.image or ((self.app or self.changed_from or self.changed) and not self.gone)):
             raise ValueError("say what to look for: a selector (text, label, id, role), an image or an app")
         return self
 
@@ -306,7 +326,7 @@ class ByHand(Action):
 AnyAction = (
     Observe | Screenshot | Tap | DoubleTap | LongPress | Swipe | Drag | Scroll | ScrollUntil | PressKey | HideKeyboard
     | TypeText | TypeSecret | ClearText | WaitForOtp | OpenApp | OpenUrl | WaitFor | Checkpoint | Exists | ReadText
-    | Media | Identity | RequestHuman | Shell | TapImage | FindImage | Snap
+    | Media | Identity | RequestHuman | Shell | TapImage | FindImage | Snap | SetValue
 )  # fmt: skip
 ACTIONS: dict[str, type[Action]] = {kind.model_fields["action"].default: kind for kind in get_args(AnyAction)}
 

@@ -11,10 +11,12 @@ from phonewright.guard.requests import Question, Request
 from phonewright.guard.risk import evidence
 from phonewright.guard.risk.inputs import Risk
 from phonewright.guard.risk.lexicon import lexicon
+from phonewright.screen.element import FORM_ROLES
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
 from phonewright.screen.recognised import is_recognised
 from phonewright.screen.render import element_line
+from phonewright.screen.widgets.keypads import private_keypad_at
 from phonewright.screen.words import quote
 from phonewright.session.chores import Change
 from phonewright.session.guide import Mandate
@@ -45,7 +47,10 @@ class Consent:
             is_aimed = risk.control is not None and not isinstance(what, Stroke)
             subject = digest(screen.app, gesture, evidence.which(screen, risk.control) if is_aimed else repr(what))
             binding = digest(evidence.shown(screen, risk.control), self._masked(screen), self._text_bound(what))
-        title = self._lens.scrubber().text(_title(screen, what, risk, typed))
+        # Which key it is would tell a digit of the PIN.
+        keypad = private_keypad_at(screen, what.point) if isinstance(what, Touch) else None
+        said = f"Tap a key of the keypad in {screen.app}" if keypad else _title(screen, what, risk, typed)
+        title = self._lens.scrubber().text(said)
         question = Question("action", self._serial, subject, binding, title)
         request = self._standing(question)
         if request and request.state == "approved" and not self._looks_the_same(request):
@@ -54,7 +59,7 @@ class Consent:
             # The yes that came with the consent is spent too, or it would be left for someone else.
             return request if request and request.state == "approved" else None
         if request is None:
-            details = self._evidence(screen, what, risk, policy)
+            details = self._evidence(screen, *((Text(""), Risk(risk.reason)) if keypad else (what, risk)), policy)
             if mandate and (key := self._standing_key(screen, what, risk, policy)):
                 details |= {"routine": mandate.routine, "_standing": [mandate.routine, mandate.digest, key]}
             request = self._home.ask(question, details)
@@ -220,6 +225,8 @@ def _title(screen: Screen, what: Input, risk: Risk, typed: str) -> str:
     if isinstance(what, Command):
         return _gesture(what, typed)
     point = what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) else None
-    name = risk.control and (risk.control.name or risk.control.id)
-    target = "" if point is None else f" {quote(name[:60])}" if name else " at {},{}".format(*point)
+    control = risk.control
+    name = control and (control.name or control.id)
+    near = " the control near" if control and control.neighbour and control.role not in FORM_ROLES else ""
+    target = "" if point is None else f"{near} {quote(name[:60])}" if name else " at {},{}".format(*point)
     return f"{_gesture(what, typed)}{target} in {screen.app or 'an unknown app'}"

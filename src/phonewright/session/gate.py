@@ -24,7 +24,7 @@ from phonewright.guard.restraints import Restraints
 from phonewright.screen.model import Screen
 from phonewright.screen.recognised import is_recognised
 from phonewright.screen.view import advance
-from phonewright.session.actions import Action, Observe, RequestHuman, ScrollUntil
+from phonewright.session.actions import Action, Observe, RequestHuman, ScrollUntil, SetValue
 from phonewright.session.chores import Chore
 from phonewright.session.guide import Guide
 from phonewright.session.handlers import handle
@@ -270,8 +270,9 @@ class Gate:
                 may_aim_again, turn.before, turn.entry.targets = False, None, []
             except Pending as pending:
                 turn.log(f"asked: {pending.details.get('approval_id') or pending.details['handoff_id']}")
-                # Beginning again would repeat input, which only scrolling can bear.
-                if (turn.entry.touched and not isinstance(action, ScrollUntil)) or not self.wait_for_owner(pending):
+                # Beginning again would repeat input, unless the action looks first at how far it has got.
+                is_repeatable = isinstance(action, ScrollUntil | SetValue)
+                if (turn.entry.touched and not is_repeatable) or not self.wait_for_owner(pending):
                     raise
             self._warden.refresh()
             if self._holding:

@@ -11,7 +11,7 @@ from phonewright.devices.inputs import Input
 from phonewright.errors import UsageError
 from phonewright.guard.risk.inputs import Risk
 from phonewright.guard.risk.lexicon import Lexicon
-from phonewright.screen.match import Accept, Match, find
+from phonewright.screen.match import Accept, Match, shown
 from phonewright.screen.model import Screen
 from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector
@@ -20,6 +20,7 @@ from phonewright.store.recordings import Recording
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference
+    from phonewright.screen.images.switches import SwitchLooks
 
 Cost = Literal["tree read", "screenshot", "text recognition", "image search", "target search"]
 
@@ -67,10 +68,17 @@ class Guide:
 
     def in_view(self, screen: Screen, selector: Selector) -> list[Match]:
         """What scrolling should stop at."""
-        return find(screen, selector)
+        return shown(screen, selector)
 
     def holds(self, screen: Screen, selector: Selector, condition: Condition) -> bool:
-        return bool(find(screen, selector)) != condition.gone
+        return bool(shown(screen, selector)) != condition.gone
+
+    def exists(self, screen: Screen, selector: Selector, notes: list[str]) -> bool:
+        return bool(shown(screen, selector))
+
+    def switch_looks(self, selector: Selector) -> SwitchLooks | None:
+        """How a switch looked when it was recorded, where the tree did not give its state."""
+        return None
 
     def check_aim(self, screen: Screen, what: Input, photo: Callable[[], bytes]) -> None:
         """Raises if the input was chosen for a screen that has since changed."""

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from phonewright.guard.numbers import forbidden_kind
 from phonewright.guard.scrub import Scrubber
-from phonewright.session.actions import Action, TypeSecret, TypeText
+from phonewright.session.actions import Action, SetValue, TypeSecret, TypeText
 from phonewright.session.results import Result
 
 NOT_KEPT = "[not kept]"
@@ -19,6 +19,8 @@ def journal_form(action: Action) -> dict[str, Any]:
     )
     if isinstance(action, TypeText):
         form["text"] = NOT_KEPT
+    if isinstance(action, SetValue):
+        form["value"] = NOT_KEPT
     if isinstance(action, TypeSecret):
         form["name"] = NOT_KEPT
     return {name: _kept(value) for name, value in form.items()}

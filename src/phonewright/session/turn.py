@@ -1,5 +1,6 @@
 """One action's passage through the gate. A handler reaches the phone only through its turn."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -39,6 +40,7 @@ Found = TypeVar("Found")
 POLL_SECONDS = 0.15
 #: An app that appears this soon after our input is one that we arrived in, not one that was left open.
 _ARRIVAL_SECONDS = 30
+_NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
 _DO_NOT_REPEAT = "It was sent, so do not repeat it; observe first."
 
 
@@ -142,15 +144,20 @@ class Turn:
         self.need(Capability.APPS if isinstance(what, Launch | OpenLink) else Capability.INPUT)
         screen = self._aimed_on or self.glance()
         if not judged:
-            # An action that began within its budget may finish.
-            if not self.entry.touched:
-                self.warden.check_may_act()
-            if not (self.entry.touched or self.entry.preparatory):
-                self.guide.check_aim(screen, what, self.lens.picture)
-            grant = self.warden.clear(screen, what, self.log, field, typed, self._objection, self._caution) or grant
+            grant = self.judge(what, field, typed) or grant
         self.before = self.before or screen
         with self._device.prepare(what) as deliver:
             yield lambda: self._deliver(deliver, grant)
+
+    def judge(self, what: Input, field: Element | None, typed: str) -> Request | None:
+        """Raises unless the input may be sent. Returns the owner's grant where it took one."""
+        screen = self._aimed_on or self.glance()
+        # An action that began within its budget may finish.
+        if not self.entry.touched:
+            self.warden.check_may_act()
+        if not (self.entry.touched or self.entry.preparatory):
+            self.guide.check_aim(screen, what, self.lens.picture)
+        return self.warden.clear(screen, what, self.log, field, typed, self._objection, self._caution)
 
     def send_for_owner(self, what: Input) -> None:
         """Nothing is read or judged: the owner is looking at the screen."""
@@ -173,6 +180,10 @@ class Turn:
 
     def is_virtual(self) -> bool:
         return self._device.is_virtual()
+
+    def is_home_screen(self, app: str) -> bool:
+        """The system's other surfaces, such as the shade and the share sheet, show apps' names too."""
+        return app in self._device.system_surfaces() and not _NOT_HOME.search(app)
 
     def _shell(self) -> Shell:
         self.need(Capability.UPKEEP)

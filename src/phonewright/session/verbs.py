@@ -22,6 +22,7 @@ class Narrowers(TypedDict, total=False):
     right_of: Anchor
     below: Anchor
     nth: int
+    icon: tuple[float, float]
     exact: bool
 
 
@@ -138,6 +139,10 @@ class Verbs(ABC):
     def clear_text(self, text: str | None = None, **where: Unpack[Aimed]) -> Result:
         return self._verb("clear_text", where, text=text)
 
+    def set_value(self, value: str | float | bool, /, text: str | None = None, **where: Unpack[Aimed]) -> Result:
+        """Set a switch ("on" or "off"), wheel, slider, stepper, drop-down or date picker, and read it back."""
+        return self._verb("set_value", where, value=value, text=text)
+
     def wait_for_otp(
         self,
         *,
@@ -164,12 +169,13 @@ class Verbs(ABC):
         image: str | None = None,
         changed_from: str | None = None,
         gone: bool = False,
+        changed: bool = False,
         timeout: float | None = None,
         **where: Unpack[Narrowers],
     ) -> Result:
         """Wait until something is on the screen or has `gone`, an app is in front, or the picture has changed."""
         sights = {"text": text, "app": app, "image": image, "changed_from": changed_from}
-        return self._verb("wait_for", where, **sights, gone=gone, timeout=timeout)
+        return self._verb("wait_for", where, **sights, gone=gone, changed=changed, timeout=timeout)
 
     def checkpoint(
         self,
@@ -180,18 +186,19 @@ class Verbs(ABC):
         image: str | None = None,
         changed_from: str | None = None,
         gone: bool = False,
+        changed: bool = False,
         timeout: float | None = None,
         **where: Unpack[Narrowers],
     ) -> Result:
         """A named wait that says where the task should have got to."""
         sights = {"text": text, "app": app, "image": image, "changed_from": changed_from}
-        return self._verb("checkpoint", where, name=name, **sights, gone=gone, timeout=timeout)
+        return self._verb("checkpoint", where, name=name, **sights, gone=gone, changed=changed, timeout=timeout)
 
     def exists(self, text: str | None = None, **where: Unpack[Narrowers]) -> bool:
         return bool(self._verb("exists", where, text=text).value)
 
     def read_text(self, text: str | None = None, **where: Unpack[Aimed]) -> str:
-        """An element's words, or a field's value."""
+        """An element's words, a field's or a wheel's value, or all the words in a list."""
         return str(self._verb("read_text", where, text=text).value or "")
 
     def media(self) -> list[dict[str, Any]]:

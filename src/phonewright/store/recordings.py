@@ -33,4 +33,7 @@ class Recordings:
         return next((recording for recording in self.all() if recording.serial == serial), None)
 
     def end(self, serial: str) -> None:
-        self._store.change("DELETE FROM recordings WHERE serial = ?", serial)
+        with self._store.transaction():
+            self._store.change("DELETE FROM recordings WHERE serial = ?", serial)
+            # The digits of a PIN that was tapped during it.
+            self._store.change("DELETE FROM secrets WHERE name = ?", f":keys {serial}")

@@ -51,7 +51,7 @@ class Screens:
             return None
         screen, refs = self.load(row["screen"]), dict(self._store.parsed(row["refs"]))
         # Another release may have found other elements in the same tree. The numbers still run on.
-        if screen is None or refs.keys() != {element.index for element in screen.elements}:
+        if screen is None or refs.keys() != {element.index for element in screen.in_front}:
             screen, refs = Screen((), (0, 0)), {}
         return View(screen, refs, row["next_ref"]), time.time() - row["at"]
 

@@ -40,6 +40,10 @@ class Entry:
     preparatory: bool = False
     id: int | None = None
 
+    @property
+    def was_risky(self) -> bool:
+        return any(decision.startswith("risky") for decision in self.decisions)
+
 
 _COLUMNS = [each.name for each in fields(Entry)]
 

@@ -66,6 +66,11 @@ TOOLS = [
         "core",
         "Wait for a one-time code (text, notification or e-mail). Pass enter=true to have it typed; you never see it.",
     ),
+    _action(
+        "set_value",
+        "core",
+        "Set a switch (on, off), wheel, slider, stepper, drop-down or date picker (2027-03-15), and read it back.",
+    ),
     _action("scroll", "core", 'Scroll most of a screen. "down" shows what is below.'),
     _action("scroll_until", "core", "Scroll until an element is in view."),
     _action("swipe", "core", "Move a finger in a direction, across the screen or an element, or from start to end."),
@@ -100,7 +105,7 @@ TOOLS = [
     _action("hide_keyboard", "more", "Put the keyboard away, if it is showing."),
     _action("checkpoint", "more", "A named wait that says where the task should have got to. A recording keeps it."),
     _action("exists", "more", "Whether an element is on the screen now."),
-    _action("read_text", "more", "An element's text, or a field's value."),
+    _action("read_text", "more", "An element's text, or a field's value. A recording keeps it as the run's value."),
     _action("media", "more", "What is playing."),
     _action(
         "shell",

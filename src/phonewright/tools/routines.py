@@ -1,6 +1,7 @@
 """Recording, saving, reading and running routines. Only the owner approves one."""
 
 import time
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -26,6 +27,8 @@ class Named(Arguments):
 
 class Stop(Arguments):
     discard: bool = False
+    params: dict[str, str] | None = None
+    incomplete: bool = False
 
 
 class Save(Named):
@@ -63,7 +66,8 @@ def _stop(errand: Errand, asked: Stop) -> Result:
     with errand.gate() as gate:
         gate.hold()
         if not asked.discard:
-            return _saved(errand, "routine_stop", stop_recording(errand.home, gate.serial))
+            routine, warnings = stop_recording(errand.home, gate.serial, asked.params, incomplete=asked.incomplete)
+            return replace(_saved(errand, "routine_stop", routine), notes=warnings)
         if errand.home.recordings.on(gate.serial) is None:
             raise RoutineError(f"{gate.serial} is not recording.")
         errand.home.recordings.end(gate.serial)
@@ -174,7 +178,14 @@ TOOLS = [
     ),
     Tool("routine_show", "routines", "A routine's code, and its last run's times.", Show, _show, only_reads=True),
     Tool("routine_record", "routines", "Record what you do from now on as a routine.", Named, _record),
-    Tool("routine_stop", "routines", "End the recording, and save it for the owner to approve.", Stop, _stop),
+    Tool(
+        "routine_stop",
+        "routines",
+        "End the recording, and save it for the owner to approve.",
+        Stop,
+        _stop,
+        hints={"params": "Names for values that were typed or tapped"},
+    ),
     Tool(
         "routine_save",
         "routines",

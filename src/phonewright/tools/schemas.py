@@ -31,7 +31,7 @@ _SELECTOR_AGAIN: Schema = {
     "additionalProperties": True,
 }
 _KEY_HINT = "Any new string. Repeating a call with its key returns the first result, and never acts twice."
-_SELDOM_NEEDED = {"at", "spot", "image", "changed_from"}
+_SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed"}
 
 
 def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) -> Schema:

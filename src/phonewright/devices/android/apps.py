@@ -1,6 +1,7 @@
 """Lists and starts apps. Never `monkey`, which turns the owner's auto-rotate on."""
 
 import re
+from itertools import takewhile
 
 from phonewright.devices.android.adb import Output
 from phonewright.devices.android.parse_apps import parse_components
@@ -51,7 +52,14 @@ def start_script(shell: Shell, what: Launch | OpenLink) -> str:
     if not entries:
         raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", "Run `phonewright apps`.")
     flags = _FROM_FIRST_SCREEN if what.fresh else _AS_FROM_LAUNCHER
-    return line("am", "start", "-W", *LAUNCHER_INTENT, "-f", flags, "-n", entries[0])
+    return line("am", "start", "-W", *LAUNCHER_INTENT, "-f", flags, "-n", max(entries, key=_kinship))
+
+
+def _kinship(entry: str) -> int:
+    """How much of its package's name an activity's class shares. A library that adds an icon has a name of its own."""
+    package, _, activity = entry.partition("/")
+    names = package.split("."), (package + activity if activity.startswith(".") else activity).split(".")
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*names, strict=False)))
 
 
 def check_start(output: Output) -> None:

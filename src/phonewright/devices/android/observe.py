@@ -13,11 +13,12 @@ from phonewright.errors import UnreadableDump
 from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
+from phonewright.screen.words import quote
 
 # Filtered on the phone: unfiltered, these dumps reach a megabyte.
 WINDOW_LINES = (
     "mCurrentFocus=|mFocusedApp=|^ *(mCurrentRotation|mRotation|showing|secure|screenState)=|Lockscreen="
-    "|mIsImeShowing=|type=(ime|ITYPE_IME) |^ *Window #|touchable region="
+    "|mIsImeShowing=|type=(ime|ITYPE_IME|navigationBars|ITYPE_NAVIGATION_BAR) |^ *Window #|touchable region="
 )
 _WINDOWS = "{ dumpsys window displays; dumpsys window policy; dumpsys window windows; } | " + line(
     "grep", "-E", WINDOW_LINES
@@ -26,7 +27,7 @@ STATE = "; ".join(
     [
         _WINDOWS,
         "dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing='",
-        "dumpsys input_method | grep mInputShown=",
+        "dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='",
         "dumpsys power | grep mWakefulness=",
         "wm size",
     ]
@@ -100,13 +101,15 @@ def with_state(tree: Screen, state: str) -> Screen:
     if upright := parse_state.parse_size(state):
         width, height = upright[::-1] if rotation % 2 else upright
     keyboard = None
-    if parse_state.parse_keyboard_shown(state):
+    if parse_state.parse_keyboard_drawn(state):
         assumed = Box(0, int(height * (1 - _ASSUMED_KEYBOARD_SHARE)), width, height)
         keyboard = parse_state.parse_keyboard_box(state) or assumed
     foreground = parse_state.parse_foreground(state)
     if tree.app and "/" in foreground.window and foreground.package not in {node.package for node in tree.nodes}:
         # Acting on this tree would touch another app than the one that it shows.
         tree = Screen((), tree.size, unreadable="another app came to the front while it was being read")
+    elif tree.app not in ("", "android") and (dialog := parse_state.parse_system_dialog(state)):
+        tree = Screen((), tree.size, unreadable=f"Android shows its dialog {quote(dialog)} over the app")
     # The tree's own package is what would be touched, as when the shade or a system dialog lies over an app.
     app = tree.app or foreground.package
     return dataclasses.replace(
@@ -116,6 +119,7 @@ def with_state(tree: Screen, state: str) -> Screen:
         size=(width, height),
         rotation=rotation,
         keyboard=keyboard,
+        navigation_bar=parse_state.parse_navigation_bar(state),
         awake=parse_state.parse_awake(state),
         locked=parse_state.parse_locked(state),
         lock_has_pin=parse_state.parse_lock_has_pin(state),

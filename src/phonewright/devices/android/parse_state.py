@@ -71,6 +71,25 @@ def parse_keyboard_shown(text: str) -> bool:
     return "true" in shown
 
 
+def parse_keyboard_drawn(text: str) -> bool:
+    """A keyboard may be "shown" and draw no keys, as with a hardware one. Back would then leave the page."""
+    views = re.findall(r"\bmIsInputViewShown=(true|false)", text)
+    insets = re.findall(r"InsetsSource .*type=(?:ime|ITYPE_IME) .* visible=(true|false)", text)
+    signs = views or insets or ["true"]
+    return parse_keyboard_shown(text) and ("true" in signs or parse_keyboard_box(text) is not None)
+
+
+def parse_navigation_bar(text: str) -> Box | None:
+    bar = re.search(rf"InsetsSource .*type=(?:navigationBars|ITYPE_NAVIGATION_BAR) frame={_BOX}.* visible=true", text)
+    return Box(*map(int, bar.groups())) if bar else None
+
+
+def parse_system_dialog(text: str) -> str:
+    """The title of the dialog about a frozen or crashed app, where that has the focus."""
+    window = parse_foreground(text).window
+    return window if window.startswith(("Application Not Responding:", "Application Error:", "Error Dialog")) else ""
+
+
 def parse_keyboard_box(text: str) -> Box | None:
     inset = re.search(rf"InsetsSource .*type=(?:ime|ITYPE_IME) frame={_BOX}.* visible=true", text)
     window = re.search(

@@ -11,7 +11,7 @@ from phonewright.screen.element import Element
 from phonewright.screen.tree import Flag, Role
 
 # Choosing or focusing these commits nothing until some button is pressed.
-_INERT_ROLES = (Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.DROPDOWN, Role.TAB, Role.LIST, Role.PROGRESS)
+_INERT_ROLES = (Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.DROPDOWN, Role.TAB, Role.LIST, Role.WHEEL, Role.PROGRESS)
 # Flutter says in the label that a button is a tab.
 _TAB = re.compile(r"\n(?:Tab \d+ of \d+|第 \d+ 个标签)")
 _MOST_PARTS_OF_A_BUTTON = 3

@@ -11,8 +11,10 @@ from phonewright.guard.risk.surroundings import Surroundings, field_name, quoted
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
+from phonewright.screen.readback import figure_on
 from phonewright.screen.touch import element_at
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 
 # Android takes a shorter movement for a press; this is generous, as a share of the screen's width.
 _TOUCH_SLOP = 0.05
@@ -43,7 +45,7 @@ def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = 
         return _press(around, what.point)
     if isinstance(what, Stroke):
         return _stroke(around, what)
-    if isinstance(what, Text) and field is None:
+    if isinstance(what, Text) and field is None and not _is_taken_unseen(screen, what.text):
         return Risk("no field can be seen to take the text", blind=True)
     if isinstance(what, Text) and what.text and around.authorisation and not _is_search(words, field):
         return Risk(f"entering it may complete a payment: {quoted(around.authorisation)}", field)
@@ -51,6 +53,12 @@ def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = 
         # A tab may move the focus to any button, which a later space or new line would press.
         return _any_button(around, "a tab") or (_enter(around, field) if presses_enter else None)
     return _enter(around, field or screen.focused_field) if presses_enter else None
+
+
+def _is_taken_unseen(screen: Screen, text: str) -> bool:
+    """Whether the page shows where a number or a secret goes, though it has no field: it asks for one, or echoes it."""
+    is_number = bool(re.fullmatch(r"[\d.,]*", text)) and bool(figure_on(screen) or keypad_on(screen))
+    return not screen.gap and text.isprintable() and (is_number or bool(secret_prompt(screen)))
 
 
 def _press(around: Surroundings, point: Point) -> Risk | None:

@@ -2,7 +2,7 @@
 
 from phonewright.screen.relocate.icons import Look
 from phonewright.screen.relocate.locate import is_displaced, relocate, rules_out
-from phonewright.screen.relocate.screens import is_other_screen, is_same_screen, reports_a_new_failure
+from phonewright.screen.relocate.screens import is_other_screen, is_same_screen, reports_a_new_failure, says_failure
 
 __all__ = [
     "Look",
@@ -12,4 +12,5 @@ __all__ = [
     "relocate",
     "reports_a_new_failure",
     "rules_out",
+    "says_failure",
 ]

@@ -66,8 +66,16 @@ def reports_a_new_failure(old: Screen, new: Screen) -> bool:
     """Whether the page itself now says that something failed. A headline in its feed does not count."""
     alignment = align(old, new)
     successors = {*alignment.pairs.values(), *(each for maybe in alignment.doubts.values() for each in maybe)}
-    own = (e for e in alignment.new.all if not e.element.is_control and (e in successors or not _scrolls(e)))
+    own = (
+        e
+        for e in alignment.new.all
+        if not (e.element.is_control or e.element.is_behind) and (e in successors or not _scrolls(e))
+    )
     return bool({found[0] for each in own for found in _FAILURE.finditer(plain(each.element.name))} - _troubles(old))
+
+
+def says_failure(text: str) -> bool:
+    return bool(_FAILURE.search(plain(text)))
 
 
 def _has_moved_on(old: Screen, earlier: Screen, found: Mapping[int, object]) -> bool:

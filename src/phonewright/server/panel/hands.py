@@ -115,5 +115,7 @@ def _as_taught(gate: Gate, action: Action) -> Action:
 
 def _scrolls(screen: Screen, stroke: Stroke) -> bool:
     (x, y), (end_x, end_y), under = stroke.start, stroke.end, element_at(screen, stroke.start)
+    if any(each.role is Role.WHEEL and each.box.holds(stroke.start) for each in screen.in_front):
+        return False
     is_in_list = any(Flag.SCROLLABLE in node.flags and node.box.holds(stroke.start) for node in screen.nodes)
     return is_in_list and abs(end_y - y) > abs(end_x - x) * 2 and not (under and under.role is Role.SLIDER)

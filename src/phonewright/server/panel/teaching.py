@@ -28,16 +28,21 @@ def start(visit: Visit) -> Response:
 def review(visit: Visit) -> Response:
     serial = _taught_on(visit)
     try:
-        name, content = recorded_so_far(visit.home, serial)
+        draft = recorded_so_far(visit.home, serial)
     except RoutineError:
         return visit.page("teach.html", serial=serial, name=holding(visit.home, serial).lesson, code="", params={})
-    return visit.page("teach.html", serial=serial, name=name, code=content.code, params=params.defaults(content.code))
+    code = draft.content.code
+    return visit.page(
+        "teach.html", serial=serial, name=draft.name, code=code, params=params.defaults(code), draft=draft
+    )
 
 
 @pages.post("teach/save")
 def save(visit: Visit) -> Response:
-    names = {old: "_".join(new.replace("-", " ").split()) for old, new in visit.starting_with("name:").items()}
-    routine = stop_recording(visit.home, serial := _taught_on(visit), names)
+    names = {old: _as_name(new) for old, new in visit.starting_with("name:").items()}
+    tapped = {_as_name(name): value for value, name in visit.starting_with("tapped:").items() if name.strip()}
+    serial = _taught_on(visit)
+    routine, _ = stop_recording(visit.home, serial, tapped, names=names, incomplete=bool(visit["incomplete"]))
     _end_lesson(visit, serial)
     request_approval(visit.home, routine)
     return visit.done(f"Saved version {routine.version}. Read it, then approve it.", link(f"routines/{routine.name}"))
@@ -48,6 +53,10 @@ def discard(visit: Visit) -> Response:
     visit.home.recordings.end(serial := _taught_on(visit))
     _end_lesson(visit, serial)
     return visit.done("The recording was dropped.", link("phone", device=serial))
+
+
+def _as_name(typed: str) -> str:
+    return "_".join(typed.replace("-", " ").split())
 
 
 def _taught_on(visit: Visit) -> str:

@@ -5,7 +5,19 @@ from typing import Any
 
 from phonewright.session import actions
 from phonewright.session.chores import Chore
-from phonewright.session.handlers import apps, by_hand, codes, gestures, keys, looking, others, pictures, typing, unlock
+from phonewright.session.handlers import (
+    apps,
+    by_hand,
+    codes,
+    gestures,
+    keys,
+    looking,
+    others,
+    pictures,
+    typing,
+    unlock,
+    values,
+)
 from phonewright.session.turn import Turn
 
 _HANDLERS: dict[type[actions.Action], Callable[[Turn, Any], str]] = {
@@ -30,6 +42,7 @@ _HANDLERS: dict[type[actions.Action], Callable[[Turn, Any], str]] = {
     actions.TypeText: typing.type_text,
     actions.TypeSecret: typing.type_secret,
     actions.ClearText: typing.clear_text,
+    actions.SetValue: values.set_value,
     actions.WaitForOtp: codes.wait_for_otp,
     actions.OpenApp: apps.open_app,
     actions.OpenUrl: apps.open_url,

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from phonewright.errors import Covered, Disabled, NotFound, OffScreen, StaleRef
 from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.match import Accept, Match
+from phonewright.screen.geometry import Box, Point
+from phonewright.screen.match import Accept, Match, pressable
 from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line
+from phonewright.screen.partial import rest_is_harmless
+from phonewright.screen.render import called, element_line
 from phonewright.screen.resolve import candidates
-from phonewright.screen.touch import covers, element_at, tap_point
-from phonewright.screen.tree import Flag
+from phonewright.screen.selector import Selector
+from phonewright.screen.touch import bar_over, covers, element_at, tap_point
+from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import quote
-from phonewright.session.actions import HideKeyboard, Place
+from phonewright.session.actions import HideKeyboard, Place, Scroll
 from phonewright.session.turn import POLL_SECONDS, Turn
 
 
@@ -27,26 +29,26 @@ class Aim:
         return called(self.element) if self.element else "{},{}".format(*self.point)
 
 
-def called(element: Element) -> str:
-    name = element.own_name or element.neighbour or element.id
-    return f"{element.role} {quote(name[:60])}" if name else element.role
-
-
-def aim(turn: Turn, place: Place, accept: Accept | None = None, *, presses: bool = True) -> Aim:
+def aim(turn: Turn, place: Place, accept: Accept | None = None, *, presses: bool = True, wakes: bool = True) -> Aim:
     """The target on the screen as it is now. One that the last input may still be bringing up is waited for."""
-    screen = turn.ready(fresh=place.ref is not None)
+    read = turn.ready if wakes else turn.screen
+    screen = read(fresh=place.ref is not None)
     deadline = time.monotonic() + turn.settings.find_timeout - turn.seconds_since_input()
-    hid_keyboard = False
+    hid_keyboard = scrolled = False
     while True:
         try:
             found = aim_on(turn, screen, place, accept, presses=presses)
-        except (NotFound, Disabled, Covered):
+        except (NotFound, Disabled, Covered) as miss:
+            if (direction := miss.details.get("scroll")) and not scrolled:
+                turn.first(Scroll(direction=direction), "A bar covered the target, so the page was scrolled first.")
+                screen, scrolled = turn.ready(), True
+                continue
             if place.selector is None or screen.unreadable or time.monotonic() >= deadline:
                 raise
             if turn.guide.waits_in_vain(screen):
                 raise
             time.sleep(POLL_SECONDS)
-            screen = turn.ready(fresh=True)
+            screen = read(fresh=True)
             continue
         if not (presses and screen.keyboard and screen.keyboard.holds(found.point)):
             return found
@@ -60,24 +62,53 @@ def aim(turn: Turn, place: Place, accept: Accept | None = None, *, presses: bool
 def aim_on(turn: Turn, screen: Screen, place: Place, accept: Accept | None = None, *, presses: bool = True) -> Aim:
     if place.at:
         return Aim(screen, on_screen(screen, place.at), element_at(screen, place.at))
-    match = turn.locate(screen, place.selector, accept) if place.selector else _by_ref(turn, screen, place.ref or "")
+    selector = place.selector
+    if selector and presses and accept is None:
+        accept = pressable(screen, selector)
+    match = turn.locate(screen, selector, accept) if selector else _by_ref(turn, screen, place.ref or "")
     element = match.element
     if not presses:
         return Aim(screen, match.box.centre, element)
-    if Flag.DISABLED in element.flags:
-        raise Disabled(f"{element_line(element)} is disabled.", "Something else on the screen must be done first.")
-    point = element.box.at(*place.spot) if place.spot else tap_point(screen, element, match.box)
-    if point is None:
-        over = covers(screen, element)[:4]
-        raise Covered(
-            f"{called(element)} lies under other controls:",
-            "Close what covers it.",
-            candidates=candidates(screen, over),
-        )
+    if selector:
+        check_not_a_guess(screen, selector, match)
+    check_enabled(element)
+    point = element.box.at(*place.spot) if place.spot else reach(screen, element, match.box)
     if "\n" in match.part_of:
         note = f"Only part of the merged label {quote(match.part_of)} matched. Check that the tap did not miss."
         turn.notes += [note] * (note not in turn.notes)
     return Aim(screen, on_screen(screen, point), element)
+
+
+def check_not_a_guess(screen: Screen, selector: Selector, match: Match) -> None:
+    """Part of a label may be the opposite of the whole. Giving a field the focus commits nothing."""
+    wanted = selector.text or selector.label or ""
+    if match.part_of and match.element.role is not Role.FIELD and not rest_is_harmless(match.part_of, wanted):
+        raise NotFound(
+            f"{quote(wanted)} is only part of a label, and the rest may change what it means:",
+            "If that is the one, give all of its words.",
+            candidates=candidates(screen, [match.element]),
+        )
+
+
+def check_enabled(element: Element) -> None:
+    if Flag.DISABLED in element.flags:
+        raise Disabled(f"{element_line(element)} is disabled.", "Something else on the screen must be done first.")
+
+
+def reach(screen: Screen, element: Element, part: Box | None = None) -> Point:
+    """Where a finger reaches the element. If a scroll would bring it clear, the error says which way."""
+    if point := tap_point(screen, element, part or element.box):
+        return point
+    over = covers(screen, element)
+    scrolls = any(Flag.SCROLLABLE in screen.nodes[at].flags for at in screen.tree.lineage(element.index))
+    bar = bar_over(screen, element, over) or (None if over else screen.navigation_bar)
+    way = {"scroll": "down" if bar.top * 2 > screen.size[1] else "up"} if bar and scrolls else {}
+    raise Covered(
+        f"{called(element)} lies under {'other controls:' if over else 'the navigation bar.'}",
+        "Scroll it clear." if way else "Close what covers it.",
+        candidates=candidates(screen, over[:4]),
+        **way,
+    )
 
 
 def note_target(turn: Turn, target: Aim, **more: object) -> None:

@@ -1,13 +1,15 @@
 """Opening apps and links."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from phonewright.devices import app_names
 from phonewright.devices.inputs import Key, Launch, OpenLink
 from phonewright.devices.protocol import App, Capability
-from phonewright.errors import Ambiguous, AppNotFound, Refused
+from phonewright.errors import Ambiguous, AppNotFound, PhonewrightError, Refused
 from phonewright.screen.words import fold, has_words, quote, same_words, tokens
 from phonewright.session.actions import OpenApp, OpenUrl, PressKey
+from phonewright.session.handlers.aiming import Aim
 from phonewright.session.handlers.leaving import leave
 from phonewright.session.turn import Turn
 
@@ -51,6 +53,17 @@ def open_url(turn: Turn, action: OpenUrl) -> str:
     leave(turn, before, OpenLink(f"{scheme.lower()}:{rest}"))
     turn.settle_on_change(before)
     return f"Opened {quote(action.url[:200])}."
+
+
+def app_of_recorded_icon(turn: Turn, target: Aim) -> str | None:
+    """While recording, the app whose icon this is. Opened by its icon, it would resume wherever it was left."""
+    screen, icon = target.screen, target.element
+    if not (icon and icon.own_name and turn.home.recordings.on(turn.serial) and turn.is_home_screen(screen.app)):
+        return None
+    with suppress(PhonewrightError):
+        named = [app for app in turn.apps(named=True) if any(naming(app, icon.own_name) for naming in _NAMINGS[:4])]
+        return named[0].package if len(named) == 1 else None
+    return None
 
 
 def _admit(turn: Turn, package: str) -> None:

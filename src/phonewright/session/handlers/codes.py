@@ -7,6 +7,7 @@ from phonewright.errors import MailError, NoCode, Refused, SecretError
 from phonewright.guard.risk.inputs import Risk
 from phonewright.inbox.inbox import FRESH_SECONDS, Code
 from phonewright.inbox.on_screen import shows_messages
+from phonewright.screen.widgets.keypads import keypad_on
 from phonewright.session.actions import WaitForOtp
 from phonewright.session.handlers.aiming import Aim
 from phonewright.session.handlers.typing import Entering, aim_at_field, enter, is_field
@@ -73,11 +74,15 @@ def _code_field(turn: Turn, action: WaitForOtp) -> Aim:
     """With no selector and no focus, the screen's only field or only row of boxes."""
     if not action.is_given:
         screen = turn.ready()
-        fields = list(filter(is_field, screen.elements))
+        fields = list(filter(is_field, screen.in_front))
         in_one_row = all(each.box.shares_row(fields[0].box) for each in fields)
-        if screen.focused_field is None and in_one_row and (len(fields) == 1 or len(fields) >= _FEWEST_BOXES):
+        if (
+            not (screen.focused_field or keypad_on(screen))
+            and in_one_row
+            and (len(fields) == 1 or len(fields) >= _FEWEST_BOXES)
+        ):
             return Aim(screen, fields[0].box.centre, fields[0])
-    return aim_at_field(turn, action, must_be_seen=True)
+    return aim_at_field(turn, action)
 
 
 def _asks_for_a_code(target: Aim) -> bool:
@@ -85,7 +90,7 @@ def _asks_for_a_code(target: Aim) -> bool:
 
     screen, field = target.screen, target.element
     if field is None:
-        return False
+        return any(mentions_code(part.text) for each in screen.in_front for part in each.words)
     if mentions_code(f"{field.own_name} {field.label} {field.id}"):
         return True
     # Neither a field that is called something else nor a reply box is made a code field by a message beside it.

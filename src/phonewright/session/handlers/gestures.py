@@ -1,15 +1,24 @@
 """Taps, swipes, drags and scrolling."""
 
+import math
+import re
+
 from phonewright.devices.inputs import Stroke, Touch
 from phonewright.errors import Covered, NotFound
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.geometry import Box, Point
+from phonewright.screen.match import Match
 from phonewright.screen.model import Screen
 from phonewright.screen.recognised import shows_only_pixels
 from phonewright.screen.resolve import not_found, resolve
+from phonewright.screen.touch import bar_over, covers
 from phonewright.screen.tree import Flag, Role
-from phonewright.session.actions import DoubleTap, Drag, LongPress, Scroll, ScrollUntil, Swipe, Tap
+from phonewright.screen.widgets.keypads import private_keypad_at
+from phonewright.session.actions import DoubleTap, Drag, LongPress, OpenApp, Scroll, ScrollUntil, Swipe, Tap
 from phonewright.session.handlers.aiming import Aim, aim, aim_on, note_target, on_screen
+from phonewright.session.handlers.apps import app_of_recorded_icon, open_app
 from phonewright.session.handlers.keepsakes import photo_for_recording
+from phonewright.session.handlers.keypads import press_private_key
 from phonewright.session.turn import Turn
 
 _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
@@ -17,23 +26,34 @@ _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 _SCROLL_SHARE, _SCROLL_SECONDS = 0.55, 0.6
 # Short of the edges, where a swipe is the system's Back or Home.
 _SCREEN_SWIPE_SHARE, _ELEMENT_SWIPE_SHARE = 0.6, 0.84
+_KEEPS_STROKES = re.compile("MapView|TextureView|SurfaceView|XComponent|TypeMap")
+_SLIVER = 0.015
 
 
 def touch(turn: Turn, action: Tap | DoubleTap | LongPress) -> str:
     target = aim(turn, action)
-    held = action.seconds if isinstance(action, LongPress) else 0
-    press(turn, target, held, twice=isinstance(action, DoubleTap))
-    return f"{'Long-pressed' if held else 'Double-tapped' if isinstance(action, DoubleTap) else 'Tapped'} {target}."
+    held, twice = action.seconds if isinstance(action, LongPress) else 0, isinstance(action, DoubleTap)
+    if keypad := private_keypad_at(target.screen, target.point):
+        return press_private_key(turn, target.screen, keypad, Touch(target.point, held, twice))
+    if isinstance(action, Tap) and not action.sensitive and (package := app_of_recorded_icon(turn, target)):
+        turn.entry.action = {"action": "open_app", "from_icon": True}
+        return open_app(turn, OpenApp(app=package))
+    press(turn, target, held, twice=twice)
+    return f"{'Long-pressed' if held else 'Double-tapped' if twice else 'Tapped'} {target}."
 
 
 def press(turn: Turn, target: Aim, held: float = 0, *, twice: bool = False, picture_box: Box | None = None) -> None:
-    is_drawn = bool(picture_box) or shows_only_pixels(target.screen, target.point)
-    photo = photo_for_recording(turn) if is_drawn or (target.element and target.element.is_icon) else None
+    screen, element = target.screen, target.element
+    is_drawn = bool(picture_box) or shows_only_pixels(screen, target.point)
+    is_icon = element is not None and (element.is_icon or not element.texts)
+    # A row may hold a switch that only its picture shows. A model's every tap would be too many pictures.
+    is_row = element is not None and element.box.width * 2 > screen.size[0] and turn.home.recordings.on(turn.serial)
+    photo = photo_for_recording(turn) if is_drawn or is_icon or is_row else None
     with turn.sending(Touch(target.point, held, twice)) as send:
         note_target(turn, target, photo=photo, box=picture_box)
         send()
-    turn.settle_on_change(target.screen)
-    if photo and is_drawn:
+    after = turn.settle_on_change(screen)
+    if photo and (is_drawn or (after and not turned_the_page(screen, after))):
         turn.entry.targets[-1]["photo_after"] = photo_for_recording(turn)
 
 
@@ -79,7 +99,7 @@ def scroll(turn: Turn, action: Scroll) -> str:
     if target:
         note_target(turn, target)
     inner = target.element.index if target and target.element else None
-    if _scroll_once(turn, screen, inner, action.direction) == screen and not screen.is_blank:
+    if scroll_once(turn, screen, inner, action.direction) == screen and not screen.is_blank:
         turn.notes.append("Nothing moved, so this is the end in that direction.")
     return f"Scrolled {action.direction}."
 
@@ -89,7 +109,7 @@ def scroll_until(turn: Turn, action: ScrollUntil) -> str:
     after: Screen | None = screen
     while not (found := _in_view(turn, screen, action)) and count < action.max_scrolls and not screen.is_blank:
         inner = resolve(screen, action.within).element.index if action.within else None
-        after = _scroll_once(turn, screen, inner, action.direction)
+        after = scroll_once(turn, screen, inner, action.direction)
         count += 1
         if after is None or after == screen:
             break
@@ -110,21 +130,45 @@ def scroll_until(turn: Turn, action: ScrollUntil) -> str:
 
 
 def _in_view(turn: Turn, screen: Screen, action: ScrollUntil) -> bool:
-    matches = turn.guide.in_view(screen, action.selector)
-    return any(not (screen.keyboard and screen.keyboard.holds(match.box.centre)) for match in matches)
+    return any(_is_clear(screen, match) for match in turn.guide.in_view(screen, action.selector))
 
 
-def _scroll_once(turn: Turn, screen: Screen, inner: int | None, direction: str) -> Screen | None:
+def _is_clear(screen: Screen, match: Match) -> bool:
+    """Not under the keyboard or a bar, and not a sliver at the edge of its list."""
+    element, middle = match.element, match.box.centre
+    bars = (screen.keyboard, screen.navigation_bar, bar_over(screen, element, covers(screen, element)))
+    area = _scrolling_area(screen, element.index)
+    is_cut_off = area != element.box and (element.box.top <= area.top or element.box.bottom >= area.bottom)
+    is_sliver = is_cut_off and element.box.height < screen.size[1] * _SLIVER
+    return not is_sliver and not any(bar and bar.holds(middle) for bar in bars)
+
+
+def scroll_once(turn: Turn, screen: Screen, inner: int | None, direction: str) -> Screen | None:
     area = _uncovered(screen, _scrolling_area(screen, inner))
-    turn.send(Stroke(*_across(area, _OPPOSITE[direction], _SCROLL_SHARE), _SCROLL_SECONDS))
+    start, end = _across(area, _OPPOSITE[direction], _SCROLL_SHARE)
+    turn.send(Stroke(*_on_the_page(screen, area, start, end), _SCROLL_SECONDS))
     # A list follows the finger, so it has moved by now or never will.
     return turn.settle(lambda _: True)
+
+
+def _on_the_page(screen: Screen, area: Box, start: Point, end: Point) -> tuple[Point, Point]:
+    """The same stroke, moved along so as not to start on a map or a wheel, which would keep it for itself."""
+    keepers = [node.box for node in screen.nodes if _KEEPS_STROKES.search(node.kind) and node.box.area < area.area]
+    keepers += [each.box for each in screen.in_front if each.role is Role.WHEEL and each.box.area < area.area]
+    edges = area.at(0.04, 0.04), area.at(0.96, 0.96)
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    spots = [area.at(across / 20, down / 20) for across in (10, 1, 19) for down in range(1, 20)]
+    for x, y in [start, *sorted(spots, key=lambda spot: math.dist(spot, start))]:
+        to = (min(max(x + dx, edges[0][0]), edges[1][0]), min(max(y + dy, edges[0][1]), edges[1][1]))
+        if not any(box.holds((x, y)) for box in keepers) and math.dist((x, y), to) * 3 >= math.hypot(dx, dy):
+            return (x, y), to
+    return start, end
 
 
 def _scrolling_area(screen: Screen, inner: int | None) -> Box:
     """What scrolls around the given node or, with none given, the largest thing that does."""
     indexes = range(len(screen.nodes)) if inner is None else list(screen.tree.lineage(inner))
-    nodes = [screen.nodes[index] for index in indexes]
+    nodes = [screen.nodes[index] for index in indexes if index == inner or index not in screen.tree.behind]
     boxes = [node.box for node in nodes if Flag.SCROLLABLE in node.flags and node.role is not Role.DROPDOWN]
     if inner is not None:
         return boxes[0] if boxes else nodes[0].box

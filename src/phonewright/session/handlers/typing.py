@@ -9,15 +9,20 @@ from dataclasses import dataclass
 from phonewright.devices.inputs import Text, Touch
 from phonewright.errors import Disabled, NoFocus, NotFound, PhonewrightError, TextMismatch
 from phonewright.guard.requests import Request
+from phonewright.guard.risk.inputs import Risk
 from phonewright.guard.scrub import CODE_MARK, secret_mark
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.readback import find_field, holds_text
+from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
+from phonewright.screen.recognised import is_recognised
+from phonewright.screen.render import called
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.words import quote, tokens
 from phonewright.session.actions import ClearText, IntoField, TypeSecret, TypeText
-from phonewright.session.handlers.aiming import Aim, aim, called, note_target
+from phonewright.session.handlers.aiming import Aim, aim, note_target
+from phonewright.session.handlers.keypads import enter_on_keypad
 from phonewright.session.turn import POLL_SECONDS, Turn
 
 # Some phones report a password field as empty whatever it holds.
@@ -38,8 +43,8 @@ class Entering:
 
 
 def type_text(turn: Turn, action: TypeText) -> str:
-    target = aim_at_field(turn, action)
-    is_password = target.element is None or Flag.PASSWORD in target.element.flags
+    target = aim_at_field(turn, action, action.text)
+    is_password = _is_private(turn, target)
     is_secret = turn.lens.scrubber().text(action.text) != action.text
     shown = f"{len(action.text)} characters" if is_password else quote(turn.lens.scrubber().text(action.text)[:80])
 
@@ -49,7 +54,7 @@ def type_text(turn: Turn, action: TypeText) -> str:
         if not is_password and not is_secret:
             turn.entry.action["text"] = action.text
         elif recording and action.text.strip():
-            name = turn.home.vault.adopt(_secret_name(target), action.text, _app_of(target))
+            name = turn.home.vault.adopt(secret_name(target.screen, target.element), action.text, _app_of(target))
             turn.entry.action["secret"] = name
             turn.notes.append(f"The routine will type this as the secret {name}, which is stored encrypted.")
 
@@ -61,15 +66,22 @@ def type_text(turn: Turn, action: TypeText) -> str:
 def type_secret(turn: Turn, action: TypeSecret) -> str:
     secret = turn.home.vault.get(action.name)
     turn.entry.action["name"] = secret.name
-    target = aim_at_field(turn, action, must_be_seen=True)
-    value = turn.home.vault.value_for(secret.name, _app_of(target))
+    target = aim_at_field(turn, action)
+    value, shown = turn.home.vault.value_for(secret.name, _app_of(target)), f"the secret {secret.name}"
     if secret.kind == "totp":
         turn.home.inbox.remember(value)
-    return enter(turn, target, Entering(value, f"the secret {secret.name}", is_private=True, secret=secret.name))
+    grant = None
+    if target.element is None and not secret_prompt(target.screen):
+        # On a dialler or a calculator, it would go to whoever looks at that.
+        turn.warden.admit(target.screen.app)
+        grant = turn.warden.decide(target.screen, Text(""), Risk("this keypad does not ask for a PIN"), turn.log, shown)
+    return enter(turn, target, Entering(value, shown, is_private=True, secret=secret.name), grant=grant)
 
 
 def clear_text(turn: Turn, action: ClearText) -> str:
-    target = aim_at_field(turn, action, must_be_seen=True)
+    target = aim_at_field(turn, action, "")
+    if target.element is None:
+        raise NoFocus("No text field that can be seen has the focus.", "Name the field, or type over what it holds.")
     enter(turn, target, Entering("", "nothing"))
     return f"Cleared {target}."
 
@@ -78,22 +90,45 @@ def is_field(element: Element) -> bool:
     return element.role is Role.FIELD
 
 
-def aim_at_field(turn: Turn, action: IntoField, *, must_be_seen: bool = False) -> Aim:
-    """The field that is meant. It has no element where the keyboard is up for something that the tree lacks."""
+def aim_at_field(turn: Turn, action: IntoField, text: str | None = None) -> Aim:
+    """The field that is meant. It has no element where a keypad or a hidden field will take the text.
+
+    `text` is None for a secret or a code.
+    """
     if action.is_given:
         target = aim(turn, action, is_field)
         if target.element is None or not is_field(target.element):
             raise NotFound(f"{target} is not a text field.", "If it opens one, tap it, then type with no selector.")
         return target
     screen = turn.ready()
-    field = screen.focused_field
-    if field is None and (must_be_seen or not screen.keyboard):
-        raise NoFocus(
-            "No text field that can be seen has the focus.", "Name the field with a selector, or tap it first."
-        )
+    field, keypad = screen.focused_field, keypad_on(screen)
+    # The field of the page under a PIN's sheet may still have the focus.
+    if keypad and (field is None or (keypad.is_private and Flag.PASSWORD not in field.flags)):
+        return Aim(screen, keypad.box.centre, None)
+    if field is None and not _has_hidden_field(screen, text):
+        raise NoFocus("No text field has the focus.", "Name the field with a selector, or tap it first.")
     if field and Flag.DISABLED in field.flags:
         raise Disabled(f"{called(field)} is disabled.")
     return Aim(screen, (field.box if field else screen.box).centre, field)
+
+
+def _has_hidden_field(screen: Screen, text: str | None) -> bool:
+    """Keys that no field takes can set off an app's shortcuts, so the page must give some sign of one."""
+    has_focus = screen.keyboard or any(node.role is Role.FIELD and Flag.FOCUSED in node.flags for node in screen.nodes)
+    has_fields = any(is_field(each) and Flag.DISABLED not in each.flags for each in screen.in_front)
+    if text is None:
+        return not screen.gap and bool(secret_prompt(screen)) and bool(has_focus or not has_fields)
+    return bool(has_focus or (re.fullmatch(r"[\d.,]+", text) and figure_on(screen)))
+
+
+def _is_private(turn: Turn, target: Aim) -> bool:
+    """Whether what goes there must be taken for a password."""
+    screen = target.screen
+    if target.element:
+        return Flag.PASSWORD in target.element.flags
+    if keypad := keypad_on(screen):
+        return keypad.is_private
+    return bool(screen.gap or is_recognised(screen) or secret_prompt(screen)) or turn.focus().is_password
 
 
 def enter(
@@ -105,13 +140,15 @@ def enter(
 ) -> str:
     screen, field, text = target.screen, target.element, entering.text
     turn.warden.fields.check_typing(screen, field, text, append=entering.append)
-    boxes = _split_boxes(screen, field, entering) if field and not entering.append else []
+    if field is None:
+        return _enter_unseen(turn, target, entering, before_sending, grant)
+    boxes = [] if entering.append else _split_boxes(screen, field, entering)
     if boxes:
         steps = [(Aim(screen, box.box.centre, box), character) for box, character in zip(boxes, text, strict=True)]
     else:
         steps = [(target, text)]
     raw = turn.lens.raw or screen
-    old = raw.nodes[field.index].text if field else ""
+    old = raw.nodes[field.index].text
     for number, (place, piece) in enumerate(steps):
         what = Text(piece, 0 if entering.append else _length_to_erase(raw, place.element), not entering.is_private)
         # The whole text is judged once, with its first piece.
@@ -129,16 +166,42 @@ def enter(
                     again=number > 0,
                     needs_keyboard=not text.isascii(),
                 )
-            if entering.is_private and field:
+            if entering.is_private:
                 turn.lens.expect_private(screen.app, _places(screen, boxes or [field], turn.lens.last))
             type_it()
         grant = None
-    if field:
-        _read_back(turn, screen, boxes or [field], entering, old)
+    _read_back(turn, screen, boxes or [field], entering, old)
+    return f"Typed {entering.shown} into {target}."
+
+
+def _enter_unseen(
+    turn: Turn, target: Aim, entering: Entering, before_sending: Callable[[], None] | None, grant: Request | None
+) -> str:
+    """On a keypad or into a hidden field. What the page then shows is all that can be read back."""
+    screen, text, keypad = target.screen, entering.text, keypad_on(target.screen)
+    if keypad and not entering.append:
+        enter_on_keypad(turn, screen, text, entering.shown, before_sending, grant)
     else:
-        turn.settle_on_change(screen)
-        turn.notes.append("The tree shows no field, so the text was not read back.")
-    return f"Typed {entering.shown}{f' into {target}' if field else ''}."
+        erase = 0 if entering.append or screen.gap else _UNKNOWN_LENGTH
+        with turn.sending(Text(text, erase, not entering.is_private), None, entering.shown, grant) as type_it:
+            if before_sending:
+                before_sending()
+            type_it()
+    said = f"Typed {entering.shown}{' on the keypad' if keypad else ''}."
+    if entering.is_private or entering.append or not text:
+        if not keypad:
+            turn.settle_on_change(screen)
+            turn.notes.append("The tree shows no field, so the text was not read back.")
+        return said
+    after = turn.settle(lambda now: echo_of(text, screen, now) is not None)
+    if after and not after.unreadable and echo_of(text, screen, after) is None:
+        figure = figure_on(after)
+        shows = f"shows {quote(figure.own_name)}" if figure else "does not show it"
+        raise TextMismatch(
+            f"Typed {entering.shown}, but the page {shows}.",
+            "Tap where it should go, and type it again. Give an amount with all of its decimals.",
+        )
+    return said
 
 
 def _app_of(target: Aim) -> str:
@@ -242,7 +305,7 @@ def _hide_echo(turn: Turn, entering: Entering, held: str) -> None:
             turn.lens.read()
 
 
-def _secret_name(target: Aim) -> str:
-    app = target.screen.app.rpartition(".")[2]
-    label = "_".join(tokens(target.element.name or target.element.id)[:3]) if target.element else ""
-    return re.sub(r"\W", "", f"{app}_{label or 'password'}".lower()).strip("_")[:48]
+def secret_name(screen: Screen, field: Element | None) -> str:
+    """What to call a password that was entered there."""
+    label = "_".join(tokens(field.name or field.id)[:3]) if field else "pin" if keypad_on(screen) else ""
+    return re.sub(r"\W", "", f"{screen.app.rpartition('.')[2]}_{label or 'password'}".lower()).strip("_")[:48]

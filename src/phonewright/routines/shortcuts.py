@@ -1,0 +1,102 @@
+"""Goes on from a later step whose screen is showing already, where an update has dropped the pages on the way."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from phonewright.devices.inputs import Touch
+from phonewright.errors import Ambiguous, Covered, NotFound
+from phonewright.guard.risk import wording
+from phonewright.guard.risk.inputs import assess
+from phonewright.guard.risk.lexicon import Lexicon
+from phonewright.routines import checkpoints
+from phonewright.routines.memory import Sighting
+from phonewright.routines.recall import heal, recall
+from phonewright.routines.statements import Statement
+from phonewright.screen.effects import turned_the_page
+from phonewright.screen.match import shown
+from phonewright.screen.model import Screen
+from phonewright.screen.navigation import is_back, is_tab, opens_a_menu
+from phonewright.screen.relocate import is_same_screen, reports_a_new_failure
+from phonewright.screen.selector import Selector, literal
+from phonewright.screen.tree import Role
+from phonewright.screen.widgets.settable import is_switch
+from phonewright.screen.words import has_words, plain, same_words
+from phonewright.session.actions import Condition, Pressing, Tap
+
+#: What memory holds for a statement.
+Recall = Callable[[Statement], list[Sighting]]
+
+#: These change nothing, so a later step may stand for them.
+ONLY_LOOK = ("scroll", "scroll_until", "hide_keyboard", "checkpoint", "wait_for")
+_GOES_ON = frozenset({"next", "continue", "get started", "let's go", "got it", "open", "下一步", "继续", "知道了"})
+_MOST_SKIPPED = 12
+
+
+def skippable(ahead: Sequence[Statement], sightings: Recall, screen: Screen, words: Lexicon) -> list[Statement]:
+    """The statements from the one that missed up to the first whose screen this is. Empty unless all only navigate."""
+    taps: list[Sighting] = []
+    for at, statement in enumerate(ahead[:_MOST_SKIPPED]):
+        seen = next(iter(sightings(statement)), None)
+        if taps and seen and _is_showing(statement, seen, screen, taps):
+            return list(ahead[:at])
+        if statement.params:
+            break
+        if isinstance(statement.action, Tap):
+            later = (each for following in ahead[at + 1 :] for each in sightings(following))
+            if not (seen and leads_on(seen, next(later, None), words)) or why_risky(statement, [seen], words):
+                break
+            taps.append(seen)
+        elif statement.action.action not in ONLY_LOOK:
+            break
+    return []
+
+
+def leads_on(tap: Sighting, then: Sighting | None, words: Lexicon) -> bool:
+    """Whether the tap did nothing but go to the screen seen next. A page can be reached without "Add to basket"."""
+    element = tap.element
+    if element is None or then is None or is_switch(element) or not turned_the_page(tap.screen, then.screen):
+        return False
+    if is_tab(tap.screen, element) or is_back(element) or opens_a_menu(element):
+        return True
+    if element.role not in (Role.BUTTON, Role.ITEM) or not element.words:
+        return False
+    label = element.words[0].text
+    title = next((each.own_name for each in then.screen.in_front if each.role is Role.TEXT), "")
+    is_a_link = has_words(title, label) if element.role is Role.ITEM else same_words(title, label)
+    is_harmless = wording.answer(words, label) in (wording.Answer.BROWSES, wording.Answer.DECLINES)
+    return is_a_link or is_harmless or plain(label).strip(" .!›>") in _GOES_ON
+
+
+def why_risky(statement: Statement, sightings: Sequence[Sighting], words: Lexicon) -> str:
+    """As it was recorded or is written. Empty for a statement that is not."""
+    action = statement.action
+    if isinstance(action, Pressing) and action.sensitive:
+        return "it was marked as sensitive"
+    risks = (assess(each.screen, Touch(each.point), words) for each in sightings if each.point and action.writes)
+    text = getattr(getattr(action, "selector", None), "text", None)
+    is_worded = isinstance(action, Pressing) and text and wording.commits(words, text, is_button=True)
+    return next((risk.reason for risk in risks if risk), f"it was called {literal(text)}" if is_worded else "")
+
+
+def _is_showing(statement: Statement, seen: Sighting, screen: Screen, taps: list[Sighting]) -> bool:
+    if not screen.shows_all or seen.screen.app != screen.app or reports_a_new_failure(seen.screen, screen):
+        return False
+    # A row's name that stood on the page after it says whose page that is.
+    last = taps[-1].element
+    name = Selector(text=last.words[0].text, exact=True) if last and last.words else None
+    if name and shown(seen.screen, name) and not shown(screen, name):
+        return False
+    if any(is_same_screen(each.screen, screen) and not is_same_screen(seen.screen, screen) for each in taps):
+        return False
+    if isinstance(condition := statement.action, Condition):
+        # An outcome that is showing already is an earlier run's.
+        is_a_page = not (condition.gone or condition.changed or any(map(checkpoints.is_outcome, seen.selector.words)))
+        is_new = not any(checkpoints.is_reached(seen, each.screen, gone=False) for each in taps)
+        return is_a_page and is_new and checkpoints.is_reached(seen, screen, gone=False)
+    return _finds(seen, screen) and not any(_finds(seen, each.screen) for each in taps)
+
+
+def _finds(sighting: Sighting, screen: Screen) -> bool:
+    with suppress(NotFound, Ambiguous, Covered):
+        return bool(recall(sighting, screen))
+    return heal(sighting, screen) is not None

@@ -1,0 +1,51 @@
+"""Controls that only move about in an app: tabs, back arrows, and the buttons that open menus and drawers."""
+
+import re
+
+from phonewright.screen.element import Element
+from phonewright.screen.model import Screen
+from phonewright.screen.relocate.traits import id_words
+from phonewright.screen.tree import Flag, Role
+from phonewright.screen.words import plain
+
+_BACK = re.compile(r"(go |navigate )?(back|up)|返回|向上导航|转到上一层级")
+_OPENS_A_MENU = re.compile(
+    r"((open|show|toggle) )?(the )?(more( options| actions)?|(\w+ ){0,2}(menu|drawer)|options|overflow|sidebar)"
+    r"|[⋮⋯…☰≡]|\.\.\.|更多(选项|選項)?|(打开)?(抽屉式导航栏|菜单)|その他のオプション|メニュー|더보기|메뉴"
+    r"|más( opciones)?|menú|mais( opções)?|plus d'options|weitere optionen|menü|altre opzioni|ещё|меню"
+)
+_MENU_IDS = frozenset({"overflow", "more", "drawer", "hamburger"})
+
+
+def is_tab(screen: Screen, element: Element) -> bool:
+    """Most tab bars say only that one of a row of buttons is selected, and some say nothing at all."""
+    alike = tabs_beside(screen, element)
+    if element.role is Role.TAB or (len(alike) > 2 and sum(Flag.SELECTED in each.flags for each in alike) == 1):
+        return True
+    width, height = screen.size
+    has_picture = any(screen.nodes[at].role is Role.IMAGE for at in screen.tree.subtree(element.index))
+    is_bottom_bar = element.box.top > height * 0.85 and sum(each.box.width for each in alike) > width * 0.8
+    return len(alike) > 2 and is_bottom_bar and has_picture and all(each.texts for each in alike)
+
+
+def tabs_beside(screen: Screen, tab: Element) -> list[Element]:
+    """The controls like it on its line, itself included."""
+    holder = screen.nodes[tab.index].parent
+    line = (each for each in screen.in_front if each.takes_taps and each.box.shares_row(tab.box))
+    return [each for each in line if each.role is tab.role and screen.nodes[each.index].parent == holder]
+
+
+def is_back(element: Element) -> bool:
+    return bool(_BACK.fullmatch(plain(element.own_name)))
+
+
+def opens_a_menu(element: Element) -> bool:
+    if element.role is not Role.BUTTON or Flag.DISABLED in element.flags:
+        return False
+    named = any(_OPENS_A_MENU.fullmatch(plain(part.text)) for part in element.words)
+    return named or (element.is_icon and bool(id_words(element.id) & _MENU_IDS))
+
+
+def only_leads_on(screen: Screen, element: Element) -> bool:
+    """Whether it is of a kind that goes to another page. A button may do anything."""
+    return element.role is Role.ITEM or is_tab(screen, element) or is_back(element)

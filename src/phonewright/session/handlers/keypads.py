@@ -1,0 +1,71 @@
+"""Entering digits on an app's own keypad. Of a secret, neither the digits nor where the finger went are kept."""
+
+from collections.abc import Callable
+
+from phonewright.devices.inputs import Text, Touch
+from phonewright.errors import CannotType, TextMismatch
+from phonewright.guard.requests import Request
+from phonewright.screen.element import Element
+from phonewright.screen.model import Screen
+from phonewright.screen.readback import figure_on
+from phonewright.screen.widgets.keypads import Keypad, keypad_on
+from phonewright.screen.widgets.numbers import number_in
+from phonewright.session.handlers.aiming import reach
+from phonewright.session.turn import Turn
+
+_MOST_LEFT_OVER = 16
+
+
+def enter_on_keypad(
+    turn: Turn, screen: Screen, text: str, shown: str, before_sending: Callable[[], None] | None, grant: Request | None
+) -> None:
+    """The whole text is judged once. The screen is read after each key, since a keypad may shuffle itself or close."""
+    keypad = keypad_on(screen)
+    assert keypad
+    if not set(text) <= keypad.keys.keys():
+        raise CannotType(
+            f"This keypad lacks a key for some of {shown}.", "It has only digits, and no field is in sight."
+        )
+    if _holds_some(screen, keypad) and keypad.delete is None:
+        raise CannotType("Something has been entered on this keypad already.", "Take it back, or open the page anew.")
+    grant = turn.judge(Text(text), None, shown) or grant
+    if before_sending:
+        before_sending()
+    for _ in range(_MOST_LEFT_OVER):
+        if keypad and keypad.delete and _holds_some(screen, keypad):
+            screen, keypad = _tap(turn, screen, keypad.delete, grant)
+            grant = None
+    for number, character in enumerate(text):
+        # Once a page has shown a dot for one key, a missing dot is a lost key, and the rest would be a wrong PIN.
+        is_in_step = keypad and (keypad.dots in (0, number) or not keypad.is_private)
+        if keypad is None or not is_in_step or character not in keypad.keys:
+            raise TextMismatch(f"The keypad did not take all of {shown}.", "Look at the screen before trying again.")
+        screen, keypad = _tap(turn, screen, keypad.keys[character], grant)
+        grant = None
+
+
+def press_private_key(turn: Turn, screen: Screen, keypad: Keypad, touch: Touch) -> str:
+    """A digit that is tapped by hand. Only a recording keeps it, encrypted, until it is saved as a secret."""
+    turn.entry.action = {"action": turn.entry.action["action"], "private_key": True}
+    with turn.sending(touch) as send:
+        if turn.home.recordings.on(turn.serial):
+            turn.home.vault.note_key(turn.serial, turn.entry.at, keypad.character_at(touch.point) or "")
+        send()
+    turn.settle(lambda now: now != screen, turn.settings.settle_timeout / 4)
+    return "Tapped a key of the keypad."
+
+
+def _holds_some(screen: Screen, keypad: Keypad) -> bool:
+    if keypad.is_private:
+        return bool(keypad.dots)
+    figure = figure_on(screen)
+    return bool(figure and number_in(figure.own_name))
+
+
+def _tap(turn: Turn, screen: Screen, key: Element, grant: Request | None) -> tuple[Screen, Keypad | None]:
+    with turn.sending(Touch(reach(screen, key)), grant=grant, judged=True) as send:
+        send()
+    before = keypad_on(screen)
+    is_echoed = before is not None and (before.dots or not before.is_private)
+    after = turn.settle(lambda now: now != screen, None if is_echoed else 0)
+    return (after, keypad_on(after)) if after and after.app == screen.app else (screen, None)

@@ -1,0 +1,212 @@
+"""Bringing each kind of control to a value: move it, read it, and go on from what it shows."""
+
+from __future__ import annotations
+
+import time
+from datetime import date
+from decimal import Decimal
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from phonewright.devices.inputs import Stroke, Touch
+from phonewright.errors import UsageError, ValueMismatch
+from phonewright.screen.element import Element
+from phonewright.screen.geometry import Point
+from phonewright.screen.model import Screen
+from phonewright.screen.render import called
+from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets import wheel_groups
+from phonewright.screen.widgets.calendars import calendar_on, has_chosen
+from phonewright.screen.widgets.dates import given_date, time_in
+from phonewright.screen.widgets.numbers import Stepper, number_in, slider_value, steppers_on
+from phonewright.screen.widgets.settable import same_control
+from phonewright.screen.widgets.wheel_groups import ordinal
+from phonewright.screen.widgets.wheels import Wheel, wheel_at
+from phonewright.screen.words import fold, quote
+from phonewright.session.handlers.aiming import reach
+from phonewright.session.turn import POLL_SECONDS, Turn
+
+if TYPE_CHECKING:
+    from phonewright.screen.images.switches import SwitchLooks
+
+_MOST_MOVES, _MOST_SLIDER_TAPS = 120, 14
+#: Pixels a second, at which a wheel stops about where the finger lifts.
+_WHEEL_SPEED = 400
+
+
+def tap(turn: Turn, screen: Screen, element: Element, point: Point | None = None) -> Screen:
+    turn.send(Touch(point or reach(screen, element)))
+    return _readable(turn, turn.settle_on_change(screen))
+
+
+def is_showing(screen: Screen) -> bool:
+    return calendar_on(screen) is not None or any(each.role is Role.WHEEL for each in screen.in_front)
+
+
+def set_showing(turn: Turn, screen: Screen, value: str) -> bool:
+    """Set the calendar or the one row of wheels. False if there is none."""
+    wheels = [each for each in screen.in_front if each.role is Role.WHEEL]
+    if calendar_on(screen) and (day := given_date(value)):
+        _set_calendar(turn, screen, day)
+    elif len(wheels) == 1 or (wheels and _settings(screen, wheels[0], value)):
+        set_wheels(turn, screen, wheels[0], value)
+    else:
+        return False
+    return True
+
+
+def set_switch(turn: Turn, screen: Screen, switch: Element, wanted: bool, looks: SwitchLooks | None) -> None:
+    """With `looks`, its state is read from a screenshot."""
+
+    def state(now: Screen) -> bool | None:
+        if (again := switch if now is screen else same_control(screen, switch, now)) is None:
+            return None
+        return looks.is_on(turn.lens.picture(), now, again.box) if looks else Flag.CHECKED in again.flags
+
+    if (was := state(screen)) is None:
+        raise ValueMismatch(f"{called(switch)} looks neither on nor off as it was recorded, so it was left alone.")
+    if was == wanted:
+        return
+    if switch.role is Role.RADIO and not wanted:
+        raise UsageError(f"{called(switch)} goes off only when another is chosen.", "Set that one to on.")
+    turn.send(Touch(reach(screen, switch)))
+    if (now := state(_readable(turn, turn.settle(lambda after: state(after) == wanted)))) != wanted:
+        how = "can no longer be read" if now is None else f"is still {'on' if now else 'off'}"
+        raise ValueMismatch(f"{called(switch)} was tapped once, and {how}.")
+
+
+def set_wheels(turn: Turn, screen: Screen, wheel: Element, value: str) -> None:
+    """A time or a date turns the wheels beside it too."""
+    settings = _settings(screen, wheel, value) or [(wheel, value)]
+    first = screen
+    # The second round only reads, unless one wheel has carried another along.
+    for element, wanted in settings * 2:
+        screen = _turn_wheel(turn, screen, _again(first, element, screen), wanted)
+    for element, wanted in settings:
+        if not _is_value(held := _again(first, element, screen).value, wanted):
+            raise ValueMismatch(f"{called(element)} went back to {quote(held)}.")
+
+
+def set_slider(turn: Turn, screen: Screen, slider: Element, value: str) -> None:
+    """Its range is not in the tree, so each tap goes where those before it suggest."""
+    wanted, held = _number(slider, value), slider_value(screen, slider)
+    if held is None:
+        raise ValueMismatch(f"The screen shows no number for {called(slider)}.", "Tap it with a spot, and look.")
+    low, high, tried = slider.box.left, slider.box.right - 1, list[tuple[int, Decimal]]()
+    while held != wanted:
+        if low > high or len(tried) >= _MOST_SLIDER_TAPS or held is None:
+            raise ValueMismatch(f"{called(slider)} does not stop at {wanted}. It is at {held}.")
+        x = (low + high) // 2
+        if len(tried) > 1 and tried[-1][1] != tried[-2][1]:
+            (x0, value0), (x1, value1) = tried[-2:]
+            x = min(max(round(x1 + (wanted - value1) * (x1 - x0) / (value1 - value0)), low), high)
+        turn.send(Touch((x, slider.box.centre[1])))
+        after = _readable(turn, turn.settle(screen.__ne__, turn.settings.settle_timeout / 2))
+        screen, slider = after, _again(screen, slider, after)
+        if (held := slider_value(screen, slider)) is not None:
+            tried.append((x, held))
+            low, high = (x + 1, high) if held < wanted else (low, x - 1)
+
+
+def set_stepper(turn: Turn, screen: Screen, stepper: Stepper, value: str) -> None:
+    wanted, name, passed = _number(stepper.reading, value), called(stepper.reading), set[Decimal]()
+    while (held := stepper.value) != wanted:
+        if held is None or held in passed or len(passed) >= _MOST_MOVES:
+            raise ValueMismatch(f"The stepper does not reach {wanted}. It is at {held}.")
+        passed.add(held)
+        screen = tap(turn, screen, stepper.more if held < wanted else stepper.less)
+        again = [each for each in steppers_on(screen) if each.reading.box.overlap(stepper.reading.box).area]
+        if not again:
+            raise ValueMismatch(f"The stepper at {name} can no longer be seen.")
+        stepper = again[0]
+
+
+def _set_calendar(turn: Turn, screen: Screen, day: date) -> None:
+    calendar, month, passed = calendar_on(screen), day.replace(day=1), set[date]()
+    while calendar and calendar.month != month:
+        away = (month.year - calendar.month.year) * 12 + month.month - calendar.month.month
+        arrow = calendar.later if away > 0 else calendar.earlier
+        if abs(away) > _MOST_MOVES:
+            raise ValueMismatch(f"{day} is more than {_MOST_MOVES} months away.", "Choose its year first.")
+        if arrow is None or Flag.DISABLED in arrow.flags or calendar.month in passed:
+            raise ValueMismatch(f"The calendar shows {calendar.month:%Y-%m}, and does not go on to {month:%Y-%m}.")
+        passed.add(calendar.month)
+        calendar = calendar_on(screen := tap(turn, screen, arrow))
+    if calendar is None:
+        raise ValueMismatch("The calendar can no longer be seen.")
+    if calendar.chosen == day:
+        return
+    after = tap(turn, screen, calendar.days[day.day - 1])
+    if not has_chosen(screen, after, day):
+        raise ValueMismatch(f"{day} was tapped, and the screen does not show it as chosen.")
+
+
+def _settings(screen: Screen, wheel: Element, value: str) -> list[tuple[Element, str]]:
+    moment = given_date(value) or time_in(value)
+    parts = wheel_groups.settings_for(screen, wheel_groups.wheels_beside(screen, wheel), moment) if moment else []
+    return [(element, str(number)) for element, number in parts]
+
+
+def _turn_wheel(turn: Turn, screen: Screen, element: Element, wanted: str) -> Screen:
+    visited: list[str] = []
+    # Values with no order are looked through downwards, and from the end upwards.
+    searching = 1
+    while (wheel := wheel_at(screen.tree, element.index, screen.box)) and not _is_value(wheel.value, wanted):
+        visits, rows = visited.count(wheel.value), _rows_to(wheel, wanted)
+        if rows is None and visited[-1:] == [wheel.value] and searching > 0:
+            searching, visited, visits = -1, [], 0
+        if rows == 0 or visits > 2 or len(visited) >= _MOST_MOVES:
+            raise ValueMismatch(f"{called(element)} does not turn to {quote(wanted)}. It is at {quote(wheel.value)}.")
+        visited.append(wheel.value)
+        turn.send(_stroke(screen, element, wheel, rows or searching * len(wheel.values), slowness=2**visits))
+        after = _readable(turn, turn.settle(screen.__ne__, turn.settings.settle_timeout / 2))
+        # A wheel that has not come to rest is not yet known for one.
+        deadline = time.monotonic() + turn.settings.settle_timeout
+        while same_control(screen, element, after) is None and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+            after = turn.screen(fresh=True)
+        screen, element = after, _again(screen, element, after)
+    return screen
+
+
+def _rows_to(wheel: Wheel, wanted: str) -> int | None:
+    """How far down the value lies. None where that cannot be told."""
+    if places := [at for at, value in enumerate(wheel.values) if _is_value(value, wanted)]:
+        return places[0] - wheel.chosen
+    numbers, goal = [number for value in wheel.values if (number := ordinal(value)) is not None], ordinal(wanted)
+    if goal is None or len(numbers) < len(wheel.values):
+        return None
+    # The smallest, since one of them may be where the wheel comes round.
+    step = min((below - above for above, below in pairwise(numbers)), key=abs)
+    return round((goal - numbers[wheel.chosen]) / step) if step else None
+
+
+def _stroke(screen: Screen, element: Element, wheel: Wheel, rows: int, slowness: int) -> Stroke:
+    """It starts on the wheel, and may end beyond it."""
+    x, y = element.box.at(0.5, 0.85 if rows > 0 else 0.15)
+    room = y - screen.size[1] * 0.1 if rows > 0 else screen.size[1] * 0.95 - y
+    distance = min(abs(rows), max(1, int(room // wheel.row_height))) * wheel.row_height
+    end = min(max(y - distance if rows > 0 else y + distance, 0), screen.size[1] - 1)
+    return Stroke((x, y), (x, end), min(max(distance / _WHEEL_SPEED, 0.4) * slowness, 8))
+
+
+def _is_value(held: str, wanted: str) -> bool:
+    return fold(held) == fold(wanted) or (ordinal(held) is not None and ordinal(held) == ordinal(wanted))
+
+
+def _number(control: Element, value: str) -> Decimal:
+    if (number := number_in(value)) is None:
+        raise UsageError(f"{called(control)} takes a number, not {quote(value)}.")
+    return number
+
+
+def _again(old: Screen, control: Element, new: Screen) -> Element:
+    if (again := control if new is old else same_control(old, control, new)) is None:
+        raise ValueMismatch(f"{called(control)} can no longer be seen.")
+    return again
+
+
+def _readable(turn: Turn, screen: Screen | None) -> Screen:
+    if screen is None or screen.unreadable:
+        raise ValueMismatch("The screen could not be read, so the value was not read back.")
+    return screen

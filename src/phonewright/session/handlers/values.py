@@ -1,0 +1,176 @@
+"""Setting a control to a value. It is read first, so nothing is sent where the value holds, and read back after."""
+
+import re
+from contextlib import suppress
+
+from phonewright.devices.inputs import Key, Press
+from phonewright.errors import NotFound, PhonewrightError, Refused, UsageError, ValueMismatch
+from phonewright.screen.effects import turned_the_page
+from phonewright.screen.element import Element
+from phonewright.screen.match import shown
+from phonewright.screen.model import Screen
+from phonewright.screen.render import called
+from phonewright.screen.selector import Selector
+from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.dates import dates_in, given_date, shows_date, time_in
+from phonewright.screen.widgets.numbers import steppers_on
+from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
+from phonewright.screen.words import fold, plain, quote, same_words
+from phonewright.session.actions import HideKeyboard, SetValue
+from phonewright.session.handlers import pickers
+from phonewright.session.handlers.aiming import Aim, aim, check_enabled, check_not_a_guess, note_target
+from phonewright.session.handlers.gestures import scroll_once
+from phonewright.session.handlers.typing import Entering, enter
+from phonewright.session.turn import Turn
+
+STATES = {"on": True, "true": True, "yes": True, "checked": True}
+STATES |= {"off": False, "false": False, "no": False, "unchecked": False}
+_CONFIRMS = re.compile("ok|okay|done|set|确定|確定|完成|확인|aceptar|fertig|ок|готово")
+_MOST_SCROLLS = 30
+
+
+def set_value(turn: Turn, action: SetValue) -> str:
+    value = action.value.strip()
+    target = _aim(turn, action)
+    screen, element = target.screen, target.element
+    control = element and holder_for(screen, element)
+    if control and Flag.PASSWORD in control.flags:
+        raise Refused("That is a password field.", "Use type_secret.")
+    turn.entry.action["value"], turn.before = value, screen
+    name = "The picker"
+    if element is None:
+        if not pickers.set_showing(turn, screen, value):
+            raise NotFound("No calendar or wheels that take that value are showing.", "Name the control to set.")
+    else:
+        note_target(turn, target)
+        name = called(element)
+        _set(turn, action, screen, element, control)
+    return f"{name} is {'now' if turn.entry.touched else 'already'} {quote(value)}."
+
+
+def _aim(turn: Turn, action: SetValue) -> Aim:
+    if not action.is_given:
+        screen = turn.ready()
+        return Aim(screen, screen.box.centre, None)
+    target = aim(turn, action, presses=False)
+    if target.screen.keyboard and target.screen.keyboard.holds(target.point) and not action.at:
+        turn.first(HideKeyboard(), "The keyboard covered the target, and was hidden first.")
+        target = aim(turn, action, presses=False)
+    if target.element is None:
+        raise NotFound("There is no control at that point.")
+    for match in shown(target.screen, action.selector) if action.selector else ():
+        if action.selector and match.element is target.element:
+            check_not_a_guess(target.screen, action.selector, match)
+    return target
+
+
+def _set(turn: Turn, action: SetValue, screen: Screen, element: Element, control: Element | None) -> None:
+    value, switch = action.value.strip(), switch_for(screen, element)
+    looks = turn.guide.switch_looks(action.selector) if action.selector else None
+    if (switch or looks) and (fold(value) in STATES or control is None):
+        if fold(value) not in STATES:
+            raise UsageError(f"{called(switch or element)} is either on or off, not {quote(value)}.")
+        check_enabled(switch or element)
+        pickers.set_switch(turn, screen, switch or element, STATES[fold(value)], None if switch else looks)
+        return
+    check_enabled(control or element)
+    if control and control.role is Role.WHEEL:
+        pickers.set_wheels(turn, screen, control, value)
+    elif control and control.role is Role.SLIDER:
+        pickers.set_slider(turn, screen, control, value)
+    elif stepper := next((each for each in steppers_on(screen) if each.reading is control), None):
+        pickers.set_stepper(turn, screen, stepper, value)
+    elif control is None and fold(value) in ("on", "off"):
+        raise ValueMismatch(
+            f"The screen does not say whether {called(element)} is on, so it was left alone.",
+            "Look at a screenshot, and tap it if it needs to change. A recording of that tap keeps both of its looks.",
+        )
+    elif not _is_set_to(control or element, value):
+        _pick(turn, screen, control or element, value)
+
+
+def _pick(turn: Turn, screen: Screen, control: Element, value: str) -> None:
+    """Open the control, and choose in whatever comes up. A field that opens nothing is typed into."""
+    is_moment = given_date(value) or time_in(value)
+    if control.role is Role.FIELD and not is_moment:
+        _type(turn, screen, control, value)
+        return
+    if not control.takes_taps:
+        raise NotFound(f"{called(control)} holds no value, and no control that does is beside it.", "Name the control.")
+    # It may be open already, as after a wait for the owner.
+    opened = screen if pickers.is_showing(screen) else pickers.tap(turn, screen, control)
+    if not pickers.set_showing(turn, opened, value):
+        if control.role is Role.FIELD and (field := same_control(screen, control, opened)):
+            _type(turn, opened, field, value)
+            return
+        _choose(turn, screen, opened, control, value)
+    now = turn.lens.last or turn.screen()
+    fresh = [each for each in now.in_front if each.takes_taps and fold(each.own_name) not in screen.by_words]
+    if confirm := next((each for each in fresh if _CONFIRMS.fullmatch(plain(each.own_name))), None):
+        now = pickers.tap(turn, now, confirm)
+    after = same_control(screen, control, now)
+    if after is None and pickers.is_showing(now):
+        turn.notes.append("The picker is still open, and may need to be confirmed.")
+    elif after is None or not _shows(after, value):
+        holds = f"shows {quote(after.value or after.own_name)}" if after else "can no longer be seen"
+        raise ValueMismatch(f"Chose {quote(value)}, but {called(control)} {holds}.")
+
+
+def _choose(turn: Turn, closed: Screen, opened: Screen, control: Element, value: str) -> None:
+    """Tap the option with these very words, in the list that has opened."""
+    screen, seen = opened, list[str]()
+    for direction in ("down", "up"):
+        for _ in range(_MOST_SCROLLS):
+            old = {(each.own_name, each.box) for each in closed.in_front}
+            options = [each for each in screen.in_front if each.words and (each.own_name, each.box) not in old]
+            matches = {match.element for match in shown(screen, Selector(text=value, exact=True))}
+            if len(found := [each for each in options if each in matches]) == 1:
+                pickers.tap(turn, screen, found[0])
+                return
+            seen += [each.own_name for each in options if each.own_name not in seen]
+            scrolls = [each for each in options if _is_in_a_scroller(screen, each)]
+            after = scroll_once(turn, screen, scrolls[0].index, direction) if scrolls and not found else None
+            if after is None or after == screen:
+                break
+            screen = after
+    # Only a window of its own is sure to close at Back, and not to take the page with it.
+    if turned_the_page(closed, screen) and screen.nodes and screen.nodes[0].box.area < closed.nodes[0].box.area:
+        with suppress(PhonewrightError):
+            turn.send(Press(Key.BACK))
+            turn.settle_on_change(screen)
+    offered = f"It offers: {', '.join(map(quote, seen[:40]))}." if seen else "No list came up."
+    raise NotFound(f"{called(control)} has no one option {quote(value)}.", offered)
+
+
+def _is_in_a_scroller(screen: Screen, element: Element) -> bool:
+    return any(Flag.SCROLLABLE in screen.nodes[at].flags for at in screen.tree.lineage(element.index))
+
+
+def _type(turn: Turn, screen: Screen, field: Element, value: str) -> None:
+    turn.entry.targets, noted = [], turn.entry.targets
+    try:
+        enter(turn, Aim(screen, field.box.centre, field), Entering(value, quote(value)))
+    finally:
+        turn.entry.targets = noted
+
+
+def _is_set_to(control: Element, value: str) -> bool:
+    """Beyond doubt, unlike `_shows`: 01/02 may be either day."""
+    if day := given_date(value):
+        return any(dates_in(text) == {day} for text in _readings(control))
+    return _shows(control, value)
+
+
+def _shows(control: Element, value: str) -> bool:
+    day, clock = given_date(value), time_in(value)
+    return any(
+        fold(text) == fold(value)
+        or (control.role is not Role.FIELD and same_words(text, value) and not any(map(str.isdigit, value)))
+        or bool(day and shows_date(text, day))
+        or bool(clock and time_in(text) == clock)
+        for text in _readings(control)
+    )
+
+
+def _readings(control: Element) -> list[str]:
+    return [control.value] if control.role is Role.FIELD else [part.text for part in control.words]
