@@ -1,0 +1,1 @@
+"""Actual Budget and its chores."""

@@ -1,0 +1,1 @@
+"""MiniWoB++ and its chores."""

@@ -1,0 +1,1 @@
+"""TiddlyWiki and its chores."""
