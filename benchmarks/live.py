@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Teaches everyday chores on live apps through the Android driver, replays them, and judges by each app's own state.
 
 A chore is replayed with the values that it was taught (same), with other values from another starting state (other),

@@ -15,6 +15,11 @@ from web_phone import HEIGHT, SCALE, TREE, WIDTH, WebPhone, serve_folder
 _STILL_SECONDS = 0.25
 _FRAMES = Path(__file__).with_name("frames.js").read_text()
 _FLAGS = ("clickable", "checkable", "checked", "scrollable", "enabled", "selected", "focused", "password")
+_ARROWS = {
+    name: f"Arrow{way.title()}"
+    for code, way in enumerate(("UP", "DOWN", "LEFT", "RIGHT"), 19)
+    for name in (str(code), f"DPAD_{way}", f"KEYCODE_DPAD_{way}")
+}
 _SELECT_AT = """([x, y]) => {
   const scale = devicePixelRatio * visualViewport.scale;
   const select = document.elementFromPoint(x / scale, y / scale)?.closest("select:not([multiple], [size], :disabled)");
@@ -123,6 +128,13 @@ class LivePhone(WebPhone):
 
     async def back(self):
         await (self._close_dialog(None) if self._dialog else super().back())
+
+    async def act(self, verb, args):
+        if verb != "keyevent":
+            return await super().act(verb, args)
+        for key in args:
+            await (self.page.keyboard.press(_ARROWS[key]) if key in _ARROWS else super().act(verb, [key]))
+        return ""
 
     async def stroke(self, start, end, seconds):
         if self._dialog:

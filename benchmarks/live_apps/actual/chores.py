@@ -80,7 +80,7 @@ def balance(before, values):
 
 
 def mark_cleared(phone, values):
-    """The tree does not give the switch's state. The amount has the focus at first, and a tap is spent on leaving it."""
+    """The tree does not give the switch's state. The first tap only takes the focus from the amount."""
     _open_account(phone, "Checking")
     phone.tap(values["payee"])
     phone.tap("Amount")

@@ -20,7 +20,8 @@ async () => {
     if (row.amount) add(`budgeted/${row.month}/${names[row.category]}`, row.amount);
     if (row.carryover) add(`rollover/${row.month}/${names[row.category]}`, true);
   }
-  for (const row of await all("notes")) if (row.note) add(`note/${names[row.id] ?? row.id}`, row.note);
+  // A month's note is left out, since Actual itself writes there when money is moved.
+  for (const row of await all("notes")) if (row.note && names[row.id]) add(`note/${names[row.id]}`, row.note);
   for (const row of await all("preferences")) add(`setting/${row.id}`, row.value);
   return facts;
 }

@@ -12,6 +12,9 @@ if (location.protocol === "http:" && localStorage.episode) addEventListener("loa
     end(...given);
     if (WOB_EPISODE_ID > before) localStorage.rewards = JSON.stringify([...JSON.parse(localStorage.rewards), WOB_RAW_REWARD_GLOBAL]);
   };
+  // An icon has no size until its picture for :hover has loaded, so a first tap on it would miss.
+  const pictures = [...document.querySelectorAll("style")].flatMap((style) => style.textContent.match(/[^(]+-hover\.png/g) ?? []);
+  window.loadedEarly = pictures.map((src) => Object.assign(new Image(), { src }));
   Math.seedrandom(seed);
   core.startEpisodeReal();
   for (const box of ticked ? document.querySelectorAll(ticked) : []) box.checked = true;

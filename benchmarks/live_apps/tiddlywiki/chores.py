@@ -14,15 +14,11 @@ def _open_wiki(phone):
     phone.open_app(TIDDLYWIKI.package, fresh=True)
 
 
-def _open_note(phone, title):
+def _edit_note(phone, title):
+    """Every open note has an edit button, just before its title."""
     _open_wiki(phone)
     phone.tap("Recent")
     phone.tap(title, role="button")
-
-
-def _edit_note(phone, title):
-    """Every open note has an edit button, just before its title."""
-    _open_note(phone, title)
     phone.tap(ref=next(line.ref for line in before(phone, title) if line.words == "edit"))
 
 
@@ -81,11 +77,10 @@ def tick_task(phone, values):
 
 
 def slide_progress(phone, values):
-    _open_note(phone, "Reading")
+    """A drag ends at the first new value, so the track is tapped."""
+    _open_wiki(phone)
     slider = next(line for line in lines(phone) if line.role == "Slider")
-    now, wanted = int(after(phone, slider.words)[0].words), int(values["chapters"])
-    start, end = ((slider.x + (chapters - 5) * _CHAPTER, slider.y) for chapters in (now, wanted))
-    phone.swipe(start=start, end=end)
+    phone.tap(at=(slider.x + (int(values["chapters"]) - 5) * _CHAPTER, slider.y))
 
 
 def choose_setting(phone, values):

@@ -33,12 +33,14 @@ def _wiki(notes, tasks, chapters, opened):
 
 
 WIKIS = {
-    TAUGHT: _wiki(_NOTES, {"Buy stamps": "open", "Call the dentist": "open", "Water plants": "done"}, 2, "[[To do]]"),
+    TAUGHT: _wiki(
+        _NOTES, {"Buy stamps": "open", "Call the dentist": "open", "Water plants": "done"}, 2, "[[To do]] Reading"
+    ),
     OTHER: _wiki(
         {"Boiler manual": ("It is in the hall cupboard.", "home"), "Oslo": ("Ferries leave hourly.", "travel")}
         | _NOTES,
         {"Pay rent": "done", "Water plants": "open", "Return books": "open", "Buy stamps": "done"},
         9,
-        "[[To do]] Oslo",
+        "Reading [[To do]] Oslo",
     ),
 }
