@@ -30,8 +30,8 @@ def test_every_dump_is_read_with_all_its_nodes(screens, data):
         assert len(screen.nodes) >= last_dump.count(b" bounds=") > 0, name
 
 
-def test_the_median_screen_is_under_a_thousand_characters(screens):
-    assert statistics.median(len(render(s)) for name, s in screens.items() if name.startswith("screens/")) < 1000
+def test_the_median_screen_is_under_520_characters(screens):
+    assert statistics.median(len(render(s)) for name, s in screens.items() if name.startswith("screens/")) < 520
 
 
 def test_no_visible_word_is_lost(screens):
@@ -53,7 +53,7 @@ def test_no_control_is_lost(screens):
 
 def test_each_control_has_a_selector_that_finds_just_it(screens):
     for name, screen in screens.items():
-        for control in (element for element in screen.elements if element.is_control):
+        for control in (element for element in screen.in_front if element.is_control):
             selector = parse_selector(json.loads(json.dumps(selector_for(screen, control).to_json())))
             assert [match.element for match in find(screen, selector)] == [control], f"{name}: {selector}"
 

@@ -12,6 +12,7 @@ from phonewright.screen.match import shown
 from phonewright.screen.model import Screen
 from phonewright.screen.pairing import pair_elements
 from phonewright.screen.relocate import says_failure
+from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.selector import Selector
 from phonewright.screen.stability import is_stable
@@ -44,7 +45,7 @@ def landmark(
     """
     where = {"app": after.app} if after.app and (before is None or before.app != after.app) else {}
     if before is None or where or turned_the_page(before, after):
-        choices = _of_a_new_page(before, after, values, also_on)
+        choices = _of_a_new_page(before, after, values, also_on, tapped)
     else:
         choices = _on_the_same_page(before, after, values, tapped)
     if found := next(choices, None) or where:
@@ -62,15 +63,16 @@ def has_new_words(screen: Screen, earlier: Collection[Screen]) -> bool:
 
 
 def _of_a_new_page(
-    before: Screen | None, after: Screen, values: Collection[str], also_on: Screen | None
+    before: Screen | None, after: Screen, values: Collection[str], also_on: Screen | None, tapped: Element | None
 ) -> Iterator[Parts]:
     ranked = [each for each in _ranked(after, values) if each[0] < _IN_A_LIST]
     ranked.sort(key=lambda each: each[0] > _TITLE and also_on is not None and not _shows(also_on, {"text": each[1]}))
-    for kind, text, element in ranked:
-        # A page is often called what the row that led to it was.
-        for parts in ({"text": text}, *([{"text": text, "role": element.role.lower()}] if kind == _TITLE else [])):
-            if before is None or not _shows(before, parts):
-                yield parts
+    news = [{"text": text} for _, text, _ in ranked if before is None or not _shows(before, {"text": text})]
+    # A page is often called what the row that led to it was. For a person or a thing, that says whose page it is.
+    titles = [{"text": text, "role": "text"} for kind, text, _ in ranked[:1] if kind == _TITLE]
+    titles = [each for each in titles if before and _shows(before, {"text": each["text"]}) and not _shows(before, each)]
+    is_theirs = any(each["text"] in values for each in titles) or (before and tapped and is_data(before, tapped))
+    yield from titles + news if is_theirs else news + titles
     if before is not None:
         if _shows(after, {"role": "field"}) and not _shows(before, {"role": "field"}):
             yield {"role": "field"}
@@ -97,7 +99,7 @@ def _on_the_same_page(
             elif text in title and not shown(after, selector):
                 yield {"text": text, "gone": True}
     # Words that say how it went are better than a control that has changed with it.
-    news = sorted(_ranked(after, values), key=lambda each: each[0] != _TEXT)
+    news = sorted(_ranked(after, values), key=lambda each: each[2].is_control)
     yield from ({"text": text} for kind, text, _ in news if kind < _IN_A_LIST and not _shows(before, {"text": text}))
     yield from _gone(before, after, values)
 

@@ -17,11 +17,13 @@ from phonewright.screen.element import Element
 from phonewright.screen.match import find, shown
 from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_tab, opens_a_menu, tabs_beside
-from phonewright.screen.relocate import is_other_screen
+from phonewright.screen.relocate import is_other_screen, is_same_screen
+from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.selector import Selector
 from phonewright.screen.touch import tap_point
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.settable import is_switch
 from phonewright.screen.words import plain
 from phonewright.session.actions import Action, PressKey, Tap
 
@@ -37,18 +39,37 @@ class Found(NamedTuple):
 
 
 def look_behind(
-    missing: Sighting, screen: Screen, words: Lexicon, perform: Callable[[Action], Screen | None], *, in_tabs: bool
+    missing: Sighting,
+    screen: Screen,
+    words: Lexicon,
+    perform: Callable[[Action], Screen | None],
+    *,
+    in_tabs: bool,
+    is_a_way_in: bool,
 ) -> Found | None:
-    """`perform` makes an input and gives the screen after it, or None if it was not done."""
+    """`perform` makes an input and gives the screen after it, or None if it was not done.
+
+    Another tab's "Add" adds something else. So on another tab only the remembered page is looked for, unless the
+    target is a setting or `is_a_way_in` to a page, which are the same wherever they stand.
+    """
+    old, element = missing.screen, missing.element
+    if element is None or old.app != screen.app or opens_a_menu(element):
+        return None
+    is_entry, is_its_page = Rows(old).of(element).is_entry, not is_other_screen(old, screen, element)
+    goes_by_name = (is_a_way_in or missing.verb == "set_value") and not (is_entry and is_data(old, element))
+    # A row's button belongs to its row, and another page's menu to that page.
+    in_menus = is_its_page and (goes_by_name or not is_entry)
+    places = _places(screen, words, in_menus=in_menus, in_tabs=in_tabs and (goes_by_name or not is_its_page))
     start = screen
-    for selector, way_back in _places(missing, screen, words, in_tabs=in_tabs)[:_MOST_PLACES]:
+    for selector, way_back in places[:_MOST_PLACES]:
         openers = shown(screen, selector)
         if len(openers) != 1:
             continue
         opener = Sighting("tap", selector, screen, openers[0].element.index, openers[0].box.centre)
         if (opened := perform(Tap(selector=selector))) is None:
             return None
-        if target := _target(missing, screen, opened, is_tab=way_back is not None):
+        target = _on_its_page(missing, opened) if way_back and not is_its_page else None
+        if target := target or (_by_name(element, screen, opened) if goes_by_name or not way_back else None):
             return Found(opener, opened, target)
         closed = perform(_undoing(selector, way_back, screen, opened)) if has_changed(screen, opened) else opened
         if closed is None or is_other_screen(start, closed):
@@ -57,13 +78,8 @@ def look_behind(
     return None
 
 
-def _places(
-    missing: Sighting, screen: Screen, words: Lexicon, *, in_tabs: bool
-) -> list[tuple[Selector, Selector | None]]:
+def _places(screen: Screen, words: Lexicon, *, in_menus: bool, in_tabs: bool) -> list[tuple[Selector, Selector | None]]:
     """What opens each, and for a tab, the tab that leads back."""
-    old, element = missing.screen, missing.element
-    if element is None or old.app != screen.app:
-        return []
     rows = Rows(screen)
     harmless = [
         each
@@ -71,9 +87,7 @@ def _places(
         if each.takes_taps and (opens_a_menu(each) or is_tab(screen, each))
         if (point := tap_point(screen, each, each.box)) and assess(screen, Touch(point), words) is None
     ]
-    # A row's menu acts on that row, and another page's menu on that page.
-    is_its_page = not is_other_screen(old, screen, element) and not Rows(old).of(element).is_entry
-    menus = [each for each in harmless if opens_a_menu(each) and is_its_page and not rows.of(each).is_entry]
+    menus = [each for each in harmless if in_menus and opens_a_menu(each) and not rows.of(each).is_entry]
     places: list[tuple[Selector, Selector | None]] = [(exactly(lasting_selector(screen, each)), None) for each in menus]
     for tab in harmless if in_tabs else ():
         current = [each for each in tabs_beside(screen, tab) if Flag.SELECTED in each.flags]
@@ -82,25 +96,19 @@ def _places(
     return places
 
 
-def _target(missing: Sighting, closed: Screen, opened: Screen, *, is_tab: bool) -> Element | None:
-    """In a menu, the one new control with its very words. Another tab's "Add" adds something else."""
-    element = missing.element
-    assert element
-    if is_tab and not is_other_screen(missing.screen, opened, element):
-        with suppress(NotFound, Ambiguous, Covered):
-            return recall(missing, opened).element
-    if not element.words or element.role is Role.FIELD:
-        return None
-    name = Selector(text=element.words[0].text, exact=True)
-    found = find(opened, name, lambda each: each.takes_taps and not each.is_behind)
-    if len(found) != 1 or any(match.element.takes_taps for match in shown(closed, name)):
-        return None
-    return found[0].element if not is_tab or _was_a_way_in(missing) else None
+def _on_its_page(missing: Sighting, screen: Screen) -> Element | None:
+    with suppress(NotFound, Ambiguous, Covered):
+        return recall(missing, screen).element if is_same_screen(missing.screen, screen) else None
+    return None
 
 
-def _was_a_way_in(missing: Sighting) -> bool:
-    element = missing.element
-    return element is not None and (element.role is Role.ITEM or is_tab(missing.screen, element))
+def _by_name(element: Element, closed: Screen, opened: Screen) -> Element | None:
+    """The one control with its very words that has come up."""
+    if not element.name or element.role is Role.FIELD or (element.is_icon and not is_switch(element)):
+        return None
+    name = Selector(text=element.words[0].text if element.words else element.name, exact=True)
+    before, after = (find(each, name, lambda e: e.takes_taps and not e.is_behind) for each in (closed, opened))
+    return after[0].element if len(after) == 1 and not before else None
 
 
 def _undoing(opener: Selector, way_back: Selector | None, closed: Screen, opened: Screen) -> Action:

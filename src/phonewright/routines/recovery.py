@@ -12,7 +12,7 @@ from phonewright.routines.popups import harmless_dismissal
 from phonewright.routines.recall import as_recorded, exactly
 from phonewright.routines.repairs import Patch, Repair
 from phonewright.routines.script import call
-from phonewright.routines.shortcuts import skippable
+from phonewright.routines.shortcuts import leads_on, skippable
 from phonewright.routines.statements import Statement
 from phonewright.screen.describe import selector_for
 from phonewright.screen.element import Element
@@ -124,13 +124,16 @@ class Recovery:
         step, screen = self._pilot.step, self._gate.last_screen
         if screen is None or selector in step.given:
             return False
+        missing, words = step.expected[selector][0], lexicon(self._gate.home.policy().risk)
+        later = (seen for each in self._statements(step.line)[1:] for seen in self._pilot.sightings(each))
         found = look_behind(
-            step.expected[selector][0],
+            missing,
             screen,
-            lexicon(self._gate.home.policy().risk),
+            words,
             lambda action: self._aside(action, results, f"Looking for {selector}."),
             # Leaving a page may drop what was entered on it.
             in_tabs=not self._pilot.has_entered,
+            is_a_way_in=leads_on(missing, next(later, None), words),
         )
         if found is None or found.opener.element is None:
             return False

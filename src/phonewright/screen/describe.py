@@ -26,8 +26,8 @@ def selector_for(screen: Screen, element: Element, near: Point | None = None, ac
         selector = Selector(**parts)
         if [match.element for match in find(screen, selector, accept)] == [element]:
             return selector
-    alike = [match.element for match in find(screen, Selector(role=element.role.lower()), accept)]
-    # One that is behind a sheet has no selector while others like it are in front.
+    alike = [e for e in screen.in_front if e.role is element.role and (accept is None or accept(e))]
+    # One that is behind a sheet cannot be counted to, and this finds nothing.
     return Selector(role=element.role.lower(), nth=(alike.index(element) if element in alike else len(alike)) + 1)
 
 

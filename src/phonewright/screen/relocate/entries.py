@@ -2,6 +2,7 @@
 
 import re
 
+from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.traits import Census, Phrase, Traits, id_words
 from phonewright.screen.stability import is_stable
@@ -39,6 +40,11 @@ def is_another_entry(old: Traits, new: Traits) -> bool:
     # A button's first word is its verb, unless it is one of a set of names.
     named = {word for each in (old, new) for word in _capitalised(each.title)[not _is_name(old) :]}
     return "@" in old.title or (bool(changed & named) and _is_about_people(old.screen))
+
+
+def is_data(screen: Screen, element: Element) -> bool:
+    """Whether a row stands for a thing or a person, and is not an entry of a menu."""
+    return not all(is_stable(part.text) for part in element.words) or _is_about_people(screen)
 
 
 def is_another_choice(old: Traits, new: Traits, census: Census) -> bool:
