@@ -1,6 +1,7 @@
 """Each test gets its own home folder and a freshly reset simulated phone. Nothing uses adb's usual port."""
 
 import io
+import itertools
 import json
 import os
 import socket
@@ -16,6 +17,7 @@ from browsing import browser, tab, window  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from notifier import hook  # noqa: F401
+from screen.dumps import WHOLE, node
 from support import QUICK, SHARED_DATA, need
 
 import phonewright
@@ -82,6 +84,22 @@ def sim(sim_address, home, monkeypatch):
     remote = Remote(sim_address["port"])
     remote.reset()
     return remote
+
+
+@pytest.fixture
+def app(sim, tmp_path):
+    """Shows made-up screens, each given as its nodes. Any input moves on to the next."""
+    numbers = itertools.count()
+
+    def show(*screens):
+        folder = tmp_path / f"screens-{next(numbers)}"
+        folder.mkdir()
+        for number, nodes in enumerate(screens):
+            dump = f'<hierarchy rotation="0">{node("FrameLayout", WHOLE, *nodes)}</hierarchy>'
+            (folder / f"{number}.xml").write_text(dump, encoding="utf-8")
+        sim.reset(playback=str(folder))
+
+    return show
 
 
 @pytest.fixture

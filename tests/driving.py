@@ -8,6 +8,7 @@ import typer
 from phonewright.cli.app import app
 
 SHOP, BANK = "com.example.shop", "com.example.bank"
+CLOCK, WALLET = "com.example.clock", "com.example.wallet"
 PROGRAM = [sys.executable, "-m", "phonewright"]
 
 
@@ -33,8 +34,12 @@ def taps(sim):
     return [each["hit"] for each in sim.inputs() if each["kind"] == "tap"]
 
 
+def facts(sim, app):
+    return sim.state()["apps"][app]
+
+
 def shop(sim):
-    return sim.state()["apps"][SHOP]
+    return facts(sim, SHOP)
 
 
 def commands():

@@ -14,6 +14,10 @@ def tapping(*texts):
     return [calls("phone_tap", text=text) for text in texts]
 
 
+#: A replay tries each tab before it stops.
+LOOKING = ["Catalogue", "Home", "Account", "Home"]
+
+
 @pytest.fixture
 def broken(cli, sim):
     """The routine `claim`, recorded before the rewards moved to another page."""
@@ -40,7 +44,7 @@ def test_the_model_gets_one_step_the_replay_goes_on_and_the_diff_awaits_approval
     model.will(model.taps("Account"), model.taps("Loyalty club"))
     result = fix(cli)
     assert (result["status"], result["task"]["model_calls"], len(model.requests)) == ("done", 2, 2)
-    assert (taps(sim), len(shop(sim)["claimed_days"])) == (["Account", "Loyalty club", "Claim"], 2)
+    assert (taps(sim), len(shop(sim)["claimed_days"])) == ([*LOOKING, "Account", "Loyalty club", "Claim"], 2)
     assert [each["kind"] for each in sim.inputs()].count("launch") == 1
     assert 'tap("Rewards")' in model.told(0) and "Daily rewards" in model.told(0) and "Claim" not in model.told(0)
     repair = result["run"]["repair"]
@@ -61,7 +65,7 @@ def test_a_model_that_only_says_it_is_done_mends_nothing(cli, sim, general, brok
         sim.clear_log()
         general.will(*tapping(*wrong), finishes())
         result = fix(cli)
-        assert (result["status"], taps(sim), general.script) == ("failed", wrong, [])
+        assert (result["status"], taps(sim), general.script) == ("failed", LOOKING * (not wrong) + wrong, [])
     assert do(cli, "routine list --json").json[0]["repair_on_offer"] is None
 
 

@@ -1,24 +1,5 @@
-import itertools
-
 import pytest
 from driving import do
-from screen.dumps import WHOLE, node
-
-
-@pytest.fixture
-def app(sim, tmp_path):
-    """Shows made-up screens, each given as its nodes. Any input moves on to the next."""
-    numbers = itertools.count()
-
-    def show(*screens):
-        folder = tmp_path / f"screens-{next(numbers)}"
-        folder.mkdir()
-        for number, nodes in enumerate(screens):
-            dump = f'<hierarchy rotation="0">{node("FrameLayout", WHOLE, *nodes)}</hierarchy>'
-            (folder / f"{number}.xml").write_text(dump, encoding="utf-8")
-        sim.reset(playback=str(folder))
-
-    return show
 
 
 @pytest.fixture

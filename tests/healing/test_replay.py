@@ -10,6 +10,8 @@ tap(id="claim")  # today's
 checkpoint("got it", text="Reward claimed")
 """
 
+OPENED = [text("Details", line(0))]
+
 
 def heals(result):
     return [(each["kind"], each["state"]) for each in result["run"]["heals"]]
@@ -125,7 +127,7 @@ def test_the_first_row_stays_the_first_row_whatever_it_was_yesterday(cli, sim, a
     install(cli, 'tap(id="row", nth=1)')
     app(inbox("Invoice", "Holiday"))
     run()
-    app(inbox("Tickets", "Invoice", "Holiday"))
+    app(inbox("Tickets", "Invoice", "Holiday"), OPENED)
     assert (run()["status"], tapped_lines(sim)) == ("done", [1])
 
 
@@ -177,7 +179,7 @@ def test_only_a_plainly_harmless_pop_up_is_touched(cli, sim, app, run, words, bu
     choices = (button(name, line(at)) for at, name in enumerate(buttons, 10))
     dialog = node("LinearLayout", (0, 800, 1000, 1200), text(words, line(8)), *choices)
     install(cli, 'tap("Account")')
-    app([dialog], [button("Account", line(2))])
+    app([dialog], [button("Account", line(2))], OPENED)
     assert (run()["status"], tapped_lines(sim)) == (("done", [11, 2]) if is_put_off else ("failed", []))
 
 
@@ -203,18 +205,18 @@ def test_a_healed_step_that_is_risky_asks_even_where_nothing_else_would(policy, 
 def test_a_risky_step_asks_while_an_earlier_heal_is_unconfirmed(policy, app, cli, run, sim):
     policy('mode = "autonomous"')
     install(cli, 'tap(text="Small", exact=True)\ntap("Send")')
-    app(*[form("Send", button("Small", line(2)))] * 2)
+    app(*[form("Send", button("Small", line(2)))] * 2, OPENED)
     assert run()["status"] == "done"
-    app(*[form("Send", button("Small box", line(2)))] * 2)
+    app(*[form("Send", button("Small box", line(2)))] * 2, OPENED)
     assert (run()["status"], tapped_lines(sim)) == ("pending", [2])
 
 
 def test_it_still_asks_once_a_checkpoint_has_confirmed_the_page(policy, app, cli, run, sim):
     policy('mode = "autonomous"')
     install(cli, 'tap(text="Small", exact=True)\ncheckpoint("chosen", text="Gift card")\ntap("Send")')
-    app(*[form("Send", button("Small", line(2)))] * 2)
+    app(*[form("Send", button("Small", line(2)))] * 2, OPENED)
     assert run()["status"] == "done"
-    app(*[form("Send", button("Small box", line(2)))] * 2)
+    app(*[form("Send", button("Small box", line(2)))] * 2, OPENED)
     result = run()
     assert (result["status"], heals(result), tapped_lines(sim)) == ("pending", [("target", "confirmed")], [2])
 
@@ -236,10 +238,10 @@ def results(*names):
 @pytest.mark.parametrize("is_exported", [False, True])
 def test_a_parameter_finds_its_own_row_whole_or_none(app, cli, run, sim, tmp_path, value, shown, tapped, is_exported):
     install(cli, 'PARAMS = {"to": "Oslo"}\ntap(PARAMS["to"])')
-    app(results("Paris", "Oslo", "Rome"))
+    app(results("Paris", "Oslo", "Rome"), OPENED)
     assert run()["status"] == "done"
     if is_exported:
         folder = tmp_path / "task"
         do(cli, f"routine export task {folder}", f"routine import {folder}", "routine approve task --yes")
-    app(results(*shown))
+    app(results(*shown), OPENED)
     assert (run("-p", f"to={value}")["status"], tapped_lines(sim)) == ("done" if tapped else "failed", tapped)

@@ -145,7 +145,7 @@ def test_a_press_is_replayed_on_the_same_part_of_what_has_moved(phone, cli, sim,
     must(getattr(phone, verb)(at=(380, 900)))
     phone.stop_recording()
     recorded = [each["kind"] for each in sim.inputs()]
-    play(sim, tmp_path / "now", now)
+    play(sim, tmp_path / "now", now, then)
     assert replay().status == "done"
     assert [each["kind"] for each in sim.inputs()] == recorded
     assert (sim.inputs()[0]["x"], sim.inputs()[0]["y"]) == pytest.approx((440, 1500), abs=6)

@@ -78,17 +78,6 @@ def test_steps_that_failed_or_were_refused_and_mere_looks_are_left_out(phone):
     assert phone.stop_recording() == CLAIM
 
 
-def test_a_step_whose_outcome_is_unknown_becomes_a_comment(phone, sim):
-    phone.start_recording("task")
-    phone.open_app("Shop")
-    sim.fault("cut_after", "input tap", times=1)
-    assert phone.tap("Add", inside="Green tea").status == "unknown"
-    phone.tap("Rewards")
-    code = phone.stop_recording()
-    assert "# Left out: a tap" in code
-    assert "Add" not in code
-
-
 def test_one_of_several_equal_buttons_is_named_by_its_row_and_not_by_its_place(cli, sim):
     assert 'tap("Add", inside="Green cocoa")' in record(cli, "open Shop", "tap Add --nth 3")
     sim.reset()

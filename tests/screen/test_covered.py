@@ -3,6 +3,7 @@
 import pytest
 from screen.dumps import WHOLE, button, line, node, pick, screen_of, text
 
+from phonewright.errors import Covered
 from phonewright.screen.touch import covers, element_at, tap_point
 
 DRAWER_LAYOUT = "androidx.drawerlayout.widget.DrawerLayout"
@@ -52,8 +53,9 @@ def test_an_open_drawer_is_on_top_and_takes_all_taps(order):
     screen = screen_of(node(DRAWER_LAYOUT, WHOLE, *[content, drawer][::order]))
     assert point(screen, "Inbox") == (400, 350)
     assert element_at(screen, (400, 350)).name == "Inbox"
-    assert (point(screen, "Delete"), point(screen, "New")) == (None, None)
-    assert [each.name for each in covers(screen, pick(screen, "New"))] == ["Inbox"]
+    for name in ("Delete", "New"):
+        with pytest.raises(Covered):
+            pick(screen, name)
 
 
 @pytest.mark.parametrize(

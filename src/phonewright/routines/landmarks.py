@@ -147,11 +147,20 @@ def _kind(screen: Screen, element: Element, rows: Rows, top: int) -> int:
     is_content = scrolls and (not element.takes_taps or any(map(tree.is_row, is_small)))
     if element.role is Role.FIELD:
         return _FIELD
-    if element.role is Role.ITEM or is_content or (scrolls and rows.of(element).is_entry):
+    if element.role is Role.ITEM or is_content or rows.of(element).is_entry or _is_one_of_a_column(screen, element):
         return _IN_A_LIST
     if element.is_control:
         return _CONTROL
     return _TITLE if element.box.top <= top + screen.size[1] * _TITLE_BAND else _TEXT
+
+
+def _is_one_of_a_column(screen: Screen, element: Element) -> bool:
+    """A list that fits its page does not say that it scrolls."""
+
+    def shape(each: Element) -> object:
+        return each.role, each.id, each.box.left, each.box.right, len(each.texts)
+
+    return element.takes_taps and sum(shape(each) == shape(element) for each in screen.in_front) > 1
 
 
 def _lasts(text: str) -> bool:

@@ -133,7 +133,7 @@ class Recovery:
             lambda action: self._aside(action, results, f"Looking for {selector}."),
             # Leaving a page may drop what was entered on it.
             in_tabs=not self._pilot.has_entered,
-            is_a_way_in=leads_on(missing, next(later, None), words),
+            is_a_way_in=leads_on(missing, next(later, None)),
         )
         if found is None or found.opener.element is None:
             return False

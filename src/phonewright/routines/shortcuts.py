@@ -15,12 +15,12 @@ from phonewright.routines.statements import Statement
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.match import shown
 from phonewright.screen.model import Screen
-from phonewright.screen.navigation import is_back, is_tab, opens_a_menu
+from phonewright.screen.navigation import is_back, is_tab, opens_a_menu, says_it_goes_on
 from phonewright.screen.relocate import is_same_screen, reports_a_new_failure
 from phonewright.screen.selector import Selector, literal
 from phonewright.screen.tree import Role
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import has_words, plain, same_words
+from phonewright.screen.words import has_words, same_words
 from phonewright.session.actions import Condition, Pressing, Tap
 
 #: What memory holds for a statement.
@@ -28,7 +28,6 @@ Recall = Callable[[Statement], list[Sighting]]
 
 #: These change nothing, so a later step may stand for them.
 ONLY_LOOK = ("scroll", "scroll_until", "hide_keyboard", "checkpoint", "wait_for")
-_GOES_ON = frozenset({"next", "continue", "get started", "let's go", "got it", "open", "下一步", "继续", "知道了"})
 _MOST_SKIPPED = 12
 
 
@@ -43,7 +42,7 @@ def skippable(ahead: Sequence[Statement], sightings: Recall, screen: Screen, wor
             break
         if isinstance(statement.action, Tap):
             later = (each for following in ahead[at + 1 :] for each in sightings(following))
-            if not (seen and leads_on(seen, next(later, None), words)) or why_risky(statement, [seen], words):
+            if not (seen and leads_on(seen, next(later, None))) or why_risky(statement, [seen], words):
                 break
             taps.append(seen)
         elif statement.action.action not in ONLY_LOOK:
@@ -51,7 +50,7 @@ def skippable(ahead: Sequence[Statement], sightings: Recall, screen: Screen, wor
     return []
 
 
-def leads_on(tap: Sighting, then: Sighting | None, words: Lexicon) -> bool:
+def leads_on(tap: Sighting, then: Sighting | None) -> bool:
     """Whether the tap did nothing but go to the screen seen next. A page can be reached without "Add to basket"."""
     element = tap.element
     if element is None or then is None or is_switch(element) or not turned_the_page(tap.screen, then.screen):
@@ -63,8 +62,7 @@ def leads_on(tap: Sighting, then: Sighting | None, words: Lexicon) -> bool:
     label = element.words[0].text
     title = next((each.own_name for each in then.screen.in_front if each.role is Role.TEXT), "")
     is_a_link = has_words(title, label) if element.role is Role.ITEM else same_words(title, label)
-    is_harmless = wording.answer(words, label) in (wording.Answer.BROWSES, wording.Answer.DECLINES)
-    return is_a_link or is_harmless or plain(label).strip(" .!›>") in _GOES_ON
+    return is_a_link or says_it_goes_on(element)
 
 
 def why_risky(statement: Statement, sightings: Sequence[Sighting], words: Lexicon) -> str:

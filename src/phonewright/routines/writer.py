@@ -1,9 +1,11 @@
 """Writes steps out as a routine's lines, with the checkpoints between them and the memory of their targets."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from phonewright.routines.cutting import Album, ImageWriter
+from phonewright.routines.effects import stays_as_it_is
 from phonewright.routines.intents import as_intents
 from phonewright.routines.landmarks import landmark, lasting_texts
 from phonewright.routines.memory import Memory, Sighting
@@ -15,7 +17,7 @@ from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.match import find
 from phonewright.screen.model import Screen
-from phonewright.screen.navigation import is_tab
+from phonewright.screen.navigation import declines
 from phonewright.screen.readback import figure_on
 from phonewright.screen.recognised import is_recognised, without_text
 from phonewright.screen.relocate import reports_a_new_failure
@@ -60,6 +62,7 @@ class Writer:
         if checks_start and first.before and first.verb not in (*OPENING, *WAITS) and not goes_home:
             self.checkpoint("start", None, first.before)
         scrolls: list[Step] = []
+        interrupted: tuple[Step, str] | None = None
         for step, following in zip(steps, [*steps[1:], None], strict=True):
             if step.verb not in ACTIONS:
                 self._warn(f"{step.verb} is left out, since a routine cannot do it.")
@@ -71,6 +74,12 @@ class Writer:
                 is_checked = following.verb == "checkpoint" if following else not checks_end
                 is_checked = is_checked or step.verb in _NEEDS_NO_CHECKPOINT
                 name = self._press_on_pixels(step, following) if step.is_on_pixels else self._call(step)
+                if interrupted:
+                    self._make_optional(step)
+                    step, name = replace(interrupted[0], reads=step.reads), interrupted[1]
+                # The checkpoint comes once the pop-up is out of the way.
+                interrupted = (step, name) if following and _is_put_off(step, following) else None
+                is_checked = is_checked or interrupted is not None
                 if name and not is_checked and not self._check_after(step, name):
                     self._warn_if_unseen(step, following)
         self._give_reads()
@@ -96,11 +105,15 @@ class Writer:
         self.warnings.append(warning)
         self.script.lines.append(f"# Check this: {warning}")
 
+    def _make_optional(self, step: Step) -> None:
+        condition = call("exists", **self._target(step, 0, remember=False))
+        self.script.lines[-1:] = [f"if {condition}:", f"    {self.script.lines[-1]}"]
+
     def _warn_if_unseen(self, step: Step, following: Step | None) -> None:
         element, key = step.element(), step.entry.action.get("key")
         is_press = step.verb in (*PRESSES, "drag") or (key and key not in SYSTEM_KEYS)
         gives_focus = following is not None and following.verb in TYPING
-        if is_press and not (gives_focus or (element and step.before and is_tab(step.before, element))):
+        if is_press and not (gives_focus or (element and step.before and stays_as_it_is(step.before, element))):
             ending = "" if following else ", so a run will end as unknown"
             self._warn(f"nothing on the screen showed that {_in_words(step)} worked{ending}.")
 
@@ -274,6 +287,19 @@ def _by_point(step: Step) -> str:
 
 def _is_scroll(step: Step) -> bool:
     return step.after is not None and step.only_scrolled(step.after)
+
+
+def _is_put_off(step: Step, following: Step) -> bool:
+    """Whether a pop-up came up unasked after the step, and was declined. It may not come tomorrow."""
+    button, tapped, before = following.element(), step.element(), step.before
+    if not (following.verb == "tap" and button and declines(button) and following.after) or following.was_risky:
+        return False
+    only_arrives = step.verb in OPENING or bool(tapped and before and stays_as_it_is(before, tapped))
+    return (
+        only_arrives
+        and not following.is_on_pixels
+        and not find(following.after, Selector(text=button.own_name, exact=True))
+    )
 
 
 def _only_focuses(step: Step, following: Step) -> bool:

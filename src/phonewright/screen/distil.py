@@ -63,7 +63,13 @@ def distil(tree: Tree, screen: Box) -> tuple[Element, ...]:
     for element in elements:
         element.is_behind = element.index in tree.behind
     for position, element in enumerate(elements):
-        if (element.takes_taps or element.role is Role.WHEEL) and not element.texts and not element.descriptions:
+        is_backdrop = element.role not in FORM_ROLES and element.box.area > screen_area * _MOST_MERGED_AREA
+        if (
+            (element.takes_taps or element.role is Role.WHEEL)
+            and not is_backdrop
+            and not element.texts
+            and not element.descriptions
+        ):
             around = elements[max(0, position - _NEIGHBOUR_WINDOW) : position + _NEIGHBOUR_WINDOW + 1]
             neighbour = _nearest_label(tree, element, around)
             element.neighbour = "" if fold(neighbour) == fold(element.hint) else neighbour

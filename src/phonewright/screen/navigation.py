@@ -14,6 +14,13 @@ _OPENS_A_MENU = re.compile(
     r"|[⋮⋯…☰≡]|\.\.\.|更多(选项|選項)?|(打开)?(抽屉式导航栏|菜单)|その他のオプション|メニュー|더보기|메뉴"
     r"|más( opciones)?|menú|mais( opções)?|plus d'options|weitere optionen|menü|altre opzioni|ещё|меню"
 )
+_DECLINES = re.compile(
+    r"cancel|skip|not (right )?now|(maybe |remind me )?later|no(,? thank(s| you))?|取消|跳过|以后再说|下次再说|稍后"
+)
+_GOES_ON = re.compile(
+    r"next|continue|get started|let's go|got it|close|(view|see|go to|open|browse|manage|explore|don't)( .+)?"
+    r"|下一步|继续|知道了|查看.*"
+)
 _MENU_IDS = frozenset({"overflow", "more", "drawer", "hamburger"})
 
 
@@ -44,6 +51,15 @@ def opens_a_menu(element: Element) -> bool:
         return False
     named = any(_OPENS_A_MENU.fullmatch(plain(part.text)) for part in element.words)
     return named or (element.is_icon and bool(id_words(element.id) & _MENU_IDS))
+
+
+def declines(element: Element) -> bool:
+    return element.role is Role.BUTTON and bool(_DECLINES.fullmatch(plain(element.own_name).strip(" .!")))
+
+
+def says_it_goes_on(element: Element) -> bool:
+    """Whether its words only promise another page."""
+    return declines(element) or bool(_GOES_ON.fullmatch(plain(element.own_name).strip(" .!›>")))
 
 
 def only_leads_on(screen: Screen, element: Element) -> bool:

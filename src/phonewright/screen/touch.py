@@ -9,6 +9,7 @@ from phonewright.screen.model import Screen
 from phonewright.screen.tree import Flag
 
 _SPOTS = sorted(product((0.5, 0.25, 0.75, 0.08, 0.92), repeat=2), key=lambda s: abs(s[0] - 0.5) + abs(s[1] - 0.5))
+_INNER_SPOTS = 5
 # Anything larger and wordless is as likely a scrim, laid over the controls to block them.
 _LARGEST_PLATE = 0.25
 _BAR_WIDTH, _BAR_HEIGHT = 0.9, 0.2
@@ -36,6 +37,12 @@ def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
     above = covers(screen, element)
     bars = [box for box in (screen.navigation_bar, bar_over(screen, element, above)) if box]
     inner = screen.tree.subtree(element.index)
+    # A page may fix a control over one that comes later in the tree, so an inner spot that is nobody else's is best.
+    rivals = [other.box for other in screen.in_front if _overlaps(screen, other, element)]
+    area = part.overlap(element.box).overlap(screen.box)
+    for point in (area.at(*spot) for spot in _SPOTS[:_INNER_SPOTS]) if rivals and area.area else ():
+        if not any(box.holds(point) for box in (*bars, *rivals)):
+            return point
     # A wrapper that its own children fill is pressed through them, but only when there is just one to press.
     only_child = len(above) == 1 and above[0].index in inner
     for blockers in [above, []] if only_child else [above]:
@@ -72,6 +79,13 @@ def element_at(screen: Screen, point: Point) -> Element | None:
         # On a backdrop, the text under the finger says more than the backdrop does.
         texts = [] if top.words else [e for e in texts if e.index in screen.tree.subtree(top.index)]
     return min(texts, key=lambda element: element.box.area, default=top)
+
+
+def _overlaps(screen: Screen, other: Element, element: Element) -> bool:
+    is_holder = element.index in screen.tree.subtree(other.index)
+    return (
+        Flag.CLICKABLE in other.flags and other.takes_taps and not is_holder and other.box.overlap(element.box).area > 0
+    )
 
 
 def _is_over(screen: Screen, upper: Element, lower: Element) -> bool:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from phonewright.devices.inputs import Stroke, Touch
+from phonewright.devices.inputs import Key, Press, Stroke, Touch
 from phonewright.errors import UsageError, ValueMismatch
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
@@ -37,10 +37,6 @@ _WHEEL_SPEED = 400
 def tap(turn: Turn, screen: Screen, element: Element, point: Point | None = None) -> Screen:
     turn.send(Touch(point or reach(screen, element)))
     return _readable(turn, turn.settle_on_change(screen))
-
-
-def is_showing(screen: Screen) -> bool:
-    return calendar_on(screen) is not None or any(each.role is Role.WHEEL for each in screen.in_front)
 
 
 def set_showing(turn: Turn, screen: Screen, value: str) -> bool:
@@ -121,6 +117,19 @@ def set_stepper(turn: Turn, screen: Screen, stepper: Stepper, value: str) -> Non
         stepper = again[0]
 
 
+def spin(turn: Turn, screen: Screen, field: Element, value: str) -> bool:
+    """Step a field that has the focus to a number, with the arrow keys. False if they do not bring it there."""
+    wanted, passed = number_in(value), set[Decimal]()
+    while wanted is not None and (held := number_in(field.value)) is not None and Flag.FOCUSED in field.flags:
+        if held == wanted or held in passed or len(passed) >= _MOST_MOVES:
+            return held == wanted
+        passed.add(held)
+        turn.send(Press(Key.UP if held < wanted else Key.DOWN))
+        after = _readable(turn, turn.settle(screen.__ne__))
+        screen, field = after, _again(screen, field, after)
+    return False
+
+
 def _set_calendar(turn: Turn, screen: Screen, day: date) -> None:
     calendar, month, passed = calendar_on(screen), day.replace(day=1), set[date]()
     while calendar and calendar.month != month:
@@ -155,7 +164,8 @@ def _turn_wheel(turn: Turn, screen: Screen, element: Element, wanted: str) -> Sc
         visits, rows = visited.count(wheel.value), _rows_to(wheel, wanted)
         if rows is None and visited[-1:] == [wheel.value] and searching > 0:
             searching, visited, visits = -1, [], 0
-        if rows == 0 or visits > 2 or len(visited) >= _MOST_MOVES:
+        is_of_another_kind = rows is None and all(ordinal(value) is not None for value in wheel.values)
+        if rows == 0 or is_of_another_kind or visits > 2 or len(visited) >= _MOST_MOVES:
             raise ValueMismatch(f"{called(element)} does not turn to {quote(wanted)}. It is at {quote(wheel.value)}.")
         visited.append(wheel.value)
         turn.send(_stroke(screen, element, wheel, rows or searching * len(wheel.values), slowness=2**visits))

@@ -4,14 +4,16 @@ import re
 from contextlib import suppress
 
 from phonewright.devices.inputs import Key, Press
-from phonewright.errors import NotFound, PhonewrightError, Refused, UsageError, ValueMismatch
+from phonewright.errors import NotFound, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.element import Element
+from phonewright.screen.geometry import Box
 from phonewright.screen.match import shown
 from phonewright.screen.model import Screen
 from phonewright.screen.render import called
 from phonewright.screen.selector import Selector
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, shows_date, time_in
 from phonewright.screen.widgets.numbers import steppers_on
 from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
@@ -97,9 +99,10 @@ def _pick(turn: Turn, screen: Screen, control: Element, value: str) -> None:
         return
     if not control.takes_taps:
         raise NotFound(f"{called(control)} holds no value, and no control that does is beside it.", "Name the control.")
-    # It may be open already, as after a wait for the owner.
-    opened = screen if pickers.is_showing(screen) else pickers.tap(turn, screen, control)
-    if not pickers.set_showing(turn, opened, value):
+    # A field's calendar may be open already, as after a tap on the field.
+    is_open = Flag.FOCUSED in control.flags and given_date(value) and calendar_on(screen)
+    opened = screen if is_open else pickers.tap(turn, screen, control)
+    if not ((is_open or _pickers(opened) - _pickers(screen)) and pickers.set_showing(turn, opened, value)):
         if control.role is Role.FIELD and (field := same_control(screen, control, opened)):
             _type(turn, opened, field, value)
             return
@@ -109,11 +112,17 @@ def _pick(turn: Turn, screen: Screen, control: Element, value: str) -> None:
     if confirm := next((each for each in fresh if _CONFIRMS.fullmatch(plain(each.own_name))), None):
         now = pickers.tap(turn, now, confirm)
     after = same_control(screen, control, now)
-    if after is None and pickers.is_showing(now):
+    if after is None and _pickers(now):
         turn.notes.append("The picker is still open, and may need to be confirmed.")
     elif after is None or not _shows(after, value):
         holds = f"shows {quote(after.value or after.own_name)}" if after else "can no longer be seen"
         raise ValueMismatch(f"Chose {quote(value)}, but {called(control)} {holds}.")
+
+
+def _pickers(screen: Screen) -> set[Box]:
+    """Where its wheels and its calendar are."""
+    calendar = calendar_on(screen)
+    return {each.box for each in screen.in_front if each.role is Role.WHEEL or (calendar and each is calendar.days[0])}
 
 
 def _choose(turn: Turn, closed: Screen, opened: Screen, control: Element, value: str) -> None:
@@ -150,6 +159,12 @@ def _type(turn: Turn, screen: Screen, field: Element, value: str) -> None:
     turn.entry.targets, noted = [], turn.entry.targets
     try:
         enter(turn, Aim(screen, field.box.centre, field), Entering(value, quote(value)))
+    except TextMismatch:
+        now = turn.lens.last
+        again = now and same_control(screen, field, now)
+        # A number's spinner may take no typing, and only its arrows.
+        if not (now and again and again.value == field.value and pickers.spin(turn, now, again, value)):
+            raise
     finally:
         turn.entry.targets = noted
 
