@@ -27,10 +27,15 @@ def lines(phone):
 def around(phone, words):
     """The lines before and after the last one that starts with these words, each with the nearest first."""
     shown = lines(phone)
-    places = [at for at, line in enumerate(shown) if line.words.split(" | ")[0] == words]
+    places = [at for at, line in enumerate(shown) if _says(line, words)]
     if not places:
         raise LookupError(f'No line of the screen says "{words}".')
     return shown[: places[-1]][::-1], shown[places[-1] + 1 :]
+
+
+def _says(line, words):
+    """Texts that stand side by side, as a name and its handle do, are one line."""
+    return line.words.split(" | ")[0] == words or (line.role == "Text" and line.words.split(" ")[1:] == [words])
 
 
 def before(phone, words):

@@ -60,7 +60,7 @@ def test_taps_on_each_kind_of_control_become_its_value(cli, sim):
 @pytest.mark.parametrize("is_mute", [False, True], ids=["in the tree", "only drawn"])
 def test_a_switch_is_not_tapped_where_it_is_as_wanted(cli, sim, is_mute):
     sim.configure(mute_switches=is_mute)
-    assert 'set_value("on"' in record(cli, "open Clock", "tap --at 924,812")
+    assert 'set_value("on"' in record(cli, "open Clock", "tap --at 924,772")
     replay(cli, sim)
     assert (alarms(sim)["07:15"], taps(sim)) == (True, [])
     sim.reset(mute_switches=is_mute)
@@ -156,7 +156,7 @@ def test_a_step_whose_outcome_is_unknown_is_missing_too(cli, sim):
 
 @pytest.mark.parametrize(
     ("lines", "warning"),
-    [(["tap 'Green tea'", "tap 'Add to basket'"], "will end as unknown"), (["tap --at 20,1000"], "raw coordinates")],
+    [(["tap 'Green tea'", "tap 'Add to basket'"], "will end as unknown"), (["swipe 900,1300 200,1300"], "raw coordinates")],
 )
 def test_stop_says_what_a_replay_cannot_do_faithfully(cli, sim, lines, warning):
     saved = do(cli, "routine record task", "open Shop", *lines, "routine stop --json").json

@@ -5,13 +5,51 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from phonewright.routines.memory import Sighting
+from phonewright.routines.memory import Memory, Sighting
 from phonewright.screen.model import Screen
 from phonewright.screen.selector import Selector
 from phonewright.screen.words import as_whole_words, fold
 
 
-class Swap:
+class AdaptedMemory:
+    """Gives the sightings for a call, and takes a repair back to the defaults, which the memory is kept for."""
+
+    def __init__(self, memory: Memory, defaults: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+        self._memory, self._swap = memory, _Swap.of(defaults, values)
+        #: By the identity of each copy: the copy, and what it was made from.
+        self._originals: dict[int, tuple[Sighting, Sighting]] = {}
+
+    def of(self, verb: str | None, selector: Selector, line: int | None, *, is_computed: bool) -> list[Sighting]:
+        """Where the selector `is_computed` from a value, those that have the default in its place come first."""
+        own = self._under(verb, selector, line)
+        if self._swap is None:
+            return own
+        taught = self._swap.undone().selector(selector)
+        if taught == selector:
+            # The value may still stand around it, as in the title of its page.
+            return [self._copy(each, self._swap.sighting(each)) for each in own]
+        recorded = self._under(verb, taught, line) if is_computed else []
+        adapted = (replace(self._swap.sighting(each), selector=selector, is_adapted=True) for each in recorded)
+        return [*map(self._copy, recorded, adapted), *own]
+
+    def place_of(self, sighting: Sighting) -> int:
+        original = self._originals.get(id(sighting), (sighting, sighting))[1]
+        return next(at for at, each in enumerate(self._memory.sightings) if each is original)
+
+    def for_the_defaults(self, new: Sighting, in_place_of: Sighting) -> Sighting:
+        is_copy = self._swap is not None and id(in_place_of) in self._originals
+        return replace(self._swap.undone().sighting(new), is_adapted=False) if self._swap and is_copy else new
+
+    def _under(self, verb: str | None, selector: Selector, line: int | None) -> list[Sighting]:
+        alike = (each for each in self._memory.sightings if each.selector == selector and verb in (None, each.verb))
+        return [each for each in alike if line is None or each.line in (None, line)]
+
+    def _copy(self, original: Sighting, copy: Sighting) -> Sighting:
+        self._originals[id(copy)] = copy, original
+        return copy
+
+
+class _Swap:
     """Puts each of some words in place of another, and that one in its place, since a list may show both."""
 
     def __init__(self, pairs: Mapping[str, str]) -> None:
@@ -21,21 +59,14 @@ class Swap:
         self._pattern = re.compile("|".join(map(as_whole_words, sorted(both_ways, key=len, reverse=True))), re.I)
 
     @classmethod
-    def of(cls, selector: Selector, defaults: Mapping[str, Any], values: Mapping[str, Any]) -> "Swap | None":
-        """From the defaults to those of the run's values that the selector has in it."""
-        changed = (
-            (str(defaults[name]), str(value)) for name, value in values.items() if defaults.get(name) is not None
-        )
-        pairs = {
-            old: new
-            for old, new in changed
-            if old != new and fold(old) and fold(new)
-            if any(re.search(as_whole_words(new), words) for words in selector.words)
-        }
+    def of(cls, defaults: Mapping[str, Any], values: Mapping[str, Any]) -> "_Swap | None":
+        """From the defaults to a run's values. None where those are the same."""
+        given = ((str(defaults[name]), str(value)) for name, value in values.items() if defaults.get(name) is not None)
+        pairs = {old: new for old, new in given if old != new and fold(old) and fold(new)}
         return cls(pairs) if pairs else None
 
-    def undone(self) -> "Swap":
-        return Swap({new: old for old, new in self._pairs.items()})
+    def undone(self) -> "_Swap":
+        return _Swap({new: old for old, new in self._pairs.items()})
 
     def selector(self, selector: Selector) -> Selector:
         parts = {key: self.selector(part) for key, part in selector if isinstance(part, Selector)}
@@ -49,7 +80,6 @@ class Swap:
             found_by=sighting.found_by and self.selector(sighting.found_by),
             screen=self._screen(sighting.screen),
             before=sighting.before and self._screen(sighting.before),
-            is_adapted=not sighting.is_adapted,
         )
 
     def _screen(self, screen: Screen) -> Screen:

@@ -56,6 +56,14 @@ def is_reworded(sighting: Sighting, screen: Screen, left: Screen | None, *, afte
     return (is_renamed or may_be_retitled) and is_same_screen(old, screen, *earlier)
 
 
+def may_be_passed_over(sighting: Sighting, screen: Screen) -> bool:
+    """Whether it only marked a page: it tests no outcome, and nothing else stands where its words stood."""
+    old, mark = sighting.screen, _mark(sighting)
+    if not sighting.is_a_landmark or mark is None or is_outcome(mark.name) or reports_a_new_failure(old, screen):
+        return False
+    return not is_displaced(old, mark, screen)
+
+
 def new_landmark(sighting: Sighting, screen: Screen, left: Screen | None) -> Selector | None:
     """What the checkpoint should look for from now on: what its words have become, if that will do."""
     mark = _mark(sighting)

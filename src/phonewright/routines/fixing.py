@@ -85,7 +85,7 @@ def go_on(gate: Gate, broken: Break) -> Result:
         repair.patch = _patch(gate, broken, way, steps, gate.last_screen)
         lines = tuple(each.line for each in way.replaced)
         resumed = replace(resumed, patches=(*resumed.patches, repair), bridged=lines)
-    return Replay(gate, broken.routine, DEFAULT_SECONDS, heals=True, resumed=resumed).run(broken.values)
+    return Replay(gate, broken.routine, broken.values, DEFAULT_SECONDS, heals=True, resumed=resumed).run()
 
 
 def is_unconfirmed(result: Result) -> bool:

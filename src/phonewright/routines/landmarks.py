@@ -17,6 +17,7 @@ from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.selector import Selector
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.settable import switch_for
 from phonewright.screen.words import fold, has_words, plain
 
 _LONGEST_TEXT = 48
@@ -50,7 +51,9 @@ def landmark(
         choices = _on_the_same_page(before, after, values, tapped)
     if found := next(choices, None) or where:
         return found | where
-    return {"changed": True} if before and after.shows_all and has_changed(before, after) else {}
+    # A tap on plain text is mostly made to take the focus away, which may enable something or not.
+    is_idle = before and tapped and not tapped.is_control and before.by_words.keys() == after.by_words.keys()
+    return {"changed": True} if before and after.shows_all and has_changed(before, after) and not is_idle else {}
 
 
 def lasting_texts(screen: Screen, values: Collection[str] = ()) -> list[str]:
@@ -69,8 +72,11 @@ def _of_a_new_page(
     ranked.sort(key=lambda each: each[0] > _TITLE and also_on is not None and not _shows(also_on, {"text": each[1]}))
     news = [{"text": text} for _, text, _ in ranked if before is None or not _shows(before, {"text": text})]
     # A page is often called what the row that led to it was. For a person or a thing, that says whose page it is.
-    titles = [{"text": text, "role": "text"} for kind, text, _ in ranked[:1] if kind == _TITLE]
-    titles = [each for each in titles if before and _shows(before, {"text": each["text"]}) and not _shows(before, each)]
+    titles: list[Parts] = [
+        {"text": text, "changed": True}
+        for kind, text, _ in ranked[:1]
+        if kind == _TITLE and tapped and any(fold(part.text) == fold(text) for part in tapped.words)
+    ]
     is_theirs = any(each["text"] in values for each in titles) or (before and tapped and is_data(before, tapped))
     yield from titles + news if is_theirs else news + titles
     if before is not None:
@@ -133,6 +139,7 @@ def _ranked(screen: Screen, values: Collection[str]) -> list[tuple[int, str, Ele
             if is_value or (_lasts(part.text) and not any(has_words(part.text, value) for value in values)):
                 # A description is often "Navigate up", and a very short text says little.
                 is_weak = (part in element.descriptions and part not in element.texts) or len(part.text) < 2
+                is_weak = is_weak or (element.is_control and len(part.text.split()) > 3)
                 order = (max(kind, _CONTROL * is_weak), is_weak, -part.box.height * (kind == _TITLE), *part.box[1::-1])
                 ranked.append((order, part.text, element))
     return [(order[0], text, element) for order, text, element in sorted(ranked, key=lambda each: each[0])]
@@ -147,6 +154,13 @@ def _kind(screen: Screen, element: Element, rows: Rows, top: int) -> int:
     is_content = scrolls and (not element.takes_taps or any(map(tree.is_row, is_small)))
     if element.role is Role.FIELD:
         return _FIELD
+    # A drop-down's words are its choice, a box's label is as often an option, and a split sentence has values in it.
+    if (
+        element.role is Role.DROPDOWN
+        or (element.takes_taps and switch_for(screen, element))
+        or element.index in screen.sentences
+    ):
+        return _IN_A_LIST
     if element.role is Role.ITEM or is_content or rows.of(element).is_entry or _is_one_of_a_column(screen, element):
         return _IN_A_LIST
     if element.is_control:

@@ -39,6 +39,8 @@ class Sighting:
     line: int | None = None
     #: For a switch whose state the tree does not give.
     switch: "SwitchLooks | None" = None
+    #: For a checkpoint: the recorder chose its words, only to tell that a page had come up.
+    is_a_landmark: bool = False
     #: It was recorded with other values of the parameters, so what stood around it says little. Never stored.
     is_adapted: bool = False
 
@@ -89,6 +91,7 @@ def _to_json(sighting: Sighting, screens: list[Screen]) -> dict[str, Any]:
         "point": sighting.point,
         "line": sighting.line,
         "look": sighting.look and base64.b64encode(sighting.look).decode(),
+        "landmark": sighting.is_a_landmark or None,
         "switch": sighting.switch and sighting.switch.to_json(),
     }
     return {name: value for name, value in parts.items() if value is not None}
@@ -107,6 +110,7 @@ def _from_json(stored: dict[str, Any], screens: list[Screen]) -> Sighting:
         Selector(**stored["found_by"]) if "found_by" in stored else None,
         stored.get("line"),
         _switch_from_json(stored["switch"]) if "switch" in stored else None,
+        bool(stored.get("landmark")),
     )
 
 

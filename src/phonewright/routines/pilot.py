@@ -16,7 +16,7 @@ from phonewright.errors import Ambiguous, Covered, NotFound, PhonewrightError
 from phonewright.guard.risk.inputs import Risk, assess
 from phonewright.guard.risk.lexicon import Lexicon
 from phonewright.routines import checkpoints, params
-from phonewright.routines.adapting import Swap
+from phonewright.routines.adapting import AdaptedMemory
 from phonewright.routines.conditions import successor
 from phonewright.routines.effects import stays_as_it_is
 from phonewright.routines.memory import Memory, Sighting
@@ -36,13 +36,15 @@ from phonewright.routines.recall import (
 from phonewright.routines.repairs import Patch, Repair
 from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.routine import Routine
-from phonewright.routines.statements import Statement
+from phonewright.routines.shortcuts import ONLY_LOOK, finds
+from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.targets import lasting_selector, value_selector
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.match import Accept, Match, find, shown
 from phonewright.screen.model import Screen
 from phonewright.screen.recognised import is_recognised, shows_only_pixels
+from phonewright.screen.relocate import is_same_screen
 from phonewright.screen.render import called
 from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector
@@ -102,18 +104,23 @@ class Pilot(Guide):
     step: Step
 
     def __init__(
-        self, routine: Routine, memory: Memory, mandate: Mandate, settle_seconds: float, *, heals: bool
+        self,
+        routine: Routine,
+        memory: Memory,
+        mandate: Mandate,
+        values: Mapping[str, Any],
+        settle_seconds: float,
+        *,
+        heals: bool,
     ) -> None:
         self.mandate, self.memory, self._heals = mandate, memory, heals
         #: The run's values of the parameters.
-        self.values: Mapping[str, Any] = {}
+        self.values = values
         #: Whether something has been typed or set since the page last turned.
         self.has_entered = False
         #: On a screen with no tree, its picture just before the latest input.
         self.picture_before: bytes | None = None
-        self._defaults = params.defaults(routine.code) or {}
-        #: Each sighting that was adapted to the run's values, with the remembered one and the way back to it.
-        self._adapted: dict[int, tuple[Sighting, Sighting, Swap]] = {}
+        self._adapted = AdaptedMemory(memory, params.defaults(routine.code) or {}, values)
         self.repairs: list[Repair] = []
         self.learnt: list[Sighting] = []
         self._routine, self._settle_seconds = routine, settle_seconds
@@ -177,6 +184,9 @@ class Pilot(Guide):
         self._awaits_change = isinstance(action, Pressing) and not is_idle
         is_new_page = bool(self._left and screen and turned_the_page(self._left, screen))
         self.has_entered = (self.has_entered or isinstance(action, IntoField | SetValue)) and not is_new_page
+
+    def statements_from(self, line: int) -> list[Statement]:
+        return statements_from(self._routine.code, line, self.values)
 
     def sightings(self, statement: Statement) -> list[Sighting]:
         selector = getattr(statement.action, "selector", None)
@@ -297,10 +307,15 @@ class Pilot(Guide):
         if not sightings or condition.gone or selector in step.given:
             return False
         after_a_heal = any(each.state == "unconfirmed" and not self._only_moved(each) for each in self.repairs)
-        if not checkpoints.is_reworded(sightings[0], screen, self._left, after_a_heal=after_a_heal):
+        is_reworded = checkpoints.is_reworded(sightings[0], screen, self._left, after_a_heal=after_a_heal)
+        if not (is_reworded or (not after_a_heal and self._shows_the_next_target(sightings[0], screen))):
             return False
         now = checkpoints.new_landmark(sightings[0], screen, self._left)
-        new = Sighting("checkpoint", now, screen, before=self._left) if now else None
+        new = (
+            dataclasses.replace(sightings[0], selector=now, screen=screen, before=self._left, found_by=None)
+            if now
+            else None
+        )
         self._note(selector, new, f"the screen is the same one, with {now or 'nothing'} in place of {selector}")
         return True
 
@@ -352,20 +367,18 @@ class Pilot(Guide):
         self.step.costs.append((cost, seconds))
 
     def _remembered(self, verb: str | None, selector: Selector, line: int | None) -> list[Sighting]:
-        """The sightings under this selector, and first those that have the default where it has the run's value."""
+        is_computed = line is None or not set(selector.words) <= self._written(line)
+        return self._adapted.of(verb, selector, line, is_computed=is_computed)
 
-        def under(wanted: Selector) -> list[Sighting]:
-            alike = (each for each in self.memory.sightings if each.selector == wanted and verb in (None, each.verb))
-            return [each for each in alike if line is None or each.line in (None, line)]
-
-        swap = Swap.of(selector, self._defaults, self.values)
-        if swap is None or (line and set(selector.words) <= self._written(line)):
-            return under(selector)
-        back, adapted = swap.undone(), []
-        for original in under(back.selector(selector)):
-            adapted.append(dataclasses.replace(swap.sighting(original), selector=selector))
-            self._adapted[id(adapted[-1])] = adapted[-1], original, back
-        return adapted + under(selector)
+    def _shows_the_next_target(self, landmark: Sighting, screen: Screen) -> bool:
+        """A page that has lost the words which the recorder happened to choose is still known by what is done on it."""
+        if not checkpoints.may_be_passed_over(landmark, screen):
+            return False
+        ahead = (each for each in self.statements_from(self.step.line)[1:] if each.action.action not in ONLY_LOOK)
+        target = next(iter(self.sightings(following)), None) if (following := next(ahead, None)) else None
+        if target is None or target.element is None:
+            return False
+        return finds(target, screen) and not (self._left and finds(target, self._left))
 
     def _shows_no_effect(self, screen: Screen, sightings: list[Sighting]) -> bool:
         """The step before changed the screen when it was recorded, and today it has not."""
@@ -376,7 +389,18 @@ class Pilot(Guide):
         self, screen: Screen, selector: Selector, accept: Accept | None, photo: Callable[[], bytes] | None = None
     ) -> Match | None:
         sightings = self.step.expected.get(selector)
-        return heal(sightings[0], screen, self._keeping_given(screen, selector, accept), photo) if sightings else None
+        match = heal(sightings[0], screen, self._keeping_given(screen, selector, accept), photo) if sightings else None
+        if not (sightings and match) or not sightings[0].element or match.element.name == sightings[0].element.name:
+            return match
+        # What the routine knows as another step's target, such as a form's "Create", is not this one reworded.
+        namesakes = (each for each in self.memory.sightings if each.element and each.element.name == match.element.name)
+        return (
+            None if match.element.own_name and any(is_same_screen(each.screen, screen) for each in namesakes) else match
+        )
+
+    def place_of(self, sighting: Sighting) -> int:
+        """Its place in the memory, though it may have been adapted to the run's values."""
+        return self._adapted.place_of(sighting)
 
     def _keeping_given(self, screen: Screen, selector: Selector, accept: Accept | None = None) -> Accept:
         given = self.step.given.get(selector)
@@ -405,11 +429,7 @@ class Pilot(Guide):
     def _note(self, selector: Selector, new: Sighting | None, message: str) -> None:
         step = self.step
         old = step.expected[selector][0]
-        if old.is_adapted:
-            # A repair is kept for the defaults, as the rest of the memory is.
-            _, old, back = self._adapted[id(old)]
-            new = new and dataclasses.replace(back.sighting(new), is_adapted=False)
-        place = next(at for at, each in enumerate(self.memory.sightings) if each is old)
+        place, new = self._adapted.place_of(old), new and self._adapted.for_the_defaults(new, old)
         step.repairs[selector] = Repair(
             "checkpoint" if old.verb == "checkpoint" else "target", step.line, message, place, new, step.scrolled
         )

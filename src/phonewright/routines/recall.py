@@ -12,13 +12,15 @@ from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.match import Accept, Match, find
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate import Look, is_other_screen, relocate, rules_out
+from phonewright.screen.relocate.rows import Rows
+from phonewright.screen.relocate.wording import Likeness, compare
 from phonewright.screen.render import element_line
 from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector, parse_selector
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import has_words, quote
+from phonewright.screen.words import has_words, quote, tokens
 
 Photo = Callable[[], bytes]
 
@@ -46,7 +48,12 @@ def recall(sighting: Sighting, screen: Screen, accept: Accept | None = None, pho
             is_right = look(hit.element) >= _LOOKS_ALIKE
         else:
             is_right = relocate(old, element, screen, look) is hit.element
-    elif is_unchanged or sighting.is_adapted or holds_a_value(sighting):
+    elif (
+        is_unchanged
+        or sighting.is_adapted
+        or holds_a_value(sighting)
+        or _is_placed_by_its_anchor(selector, old, element)
+    ):
         is_right = True
     else:
         is_right = not rules_out(
@@ -71,6 +78,12 @@ def heal(sighting: Sighting, screen: Screen, accept: Accept | None = None, photo
         found = relocate(old, element, screen, _look(sighting, screen, photo))
     if found is None or found.is_behind or (accept and not accept(found)):
         return None
+    if (
+        (element.role in FORM_ROLES or holds_a_value(sighting))
+        and not (element.id and element.id == found.id)
+        and _has_left_its_caption(sighting, screen, found)
+    ):
+        return None
     # A PIN must not be typed where it would show, nor a state be flipped that the selector asked about.
     if Flag.PASSWORD in element.flags - found.flags or sighting.selector.checked not in (
         None,
@@ -81,6 +94,40 @@ def heal(sighting: Sighting, screen: Screen, accept: Accept | None = None, photo
         return _under_the_finger(sighting, screen, _same_part(sighting, element, found))
     except NotFound:
         return None
+
+
+def _is_placed_by_its_anchor(selector: Selector, screen: Screen, element: Element) -> bool:
+    """Outside a list, a name and a caption say which it is, whatever else has come onto its line."""
+    return selector.is_by_name and bool(selector.anchors) and not selector.nth and not Rows(screen).of(element).is_entry
+
+
+def _has_left_its_caption(sighting: Sighting, screen: Screen, found: Element) -> bool:
+    """A form has many controls alike, so one that was known by its caption is still the one beside that."""
+    anchors = (sighting.found_by or sighting.selector).anchors
+    if not anchors:
+        return False
+    if (caption := _caption_now(sighting, anchors[0], screen)) is None:
+        return True
+    on_its_left = [
+        each
+        for each in screen.in_front
+        if each.words and each.box.shares_row(found.box) and each.box.right <= found.box.left
+    ]
+    # With a caption of its own on its line, it is not the control of one further up.
+    relations = ("right_of",) if on_its_left else _RELATIONS
+    near = (Selector.model_validate({"role": found.role.lower(), key: caption}) for key in relations)
+    return not any(match.element is found for each in near for match in find(screen, each))
+
+
+def _caption_now(sighting: Sighting, anchor: Selector, screen: Screen) -> Selector | None:
+    """It may have gained or lost words. With one swapped, as "old" for "new", it is another caption."""
+    if find(screen, exactly(anchor)):
+        return exactly(anchor)
+    old = find(sighting.screen, anchor)
+    new = relocate(sighting.screen, old[0].element, screen) if len(old) == 1 else None
+    if not (new and new.words) or compare(tokens(old[0].element.name), tokens(new.name), {})[0] < Likeness.EXTENDED:
+        return None
+    return Selector(text=new.words[0].text, exact=True)
 
 
 def holds_a_value(sighting: Sighting) -> bool:
@@ -94,10 +141,8 @@ def _relocate_value(sighting: Sighting, element: Element, screen: Screen) -> Ele
     """By what has become of its caption, or else as if today's figures were the recorded ones."""
     selector = sighting.found_by or sighting.selector
     for key in _RELATIONS:
-        captions = find(sighting.screen, anchor) if (anchor := getattr(selector, key)) else []
-        caption = relocate(sighting.screen, captions[0].element, screen) if len(captions) == 1 else None
-        if caption and caption.words:
-            found = find(screen, selector.model_copy(update={key: Selector(text=caption.words[0].text, exact=True)}))
+        if caption := (anchor := getattr(selector, key)) and _caption_now(sighting, anchor, screen):
+            found = find(screen, selector.model_copy(update={key: caption}))
             if len(found) == 1 and _has_figures(found[0].element.own_name) == _has_figures(element.own_name):
                 return found[0].element
     old, new = _without_figures(sighting.screen), _without_figures(screen)

@@ -1,6 +1,5 @@
 """Carries out one step of a routine and, where it misses, tries what is safe to try."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from phonewright.errors import Ambiguous, CheckpointMissed, Covered, NotFound, WaitTimedOut
@@ -13,7 +12,6 @@ from phonewright.routines.recall import as_recorded, exactly
 from phonewright.routines.repairs import Patch, Repair
 from phonewright.routines.script import call
 from phonewright.routines.shortcuts import leads_on, skippable
-from phonewright.routines.statements import Statement
 from phonewright.screen.describe import selector_for
 from phonewright.screen.element import Element
 from phonewright.screen.match import Accept, find
@@ -36,9 +34,8 @@ _SCROLLS = (("down", 8), ("up", 16))
 class Recovery:
     """Unless it `heals`, it works out the repair and leaves the step undone."""
 
-    def __init__(self, gate: Gate, pilot: Pilot, statements: Callable[[int], list[Statement]], *, heals: bool) -> None:
-        """`statements` gives the routine's own, from a line on."""
-        self._gate, self._pilot, self._statements, self._heals = gate, pilot, statements, heals
+    def __init__(self, gate: Gate, pilot: Pilot, *, heals: bool) -> None:
+        self._gate, self._pilot, self._heals = gate, pilot, heals
         self._dismissed = 0
 
     def carry_out(self, action: Action) -> list[Result]:
@@ -73,10 +70,11 @@ class Recovery:
         """Whether the target, or what it has become, is now in view. What needs no input is tried first."""
         step = self._pilot.step
         selector, accept = step.missed if step.missed and step.missed[0] in step.expected else (None, None)
-        if selector and self._pilot.propose(screen, selector, accept, self._gate.picture):
-            return True
+        # On a later step's screen, whatever is like the target is something else.
         if self._skip_ahead(screen) or selector is None:
             return False
+        if self._pilot.propose(screen, selector, accept, self._gate.picture):
+            return True
         old = step.expected[selector][0]
         # With two in view, moving one of them away would only hide the doubt.
         if len(find(screen, as_recorded(old, accept), accept)) > 1:
@@ -89,13 +87,11 @@ class Recovery:
 
     def _skip_ahead(self, screen: Screen) -> bool:
         step, words = self._pilot.step, lexicon(self._gate.home.policy().risk)
-        ahead = self._statements(step.line)
+        ahead = self._pilot.statements_from(step.line)
         if not (skipped := skippable(ahead, self._pilot.sightings, screen, words)):
             return False
-        sightings = [seen for each in skipped for seen in self._pilot.sightings(each)[:1]]
-        kept = [seen for each in ahead[len(skipped) :] for seen in self._pilot.sightings(each)]
-        memory = self._pilot.memory.sightings
-        forgets = [at for at, each in enumerate(memory) if each in sightings and each not in kept]
+        # A selector that is used on another line too keeps its memory.
+        forgets = [self._pilot.place_of(seen[0]) for each in skipped if len(seen := self._pilot.sightings(each)) == 1]
         taps = "; ".join(each.source for each in skipped if isinstance(each.action, Tap))
         patch = Patch([each.line for each in skipped], [], Memory(), {}, forgets)
         step.shortcut = Repair("step", step.line, f"the app now goes on without {taps}", None, None, patch=patch)
@@ -125,7 +121,7 @@ class Recovery:
         if screen is None or selector in step.given:
             return False
         missing, words = step.expected[selector][0], lexicon(self._gate.home.policy().risk)
-        later = (seen for each in self._statements(step.line)[1:] for seen in self._pilot.sightings(each))
+        later = (seen for each in self._pilot.statements_from(step.line)[1:] for seen in self._pilot.sightings(each))
         found = look_behind(
             missing,
             screen,

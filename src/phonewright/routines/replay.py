@@ -17,7 +17,6 @@ from phonewright.routines.recovery import Recovery
 from phonewright.routines.resuming import Resumption, entries_of
 from phonewright.routines.routine import Routine
 from phonewright.routines.runs import Runs
-from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.steps import steps_of
 from phonewright.routines.summary import mandate
 from phonewright.routines.timing import Stopwatch
@@ -45,13 +44,20 @@ class _Halt(Exception):
 
 class Replay(Verbs):
     def __init__(
-        self, gate: Gate, routine: Routine, seconds: float, *, heals: bool, resumed: Resumption | None = None
+        self,
+        gate: Gate,
+        routine: Routine,
+        values: Mapping[str, Any],
+        seconds: float,
+        *,
+        heals: bool,
+        resumed: Resumption | None = None,
     ) -> None:
         self._gate, self._routine, self._seconds, self._heals, self._resumed = gate, routine, seconds, heals, resumed
         self._library, self._runs = Library(gate.home), Runs(gate.home)
         memory, settle_seconds = self._library.memory(routine), gate.home.settings.settle_timeout
-        self._pilot = Pilot(routine, memory, mandate(routine), settle_seconds, heals=heals)
-        self._recovery = Recovery(gate, self._pilot, self._statements_from, heals=heals)
+        self._pilot = Pilot(routine, memory, mandate(routine), values, settle_seconds, heals=heals)
+        self._recovery = Recovery(gate, self._pilot, heals=heals)
         self._started, self._waited_before = time.monotonic(), gate.waited
         self._stopwatch, self._earlier_seconds = Stopwatch(), 0.0
         self._steps: list[Result] = []
@@ -61,11 +67,11 @@ class Replay(Verbs):
         self._bridged = list(resumed.bridged) if resumed else []
         self._id, self._calls, self._line, self._printed = "", 0, 0, ""
 
-    def run(self, values: Mapping[str, Any]) -> Result:
-        gate, resumed = self._gate, self._resumed
+    def run(self) -> Result:
+        gate, resumed, values = self._gate, self._resumed, self._pilot.values
         kept = len(resumed.done) if resumed else 0
         self._id = self._runs.begin(self._routine, gate.serial, values, resumed.run if resumed else None, kept)
-        self._pilot.values, value = values, None
+        value = None
         crash: PhonewrightError | None = None
         try:
             with gate.sequence(self._id, self._pilot):
@@ -153,9 +159,6 @@ class Replay(Verbs):
         if last.status != "done":
             raise _Halt
         return last
-
-    def _statements_from(self, line: int) -> list[Statement]:
-        return statements_from(self._routine.code, line, self._pilot.values)
 
     def _doubt_about_the_end(self) -> OutcomeUnknown | None:
         """A slow app is given time to show the effect of the last input."""

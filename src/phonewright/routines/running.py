@@ -38,10 +38,10 @@ def run_routine(
             # Starting again would repeat input under a key that promises not to.
             resumed = resumption(runs, _latest(gate, routine.name, must_be=earlier.run["id"]))
         elif from_the_top or (paused := paused_run(gate, routine, values)) is None:
-            return Replay(gate, routine, seconds, heals=heals).run(values)
+            return Replay(gate, routine, values, seconds, heals=heals).run()
         else:
             resumed = paused
-        return Replay(gate, routine, seconds, heals=heals, resumed=resumed).run(values)
+        return Replay(gate, routine, values, seconds, heals=heals, resumed=resumed).run()
 
     return _approved(gate, routine, seconds, idempotency_key, [routine.name, routine.digest, values], work)
 
@@ -70,7 +70,7 @@ def resume_routine(
         is_repeat = earlier is not None or (now.status == "pending" and now.began_with_skip)
         resumed = resumption(runs, now, None if is_repeat else stopped_step)
         resumed = replace(resumed, was_told_to_skip=stopped_step == "skip")
-        return Replay(gate, routine, seconds, heals=heals, resumed=resumed).run(values)
+        return Replay(gate, routine, values, seconds, heals=heals, resumed=resumed).run()
 
     return _approved(gate, routine, seconds, idempotency_key, ["resume", routine.name, routine.digest], work)
 

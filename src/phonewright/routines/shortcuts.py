@@ -17,6 +17,7 @@ from phonewright.screen.match import shown
 from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_back, is_tab, opens_a_menu, says_it_goes_on
 from phonewright.screen.relocate import is_same_screen, reports_a_new_failure
+from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.selector import Selector, literal
 from phonewright.screen.tree import Role
 from phonewright.screen.widgets.settable import is_switch
@@ -60,7 +61,7 @@ def leads_on(tap: Sighting, then: Sighting | None) -> bool:
     if element.role not in (Role.BUTTON, Role.ITEM) or not element.words:
         return False
     label = element.words[0].text
-    title = next((each.own_name for each in then.screen.in_front if each.role is Role.TEXT), "")
+    title = next((each.own_name for each in then.screen.in_front if each.texts), "")
     is_a_link = has_words(title, label) if element.role is Role.ITEM else same_words(title, label)
     return is_a_link or says_it_goes_on(element)
 
@@ -81,7 +82,11 @@ def _is_showing(statement: Statement, seen: Sighting, screen: Screen, taps: list
         return False
     # A row's name that stood on the page after it says whose page that is.
     last = taps[-1].element
-    name = Selector(text=last.words[0].text, exact=True) if last and last.words else None
+    name = (
+        Selector(text=last.words[0].text, exact=True)
+        if last and last.words and is_data(taps[-1].screen, last)
+        else None
+    )
     if name and shown(seen.screen, name) and not shown(screen, name):
         return False
     if any(is_same_screen(each.screen, screen) and not is_same_screen(seen.screen, screen) for each in taps):
@@ -91,10 +96,10 @@ def _is_showing(statement: Statement, seen: Sighting, screen: Screen, taps: list
         is_a_page = not (condition.gone or condition.changed or any(map(checkpoints.is_outcome, seen.selector.words)))
         is_new = not any(checkpoints.is_reached(seen, each.screen, gone=False) for each in taps)
         return is_a_page and is_new and checkpoints.is_reached(seen, screen, gone=False)
-    return _finds(seen, screen) and not any(_finds(seen, each.screen) for each in taps)
+    return finds(seen, screen) and not any(finds(seen, each.screen) for each in taps)
 
 
-def _finds(sighting: Sighting, screen: Screen) -> bool:
+def finds(sighting: Sighting, screen: Screen) -> bool:
     with suppress(NotFound, Ambiguous, Covered):
         return bool(recall(sighting, screen))
     return heal(sighting, screen) is not None

@@ -37,7 +37,7 @@ def lasting_selector(
     wanted = {fold(value) for value in values}
     named = [{"text": part.text} for part in element.words if fold(part.text) in wanted]
     row = Rows(screen).of(element) if wanted else None
-    captions = [part.text for part in row.captions if fold(part.text) in wanted] if row and row.is_data else []
+    captions = [part.text for part in row.captions if fold(part.text) in wanted] if row else []
     kept = {key: part for key, part in selector.to_json().items() if key not in ("inside", "right_of", "below", "nth")}
     role = {"role": element.role.lower()}
     choices = [*named, *(each | role for each in named), *(kept | {"inside": caption} for caption in captions)]
@@ -54,18 +54,31 @@ def value_selector(screen: Screen, element: Element, asked: Selector | None, val
     says_value = asked is not None and any(fold(words) in map(fold, held) for words in asked.words)
     if asked and not (says_value or asked.nth) and all(is_stable(each) or each in values for each in asked.words):
         return asked
-    role = {"role": element.role.lower()}
+    role: dict[str, Any] = {"role": element.role.lower()}
     names = [element.hint, element.neighbour, *(part.text for part in element.descriptions + element.texts)]
     labels = [{"label": name} for name in names if is_stable(name) and name not in held]
-    anchors = sorted(anchor_texts(screen, element), key=lambda anchor: anchor not in values)
-    places = [
-        role | {relation: anchor}
-        for anchor in anchors
-        if is_stable(anchor) or anchor in values
-        for relation in ("right_of", "below", "inside")
+    captions = [each for each in anchor_texts(screen, element) if each in values or _is_a_caption(screen, each)]
+    captions.sort(key=lambda caption: caption not in values)
+    places: list[dict[str, Any]] = [
+        role | {relation: caption} for caption in captions for relation in ("right_of", "below", "inside")
+    ]
+    # A note's text has no caption, and is known by how far under the note's title it comes.
+    places += [
+        role | {"below": {"text": value, "role": "text"}, "nth": nth}
+        for value in values
+        if fold(value)
+        for nth in (1, 2, 3)
     ]
     choices = [*([{"id": element.id}] if element.id else []), *labels, *(each | role for each in labels), *places]
     return _first_that_finds(screen, element, choices, None) or selector_for(screen, element)
+
+
+def _is_a_caption(screen: Screen, text: str) -> bool:
+    """Lasting words that are not a button, such as a tag or a link, unless it is only a label that takes taps."""
+    owners = screen.by_words.get(fold(text), ())
+    return is_stable(text) and any(
+        not each.takes_taps or len(text.split()) > 1 or text.endswith(":") for each in owners
+    )
 
 
 def is_small_icon(screen: Screen, element: Element) -> bool:

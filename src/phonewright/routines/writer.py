@@ -60,7 +60,7 @@ class Writer:
         first = steps[0]
         goes_home = first.entry.action.get("key") == "home"
         if checks_start and first.before and first.verb not in (*OPENING, *WAITS) and not goes_home:
-            self.checkpoint("start", None, first.before)
+            self.checkpoint("start", None, first.before, only_arrives=True)
         scrolls: list[Step] = []
         interrupted: tuple[Step, str] | None = None
         for step, following in zip(steps, [*steps[1:], None], strict=True):
@@ -91,14 +91,18 @@ class Writer:
         after: Screen,
         also_on: Screen | None = None,
         tapped: Element | None = None,
+        *,
+        only_arrives: bool = False,
     ) -> bool:
-        """False where nothing that lasts sets the screen apart."""
+        """False where nothing that lasts sets the screen apart. A step that `only_arrives` commits nothing."""
         # A replay may be where nothing reads text from pictures.
         after = without_text(after)
         if parts := landmark(before, after, list(self.script.params.values()), also_on, tapped):
             self.script.lines.append(call("checkpoint", name, **self.script.with_params(parts)))
             if selected := {key: value for key, value in parts.items() if key in Selector.model_fields}:
-                self.memory.sightings.append(Sighting("checkpoint", Selector(**selected), after, before=before))
+                is_a_landmark = only_arrives and (before is None or turned_the_page(before, after))
+                seen = Sighting("checkpoint", Selector(**selected), after, before=before, is_a_landmark=is_a_landmark)
+                self.memory.sightings.append(seen)
         return bool(parts)
 
     def _warn(self, warning: str) -> None:
@@ -112,7 +116,7 @@ class Writer:
     def _warn_if_unseen(self, step: Step, following: Step | None) -> None:
         element, key = step.element(), step.entry.action.get("key")
         is_press = step.verb in (*PRESSES, "drag") or (key and key not in SYSTEM_KEYS)
-        gives_focus = following is not None and following.verb in TYPING
+        gives_focus = following is not None and (following.verb in TYPING or bool(element and not element.is_control))
         if is_press and not (gives_focus or (element and step.before and stays_as_it_is(step.before, element))):
             ending = "" if following else ", so a run will end as unknown"
             self._warn(f"nothing on the screen showed that {_in_words(step)} worked{ending}.")
@@ -253,8 +257,11 @@ class Writer:
             return True
         if step.verb in OPENING:
             # Where a replay starts is not known, so what was on the screen before opening says nothing.
-            return self.checkpoint(name, None, after, changed[0])
-        return has_changed(before, after) and self.checkpoint(name, before, after, changed[0], step.element())
+            return self.checkpoint(name, None, after, changed[0], only_arrives=True)
+        only_arrives = step.verb in PRESSES and not step.was_risky
+        return has_changed(before, after) and self.checkpoint(
+            name, before, after, changed[0], step.element(), only_arrives=only_arrives
+        )
 
 
 def _label(step: Step, target: dict[str, Any], value: str = "") -> str:

@@ -135,8 +135,9 @@ def _label_parts(element: Element) -> list[tuple[int, Part]]:
 
 def _related(screen: Screen, selector: Selector, matches: list[Match]) -> list[Match]:
     if selector.inside:
-        scopes = [_scope(screen, anchor.node, matches) for anchor in _anchors(screen, selector.inside)]
-        matches = [match for match in matches if any(match.element.index in scope for scope in scopes)]
+        # A card's title may also stand elsewhere, as a link to it.
+        title = selector.inside.model_copy(update={"role": selector.inside.role or "text"})
+        matches = _inside(screen, selector.inside, matches) or _inside(screen, title, matches)
     for anchor_selector, gap in ((selector.right_of, _gap_right), (selector.below, _gap_below)):
         if anchor_selector:
             kept: set[int] = set()
@@ -150,6 +151,14 @@ def _related(screen: Screen, selector: Selector, matches: list[Match]) -> list[M
                 kept |= {index for index, distance in gaps.items() if selector.nth or distance == nearest}
             matches = [match for match in matches if match.element.index in kept]
     return matches
+
+
+def _inside(screen: Screen, anchor: Selector, matches: list[Match]) -> list[Match]:
+    scopes = [_scope(screen, place.node, matches) for place in _anchors(screen, anchor)]
+    # The same words in a page's heading are around every row, and say less than those in one of them.
+    starts = {scope.start for scope in scopes if scope}
+    scopes = [scope for scope in scopes if not any(start in scope[1:] for start in starts)]
+    return [match for match in matches if any(match.element.index in scope for scope in scopes)]
 
 
 def _anchors(screen: Screen, selector: Selector) -> Sequence[_Place]:

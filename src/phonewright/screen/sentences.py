@@ -1,5 +1,6 @@
 """Texts that a page splits over several nodes, and that a person reads as one."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,6 +9,8 @@ from phonewright.screen.tree import Role, Tree
 
 #: In heights of a line: the widest gap between two parts, and the widest at which they are one word.
 _SPACE, _NO_SPACE = 0.5, 0.1
+_CLINGS = re.compile(r"[,.;:!?)](?!\w)|[\u3000-\u9fff]")
+_FIGURE_SEAM = re.compile(r"[$€£¥+.,-]\d|\d[.,%]|[+-][$€£¥]")
 
 Sentence = tuple[Element, ...]
 
@@ -29,7 +32,9 @@ def text_of(sentence: Sequence[Element]) -> str:
     for first, second in pairwise(sentence):
         touches = abs(second.box.left - first.box.right) <= min(first.box.height, second.box.height) * _NO_SPACE
         # A space may lie inside either box, so two words or two numbers stay apart.
-        is_one_word = touches and not (text[-1].isalnum() and second.own_name[0].isalnum()) and text[-1] not in ":,"
+        is_one_word = _CLINGS.match(second.own_name) or (
+            touches and _FIGURE_SEAM.fullmatch(text[-1] + second.own_name[0])
+        )
         text += ("" if is_one_word else " ") + second.own_name
     return text
 

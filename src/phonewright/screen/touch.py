@@ -59,10 +59,14 @@ def bar_over(screen: Screen, element: Element, above: Sequence[Element]) -> Box 
     """The tab bar or toolbar that a list has carried this element under. It takes the taps between its buttons too."""
     tree = screen.tree
     scroller = next((at for at in tree.lineage(element.index) if Flag.SCROLLABLE in tree.nodes[at].flags), None)
-    for control in above if scroller is not None else ():
+    if scroller is None:
+        return None
+    area = tree.nodes[scroller].box
+    for control in above:
         holders = [tree.nodes[at].box for at in tree.lineage(control.index) if element.index not in tree.subtree(at)]
         for box in reversed(holders):
-            if box.width >= screen.size[0] * _BAR_WIDTH and box.height <= screen.size[1] * _BAR_HEIGHT:
+            is_docked = box.top <= area.top or box.bottom >= area.bottom - screen.size[1] * _BAR_HEIGHT / 4
+            if is_docked and box.width >= screen.size[0] * _BAR_WIDTH and box.height <= screen.size[1] * _BAR_HEIGHT:
                 return box
     return None
 

@@ -23,6 +23,7 @@ from phonewright.errors import (
     Refused,
 )
 from phonewright.guard.requests import Request
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.match import Accept, Match
 from phonewright.screen.model import Screen
@@ -38,6 +39,7 @@ from phonewright.store.trace import Entry
 Found = TypeVar("Found")
 
 POLL_SECONDS = 0.15
+_MOST_READS_TO_REST = 3
 #: An app that appears this soon after our input is one that we arrived in, not one that was left open.
 _ARRIVAL_SECONDS = 30
 _NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
@@ -223,11 +225,22 @@ class Turn:
             return sum(node.role is Role.PROGRESS for node in screen.nodes)
 
         after = self.settle(lambda now: before.is_blank or (now != before and spinners(now) <= spinners(before)))
+        if after and self.home.recordings.on(self.serial) and turned_the_page(before, after) and not after.gap:
+            # A checkpoint is chosen from this screen, so it must not be one that the app only passes through.
+            after = self._at_rest(after)
         if after == before and not before.is_blank:
             self.notes.append(
                 "No visible change yet. It was sent once and is not repeated; observe before trying again."
             )
         return after
+
+    def _at_rest(self, screen: Screen) -> Screen:
+        for _ in range(_MOST_READS_TO_REST):
+            time.sleep(POLL_SECONDS)
+            earlier, screen = screen, self.settle(lambda _: True) or screen
+            if not has_changed(earlier, screen):
+                break
+        return screen
 
     def log(self, decision: str) -> None:
         if decision not in self.entry.decisions:

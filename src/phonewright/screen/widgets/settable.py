@@ -51,6 +51,10 @@ def same_control(old: Screen, control: Element, new: Screen) -> Element | None:
     if len(named) == 1 and sum(each.name == control.name for each in before) == 1:
         return named[0]
     there = [each for each in after if each.box.overlap(control.box).area * 2 > min(each.box.area, control.box.area)]
+    if not there and len(before) == len(after) and control in before and not is_switch(control):
+        # The page may shift by a line as it takes the value.
+        moved = after[before.index(control)]
+        return moved if abs(moved.box.top - control.box.top) <= control.box.height * 2 else None
     return min(there, key=lambda each: abs(each.box.area - control.box.area), default=None)
 
 

@@ -27,6 +27,7 @@ _SCROLL_SHARE, _SCROLL_SECONDS = 0.55, 0.6
 # Short of the edges, where a swipe is the system's Back or Home.
 _SCREEN_SWIPE_SHARE, _ELEMENT_SWIPE_SHARE = 0.6, 0.84
 _KEEPS_STROKES = re.compile("MapView|TextureView|SurfaceView|XComponent|TypeMap")
+_MOVED_BY_A_STROKE = (Role.WHEEL, Role.SLIDER, Role.SWITCH)
 _SLIVER = 0.015
 
 
@@ -152,9 +153,12 @@ def scroll_once(turn: Turn, screen: Screen, inner: int | None, direction: str) -
 
 
 def _on_the_page(screen: Screen, area: Box, start: Point, end: Point) -> tuple[Point, Point]:
-    """The same stroke, moved along so as not to start on a map or a wheel, which would keep it for itself."""
+    """The same stroke, moved along so as not to start on a map, a wheel or a slider, which would keep it for itself."""
     keepers = [node.box for node in screen.nodes if _KEEPS_STROKES.search(node.kind) and node.box.area < area.area]
-    keepers += [each.box for each in screen.in_front if each.role is Role.WHEEL and each.box.area < area.area]
+    # A finger is wider than a point, and a slider jumps to wherever one comes down.
+    margin = screen.size[0] // 20
+    movable = (each.box for each in screen.in_front if each.role in _MOVED_BY_A_STROKE and each.box.area < area.area)
+    keepers += [Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin) for box in movable]
     edges = area.at(0.04, 0.04), area.at(0.96, 0.96)
     dx, dy = end[0] - start[0], end[1] - start[1]
     spots = [area.at(across / 20, down / 20) for across in (10, 1, 19) for down in range(1, 20)]
