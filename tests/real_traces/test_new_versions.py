@@ -14,7 +14,9 @@ def test_it_makes_every_tap_or_stops_and_never_taps_the_wrong_thing(traces, task
     monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 1)
     traces.record(f"{task}_old")
     result = traces.replay(f"{task}_new")
-    tapped = [step.message for step in result.steps if step.action == "tap" and step.touched]
+    # Setting a drop-down is two taps.
+    counts = {"tap": 1, "set_value": 2}
+    tapped = [step.message for step in result.steps if step.touched for _ in range(counts.get(step.action, 0))]
     old, new = traces.steps(f"{task}_old"), traces.steps(f"{task}_new")
 
     assert len(tapped) == len(traces.taps()) > 0

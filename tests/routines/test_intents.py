@@ -52,7 +52,15 @@ def test_taps_on_each_kind_of_control_become_its_value(cli, sim):
         ("date", "2027-04-15"),
     ]
     sim.reset()
-    do(cli, *SETTINGS, "set 20 Snooze", "set 9 Repeats", "set on Vibrate", "set Zinc Sound", "set 2027-08-01 Pause")
+    do(
+        cli,
+        *SETTINGS,
+        "set 20 Snooze",
+        "set 9 Repeats",
+        "set on Vibrate",
+        "set Zinc Sound",
+        "set 2027-08-01 'Pause until'",
+    )
     replay(cli, sim)
     assert facts(sim, CLOCK) == taught
 
@@ -156,7 +164,10 @@ def test_a_step_whose_outcome_is_unknown_is_missing_too(cli, sim):
 
 @pytest.mark.parametrize(
     ("lines", "warning"),
-    [(["tap 'Green tea'", "tap 'Add to basket'"], "will end as unknown"), (["swipe 900,1300 200,1300"], "raw coordinates")],
+    [
+        (["tap 'Green tea'", "tap 'Add to basket'"], "will end as unknown"),
+        (["swipe 900,1300 200,1300"], "raw coordinates"),
+    ],
 )
 def test_stop_says_what_a_replay_cannot_do_faithfully(cli, sim, lines, warning):
     saved = do(cli, "routine record task", "open Shop", *lines, "routine stop --json").json

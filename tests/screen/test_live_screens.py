@@ -1,6 +1,7 @@
 """Screens of live apps, and of faults that users of other tools reported."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from screen.dumps import button, field, line, node, pick, screen_of, text
@@ -94,7 +95,8 @@ def test_a_label_that_was_typed_is_tied_to_its_parameter():
 
 def test_a_chats_checkpoint_is_its_title_and_no_message(load):
     chats = screen_of(text("微信", line(0)), button("张伟", line(2)), button("李四", line(3)))
-    assert landmark(chats, load("live/checkpoint-chat-message"))["text"] == "张伟"
+    chats = replace(chats, app=load("live/checkpoint-chat-message").app)
+    assert landmark(chats, load("live/checkpoint-chat-message"), tapped=pick(chats, "张伟"))["text"] == "张伟"
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def _of_a_new_page(
         if kind == _TITLE and tapped and any(fold(part.text) == fold(text) for part in tapped.words)
     ]
     is_theirs = any(each["text"] in values for each in titles) or (before and tapped and is_data(before, tapped))
+    is_theirs = is_theirs or all(kind > _FIELD for kind, _, _ in ranked[1:])
     yield from titles + news if is_theirs else news + titles
     if before is not None:
         if _shows(after, {"role": "field"}) and not _shows(before, {"role": "field"}):
@@ -161,7 +162,8 @@ def _kind(screen: Screen, element: Element, rows: Rows, top: int) -> int:
         or element.index in screen.sentences
     ):
         return _IN_A_LIST
-    if element.role is Role.ITEM or is_content or rows.of(element).is_entry or _is_one_of_a_column(screen, element):
+    is_entry = element.takes_taps and (rows.of(element).is_entry or _is_one_of_a_column(screen, element))
+    if element.role is Role.ITEM or is_content or is_entry:
         return _IN_A_LIST
     if element.is_control:
         return _CONTROL
@@ -174,7 +176,7 @@ def _is_one_of_a_column(screen: Screen, element: Element) -> bool:
     def shape(each: Element) -> object:
         return each.role, each.id, each.box.left, each.box.right, len(each.texts)
 
-    return element.takes_taps and sum(shape(each) == shape(element) for each in screen.in_front) > 1
+    return sum(shape(each) == shape(element) for each in screen.in_front) > 1
 
 
 def _lasts(text: str) -> bool:
