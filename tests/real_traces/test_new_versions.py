@@ -5,7 +5,7 @@ from support import SHARED_DATA
 
 TASKS = sorted(folder.name.removesuffix("_old") for folder in (SHARED_DATA / "traces").glob("*_old")) or ["missing"]
 #: The docs count these. A new version's capture has no final screen, so the last checkpoint cannot be seen.
-FINISH = {"AppLaunch_t3", "SimpleCalculator_t22", "SuntimesWidget_t65", "SuntimesWidget_t66"}
+FINISH = {"AppLaunch_t3", "SimpleCalculator_t22", "SuntimesWidget_t63", "SuntimesWidget_t65", "SuntimesWidget_t66"}
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -45,7 +45,7 @@ def landmark(
     `values` are the parameters'. Text that is `also_on` another read of the same place is less likely to be a toast.
     """
     where = {"app": after.app} if after.app and (before is None or before.app != after.app) else {}
-    if before is None or where or turned_the_page(before, after):
+    if before is None or where or is_a_new_page(before, after):
         choices = _of_a_new_page(before, after, values, also_on, tapped)
     else:
         choices = _on_the_same_page(before, after, values, tapped)
@@ -54,6 +54,12 @@ def landmark(
     # A tap on plain text is mostly made to take the focus away, which may enable something or not.
     is_idle = before and tapped and not tapped.is_control and before.by_words.keys() == after.by_words.keys()
     return {"changed": True} if before and after.shows_all and has_changed(before, after) and not is_idle else {}
+
+
+def is_a_new_page(before: Screen, after: Screen) -> bool:
+    """Much may change on one page, so its title must be another too."""
+    titles = [[text for kind, text, _ in _ranked(each, ())[:1] if kind == _TITLE] for each in (before, after)]
+    return turned_the_page(before, after) and not (titles[0] and titles[0] == titles[1])
 
 
 def lasting_texts(screen: Screen, values: Collection[str] = ()) -> list[str]:
@@ -78,7 +84,6 @@ def _of_a_new_page(
         if kind == _TITLE and tapped and any(fold(part.text) == fold(text) for part in tapped.words)
     ]
     is_theirs = any(each["text"] in values for each in titles) or (before and tapped and is_data(before, tapped))
-    is_theirs = is_theirs or all(kind > _FIELD for kind, _, _ in ranked[1:])
     yield from titles + news if is_theirs else news + titles
     if before is not None:
         if _shows(after, {"role": "field"}) and not _shows(before, {"role": "field"}):

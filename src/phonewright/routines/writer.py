@@ -7,7 +7,7 @@ from typing import Any
 from phonewright.routines.cutting import Album, ImageWriter
 from phonewright.routines.effects import stays_as_it_is
 from phonewright.routines.intents import as_intents
-from phonewright.routines.landmarks import landmark, lasting_texts
+from phonewright.routines.landmarks import is_a_new_page, landmark, lasting_texts
 from phonewright.routines.memory import Memory, Sighting
 from phonewright.routines.recall import has_a_picture, thumbnail_of
 from phonewright.routines.script import Script, Source, call, name_from
@@ -100,7 +100,7 @@ class Writer:
         if parts := landmark(before, after, list(self.script.params.values()), also_on, tapped):
             self.script.lines.append(call("checkpoint", name, **self.script.with_params(parts)))
             if selected := {key: value for key, value in parts.items() if key in Selector.model_fields}:
-                is_a_landmark = only_arrives and (before is None or turned_the_page(before, after))
+                is_a_landmark = only_arrives and (before is None or is_a_new_page(before, after))
                 seen = Sighting("checkpoint", Selector(**selected), after, before=before, is_a_landmark=is_a_landmark)
                 self.memory.sightings.append(seen)
         return bool(parts)
