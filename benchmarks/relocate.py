@@ -9,11 +9,11 @@ import json
 import sys
 from pathlib import Path
 
-from phonewright.errors import Ambiguous, NotFound
+from phonewright.errors import Ambiguous, Covered, NotFound
 from phonewright.routines.memory import Sighting
-from phonewright.routines.recall import heal, recall, thumbnail_of
+from phonewright.routines.recall import has_a_picture, heal, recall, thumbnail_of
+from phonewright.routines.targets import lasting_selector
 from phonewright.screen.android_xml import read_android_xml
-from phonewright.screen.describe import selector_for
 from phonewright.screen.touch import element_at, tap_point
 
 
@@ -26,12 +26,13 @@ def answer(old_file, old_point, new_file):
     element = element_at(old, point)
     if element is None:
         return None
-    look = thumbnail_of(element, old, old_photo.read_bytes) if old_photo.exists() and element.is_icon else None
-    sighting = Sighting("tap", selector_for(old, element, point), old, element.index, point, look=look)
+    look = thumbnail_of(element, old, old_photo.read_bytes) if old_photo.exists() and has_a_picture(element) else None
+    sighting = Sighting("tap", lasting_selector(old, element, near=point), old, element.index, point, look=look)
+    photo = new_photo.read_bytes if new_photo.exists() else None
     try:
-        match = recall(sighting, new)
-    except (NotFound, Ambiguous):
-        match = heal(sighting, new, photo=new_photo.read_bytes if new_photo.exists() else None)
+        match = recall(sighting, new, photo=photo)
+    except (NotFound, Ambiguous, Covered):
+        match = heal(sighting, new, photo=photo)
     return match and tap_point(new, match.element, match.box)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from driving import CLOCK, do, facts
+from screen.dumps import button, field, line, node
 
 
 @pytest.fixture
@@ -94,3 +95,38 @@ def test_a_password_is_neither_set_nor_kept(cli, sim):
     do(cli, "open Bank")
     assert cli("set", "Zq7walrus", "--label", "PIN").code == 4
     assert "Zq7walrus" not in do(cli, "trace --json").out
+
+
+def drop_down(choice):
+    return node("Spinner", line(2), text=choice, id="it", clickable=True)
+
+
+@pytest.mark.parametrize(
+    ("control", "value"),
+    [
+        (drop_down("A+"), "A-"),
+        (drop_down("C++"), "C#"),
+        (field(line(2), "Call Ann at 10:30", id="it"), "Dentist at 10:30"),
+        (field(line(2), "Call Ann at 10:30", id="it"), "10:30"),
+        (field(line(2), "Rent due 2027-05-02", id="it"), "Tax due 2027-05-02"),
+        (field(line(2), "2027-05-02 09:00", id="it"), "2027-05-02 18:00"),
+    ],
+)
+def test_a_value_that_is_only_alike_does_not_hold_already(cli, sim, app, control, value):
+    app([control])
+    assert (cli("set", value, "--id", "it", "--json").json["status"], bool(sim.inputs())) == ("unknown", True)
+
+
+def test_a_plain_button_is_not_pressed(cli, sim, app):
+    app([button("Add to basket", line(2))])
+    assert (cli("set", "2", "Add to basket", "--json").json["error"]["code"], sim.inputs()) == ("not_found", [])
+
+
+def test_a_slider_that_does_not_reach_the_value_is_put_back(cli, sim, settings):
+    was = facts(sim, CLOCK)["volume"]
+    assert (cli("set", "150", "Volume").code, facts(sim, CLOCK)["volume"]) == (5, was)
+
+
+def test_a_wheel_of_one_unit_does_not_hold_a_value_of_another(cli, sim, editor):
+    do(cli, "set 10 Hour")
+    assert cli("set", "10 days", "Hour").code != 0

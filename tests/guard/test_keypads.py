@@ -6,7 +6,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from driving import WALLET, do, facts
+from driving import WALLET, do, facts, install
+from screen.dumps import button, keypad, line, text
 
 from phonewright.sim.apps.wallet import PIN
 
@@ -35,10 +36,10 @@ def kept(home):
 
 def assert_no_key_is_kept(home, sim):
     points = [(round(each["x"]), round(each["y"])) for each in sim.inputs() if each["hit"].isdigit()]
-    text = kept(home)
+    stored = kept(home)
     assert len(points) >= len(PIN)
-    assert not [point for point in points if re.search("{}, ?{}".format(*point), text)]
-    assert not re.search(r'\\"\d\\"', text)
+    assert not [point for point in points if re.search("{}, ?{}".format(*point), stored)]
+    assert not re.search(r'\\"\d\\"', stored)
     assert not [file for file in home.rglob("*") if file.is_file() and PIN.encode() in file.read_bytes()]
 
 
@@ -118,4 +119,73 @@ def test_an_amount_that_the_page_does_not_show_is_unknown(cli, sim):
         "unknown",
         "text_mismatch",
         True,
+    )
+
+
+def large(words):
+    return text(words, (0, 400, 1000, 700))
+
+
+def test_a_pin_asks_where_its_page_shows_a_payment(cli, sim, app, pin):
+    app([text("Enter your PIN", line(1)), text("To Alice", line(2)), text("Total $500", line(3)), *keypad()])
+    assert (cli("type", "--secret", "pin").code, sim.inputs()) == (3, [])
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        [text("Have a promo code?", line(1)), large("$0"), *keypad()],
+        [text("No PIN is needed under $50", line(1)), large("$0"), *keypad(".")],
+        [text("Never tell anyone your PIN", line(1)), button("Next", line(3))],
+    ],
+)
+def test_a_secret_is_not_typed_unasked_where_a_page_only_mentions_one(cli, sim, app, pin, page):
+    app(page)
+    assert (cli("type", "--secret", "pin").code, sim.inputs()) == (3, [])
+
+
+def test_a_secret_stops_at_the_first_key_that_shows_as_an_amount(cli, sim, app, pin):
+    app(*([text("Enter your PIN", line(1)), large(figure), *keypad()] for figure in ("$0", "$7", "$73")))
+    assert (cli("type", "--secret", "pin").code, len(sim.inputs())) == (5, 1)
+
+
+def test_a_lost_last_key_is_not_done(cli, sim, app, pin):
+    app(*([text("Enter your PIN", line(1)), text("•" * count, line(3)), *keypad()] for count in range(len(PIN))))
+    assert (cli("type", "--secret", "pin").code, len(sim.inputs())) == (5, len(PIN))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "signs"),
+    [
+        *((each, "*#") for each in ("Enter MPIN", "请输入PIN码", "PINを入力", "Voer je pincode in", "Şifrenizi girin")),
+        ("Tunnus", ""),
+    ],
+)
+@pytest.mark.parametrize("press", ["tap 5", "swipe 500,1550 502,1551"])
+def test_no_digit_of_a_pin_is_shown_or_kept(cli, sim, app, home, prompt, signs, press):
+    app([text(prompt, line(1)), large("739"), *keypad(*signs)])
+    assert "739" not in do(cli, "observe").out
+    assert ("Tapped a key of the keypad." in do(cli, press).out, len(sim.inputs())) == (True, 1)
+    assert not re.search(r'1550|\\"5', kept(home))
+
+
+def test_a_digit_or_two_on_a_keypad_with_no_prompt_is_no_secret(cli, sim, app):
+    app([text("Timer", line(1)), *keypad()], [text("Timer", line(1)), text("5 s", line(3)), *keypad()])
+    code = do(cli, "routine record task", "tap 5", "routine stop --json").json["code"]
+    assert ("type_text(" in code, "secret" in code) == (True, False)
+
+
+def test_a_look_between_the_keys_does_not_split_the_pin(cli, sim):
+    keys = [f"tap {digit}" for digit in PIN]
+    keys.insert(2, "wait-for 'Enter your PIN'")
+    code = do(cli, "routine record task", "open Wallet", "tap 'Show card'", *keys, "routine stop --json").json["code"]
+    assert code.count("type_secret(") == 1
+
+
+def test_a_run_whose_pin_is_refused_is_not_done(cli, sim):
+    assert cli("secret", "set", "pin", stdin="111222").code == 0
+    install(cli, 'open_app("Wallet", fresh=True)\ntap("Show card")\ntype_secret("pin")')
+    assert (cli("routine", "run", "task", "--json").json["status"], facts(sim, WALLET)["card_shown"]) == (
+        "unknown",
+        False,
     )

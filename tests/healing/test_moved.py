@@ -107,3 +107,13 @@ def test_a_condition_that_is_in_doubt_stops_the_run(cli, sim, app, run):
     assert run()["value"] is True
     app(page("Collect"))
     assert run()["error"]["code"] == "not_found"
+
+
+@pytest.mark.parametrize("label", ["Don't renew", "Open account", "Continue"])
+def test_the_tap_that_does_the_work_is_never_skipped(sim, app, teach, run, label):
+    plan = [text("Your plan", line(0)), text("Gold membership", line(2)), button(label, line(5))]
+    account = [text("Profile", line(0)), text("Signed in", line(2)), button("Help", line(8))]
+    app(plan, account)
+    teach(f'tap "{label}"')
+    app(account)
+    assert (run()["status"], taps(sim)) == ("failed", [])

@@ -41,9 +41,10 @@ def test_a_tab_that_is_open_already_need_not_change(cli, sim):
     assert (run(cli)["status"], taps(sim)) == ("done", ["Home"])
 
 
-def test_a_failure_after_the_last_input_is_not_done(cli, sim, app):
+@pytest.mark.parametrize("ending", ["", 'checkpoint("gone on", changed=True)'])
+def test_a_failure_after_the_last_input_is_not_done(cli, sim, app, ending):
     form = [text("Booking", line(0)), button("Go", line(3))]
-    install(cli, 'tap("Go")')
+    install(cli, f'tap("Go")\n{ending}')
     app(form, [*form, text("Something went wrong", line(5))])
     assert run(cli)["status"] == "unknown"
 

@@ -4,6 +4,7 @@ import ast
 
 import pytest
 from driving import CLOCK, WALLET, do, facts, shop, taps
+from screen.dumps import button, line, text
 
 from phonewright.routines.script import name_from
 
@@ -186,3 +187,25 @@ def test_stop_says_what_a_replay_cannot_do_faithfully(cli, sim, lines, warning):
 )
 def test_a_parameter_is_named_for_its_field_and_not_for_the_prompting(labels, name):
     assert name_from(*labels) == name
+
+
+def test_a_control_that_was_named_by_its_caption_keeps_that_name(cli, sim):
+    code = record(cli, *SETTINGS, "set 35 Volume")
+    assert code.endswith('set_value(PARAMS["volume"], "Volume")\n')
+    sim.reset()
+    replay(cli, sim, "-p volume=80")
+    assert facts(sim, CLOCK)["volume"] == 80
+
+
+def test_another_risky_tap_does_not_make_good_one_that_waits(cli, sim, app):
+    app([button("Send", line(2)), button("Delete", line(4))], [text("Deleted", line(2))])
+    do(cli, "routine record task")
+    request = cli("tap", "Delete", "--json").json["approval_id"]
+    assert cli("tap", "Send").code == 3
+    do(cli, f"approve {request}", "tap Delete")
+    assert 'Tap "Send"' in cli("routine", "stop").err
+
+
+def test_a_number_that_changed_is_checked_by_its_caption(cli, sim, app):
+    app(*([text("Glasses", line(2, 0, 400)), text(count, line(2, 500)), button("Drink", line(5))] for count in "34"))
+    assert record(cli, "tap Drink").endswith('right_of="Glasses", changed=True)\n')

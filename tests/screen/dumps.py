@@ -39,6 +39,12 @@ def field(box, value="", hint="", **others):
     return node("EditText", box, text=value or hint, hint=hint, clickable=True, **others)
 
 
+def keypad(*extra_keys):
+    """Three keys to a line, from line 14 down."""
+    keys = [*"123456789", *extra_keys[:1], "0", *extra_keys[1:]]
+    return [button(key, line(14 + at // 3, at % 3 * 333, at % 3 * 333 + 333)) for at, key in enumerate(keys)]
+
+
 def product_list(*names, first_line=1):
     rows = [
         node("LinearLayout", line(at), text(name, line(at, 0, 600)), button("Add", line(at, 800), id="add"))

@@ -57,7 +57,7 @@ def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
     if before is None or not reads:
         return False
     if (
-        not passed
+        not any("selector" in each.entry.action for each in passed)
         and before.app == reads[-1].app
         and not _only_moves(step)
         and reports_a_new_failure(before, reads[-1])

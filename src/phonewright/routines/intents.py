@@ -62,6 +62,7 @@ def with_keys_as_secrets(steps: list[Step], digits: dict[float, str]) -> list[St
     merged: list[Step] = []
     entering: list[Step] = []
     pin = ""
+    steps = _without_looks_between_keys(steps)
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         is_key = "private_key" in step.entry.action and step.entry.at in digits and step.entry.status == "done"
         if not (is_key or (entering and _takes_a_key_back(step, following))):
@@ -80,14 +81,21 @@ def with_keys_as_secrets(steps: list[Step], digits: dict[float, str]) -> list[St
     return merged
 
 
+def _without_looks_between_keys(steps: list[Step]) -> list[Step]:
+    runs = [list(run) for _, run in groupby(steps, lambda step: step.verb in (*WAITS, "read_text"))]
+    kept: list[Step] = []
+    for run, following in zip(runs, [*runs[1:], []], strict=False):
+        around = [*kept[-1:], *following[:1]]
+        is_between = len(around) == 2 and all("private_key" in step.entry.action for step in around)
+        if not (is_between and run[0].verb in (*WAITS, "read_text")):
+            kept += run
+    return kept
+
+
 def _is_refusal(before: Screen, after: Screen) -> bool:
-    """The keypad is still there, with new words over it and nothing entered."""
+    """The keypad is still there, with a failure over it and nothing entered."""
     keypad = keypad_on(after)
-    if keypad is None or keypad.dots:
-        return False
-    old = {fold(part.text) for each in before.in_front for part in each.words}
-    said = [part.text for each in after.in_front for part in each.words if fold(part.text) not in old]
-    return reports_a_new_failure(before, after) or any("wrong" in fold(text) for text in said)
+    return keypad is not None and not keypad.dots and reports_a_new_failure(before, after)
 
 
 def _takes_a_key_back(step: Step, following: Step | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from phonewright.guard.scrub import is_marked
+from phonewright.routines.targets import value_selector
 from phonewright.screen.describe import selector_for
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element, Part
@@ -114,6 +115,12 @@ def _on_the_same_page(
     news = sorted(_ranked(after, values), key=lambda each: each[2].is_control)
     yield from ({"text": text} for kind, text, _ in news if kind < _IN_A_LIST and not _shows(before, {"text": text}))
     yield from _gone(before, after, values)
+    for new in after.in_front:
+        if new.texts and new.role is not Role.FIELD and fold(new.own_name) not in before.by_words:
+            counter = value_selector(after, new, None)
+            is_lasting = not counter.nth and all(map(is_stable, counter.words)) and bool(shown(before, counter))
+            if is_lasting and has_changed(before, after, counter):
+                yield counter.to_json() | {"changed": True}
 
 
 def _new_ids(before: Screen, after: Screen) -> Iterator[Parts]:

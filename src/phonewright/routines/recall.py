@@ -19,7 +19,7 @@ from phonewright.screen.resolve import resolve
 from phonewright.screen.selector import Selector, parse_selector
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.widgets.settable import is_switch
+from phonewright.screen.widgets.settable import is_caption, is_switch
 from phonewright.screen.words import has_words, quote, tokens
 
 Photo = Callable[[], bytes]
@@ -134,6 +134,8 @@ def holds_a_value(sighting: Sighting) -> bool:
     """Its words are expected to be others on each run."""
     element = sighting.element
     is_set = sighting.verb == "set_value" and element is not None and not (is_switch(element) or sighting.switch)
+    if is_set and element and is_caption(sighting.screen, element):
+        return False
     return (is_set or sighting.verb == "read_text") and not sighting.selector.nth
 
 

@@ -20,6 +20,7 @@ from phonewright.session.home import Home
 from phonewright.store.trace import Entry
 
 _LONGEST_REASON = 400
+_SHORTEST_PIN = 4
 #: These are worth a routine though they may send nothing.
 _AIMS = ("read_text", "set_value")
 
@@ -87,6 +88,7 @@ def recorded_so_far(
             "Do the task first, or drop the recording with `phonewright routine stop --discard`.",
         )
     steps = with_keys_as_secrets(_without_icon_search(steps), home.vault.noted_keys(serial))
+    unprompted = [step for step in steps if _is_pin(step) and step.before and not secret_prompt(step.before)]
     steps = [_as_secret(home, step, keeps=keeps_pins) if "pin" in step.entry.action else step for step in steps]
     lacking = _lacking(entries, steps)
     by_hand = [Step(replace(each, status="done", action=_by_hand(each), targets=[]), None, []) for each in lacking]
@@ -98,6 +100,8 @@ def recorded_so_far(
     values = {fold(value) for value in writer.script.params.values()}
     words = list(dict.fromkeys(text for each in tapped for text in each.words if fold(text) not in values))
     _check_used(writer.script, words)
+    if unprompted:
+        writer.warnings.append("Digits on a keypad that does not say what it is for are kept as a secret.")
     if any(entry.action["action"] == "by_hand" for entry in entries):
         writer.warnings.append("What the owner did by hand is left out.")
     content = Content(str(writer.script), writer.memory.dumps(), writer.images)
@@ -130,7 +134,11 @@ def _is_alike(entry: Entry, following: Entry) -> bool:
     if verbs <= {*TYPING, "set_value"}:
         aims = [(each.action.get("selector"), [t["element"] for t in each.targets]) for each in (entry, following)]
         return aims[0][0] == aims[1][0] or (bool(aims[0][1]) and aims[0][1] == aims[1][1])
-    is_approved = entry.status == "pending" and following.was_risky
+    is_approved = any(
+        each.replace("asked:", "approved:") in following.decisions
+        for each in entry.decisions
+        if each.startswith("asked:")
+    )
     return len(verbs) == 1 and (is_approved or entry.action.items() <= following.action.items() or "open_app" in verbs)
 
 
@@ -156,11 +164,22 @@ def _without_icon_search(steps: list[Step]) -> list[Step]:
     return kept
 
 
+def _is_pin(step: Step) -> bool:
+    """Fewer digits are a count or part of a PIN. As a secret they would be masked on every screen."""
+    return len(step.entry.action.get("pin", "")) >= _SHORTEST_PIN
+
+
 def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
     assert step.before
     pin, name = step.entry.action["pin"], secret_name(step.before, None)
     if pin in home.inbox.values() and mentions_code(secret_prompt(step.before)):
         action = {"action": "wait_for_otp", "enter": True}
+    elif not _is_pin(step):
+        action = (
+            {"action": "tap", "private_key": True}
+            if secret_prompt(step.before)
+            else {"action": "type_text", "text": pin}
+        )
     else:
         action = {"action": "type_secret", "name": home.vault.adopt(name, pin, step.before.app) if keeps else name}
     return replace(step, entry=replace(step.entry, action=action))

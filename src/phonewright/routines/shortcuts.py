@@ -38,7 +38,9 @@ def skippable(ahead: Sequence[Statement], sightings: Recall, screen: Screen, wor
     for at, statement in enumerate(ahead[:_MOST_SKIPPED]):
         seen = next(iter(sightings(statement)), None)
         if taps and seen and _is_showing(statement, seen, screen, taps):
-            return list(ahead[:at])
+            # With no work left after them, those taps were the work.
+            has_work = any(each.action.action not in ONLY_LOOK for each in ahead[at:])
+            return list(ahead[:at]) if has_work else []
         if statement.params:
             break
         if isinstance(statement.action, Tap):

@@ -26,7 +26,7 @@ from phonewright.screen.selector import Selector
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.dates import dates_in, time_in
-from phonewright.screen.widgets.settable import is_switch
+from phonewright.screen.widgets.settable import is_caption, is_switch
 from phonewright.screen.words import quote
 from phonewright.session.actions import ACTIONS
 from phonewright.session.handlers.typing import is_field
@@ -103,6 +103,8 @@ class Writer:
                 is_a_landmark = only_arrives and (before is None or is_a_new_page(before, after))
                 seen = Sighting("checkpoint", Selector(**selected), after, before=before, is_a_landmark=is_a_landmark)
                 self.memory.sightings.append(seen)
+            elif "changed" in parts:
+                self._warn(f"the checkpoint {quote(name)} holds on any change of the screen.")
         return bool(parts)
 
     def _warn(self, warning: str) -> None:
@@ -215,8 +217,10 @@ class Writer:
         if screen is None or element is None or screen.is_blank:
             return {} if step.verb in TYPING else {"at": point}
         own, values = Selector(**asked["selector"]) if "selector" in asked else None, self.script.params.values()
-        is_pressed = step.verb == "set_value" and asked["value"].lower() in STATES and not is_switch(element)
-        if step.verb in ("read_text", "set_value") and not is_pressed:
+        keeps_its_words = step.verb == "set_value" and (
+            is_caption(screen, element) or (asked["value"].lower() in STATES and not is_switch(element))
+        )
+        if step.verb in ("read_text", "set_value") and not keeps_its_words:
             selector = value_selector(screen, element, own, values)
         else:
             near, accept = (x, y) if "at" in asked else None, is_field if step.verb in TYPING else None

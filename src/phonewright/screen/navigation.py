@@ -18,8 +18,8 @@ _DECLINES = re.compile(
     r"cancel|skip|not (right )?now|(maybe |remind me )?later|no(,? thank(s| you))?|取消|跳过|以后再说|下次再说|稍后"
 )
 _GOES_ON = re.compile(
-    r"next|continue|get started|let's go|got it|close|(view|see|go to|open|browse|manage|explore|don't)( .+)?"
-    r"|下一步|继续|知道了|查看.*"
+    r"next|continue|get started|let's go|got it|(view|see|go to|browse|manage|explore)( .+)?"
+    r"|don't (use|show|ask|connect|sign in)( .+)?|下一步|继续|知道了|查看.*"
 )
 _MENU_IDS = frozenset({"overflow", "more", "drawer", "hamburger"})
 

@@ -10,6 +10,7 @@ from phonewright.guard.risk.phrases import terms
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.words import quote
 
 # A dialog has few things to press; on a full page, a question belongs only to what is next to it.
@@ -100,8 +101,12 @@ class Surroundings:
         names = [text for _, text in self._texts] + [e.name for e in self.screen.elements if e.role is Role.FIELD]
         if prompt := next((text for text in names if self.words.authorises.within(text)), None):
             return prompt
-        asks_for_pin = any(Flag.PASSWORD in element.flags for element in self.screen.elements)
-        return self.payment if asks_for_pin else None
+        if keypad := keypad_on(self.screen):
+            asks_for_pin = keypad.is_private
+        else:
+            asks_for_pin = bool(secret_prompt(self.screen)) and self.screen.focused_field is None
+        has_pin_field = any(Flag.PASSWORD in element.flags for element in self.screen.elements)
+        return self.payment if asks_for_pin or has_pin_field else None
 
     @cached_property
     def _warnings(self) -> list[tuple[Element, str]]:

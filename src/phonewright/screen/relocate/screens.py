@@ -16,8 +16,8 @@ _ENOUGH_WITHOUT_THE_FEED, _MOST_ON_A_DIALOG = 6, 5
 #: A page that reports a failure is built just like the one that reports success.
 _FAILURE = re.compile(
     r"\b(failed|failure|error|unable|unsuccessful\w*|declined|denied|rejected|invalid|incorrect|insufficient"
-    r"|went wrong|could ?n[o’']t|falló|fallid[oa]|fehler|fehlgeschlagen|échec|échoué\w*|erreur|erro|falh\w+|ошибка)\b"
-    r"|失败|错误|无法|未能|未成功|不足|失敗|エラー|できません|실패|오류"
+    r"|wrong(?![^.]*\?)|could ?n[o’']t|falló|fallid[oa]|fehler|fehlgeschlagen|échec|échoué\w*|erreur|erro"
+    r"|falh\w+|ошибка)\b|失败|错误|无法|未能|未成功|不足|失敗|エラー|できません|실패|오류"
 )
 #: These also turn up on pages where all is well, so they count only once something else has changed.
 _TROUBLE = re.compile(

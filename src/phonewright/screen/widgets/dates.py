@@ -27,6 +27,7 @@ _MONTHS = [
 ]
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_IN_A_DATE = re.compile(r"st|nd|rd|th|of|de|г|[年月日년월일]|(mon|tue|wed|thu|fri|sat|sun)(\w*day)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d) ?(?:([ap])\.?m\.?)?")
 
 
@@ -55,9 +56,20 @@ def dates_in(text: str) -> set[date]:
     return dates
 
 
+def is_only_a_date(text: str) -> bool:
+    words = re.findall(r"[^\W\d]+", plain(text))
+    is_worded = not all(month_named(word) or _IN_A_DATE.fullmatch(word) for word in words)
+    return bool(dates_in(text)) and not is_worded and not _CLOCK.search(text)
+
+
+def given_time(value: str) -> time | None:
+    """None for a value that is not a time of day and nothing else."""
+    return time_in(value) if _CLOCK.fullmatch(plain(value).strip()) else None
+
+
 def given_date(value: str) -> date | None:
-    """None for a value that is no date."""
-    dates = sorted(dates_in(value))
+    """None for a value that is not a date and nothing else."""
+    dates = sorted(dates_in(value)) if is_only_a_date(value) else []
     if len(dates) > 1:
         raise UsageError(f"{value} could be {dates[0]} or {dates[1]}.", "Write the date as YEAR-MONTH-DAY.")
     return dates[0] if dates else None

@@ -15,9 +15,22 @@ from phonewright.screen.words import plain
 
 _KEY = re.compile(r"(\d)(?:[\s,]+[A-Za-z +]{1,7})?")
 _SIGNS = frozenset(".,*#+=×÷")
+#: Keys that no PIN has a use for. A code's keypad may be the dialler's, with its star and hash.
+_KEYS_OF_SUMS = frozenset({".", ",", "=", "×", "÷", "00", "000"})
+_ECHO = re.compile(r"[•●*\s]*\d[\d\s]*")
 _DOTS = re.compile(r"[•●*○◯_\s-]*[•●*][•●*○◯_\s-]*")
 _DELETES = re.compile(r"delete|backspace|erase|(?<![a-z])del(?![a-z])|[⌫←]|删除|退格")
-_CODE_WORDS = re.compile(r"\b(code|otp|código|codice|kode?|код)\b|验证码|驗證碼|認証コード|暗証番号|인증 ?번호", re.I)
+_PROMPT = re.compile(
+    rf"{PASSWORD_WORDS.pattern}|(?<![a-z])(?:[imtu]-?)?pin(?:-?[ck]ode?\w*)?(?![a-z])"
+    r"|\b(code|otp|código|codice|kode?|код)\b|şifre|has[łl]o|wachtwoord|sandi\b|mật khẩu"
+    r"|\bпин|पिन|รหัส|المرور|السري|验证码|驗證碼|認証コード|暗証番号|인증 ?번호",
+    re.I,
+)
+_NO_SECRET = re.compile(
+    r"(promo\w*|coupon|voucher|discount|referral|invit\w+|gift|zip|post(al)?|area|country|qr|bar|sort|swift) ?codes?"
+    r"|\bpin (to|this|it)\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -55,8 +68,12 @@ def keypad_on(screen: Screen) -> Keypad | None:
     signs = {each.own_name: each for each in around if each.own_name in _SIGNS}
     texts = [part.text for each in rest for part in each.words]
     dots = sum(len(re.findall("[•●*]", text)) for text in texts if _DOTS.fullmatch(text)) * ("*" not in signs)
-    is_for_numbers = bool(signs) or (figure_on(screen) in rest and not (dots or secret_prompt(screen)))
-    is_private = is_shuffled or not is_for_numbers or any(PASSWORD_WORDS.search(text) for text in texts)
+    figure = figure_on(screen)
+    # Bare digits in large print may be the echo of a PIN.
+    shows_a_sum = figure in rest and figure is not None and not _ECHO.fullmatch(figure.own_name)
+    is_for_sums = any(each.own_name in _KEYS_OF_SUMS for each in around)
+    is_for_numbers = is_for_sums or ((bool(signs) or shows_a_sum) and not secret_prompt(screen))
+    is_private = is_shuffled or bool(dots) or not is_for_numbers
     delete = next((each for each in around if _DELETES.search(plain(f"{each.own_name} {each.id}"))), None)
     return Keypad(keys | signs, box, delete, is_private, dots)
 
@@ -70,7 +87,7 @@ def private_keypad_at(screen: Screen, point: Point) -> Keypad | None:
 def secret_prompt(screen: Screen) -> str:
     """The words with which the screen asks for a password, a PIN or a code, if it does."""
     texts = (part.text for each in screen.in_front if each.role is not Role.FIELD for part in each.words)
-    return next((text for text in texts if PASSWORD_WORDS.search(text) or _CODE_WORDS.search(text)), "")
+    return next((text for text in texts if _PROMPT.search(_NO_SECRET.sub("", text))), "")
 
 
 def without_entered_digits(screen: Screen) -> Screen:
@@ -79,12 +96,17 @@ def without_entered_digits(screen: Screen) -> Screen:
     if keypad is None or not keypad.is_private:
         return screen
     on_keys = {index for key in keypad.keys.values() for index in screen.tree.subtree(key.index)}
+    # A number beside a caption or a currency's sign is an amount, which the owner must see in a request.
+    captions = [
+        each.box for each in screen.in_front if each.role is Role.TEXT and not re.search(r"[\d•●*_]", each.name)
+    ]
     nodes = list(screen.nodes)
     for index, node in enumerate(nodes):
+        is_echo = _ECHO.fullmatch(node.text) and index not in screen.tree.behind
         if index in on_keys:
             nodes[index] = node._replace(flags=node.flags - {Flag.FOCUSED, Flag.SELECTED})
-        elif re.fullmatch(r"[•●*]*\d", node.text) and index not in screen.tree.behind:
-            nodes[index] = node._replace(text="•" * len(node.text), description="")
+        elif is_echo and (len(node.text) == 1 or not any(map(node.box.shares_row, captions))):
+            nodes[index] = node._replace(text="•" * len("".join(node.text.split())), description="")
     return dataclasses.replace(screen, nodes=tuple(nodes))
 
 

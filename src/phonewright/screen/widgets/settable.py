@@ -34,6 +34,12 @@ def holder_for(screen: Screen, element: Element) -> Element | None:
     return _control_for(screen, element, list(dict.fromkeys([*wheels, *others, *(each.reading for each in steppers)])))
 
 
+def is_caption(screen: Screen, element: Element) -> bool:
+    """Whether it only names a control that stands apart from it, so that its words stay as the value changes."""
+    holder = holder_for(screen, element)
+    return holder is not None and not holder.box.overlap(element.box).area
+
+
 def same_control(old: Screen, control: Element, new: Screen) -> Element | None:
     """The control after its value has changed, which may be all that it was called by."""
     before, after = (

@@ -10,7 +10,7 @@ from phonewright.inbox.on_screen import shows_messages
 from phonewright.screen.widgets.keypads import keypad_on
 from phonewright.session.actions import WaitForOtp
 from phonewright.session.handlers.aiming import Aim
-from phonewright.session.handlers.typing import Entering, aim_at_field, enter, is_field
+from phonewright.session.handlers.typing import Entering, aim_at_field, awaits_a_secret, enter, is_field
 from phonewright.session.turn import Turn
 
 _POLL_SECONDS, _MAIL_POLL_SECONDS = 0.5, 5
@@ -33,7 +33,7 @@ def wait_for_otp(turn: Turn, action: WaitForOtp) -> str:
         return "A one-time code arrived."
     target = _code_field(turn, action)
     grant = None
-    if not _asks_for_a_code(target):
+    if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(turn, target.screen))):
         # Typed into a search box or a chat, the code would go to whoever reads that.
         risk = Risk("this field does not ask for a code", target.element)
         turn.warden.admit(target.screen.app)

@@ -13,7 +13,7 @@ from phonewright.screen.recognised import shows_only_pixels
 from phonewright.screen.resolve import not_found, resolve
 from phonewright.screen.touch import bar_over, covers
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.widgets.keypads import private_keypad_at
+from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
 from phonewright.session.actions import DoubleTap, Drag, LongPress, OpenApp, Scroll, ScrollUntil, Swipe, Tap
 from phonewright.session.handlers.aiming import Aim, aim, aim_on, note_target, on_screen
 from phonewright.session.handlers.apps import app_of_recorded_icon, open_app
@@ -75,6 +75,8 @@ def swipe(turn: Turn, action: Swipe) -> str:
             )
     if screen.keyboard and screen.keyboard.holds(start):
         raise Covered("The swipe would start on the keyboard, and type.", "Hide it with hide_keyboard first.")
+    if keypad := _keypad_under(screen, start, end):
+        return press_private_key(turn, screen, keypad, Touch(start))
     with turn.sending(Stroke(start, end, action.seconds)) as send:
         if target:
             note_target(turn, target)
@@ -86,12 +88,20 @@ def swipe(turn: Turn, action: Swipe) -> str:
 def drag(turn: Turn, action: Drag) -> str:
     source = aim(turn, action.source)
     destination = aim_on(turn, source.screen, action.destination, presses=bool(action.destination.spot))
+    if keypad := _keypad_under(source.screen, source.point, destination.point):
+        return press_private_key(turn, source.screen, keypad, Touch(source.point))
     with turn.sending(Stroke(source.point, destination.point, action.seconds, picks_up=True)) as send:
         note_target(turn, source)
         note_target(turn, destination)
         send()
     turn.settle_on_change(source.screen)
     return f"Dragged {source} to {destination}."
+
+
+def _keypad_under(screen: Screen, start: Point, end: Point) -> Keypad | None:
+    """A stroke that stays on one key of a private keypad presses it."""
+    keypad = private_keypad_at(screen, start)
+    return keypad if keypad and keypad.character_at(start) == keypad.character_at(end) else None
 
 
 def scroll(turn: Turn, action: Scroll) -> str:

@@ -32,21 +32,30 @@ def enter_on_keypad(
     if before_sending:
         before_sending()
     for _ in range(_MOST_LEFT_OVER):
-        if keypad and keypad.delete and _holds_some(screen, keypad):
-            screen, keypad = _tap(turn, screen, keypad.delete, grant)
-            grant = None
+        if not (keypad and keypad.delete and _holds_some(screen, keypad)):
+            break
+        earlier = screen
+        screen, keypad = _tap(turn, screen, keypad.delete, grant)
+        grant = None
+        if screen == earlier:
+            break
+    lost = TextMismatch(f"The keypad did not take all of {shown}.", "Look at the screen before trying again.")
+    figure = _figure(screen)
     for number, character in enumerate(text):
         # Once a page has shown a dot for one key, a missing dot is a lost key, and the rest would be a wrong PIN.
-        is_in_step = keypad and (keypad.dots in (0, number) or not keypad.is_private)
-        if keypad is None or not is_in_step or character not in keypad.keys:
-            raise TextMismatch(f"The keypad did not take all of {shown}.", "Look at the screen before trying again.")
+        if keypad is None or (keypad.is_private and keypad.dots not in (0, number)) or character not in keypad.keys:
+            raise lost
+        if keypad.is_private and _figure(screen) != figure:
+            raise TextMismatch(f"The page shows its keys as an amount, so the rest of {shown} was not entered.")
         screen, keypad = _tap(turn, screen, keypad.keys[character], grant)
         grant = None
+    if keypad and keypad.is_private and 0 < keypad.dots < len(text):
+        raise lost
 
 
 def press_private_key(turn: Turn, screen: Screen, keypad: Keypad, touch: Touch) -> str:
     """A digit that is tapped by hand. Only a recording keeps it, encrypted, until it is saved as a secret."""
-    turn.entry.action = {"action": turn.entry.action["action"], "private_key": True}
+    turn.entry.action = {"action": "tap", "private_key": True}
     with turn.sending(touch) as send:
         if turn.home.recordings.on(turn.serial):
             turn.home.vault.note_key(turn.serial, turn.entry.at, keypad.character_at(touch.point) or "")
@@ -60,6 +69,11 @@ def _holds_some(screen: Screen, keypad: Keypad) -> bool:
         return bool(keypad.dots)
     figure = figure_on(screen)
     return bool(figure and number_in(figure.own_name))
+
+
+def _figure(screen: Screen) -> str:
+    figure = figure_on(screen)
+    return figure.own_name if figure else ""
 
 
 def _tap(turn: Turn, screen: Screen, key: Element, grant: Request | None) -> tuple[Screen, Keypad | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from datetime import date
 from decimal import Decimal
@@ -17,7 +18,7 @@ from phonewright.screen.render import called
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets import wheel_groups
 from phonewright.screen.widgets.calendars import calendar_on, has_chosen
-from phonewright.screen.widgets.dates import given_date, time_in
+from phonewright.screen.widgets.dates import given_date, given_time
 from phonewright.screen.widgets.numbers import Stepper, number_in, slider_value, steppers_on
 from phonewright.screen.widgets.settable import same_control
 from phonewright.screen.widgets.wheel_groups import ordinal
@@ -84,14 +85,21 @@ def set_wheels(turn: Turn, screen: Screen, wheel: Element, value: str) -> None:
 
 
 def set_slider(turn: Turn, screen: Screen, slider: Element, value: str) -> None:
-    """Its range is not in the tree, so each tap goes where those before it suggest."""
-    wanted, held = _number(slider, value), slider_value(screen, slider)
-    if held is None:
+    """One that does not stop at the value is put back."""
+    wanted, was = _number(slider, value), slider_value(screen, slider)
+    if was is None:
         raise ValueMismatch(f"The screen shows no number for {called(slider)}.", "Tap it with a spot, and look.")
+    screen, slider = _slide(turn, screen, slider, wanted)
+    if slider_value(screen, slider) != wanted:
+        screen, slider = _slide(turn, screen, slider, was)
+        raise ValueMismatch(f"{called(slider)} does not stop at {wanted}. It is at {slider_value(screen, slider)}.")
+
+
+def _slide(turn: Turn, screen: Screen, slider: Element, wanted: Decimal) -> tuple[Screen, Element]:
+    """Its range is not in the tree, so each tap goes where those before it suggest."""
+    held = slider_value(screen, slider)
     low, high, tried = slider.box.left, slider.box.right - 1, list[tuple[int, Decimal]]()
-    while held != wanted:
-        if low > high or len(tried) >= _MOST_SLIDER_TAPS or held is None:
-            raise ValueMismatch(f"{called(slider)} does not stop at {wanted}. It is at {held}.")
+    while held not in (wanted, None) and low <= high and len(tried) < _MOST_SLIDER_TAPS:
         x = (low + high) // 2
         if len(tried) > 1 and tried[-1][1] != tried[-2][1]:
             (x0, value0), (x1, value1) = tried[-2:]
@@ -102,6 +110,7 @@ def set_slider(turn: Turn, screen: Screen, slider: Element, value: str) -> None:
         if (held := slider_value(screen, slider)) is not None:
             tried.append((x, held))
             low, high = (x + 1, high) if held < wanted else (low, x - 1)
+    return screen, slider
 
 
 def set_stepper(turn: Turn, screen: Screen, stepper: Stepper, value: str) -> None:
@@ -151,7 +160,7 @@ def _set_calendar(turn: Turn, screen: Screen, day: date) -> None:
 
 
 def _settings(screen: Screen, wheel: Element, value: str) -> list[tuple[Element, str]]:
-    moment = given_date(value) or time_in(value)
+    moment = given_date(value) or given_time(value)
     parts = wheel_groups.settings_for(screen, wheel_groups.wheels_beside(screen, wheel), moment) if moment else []
     return [(element, str(number)) for element, number in parts]
 
@@ -164,7 +173,7 @@ def _turn_wheel(turn: Turn, screen: Screen, element: Element, wanted: str) -> Sc
         visits, rows = visited.count(wheel.value), _rows_to(wheel, wanted)
         if rows is None and visited[-1:] == [wheel.value] and searching > 0:
             searching, visited, visits = -1, [], 0
-        is_of_another_kind = rows is None and all(ordinal(value) is not None for value in wheel.values)
+        is_of_another_kind = ordinal(wanted) is None and all(ordinal(value) is not None for value in wheel.values)
         if rows == 0 or is_of_another_kind or visits > 2 or len(visited) >= _MOST_MOVES:
             raise ValueMismatch(f"{called(element)} does not turn to {quote(wanted)}. It is at {quote(wheel.value)}.")
         visited.append(wheel.value)
@@ -184,7 +193,7 @@ def _rows_to(wheel: Wheel, wanted: str) -> int | None:
     if places := [at for at, value in enumerate(wheel.values) if _is_value(value, wanted)]:
         return places[0] - wheel.chosen
     numbers, goal = [number for value in wheel.values if (number := ordinal(value)) is not None], ordinal(wanted)
-    if goal is None or len(numbers) < len(wheel.values):
+    if goal is None or len(numbers) < len(wheel.values) or len({*map(_unit, [wanted, *wheel.values])} - {""}) > 1:
         return None
     # The smallest, since one of them may be where the wheel comes round.
     step = min((below - above for above, below in pairwise(numbers)), key=abs)
@@ -201,7 +210,13 @@ def _stroke(screen: Screen, element: Element, wheel: Wheel, rows: int, slowness:
 
 
 def _is_value(held: str, wanted: str) -> bool:
-    return fold(held) == fold(wanted) or (ordinal(held) is not None and ordinal(held) == ordinal(wanted))
+    is_same_number = ordinal(held) is not None and ordinal(held) == ordinal(wanted)
+    return fold(held) == fold(wanted) or (is_same_number and _unit(wanted) in ("", _unit(held)))
+
+
+def _unit(value: str) -> str:
+    """The words beside a number: "hour" in "2 hours". A month's name has none."""
+    return re.sub(r"[\d.]|s$", "", fold(value)) if re.search(r"\d", value) else ""
 
 
 def _number(control: Element, value: str) -> Decimal:

@@ -71,11 +71,18 @@ def type_secret(turn: Turn, action: TypeSecret) -> str:
     if secret.kind == "totp":
         turn.home.inbox.remember(value)
     grant = None
-    if target.element is None and not secret_prompt(target.screen):
+    if target.element is None and not awaits_a_secret(turn, target.screen):
         # On a dialler or a calculator, it would go to whoever looks at that.
         turn.warden.admit(target.screen.app)
-        grant = turn.warden.decide(target.screen, Text(""), Risk("this keypad does not ask for a PIN"), turn.log, shown)
+        grant = turn.warden.decide(target.screen, Text(""), Risk("nothing here is waiting for a PIN"), turn.log, shown)
     return enter(turn, target, Entering(value, shown, is_private=True, secret=secret.name), grant=grant)
+
+
+def awaits_a_secret(turn: Turn, screen: Screen) -> bool:
+    """Whether a page with no field asks for a secret, and has a private keypad or a hidden field to take it."""
+    keypad = keypad_on(screen)
+    has_a_place = keypad.is_private if keypad else _has_hidden_focus(screen) or turn.focus().keyboard_shown
+    return has_a_place and bool(secret_prompt(screen))
 
 
 def clear_text(turn: Turn, action: ClearText) -> str:
@@ -112,9 +119,13 @@ def aim_at_field(turn: Turn, action: IntoField, text: str | None = None) -> Aim:
     return Aim(screen, (field.box if field else screen.box).centre, field)
 
 
+def _has_hidden_focus(screen: Screen) -> bool:
+    return bool(screen.keyboard) or any(node.role is Role.FIELD and Flag.FOCUSED in node.flags for node in screen.nodes)
+
+
 def _has_hidden_field(screen: Screen, text: str | None) -> bool:
     """Keys that no field takes can set off an app's shortcuts, so the page must give some sign of one."""
-    has_focus = screen.keyboard or any(node.role is Role.FIELD and Flag.FOCUSED in node.flags for node in screen.nodes)
+    has_focus = _has_hidden_focus(screen)
     has_fields = any(is_field(each) and Flag.DISABLED not in each.flags for each in screen.in_front)
     if text is None:
         return not screen.gap and bool(secret_prompt(screen)) and bool(has_focus or not has_fields)
@@ -192,6 +203,9 @@ def _enter_unseen(
         if not keypad:
             turn.settle_on_change(screen)
             turn.notes.append("The tree shows no field, so the text was not read back.")
+        for node in turn.lens.last.nodes if entering.secret and turn.lens.last and text.isdigit() else ():
+            if text in re.sub(r"\D", "", node.text):
+                _hide_echo(turn, entering, node.text)
         return said
     after = turn.settle(lambda now: echo_of(text, screen, now) is not None)
     if after and not after.unreadable and echo_of(text, screen, after) is None:

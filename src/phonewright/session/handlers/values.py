@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from phonewright.devices.inputs import Key, Press
-from phonewright.errors import NotFound, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
+from phonewright.errors import NotFound, Pending, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box
@@ -14,10 +14,10 @@ from phonewright.screen.render import called
 from phonewright.screen.selector import Selector
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.calendars import calendar_on
-from phonewright.screen.widgets.dates import dates_in, given_date, shows_date, time_in
+from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in
 from phonewright.screen.widgets.numbers import steppers_on
 from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
-from phonewright.screen.words import fold, plain, quote, same_words
+from phonewright.screen.words import fold, plain, quote
 from phonewright.session.actions import HideKeyboard, SetValue
 from phonewright.session.handlers import pickers
 from phonewright.session.handlers.aiming import Aim, aim, check_enabled, check_not_a_guess, note_target
@@ -28,6 +28,8 @@ from phonewright.session.turn import Turn
 STATES = {"on": True, "true": True, "yes": True, "checked": True}
 STATES |= {"off": False, "false": False, "no": False, "unchecked": False}
 _CONFIRMS = re.compile("ok|okay|done|set|确定|確定|完成|확인|aceptar|fertig|ок|готово")
+_ARROWS = "▾▼▽⌄˅›"
+_INVITES_A_CHOICE = re.compile(rf"select|choose|pick|选择|[{_ARROWS}]")
 _MOST_SCROLLS = 30
 
 
@@ -88,17 +90,20 @@ def _set(turn: Turn, action: SetValue, screen: Screen, element: Element, control
             "Look at a screenshot, and tap it if it needs to change. A recording of that tap keeps both of its looks.",
         )
     elif not _is_set_to(control or element, value):
+        if control is None and not (element.takes_taps and _may_open_choices(element, action)):
+            raise NotFound(
+                f"{called(element)} holds no value, and no control that does is beside it.",
+                "Name the control. If this opens a list, tap it and then the option.",
+            )
         _pick(turn, screen, control or element, value)
 
 
 def _pick(turn: Turn, screen: Screen, control: Element, value: str) -> None:
     """Open the control, and choose in whatever comes up. A field that opens nothing is typed into."""
-    is_moment = given_date(value) or time_in(value)
+    is_moment = given_date(value) or given_time(value)
     if control.role is Role.FIELD and not is_moment:
         _type(turn, screen, control, value)
         return
-    if not control.takes_taps:
-        raise NotFound(f"{called(control)} holds no value, and no control that does is beside it.", "Name the control.")
     # A field's calendar may be open already, as after a tap on the field.
     is_open = Flag.FOCUSED in control.flags and given_date(value) and calendar_on(screen)
     opened = screen if is_open else pickers.tap(turn, screen, control)
@@ -109,7 +114,10 @@ def _pick(turn: Turn, screen: Screen, control: Element, value: str) -> None:
         _choose(turn, screen, opened, control, value)
     now = turn.lens.last or turn.screen()
     fresh = [each for each in now.in_front if each.takes_taps and fold(each.own_name) not in screen.by_words]
-    if confirm := next((each for each in fresh if _CONFIRMS.fullmatch(plain(each.own_name))), None):
+    # Once the picker has closed, a new "Done" is the form's own.
+    is_still_open = bool(_pickers(now) - _pickers(screen)) or same_control(screen, control, now) is None
+    confirm = next((each for each in fresh if _CONFIRMS.fullmatch(plain(each.own_name))), None)
+    if confirm and is_still_open:
         now = pickers.tap(turn, now, confirm)
     after = same_control(screen, control, now)
     if after is None and _pickers(now):
@@ -134,7 +142,12 @@ def _choose(turn: Turn, closed: Screen, opened: Screen, control: Element, value:
             options = [each for each in screen.in_front if each.words and (each.own_name, each.box) not in old]
             matches = {match.element for match in shown(screen, Selector(text=value, exact=True))}
             if len(found := [each for each in options if each in matches]) == 1:
-                pickers.tap(turn, screen, found[0])
+                try:
+                    pickers.tap(turn, screen, found[0])
+                except Pending:
+                    # The same call is made again after the owner's yes, and starts from the closed control.
+                    _close_list(turn, closed, screen)
+                    raise
                 return
             seen += [each.own_name for each in options if each.own_name not in seen]
             scrolls = [each for each in options if _is_in_a_scroller(screen, each)]
@@ -142,13 +155,17 @@ def _choose(turn: Turn, closed: Screen, opened: Screen, control: Element, value:
             if after is None or after == screen:
                 break
             screen = after
-    # Only a window of its own is sure to close at Back, and not to take the page with it.
-    if turned_the_page(closed, screen) and screen.nodes and screen.nodes[0].box.area < closed.nodes[0].box.area:
-        with suppress(PhonewrightError):
-            turn.send(Press(Key.BACK))
-            turn.settle_on_change(screen)
+    _close_list(turn, closed, screen)
     offered = f"It offers: {', '.join(map(quote, seen[:40]))}." if seen else "No list came up."
     raise NotFound(f"{called(control)} has no one option {quote(value)}.", offered)
+
+
+def _close_list(turn: Turn, closed: Screen, opened: Screen) -> None:
+    """Only a window of its own is sure to close at Back, and not to take the page with it."""
+    if turned_the_page(closed, opened) and opened.nodes and opened.nodes[0].box.area < closed.nodes[0].box.area:
+        with suppress(PhonewrightError):
+            turn.send(Press(Key.BACK))
+            turn.settle_on_change(opened)
 
 
 def _is_in_a_scroller(screen: Screen, element: Element) -> bool:
@@ -172,19 +189,33 @@ def _type(turn: Turn, screen: Screen, field: Element, value: str) -> None:
 def _is_set_to(control: Element, value: str) -> bool:
     """Beyond doubt, unlike `_shows`: 01/02 may be either day."""
     if day := given_date(value):
-        return any(dates_in(text) == {day} for text in _readings(control))
+        return any(dates_in(text) == {day} and _shows_moment(control, text, value) for text in _readings(control))
     return _shows(control, value)
 
 
 def _shows(control: Element, value: str) -> bool:
-    day, clock = given_date(value), time_in(value)
+    ornaments = "" if control.role is Role.FIELD else _ARROWS
     return any(
-        fold(text) == fold(value)
-        or (control.role is not Role.FIELD and same_words(text, value) and not any(map(str.isdigit, value)))
-        or bool(day and shows_date(text, day))
-        or bool(clock and time_in(text) == clock)
-        for text in _readings(control)
+        fold(text).strip(ornaments) == fold(value) or _shows_moment(control, text, value) for text in _readings(control)
     )
+
+
+def _shows_moment(control: Element, text: str, value: str) -> bool:
+    """A row may say more than its date or time. A field that does holds other text."""
+    may_say_more = control.role is not Role.FIELD
+    if day := given_date(value):
+        return shows_date(text, day) and (may_say_more or is_only_a_date(text) or not dates_in(text))
+    clock = given_time(value)
+    return clock is not None and clock == (time_in(text) if may_say_more else given_time(text))
+
+
+def _may_open_choices(element: Element, action: SetValue) -> bool:
+    """A plain button does what it says, so it is pressed only on some sign that it stands for a value."""
+    if element.role is not Role.BUTTON or len(element.words) > 1 or _INVITES_A_CHOICE.search(plain(element.own_name)):
+        return True
+    is_captioned = action.selector is not None and bool(action.selector.anchors or action.selector.label)
+    is_moment = given_date(action.value) or given_time(action.value)
+    return is_captioned or bool(is_moment and re.search(r"\d|date|time|when|day", plain(element.own_name)))
 
 
 def _readings(control: Element) -> list[str]:
