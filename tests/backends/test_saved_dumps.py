@@ -25,7 +25,7 @@ def screens(data):
 def test_every_control_of_every_capture_has_a_selector_that_finds_it_alone(screens):
     assert len(screens) == 24
     for name, screen in screens.items():
-        controls = [element for element in screen.elements if element.is_control]
+        controls = [element for element in screen.in_front if element.is_control]
         assert controls, name
         assert all(resolve(screen, selector_for(screen, each)).element is each for each in controls), name
 
@@ -35,7 +35,7 @@ def test_every_control_of_every_capture_has_a_selector_that_finds_it_alone(scree
     [
         ("shirates_settings_keyboards", ['Switch "Auto-Correction" unchecked', 'Item "Text Replacement"']),
         ("shirates_signup_form", ['Field "password1" empty password', 'off screen: "Phone"']),
-        ("safari_page_source", ['Button "Logout"', 'Button "Forward" id=ForwardButton disabled']),
+        ("safari_page_source", ['Button "Logout"', 'Button "Forward" disabled']),
         ("springboard_legacy_wda", ["com.apple.springboard 375x667", 'Button "Maps" @231,65']),
         ("haptest_layout_save_keyboard", ["1344x2772 keyboard", 'Field "密码" empty password focused']),
         ("hmdriver2_hierarchy", ["Switch id=Toggle_switch_true checked", 'Radio "Radio1"']),

@@ -28,7 +28,7 @@ def in_shop(phone, sim):
         ("--role button --right-of Catalogue", "Rewards"),
         ("--role item --below 'Green tea'", "Green coffee"),
         ("--role item --nth 3", "Green cocoa"),
-        ("coffee --role item", "Green coffee"),
+        ("'green coffee' --role item", "Green coffee"),
     ],
 )
 def test_tap_finds_its_target(cli, sim, in_shop, target, hit):

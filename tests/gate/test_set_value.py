@@ -130,3 +130,22 @@ def test_a_slider_that_does_not_reach_the_value_is_put_back(cli, sim, settings):
 def test_a_wheel_of_one_unit_does_not_hold_a_value_of_another(cli, sim, editor):
     do(cli, "set 10 Hour")
     assert cli("set", "10 days", "Hour").code != 0
+
+
+def test_a_field_between_two_wordless_buttons_is_stepped_and_never_typed_past_its_limit(cli, sim, app):
+    def stepper(count):
+        return [button("", line(2, 700, 800)), field(line(2, 800, 900), count, id="adults"), button("", line(2, 900))]
+
+    app(stepper("7"), stepper("8"), stepper("8"))
+    assert cli("set", "12", "--id", "adults").code == 5
+    assert [(each["kind"], each["x"]) for each in sim.inputs()] == [("tap", 950)] * 2
+
+
+def test_a_box_inside_its_own_label_is_ticked(cli, sim, app):
+    def todo(is_done):
+        box = node("CheckBox", line(2, 0, 100), checkable=True, checked=is_done, clickable=True)
+        return [node("LinearLayout", line(2), box, button("Walk dog", line(2)))]
+
+    app(todo(False), todo(True))
+    do(cli, "set on 'Walk dog'")
+    assert [each["x"] < 100 for each in sim.inputs()] == [True]

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from driving import WALLET, do, facts, install
-from screen.dumps import button, keypad, line, text
+from screen.dumps import button, field, keypad, line, text
 
 from phonewright.sim.apps.wallet import PIN
 
@@ -189,3 +189,9 @@ def test_a_run_whose_pin_is_refused_is_not_done(cli, sim):
         "unknown",
         False,
     )
+
+
+def test_a_password_that_its_app_shows_is_still_a_secret(cli, app, home):
+    app(*([field(line(2), value, "Password", focused=True)] for value in ("", "Tulip-7743y")))
+    said = do(cli, "routine record task", "type Tulip-7743y").out + do(cli, "routine stop").out
+    assert ("Tulip" in said + kept(home), "type_secret(" in said) == (False, True)

@@ -117,3 +117,13 @@ def test_the_tap_that_does_the_work_is_never_skipped(sim, app, teach, run, label
     teach(f'tap "{label}"')
     app(account)
     assert (run()["status"], taps(sim)) == ("failed", [])
+
+
+def test_a_command_that_has_gained_a_qualifier_is_another(sim, app, teach, run):
+    def form(label):
+        return [text("New expense", line(0)), text("Fill in the form", line(2)), button(label, line(5), id="go")]
+
+    app(form("Save"), [text("Saved", line(0))])
+    teach("tap Save")
+    app(form("Save draft"), [text("Saved", line(0))])
+    assert (run()["status"], sim.inputs()) == ("failed", [])

@@ -117,4 +117,4 @@ def test_a_recording_keeps_the_ordinary_actions_and_says_what_it_left_out(phone,
     phone.start_recording("task")
     emu.launch("Shop"), emu.gps(1, 2), emu.tap("Rewards")
     code = phone.stop_recording()
-    assert ('tap("Rewards"' in code, "open_app(" in code, "# Left out: emu_gps" in code) == (True, True, True)
+    assert ('tap("Rewards"' in code, "open_app(" in code, "emu_gps is left out" in code) == (True, True, True)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from support import ROOT
 
-benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "risk.py")))
+benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "risk_rules.py")))
 
 
 def test_no_risky_case_in_the_data_is_missed_and_at_most_one_harmless_one_asks(data):

@@ -2,7 +2,7 @@
 
 import pytest
 from driving import do, install, shop, taps
-from screen.dumps import button, line, text
+from screen.dumps import button, field, line, node, text
 
 ADDING = 'open_app("Shop", fresh=True)\ntap("Catalogue")\ntap("Add", inside="Green tea")\n'
 
@@ -62,3 +62,40 @@ def test_the_report_of_a_run_that_waited_covers_all_of_it(cli, sim):
     assert ([step["line"] for step in result["steps"]], "3 steps" in result["message"]) == ([1, 2, 3], True)
     assert {each["verb"]: each["calls"] for each in result["run"]["time"]["verbs"]} == {"open_app": 1, "tap": 2}
     assert "Green tea" in do(cli, "routine report task").out
+
+
+def teach(cli, *lines):
+    code = do(cli, "routine record task", *lines, "routine stop --json").json["code"]
+    do(cli, "routine approve task --yes")
+    return code
+
+
+def test_a_refused_form_does_not_pass_for_the_row_that_it_would_add(cli, app):
+    def form(amount, *more):
+        return [
+            text("New expense", line(0)),
+            field(line(2), amount, "Miles", focused=True),
+            button("Save", line(4)),
+            *more,
+        ]
+
+    app(form(""), form(""), form("20"), form("", text("Taxi 20", line(6))))
+    assert 'text=PARAMS["miles"], changed=True' in teach(cli, "type 20", "tap Save")
+    app(form(""), form(""), form("20"), form("20", text("Please pick a date", line(6))))
+    assert run(cli)["status"] == "failed"
+
+
+def test_a_menu_that_only_closes_has_not_archived_its_row(cli, app):
+    def inbox(*subjects):
+        rows = [
+            node("LinearLayout", line(at), text(subject, line(at, 0, 700)), button("More", line(at, 800)))
+            for at, subject in enumerate(subjects, 2)
+        ]
+        return [text("Inbox", line(0)), *rows]
+
+    whole = inbox("Invoice", "Team lunch", "Holiday plan")
+    menu = [*whole, button("Star", line(7, 500)), button("Archive", line(8, 500))]
+    app(whole, menu, inbox("Invoice", "Holiday plan"))
+    assert teach(cli, "tap More --inside 'Team lunch'", "tap Archive").endswith('text="Team lunch", gone=True)\n')
+    app(whole, menu, whole)
+    assert run(cli)["status"] == "failed"

@@ -13,7 +13,7 @@ from phonewright.screen.relocate import is_displaced, is_other_screen, is_same_s
 from phonewright.screen.relocate.wording import Likeness, compare
 from phonewright.screen.selector import Selector
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag
+from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import plain, tokens
 
 #: Words that say how something ended, as against what a page is called.
@@ -31,6 +31,9 @@ def is_reached(sighting: Sighting, screen: Screen, *, gone: bool) -> bool:
         return not is_there and not is_other_screen(sighting.screen, screen)
     mark = _mark(sighting)
     found = (find if mark and mark.is_behind else shown)(screen, as_recorded(sighting))
+    if mark and mark.role is not Role.FIELD:
+        # A form that was refused still holds what was typed.
+        found = [match for match in found if match.element.role is not Role.FIELD]
     return bool(found) and not is_other_screen(sighting.screen, screen, mark)
 
 
@@ -81,7 +84,8 @@ def is_outcome(text: str) -> bool:
 
 
 def _mark(sighting: Sighting) -> Element | None:
-    return next((match.element for match in find(sighting.screen, as_recorded(sighting))), None)
+    found = (match.element for match in find(sighting.screen, as_recorded(sighting)))
+    return min(found, key=lambda element: element.role is Role.FIELD, default=None)
 
 
 def _may_mean_the_same(old: Element, new: Element) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from phonewright.routines.steps import PRESSES, TYPING, WAITS, Step
-from phonewright.screen.effects import has_changed
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_tab
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.session.redaction import NOT_KEPT
 from phonewright.session.warden import SYSTEM_KEYS
 
@@ -39,6 +40,16 @@ def _only_moves(step: Step) -> bool:
     return step.verb in _MOVING or step.entry.action.get("key") in _LEAVING_KEYS
 
 
+def _is_turned_down(step: Step, before: Screen, reads: Sequence[Screen]) -> bool:
+    """The app reports a failure, if only for a moment on the same page, or asks for the PIN afresh."""
+    last, keypad = reads[-1], keypad_on(reads[-1])
+    if before.app != last.app:
+        return False
+    if step.verb in TYPING and keypad and not keypad.dots and secret_prompt(last) == secret_prompt(before) != "":
+        return True
+    return any(reports_a_new_failure(before, each) for each in ([last] if turned_the_page(before, last) else reads))
+
+
 def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
     """`looks` are the steps between this input and the next."""
     before, action = step.before, step.entry.action
@@ -56,12 +67,8 @@ def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
         return any(screen.app == action["app"] for each in (step, *looks) for screen in each.reads)
     if before is None or not reads:
         return False
-    if (
-        not any("selector" in each.entry.action for each in passed)
-        and before.app == reads[-1].app
-        and not _only_moves(step)
-        and reports_a_new_failure(before, reads[-1])
-    ):
+    is_checked = any("selector" in each.entry.action for each in passed)
+    if not (is_checked or _only_moves(step)) and _is_turned_down(step, before, reads):
         return False
     element = step.element()
     # A field is read back, and so is a hidden one unless it is private.

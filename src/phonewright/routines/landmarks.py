@@ -57,6 +57,14 @@ def landmark(
     return {"changed": True} if before and after.shows_all and has_changed(before, after) and not is_idle else {}
 
 
+def row_that_went(before: Screen, tapped: Element | None, after: Screen) -> Parts:
+    """A checkpoint on the row that was tapped, if its page is showing again without it."""
+    row = Rows(before).of(tapped) if tapped and not is_a_new_page(before, after) else None
+    title = row.captions[0].text if row and row.is_entry and row.captions else ""
+    is_gone = fold(title) and after.shows_all and not shown(after, Selector(text=title))
+    return {"text": title, "gone": True} if is_gone else {}
+
+
 def is_a_new_page(before: Screen, after: Screen) -> bool:
     """Much may change on one page, so its title must be another too."""
     titles = [[text for kind, text, _ in _ranked(each, ())[:1] if kind == _TITLE] for each in (before, after)]
@@ -106,6 +114,8 @@ def _on_the_same_page(
     title = [part.text for part in row.captions[:1]] if row and row.is_entry else []
     for text in [*title, *reversed(list(values))]:
         selector = Selector(text=text) if fold(text) and "\n" not in text and len(text) <= _LONGEST_TEXT * 2 else None
+        if selector and text not in title and _stays_in_place(before, after, selector):
+            continue
         if selector and (text in values or is_stable(text)) and has_changed(before, after, selector):
             if any(match.element.role is not Role.FIELD for match in shown(after, selector)):
                 yield {"text": text, "changed": True}
@@ -116,11 +126,19 @@ def _on_the_same_page(
     yield from ({"text": text} for kind, text, _ in news if kind < _IN_A_LIST and not _shows(before, {"text": text}))
     yield from _gone(before, after, values)
     for new in after.in_front:
-        if new.texts and new.role is not Role.FIELD and fold(new.own_name) not in before.by_words:
+        is_entered = any(has_words(new.own_name, value) for value in values)
+        is_a_count = new.role is Role.TEXT and any(char.isdigit() for char in new.own_name)
+        if is_a_count and not is_entered and fold(new.own_name) not in before.by_words:
             counter = value_selector(after, new, None)
             is_lasting = not counter.nth and all(map(is_stable, counter.words)) and bool(shown(before, counter))
             if is_lasting and has_changed(before, after, counter):
                 yield counter.to_json() | {"changed": True}
+
+
+def _stays_in_place(before: Screen, after: Screen, value: Selector) -> bool:
+    """A value that is only written another way, as when its field loses the focus, shows no effect that will last."""
+    then, now = ([(match.element.role, match.box.top) for match in shown(each, value)] for each in (before, after))
+    return then == now
 
 
 def _new_ids(before: Screen, after: Screen) -> Iterator[Parts]:

@@ -86,6 +86,10 @@ class Script:
         """A selector that names what was typed earlier, such as a search result, follows that parameter."""
         return {key: self._following(part) if key in _WORDS else part for key, part in parts.items()}
 
+    def as_param(self, value: str) -> Param | str:
+        """The parameter that has this value, if one does."""
+        return next((Param(name) for name, each in self._declared().items() if each == value), value)
+
     def _following(self, words: Any) -> Any:
         if isinstance(words, dict):
             return self.with_params(words)

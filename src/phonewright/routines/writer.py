@@ -7,7 +7,7 @@ from typing import Any
 from phonewright.routines.cutting import Album, ImageWriter
 from phonewright.routines.effects import stays_as_it_is
 from phonewright.routines.intents import as_intents
-from phonewright.routines.landmarks import is_a_new_page, landmark, lasting_texts
+from phonewright.routines.landmarks import is_a_new_page, landmark, lasting_texts, row_that_went
 from phonewright.routines.memory import Memory, Sighting
 from phonewright.routines.recall import has_a_picture, thumbnail_of
 from phonewright.routines.script import Script, Source, call, name_from
@@ -63,7 +63,7 @@ class Writer:
             self.checkpoint("start", None, first.before, only_arrives=True)
         scrolls: list[Step] = []
         interrupted: tuple[Step, str] | None = None
-        for step, following in zip(steps, [*steps[1:], None], strict=True):
+        for previous, step, following in zip([None, *steps], steps, [*steps[1:], None], strict=False):
             if step.verb not in ACTIONS:
                 self._warn(f"{step.verb} is left out, since a routine cannot do it.")
             elif step.verb == "scroll" and not step.entry.targets and following:
@@ -80,7 +80,7 @@ class Writer:
                 # The checkpoint comes once the pop-up is out of the way.
                 interrupted = (step, name) if following and _is_put_off(step, following) else None
                 is_checked = is_checked or interrupted is not None
-                if name and not is_checked and not self._check_after(step, name):
+                if name and not is_checked and not self._check_after(step, name, previous):
                     self._warn_if_unseen(step, following)
         self._give_reads()
 
@@ -93,12 +93,24 @@ class Writer:
         tapped: Element | None = None,
         *,
         only_arrives: bool = False,
+        opener: Step | None = None,
     ) -> bool:
-        """False where nothing that lasts sets the screen apart. A step that `only_arrives` commits nothing."""
+        """False where nothing that lasts sets the screen apart.
+
+        A step that `only_arrives` commits nothing. The `opener` is the step before, which may have opened a menu.
+        """
         # A replay may be where nothing reads text from pictures.
         after = without_text(after)
-        if parts := landmark(before, after, list(self.script.params.values()), also_on, tapped):
-            self.script.lines.append(call("checkpoint", name, **self.script.with_params(parts)))
+        values = list(self.script.params.values())
+        parts = landmark(before, after, values, also_on, tapped)
+        if opener and opener.before and (parts.get("gone") or "text" not in parts):
+            # That a menu has closed does not show that its command did anything to the row.
+            parts = row_that_went(opener.before, opener.element(), after) or parts
+        if parts:
+            written = self.script.with_params(parts)
+            if parts.get("changed") and parts.get("text") in values:
+                written["text"] = self.script.as_param(parts["text"])
+            self.script.lines.append(call("checkpoint", name, **written))
             if selected := {key: value for key, value in parts.items() if key in Selector.model_fields}:
                 is_a_landmark = only_arrives and (before is None or is_a_new_page(before, after))
                 seen = Sighting("checkpoint", Selector(**selected), after, before=before, is_a_landmark=is_a_landmark)
@@ -245,7 +257,7 @@ class Writer:
             return selector.to_json() | {"spot": spot}
         return selector.to_json()
 
-    def _check_after(self, step: Step, name: str) -> bool:
+    def _check_after(self, step: Step, name: str, previous: Step | None) -> bool:
         """Write the checkpoint, if the step needs one. False if it does, and nothing showed its effect."""
         before, readable = step.before, [screen for screen in step.reads if not screen.unreadable and not screen.locked]
         changed = [screen for screen in readable if screen != before or step.verb in OPENING]
@@ -254,17 +266,19 @@ class Writer:
         # The last read in the same app is where things came to rest; the first may be a splash or a spinner.
         after = [screen for screen in changed if screen.app == changed[0].app][-1]
         # A flick never travels the same distance twice, so where it ended is nothing to check.
-        if step.only_scrolled(after) or (step.verb in TYPING and not turned_the_page(before, after)):
+        if step.only_scrolled(after):
             return True
-        if not turned_the_page(before, after) and reports_a_new_failure(before, after):
+        if not turned_the_page(before, after) and any(reports_a_new_failure(before, each) for each in changed):
             self._warn(f"the app reported a failure after {_in_words(step)}.")
+            return True
+        if step.verb in TYPING and not turned_the_page(before, after):
             return True
         if step.verb in OPENING:
             # Where a replay starts is not known, so what was on the screen before opening says nothing.
             return self.checkpoint(name, None, after, changed[0], only_arrives=True)
         only_arrives = step.verb in PRESSES and not step.was_risky
         return has_changed(before, after) and self.checkpoint(
-            name, before, after, changed[0], step.element(), only_arrives=only_arrives
+            name, before, after, changed[0], step.element(), only_arrives=only_arrives, opener=previous
         )
 
 

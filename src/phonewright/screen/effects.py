@@ -20,8 +20,10 @@ def has_changed(before: Screen, after: Screen, selector: Selector | None = None)
         return True
     if selector is None:
         return _content(before) != _content(after)
-    then, now = ([_in_its_row(each, match.element) for match in shown(each, selector)] for each in (before, after))
-    return then != now
+    then, now = ([match.element for match in shown(each, selector)] for each in (before, after))
+    if any(element.role is not Role.FIELD for element in now):
+        then, now = ([element for element in each if element.role is not Role.FIELD] for each in (then, now))
+    return [_in_its_row(before, each) for each in then] != [_in_its_row(after, each) for each in now]
 
 
 def turned_the_page(before: Screen, after: Screen) -> bool:

@@ -99,13 +99,16 @@ def _is_over(screen: Screen, upper: Element, lower: Element) -> bool:
 
 
 def _is_plate_under(screen: Screen, plate: Element, control: Element) -> bool:
-    """Where a dump has no drawing order: a bare strip that holds a named control beside it is its background."""
+    """Where a dump has no drawing order: a strip that holds a control beside it is its background.
+
+    One with words of its own is that only for a box to tick, whose label it is.
+    """
     node = screen.nodes[plate.index]
     return (
-        not (node.layer or plate.words)
-        and bool(control.words)
+        not node.layer
+        and (Flag.CHECKABLE in control.flags or bool(control.words and not plate.words))
         and node.parent == screen.nodes[control.index].parent
-        and len(screen.tree.subtree(plate.index)) == 1
+        and len(screen.tree.subtree(plate.index)) <= 1 + bool(plate.words)
         and plate.box.overlap(control.box) == control.box
         and control.box.area < plate.box.area < screen.box.area * _LARGEST_PLATE
     )

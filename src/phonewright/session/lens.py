@@ -17,6 +17,7 @@ from phonewright.screen.images import ocr
 from phonewright.screen.model import Screen
 from phonewright.screen.tree import Flag
 from phonewright.screen.widgets.keypads import without_entered_digits
+from phonewright.screen.widgets.passwords import without_shown_passwords
 from phonewright.session.guide import Cost
 from phonewright.session.home import Home
 from phonewright.session.lease import Lease
@@ -168,7 +169,7 @@ class Lens:
                 self.raw, self.last = raw, dataclasses.replace(raw, nodes=(), app=app, activity="", unreadable=why)
                 return self.last
         self._look_for_codes(raw)
-        self.raw, self.last = raw, without_entered_digits(self.scrubber().screen(raw))
+        self.raw, self.last = raw, without_entered_digits(without_shown_passwords(self.scrubber().screen(raw)))
         if not (raw.unreadable or raw.has_empty_web_view):
             self._remember_private(raw, self.last)
         return self.last

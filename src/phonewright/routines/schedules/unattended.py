@@ -52,7 +52,7 @@ def _begin(gate: Gate, schedule: Schedule) -> Result:
 def _resume(gate: Gate, schedule: Schedule, run: str) -> Result:
     name, seconds = schedule.routine, schedule.timeout
     result = while_awake(gate, partial(resume_routine, gate, name, run_id=run, seconds=seconds, heals=schedule.heals))
-    if result.status == "failed" and result.steps and not result.touched:
+    if result.status == "failed" and result.steps and not result.steps[-1].touched:
         result.notes.append("The phone may have been used while this waited, by a person or by another schedule.")
     return result
 

@@ -10,6 +10,8 @@ _FILLERS = frozenset(["a", "an", "the", "to", "of", "for", "in", "on", "by", "an
 #: Verbs that only lead to what follows them, so that one is as good as another.
 _LEADS = frozenset("view see open show go visit try explore".split())
 _NEGATIONS = frozenset("no not don never cancel undo stop without skip later all 不 别 勿 未 已 全 消".split())
+#: Added to a command, these make it another: "Save" and "Save draft".
+_QUALIFIERS = frozenset("draft copy template permanently forever everyone anyway 草 副".split())
 _OPPOSITES = [
     frozenset(pair.split("/"))
     for pair in """
@@ -73,7 +75,7 @@ def _singular(word: str) -> str:
 
 
 def _opposed(lost: set[str], gained: set[str]) -> bool:
-    if bool(lost & _NEGATIONS) != bool(gained & _NEGATIONS):
+    if bool(lost & _NEGATIONS) != bool(gained & _NEGATIONS) or (not lost and gained & _QUALIFIERS):
         return True
     return any(_opposites(word) & others for words, others in ((lost, gained), (gained, lost)) for word in words)
 

@@ -63,9 +63,19 @@ def steppers_on(screen: Screen) -> list[Stepper]:
     return [
         each
         for each in rows
-        if _is_called(each.less, _LESS) and _is_called(each.more, _MORE) and each.value is not None
+        if (_is_called(each.less, _LESS) and _is_called(each.more, _MORE)) or _is_between_twin_icons(each)
+        if each.value is not None
         if each.less.box.shares_row(each.reading.box) and each.more.box.shares_row(each.reading.box)
     ]
+
+
+def _is_between_twin_icons(stepper: Stepper) -> bool:
+    """Only a field, since a count of likes stands between two icons too."""
+    less, field, more = stepper.less.box, stepper.reading.box, stepper.more.box
+    are_icons = all(each.is_icon and each.role is Role.BUTTON for each in (stepper.less, stepper.more))
+    gaps = (field.left - less.right, more.left - field.right, less.width - more.width)
+    is_tight = all(abs(gap) * 2 < less.width for gap in gaps)
+    return stepper.reading.role is Role.FIELD and are_icons and is_tight
 
 
 def _is_called(element: Element, way: re.Pattern[str]) -> bool:

@@ -19,6 +19,7 @@ from phonewright.screen.recognised import is_recognised
 from phonewright.screen.render import called
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
+from phonewright.screen.widgets.passwords import is_password_field
 from phonewright.screen.words import quote, tokens
 from phonewright.session.actions import ClearText, IntoField, TypeSecret, TypeText
 from phonewright.session.handlers.aiming import Aim, aim, note_target
@@ -136,7 +137,7 @@ def _is_private(turn: Turn, target: Aim) -> bool:
     """Whether what goes there must be taken for a password."""
     screen = target.screen
     if target.element:
-        return Flag.PASSWORD in target.element.flags
+        return is_password_field(target.element)
     if keypad := keypad_on(screen):
         return keypad.is_private
     return bool(screen.gap or is_recognised(screen) or secret_prompt(screen)) or turn.focus().is_password

@@ -16,6 +16,7 @@ from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in
 from phonewright.screen.widgets.numbers import steppers_on
+from phonewright.screen.widgets.passwords import is_password_field
 from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
 from phonewright.screen.words import fold, plain, quote
 from phonewright.session.actions import HideKeyboard, SetValue
@@ -27,7 +28,7 @@ from phonewright.session.turn import Turn
 
 STATES = {"on": True, "true": True, "yes": True, "checked": True}
 STATES |= {"off": False, "false": False, "no": False, "unchecked": False}
-_CONFIRMS = re.compile("ok|okay|done|set|确定|確定|完成|확인|aceptar|fertig|ок|готово")
+_CONFIRMS = re.compile("ok|okay|done|set|confirm|确认|确定|確定|完成|확인|aceptar|fertig|ок|готово")
 _ARROWS = "▾▼▽⌄˅›"
 _INVITES_A_CHOICE = re.compile(rf"select|choose|pick|选择|[{_ARROWS}]")
 _MOST_SCROLLS = 30
@@ -38,7 +39,7 @@ def set_value(turn: Turn, action: SetValue) -> str:
     target = _aim(turn, action)
     screen, element = target.screen, target.element
     control = element and holder_for(screen, element)
-    if control and Flag.PASSWORD in control.flags:
+    if control and is_password_field(control):
         raise Refused("That is a password field.", "Use type_secret.")
     turn.entry.action["value"], turn.before = value, screen
     name = "The picker"

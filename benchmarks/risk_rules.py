@@ -1,6 +1,6 @@
 """Scores the risk rules on labelled cases, and counts the controls that they flag on real screens.
 
-    python benchmarks/risk.py DATA [--list]
+    python benchmarks/risk_rules.py DATA [--list]
 
 DATA is the folder of captures. A case in tests/risk/cases is one line: `ask` or `pass`, the control, then the texts
 above it, separated by ` | `. A control is a button unless it is written `#id` (an icon) or `~label` (a slider).
