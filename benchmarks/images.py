@@ -20,9 +20,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
-from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.images.picture import Picture
 from phonewright.screen.images.reference import cut_around
+from phonewright.screen.parse.android_xml import read_android_xml
 
 DATA = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared" / "data"
 SEED = int(sys.argv[2]) if sys.argv[2:] else 0

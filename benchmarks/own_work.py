@@ -8,15 +8,15 @@ from pathlib import Path
 
 from bench import DATA, Missing, Row
 
+from phonewright.actions.base import parse_action
 from phonewright.config import load_settings
 from phonewright.devices.protocol import Capability, Device
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.relocate import relocate
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.tree import Flag
-from phonewright.session.actions import parse_action
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
 
 _TRIES = 5
 #: A tenth of the nodes may cost this much less for each, and the growth still be called linear.

@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 from phonewright.errors import Ambiguous, Covered, NotFound
-from phonewright.routines.memory import Sighting
-from phonewright.routines.recall import has_a_picture, heal, recall, thumbnail_of
+from phonewright.routines.heal.find_target import find_target, has_a_picture, heal, thumbnail_of
+from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.touch import element_at, tap_point
 
 
@@ -27,10 +27,10 @@ def answer(old_file, old_point, new_file):
     if element is None:
         return None
     look = thumbnail_of(element, old, old_photo.read_bytes) if old_photo.exists() and has_a_picture(element) else None
-    sighting = Sighting("tap", lasting_selector(old, element, near=point), old, element.index, point, look=look)
+    sighting = RecordedTarget("tap", lasting_selector(old, element, near=point), old, element.index, point, look=look)
     photo = new_photo.read_bytes if new_photo.exists() else None
     try:
-        match = recall(sighting, new, photo=photo)
+        match = find_target(sighting, new, photo=photo)
     except (NotFound, Ambiguous, Covered):
         match = heal(sighting, new, photo=photo)
     return match and tap_point(new, match.element, match.box)

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonewright.devices.inputs import Stroke, Touch
-from phonewright.guard.risk.inputs import assess
-from phonewright.guard.risk.lexicon import lexicon
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.policy.risk.inputs import assess
+from phonewright.policy.risk.lexicon import lexicon
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.touch import tap_point
 from phonewright.screen.tree import Flag, Node, Role
 

@@ -8,7 +8,7 @@ from typing import Any
 import typer.main
 
 from phonewright.cli.app import app
-from phonewright.tools.pages import INSTRUCTIONS
+from phonewright.tools.docs import INSTRUCTIONS
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.table import DEFAULT_GROUPS, TOOLS
 from phonewright.tools.tool import Tool

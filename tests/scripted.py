@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from phonewright.screen.resolve import resolve
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector import Selector
 
 
 @dataclass

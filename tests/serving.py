@@ -15,13 +15,13 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from phonewright.config import load_settings
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 from phonewright.server.address import Address
-from phonewright.server.offer import Offer
+from phonewright.server.agents import ToolConfig
 from phonewright.server.panel.keys import PanelKeys
 from phonewright.server.running import serving
 from phonewright.server.tokens import Tokens
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
 
 PIN = "739146"
 #: Up to the tap that asks.
@@ -98,7 +98,7 @@ class Server:
 def in_this_process(public=None, **offer):
     with (
         Home(load_settings()) as home,
-        serving(home, Address("127.0.0.1", 0, public), Offer(**offer), tunnels=False, tell=print) as (address, _),
+        serving(home, Address("127.0.0.1", 0, public), ToolConfig(**offer), tunnels=False, tell=print) as (address, _),
     ):
         yield Server(address.local, home)
 

@@ -9,9 +9,9 @@ from driving import BANK, commands, do, install, shop
 from scripted import calls, finishes, scripted
 from support import ROOT
 
+from phonewright.actions.verbs import VERB_NAMES
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
-from phonewright.session.verbs import VERB_NAMES
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")

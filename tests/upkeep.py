@@ -5,10 +5,10 @@ import shlex
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_shell
 from phonewright.errors import UsageError
-from phonewright.guard.restraints import Restraints
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
-from phonewright.tools.desk import Desk
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.policy.restrictions import Restrictions
+from phonewright.tools.dispatcher import Dispatcher
 
 GAME = "com.example.arcade"
 #: How the programs that only read begin. Whatever else the phone ran counts as a change.
@@ -45,5 +45,5 @@ def code_of(call, /, *arguments, **options):
         return error.code
 
 
-def desk(home, *, is_shared=False):
-    return Desk(home, "sim", Restraints(), is_shared=is_shared)
+def dispatcher(home, *, is_shared=False):
+    return Dispatcher(home, "sim", Restrictions(), is_shared=is_shared)

@@ -2,9 +2,9 @@
 
 from phonewright import Pending
 from phonewright.config import load_settings
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
 
 _MOST_REQUESTS = 20
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from phonewright.errors import Pending, PhonewrightError, Refused
 
 if TYPE_CHECKING:
+    from phonewright.gate.results import Result
     from phonewright.phone import Phone, connect
-    from phonewright.session.results import Result
 
 __all__ = ["Pending", "Phone", "PhonewrightError", "Refused", "Result", "connect"]
 

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ValidationError
 
+from phonewright.actions.base import parse_action
+from phonewright.actions.batch import parse_steps, run_batch
+from phonewright.actions.verbs import Verbs
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.errors import UsageError, explain
-from phonewright.guard.policy import Narrowing
-from phonewright.session.actions import parse_action
-from phonewright.session.batch import parse_steps, run_batch
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.results import Result
-from phonewright.session.verbs import Verbs
-from phonewright.session.waiting import Patience
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
+from phonewright.gate.waiting import WaitOptions
+from phonewright.policy.rules import Restriction
 
 if TYPE_CHECKING:
     from phonewright.care.verbs import Care
-    from phonewright.lab.verbs import Toolbox
+    from phonewright.emu.verbs import Toolbox
 
 
 def connect(
@@ -36,7 +36,7 @@ def connect(
     """
     settings = load_settings(**({"home": home} if home else {}))
     found = open_device(settings, device)
-    return Phone(Gate(Home(settings), found, Patience(wait_for_owner)), check=check)
+    return Phone(Gate(Home(settings), found, WaitOptions(wait_for_owner)), check=check)
 
 
 class Phone(Verbs):
@@ -73,12 +73,12 @@ class Phone(Verbs):
         """Device care: `phone.care.scan()`."""
         from phonewright.care.verbs import Care
 
-        return Care(lambda chore: self._checked(self._gate.perform(chore)))
+        return Care(lambda action: self._checked(self._gate.perform(action)))
 
     @property
     def emu(self) -> Toolbox:
         """The emulator toolbox: `phone.emu.install("app.apk")`."""
-        from phonewright.lab.verbs import Toolbox
+        from phonewright.emu.verbs import Toolbox
 
         return Toolbox(lambda: self._gate, self._checked)
 
@@ -114,13 +114,13 @@ class Phone(Verbs):
         """Hold this session to less than the owner's policy allows. It cannot be undone."""
         asked = {"mode": mode, "apps": apps, "max_actions": max_actions, "max_minutes": max_minutes, "preset": preset}
         try:
-            self._gate.narrow(Narrowing.model_validate(asked))
+            self._gate.narrow(Restriction.model_validate(asked))
         except ValidationError as error:
             raise UsageError(f"{explain(error)}.") from None
 
     def start_recording(self, name: str) -> None:
         """What is done on this phone from now on, from any front end, will become the routine `name`."""
-        from phonewright.routines.recorder import start_recording
+        from phonewright.routines.record.recorder import start_recording
 
         start_recording(self._gate.home, self.serial, name)
 
@@ -131,7 +131,7 @@ class Phone(Verbs):
         step is saved only as `incomplete`. Warnings are comments in the code.
         """
         from phonewright.routines.approval import request_approval
-        from phonewright.routines.recorder import stop_recording
+        from phonewright.routines.record.recorder import stop_recording
 
         routine, _ = stop_recording(self._gate.home, self.serial, params, incomplete=incomplete)
         request_approval(self._gate.home, routine)
@@ -149,7 +149,7 @@ class Phone(Verbs):
     ) -> Result:
         """Replay a routine, if the owner has approved it. Without `heal`, it stops at the first target that changed."""
         from phonewright.routines.library import Library
-        from phonewright.routines.running import run_routine
+        from phonewright.routines.replay.start import run_routine
 
         library = Library(self._gate.home)
         routine = library.current(name) if version is None else library.get(name, version)
@@ -166,7 +166,7 @@ class Phone(Verbs):
         timeout: float = 300,
     ) -> Result:
         """Go on from where the last run stopped. If that step may have happened, `stopped_step` must say what to do."""
-        from phonewright.routines.running import resume_routine
+        from phonewright.routines.replay.start import resume_routine
 
         if stopped_step not in (None, "retry", "skip"):
             raise UsageError('stopped_step is "retry" or "skip".')

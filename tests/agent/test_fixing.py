@@ -5,9 +5,9 @@ from driving import do, install, shop, taps
 from scripted import FINISH, calls, finishes
 
 from phonewright.config import load_settings
-from phonewright.guard.restraints import Restraints
-from phonewright.session.home import Home
-from phonewright.tools.desk import Desk
+from phonewright.gate.home import Home
+from phonewright.policy.restrictions import Restrictions
+from phonewright.tools.dispatcher import Dispatcher
 
 
 def tapping(*texts):
@@ -71,13 +71,13 @@ def test_a_model_that_only_says_it_is_done_mends_nothing(cli, sim, general, brok
 
 def test_an_outside_agent_mends_it_through_the_tools(cli, sim, broken):
     with Home(load_settings()) as home:
-        desk = Desk(home, None, Restraints(), is_shared=False)
-        assert "not waiting" in desk.call("phone_routine_fix", {"name": "claim", "finished": True}).message
-        told = desk.call("phone_routine_fix", {"name": "claim"})
+        dispatcher = Dispatcher(home, None, Restrictions(), is_shared=False)
+        assert "not waiting" in dispatcher.call("phone_routine_fix", {"name": "claim", "finished": True}).message
+        told = dispatcher.call("phone_routine_fix", {"name": "claim"})
         assert 'tap("Rewards")' in told.message and "Account" in told.screen
         for text in ("Catalogue", "Home", "Account", "Loyalty club"):
-            desk.call("phone_tap", {"text": text})
-        result = desk.call("phone_routine_fix", {"name": "claim", "finished": True})
+            dispatcher.call("phone_tap", {"text": text})
+        result = dispatcher.call("phone_routine_fix", {"name": "claim", "finished": True})
     assert (result.status, len(shop(sim)["claimed_days"])) == ("done", 2)
     assert '+tap("Loyalty club")' in result.run["repair"]["diff"] and "Catalogue" not in result.run["repair"]["diff"]
 
@@ -87,8 +87,8 @@ def test_what_another_routine_did_meanwhile_is_no_mending(cli, sim):
     install(cli, 'tap("Catalogue")', "other")
     assert [cli("routine", "run", name).code for name in ("task", "other")] == [1, 0]
     with Home(load_settings()) as home:
-        desk = Desk(home, None, Restraints(), is_shared=False)
-        assert "Other work" in desk.call("phone_routine_fix", {"name": "task", "finished": True}).message
+        dispatcher = Dispatcher(home, None, Restrictions(), is_shared=False)
+        assert "Other work" in dispatcher.call("phone_routine_fix", {"name": "task", "finished": True}).message
 
 
 def test_parameters_comments_and_blocks_survive_two_mendings(cli, sim, general):

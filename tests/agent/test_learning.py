@@ -4,10 +4,10 @@ import pytest
 from driving import do, install, save, shop, taps
 from scripted import FINISH, calls, does, finishes
 
-from phonewright.routines.learning import decides_a_later_step
+from phonewright.routines.record.learning import decides_a_later_step
 from phonewright.routines.steps import Step
-from phonewright.routines.templates import template_for, values_for
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.routines.task_pattern import template_for, values_for
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.tree import Role
 from phonewright.store.trace import Entry
 

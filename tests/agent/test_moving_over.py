@@ -83,7 +83,7 @@ def test_an_iphone_is_reached_at_its_wda_url_under_its_device_id(cli, sim, sim_a
     monkeypatch.setenv("PHONE_AGENT_DEVICE_TYPE", "ios")
     model.will(does("Home"), FINISH, does("Home"), FINISH)
     assert task("go home", "--wda-url", url, "--device-id", "my-phone", "--no-learn")["status"] == "done"
-    monkeypatch.setattr("phonewright.cli.doing._WDA_URL", url)
+    monkeypatch.setattr("phonewright.cli.commands.agent._WDA_URL", url)
     assert task("go home", "--no-learn")["status"] == "done"
     assert all(serial in do(cli, "trace --json").out for serial in ("ios:my-phone", f"ios:{url[7:]}"))
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import pytest
 
-from phonewright.agent.autoglm_dialect import AutoGlmDialect
+from phonewright.agent.dialects.autoglm import AutoGlmDialect
+from phonewright.agent.dialects.autoglm_parser import read_call, thinking_so_far
+from phonewright.agent.dialects.tools import ToolDialect
 from phonewright.agent.history import History
 from phonewright.agent.model import Model
-from phonewright.agent.moves import Reply, Sight, Unusable
-from phonewright.agent.replies import read_call, thinking_so_far
-from phonewright.agent.tool_dialect import ToolDialect
+from phonewright.agent.moves import Observation, Reply, Unusable
 from phonewright.screen.model import Screen
 
 TAP, TEA = ("Tap", {"element": [1, 2]}), ("Type", {"text": "tea"})
@@ -122,7 +122,9 @@ def test_the_thinking_is_shown_as_it_comes_and_the_call_is_not(reply):
 
 
 def move_in(dialect, text):
-    return dialect(Model("", "", "", ""), History("a task"), []).move(Reply(text), Sight(Screen((), (1080, 2400))))
+    return dialect(Model("", "", "", ""), History("a task"), []).move(
+        Reply(text), Observation(Screen((), (1080, 2400)))
+    )
 
 
 @pytest.mark.parametrize(

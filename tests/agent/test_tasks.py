@@ -8,7 +8,7 @@ import pytest
 from driving import BANK, do, shop, taps
 from scripted import FINISH, calls, does, finishes
 
-from phonewright.screen.pixels import size_of
+from phonewright.screen.images.pixels import size_of
 
 PIN = "739146"
 CLAIM, TRANSFER = "claim today's reward in the shop", "send 25.50 to Ann from the bank"
@@ -128,7 +128,7 @@ def test_a_general_model_gets_text_and_a_picture_only_when_it_asks_or_the_tree_i
 
 
 def test_every_gesture_of_autoglm_reaches_the_phone(cli, sim, model, task, monkeypatch):
-    monkeypatch.setattr("phonewright.agent.autoglm_dialect._HOLD_SECONDS", 0.6)
+    monkeypatch.setattr("phonewright.agent.dialects.autoglm._HOLD_SECONDS", 0.6)
     do(cli, "open Shop")
     model.will(
         model.taps("Green tea", action="Long Press"),

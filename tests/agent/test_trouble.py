@@ -9,7 +9,7 @@ from scripted import FINISH, Raw, calls, does, finishes, says, stream
 
 from phonewright.agent.history import tokens_in
 from phonewright.config import load_settings
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 KEY = "sk-0123456789"
 

@@ -12,7 +12,7 @@ import pytest
 from real_adb import closed_port, free_port
 
 import phonewright
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.errors import DeviceTimeout, DeviceUnavailable, LinkLost
 from phonewright.sim.remote import Remote
 from phonewright.sim.wire.server import PAIRING_CODE

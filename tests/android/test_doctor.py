@@ -3,7 +3,7 @@
 import pytest
 from real_adb import closed_port
 
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.doctor import examine
 
 

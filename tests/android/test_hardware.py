@@ -11,8 +11,8 @@ from phonewright.config import load_settings
 from phonewright.devices.android import keyboard
 from phonewright.devices.android.doctor import examine
 from phonewright.devices.discovery import open_device, open_shell
-from phonewright.screen.describe import selector_for
-from phonewright.screen.resolve import resolve
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.tree import Role
 
 pytestmark = pytest.mark.hardware

@@ -18,15 +18,13 @@ from hypothesis import strategies as st
 from support import need
 
 from phonewright.config import load_settings
-from phonewright.devices.android.adb import Output
-from phonewright.devices.android.labels.cache import NameCache
-from phonewright.devices.android.labels.names import launcher_names
-from phonewright.devices.android.labels.parse_activities import Package, parse_launcher_packages
-from phonewright.devices.android.labels.parse_table import Table
-from phonewright.devices.android.labels.parse_zip import resource_table
-from phonewright.devices.android.labels.resolve import resolve_names
-from phonewright.devices.android.labels.source import Budget, InMemory, Malformed
-from phonewright.devices.android.shell import Shell, line
+from phonewright.devices.android.adb.client import Output
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.apk.activities import Package, parse_launcher_packages
+from phonewright.devices.android.apk.archive import resource_table
+from phonewright.devices.android.apk.names import NameCache, launcher_names, resolve_names
+from phonewright.devices.android.apk.resource_table import Table
+from phonewright.devices.android.apk.source import Budget, InMemory, Malformed
 from phonewright.devices.discovery import open_shell
 from phonewright.errors import LinkLost
 from phonewright.sim import apk
@@ -301,7 +299,7 @@ def test_a_real_apk_agrees_with_aapt():
 
 def test_a_large_table_takes_few_round_trips(tmp_path, monkeypatch):
     need(FRAMEWORK.exists(), "needs Debian's android-framework-res")
-    monkeypatch.setattr("phonewright.devices.android.labels.names._FRAMEWORK", str(FRAMEWORK))
+    monkeypatch.setattr("phonewright.devices.android.apk.names._FRAMEWORK", str(FRAMEWORK))
     (tmp_path / "a.apk").write_bytes(build({"": [0x01040000]}))  # @android:string/cancel
     server = ThisMachine(block("a.b", tmp_path / "a.apk"))
     found = launcher_names(Shell(server, "x"), tmp_path)["a.b"]

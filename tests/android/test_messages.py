@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from phonewright.devices.android.adb import Output
+from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.messages import read_messages
-from phonewright.devices.android.parse_messages import parse_hex_sms, parse_notifications, parse_plain_sms
+from phonewright.devices.android.parse.messages import parse_hex_sms, parse_notifications, parse_plain_sms
 from phonewright.errors import DeviceError
 
 NOW = 1_900_000_000

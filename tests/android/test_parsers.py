@@ -5,15 +5,16 @@ import re
 
 import pytest
 
-from phonewright.devices.android import observe, parse_state
-from phonewright.devices.android.adb import Output
+from phonewright.devices.android import observe
+from phonewright.devices.android.adb.client import Output
+from phonewright.devices.android.adb.wireless import parse_wifi_address
 from phonewright.devices.android.apps import check_start
 from phonewright.devices.android.gestures import check_input
-from phonewright.devices.android.parse_apps import parse_components, parse_media_sessions, parse_packages
-from phonewright.devices.android.parse_devices import parse_devices
-from phonewright.devices.android.wireless import parse_wifi_address
+from phonewright.devices.android.parse import state
+from phonewright.devices.android.parse.apps import parse_components, parse_media_sessions, parse_packages
+from phonewright.devices.android.parse.devices import parse_devices
 from phonewright.errors import DeviceError, InputRejected, Unsupported
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.tree import Flag, Role
 
 
@@ -34,16 +35,16 @@ def playing(text):
 
 
 STATE = {
-    "package": lambda text: parse_state.parse_foreground(text).package,
-    "activity": lambda text: parse_state.parse_foreground(text).activity,
-    "focused_window": lambda text: parse_state.parse_foreground(text).window,
-    "has_focus_lines": lambda text: bool(parse_state.parse_foreground(text).window),
-    "keyguard_showing": parse_state.parse_locked,
-    "keyguard_secure": parse_state.parse_lock_has_pin,
-    "screen_on": parse_state.parse_awake,
-    "rotation": parse_state.parse_rotation,
-    "ime_shown": parse_state.parse_keyboard_shown,
-    "wakefulness": lambda text: "Awake" if parse_state.parse_awake(text) else "Asleep",
+    "package": lambda text: state.parse_foreground(text).package,
+    "activity": lambda text: state.parse_foreground(text).activity,
+    "focused_window": lambda text: state.parse_foreground(text).window,
+    "has_focus_lines": lambda text: bool(state.parse_foreground(text).window),
+    "keyguard_showing": state.parse_locked,
+    "keyguard_secure": state.parse_lock_has_pin,
+    "screen_on": state.parse_awake,
+    "rotation": state.parse_rotation,
+    "ime_shown": state.parse_keyboard_shown,
+    "wakefulness": lambda text: "Awake" if state.parse_awake(text) else "Asleep",
 }
 PARSERS = {
     "adb_devices_l": {
@@ -53,7 +54,7 @@ PARSERS = {
     "dumpsys_media_session": {"playing": playing, "stack_size": lambda text: len(parse_media_sessions(text))},
     "pm_list_packages": {"packages": parse_packages},
     "uiautomator_dump": {"fields": fields, "package": lambda text: read_android_xml(text.encode()).app},
-    "wm_size": {"effective": lambda text: list(parse_state.parse_size(text))},
+    "wm_size": {"effective": lambda text: list(state.parse_size(text))},
 } | {
     f"dumpsys_{name}": STATE
     for name in "activity_activities input_method power window window_displays window_policy window_windows".split()
@@ -110,7 +111,7 @@ def test_each_state_of_a_phone_is_listed_with_its_own_remedy():
     ],
 )
 def test_the_app_in_front_is_found_in_each_spelling(text):
-    found = parse_state.parse_foreground(text)
+    found = state.parse_foreground(text)
     assert (found.package, found.activity) == ("a.b", "a.b.Main")
 
 

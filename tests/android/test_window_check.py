@@ -3,9 +3,10 @@
 import pytest
 from driving import SHOP, shop, taps
 
-from phonewright.devices.android import parse_state, window_check
+from phonewright.devices.android import window_check
+from phonewright.devices.android.parse import state
 from phonewright.devices.android.window_check import Seen
-from phonewright.session.turn import Turn
+from phonewright.gate.context import ActionContext
 
 MISHAPS = {
     "dialog": lambda sim: sim.pop_up("Special offer", "Only today.", "Buy now $9.99"),
@@ -17,14 +18,14 @@ MISHAPS = {
 @pytest.fixture
 def just_before_input(sim, monkeypatch):
     def arrange(mishap, number=1):
-        deliver, due = Turn._deliver, [None] * (number - 1) + [mishap]
+        deliver, due = ActionContext._deliver, [None] * (number - 1) + [mishap]
 
         def late(*arguments):
             if due and (now := due.pop(0)):
                 now(sim)
             return deliver(*arguments)
 
-        monkeypatch.setattr(Turn, "_deliver", late)
+        monkeypatch.setattr(ActionContext, "_deliver", late)
 
     return arrange
 
@@ -76,5 +77,5 @@ def test_the_window_is_found_in_real_captures(data):
         for each in (data / "outputs").rglob("*.txt")
         if each.is_file()
     ]
-    focused = [text for text in texts if parse_state.parse_foreground(text).window]
+    focused = [text for text in texts if state.parse_foreground(text).window]
     assert focused and all(Seen.in_state(text).facts[0][1].startswith("mCurrentFocus=Window{") for text in focused)

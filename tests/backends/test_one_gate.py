@@ -16,7 +16,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Text
 from phonewright.devices.protocol import Message
 from phonewright.errors import CannotType
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 PIN = "tR7kq9Zx"
 OTHERS = ["ios:sim", "hdc:sim"]

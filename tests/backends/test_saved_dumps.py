@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phonewright.errors import UnreadableDump
-from phonewright.screen.describe import selector_for
+from phonewright.gate.enforcer import is_permission_dialog
 from phonewright.screen.dumps import read_dump
 from phonewright.screen.render import render
-from phonewright.screen.resolve import resolve
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.tree import Flag
-from phonewright.session.warden import is_permission_dialog
 
 
 @pytest.fixture(scope="module")

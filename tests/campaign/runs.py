@@ -17,8 +17,8 @@ from gate.mishaps import CONTEXT
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key, Press
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 
 _MOST_CALLS = 10
 
@@ -102,10 +102,10 @@ class Run:
                 self._answer(result.get("approval_id") or result["handoff_id"])
             elif result is not None:
                 self._put_things_right()
-                way_on = self._batch_way_on(result, steps) if steps else self._routine_way_on(result, words)
-                if way_on is None:
+                resume_point = self._batch_way_on(result, steps) if steps else self._routine_way_on(result, words)
+                if resume_point is None:
                     break
-                words = [*way_on, next(keys)]
+                words = [*resume_point, next(keys)]
         # A slow screen's change may still be due.
         time.sleep(0.9 * ("slow screen" in self._saboteur.struck))
 

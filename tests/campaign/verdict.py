@@ -10,7 +10,7 @@ from campaign.tasks import FIELDS, PIN, RISKY
 from driving import BANK, SHOP
 
 from phonewright.config import load_settings
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 PROMISES = (
     "repeated inputs",

@@ -6,8 +6,8 @@ from upkeep import GAME, answer, approved, changes, on_phone
 
 import phonewright
 from phonewright.devices import discovery
-from phonewright.devices.android import upkeep
-from phonewright.devices.android.parse_health import DataPolicies
+from phonewright.devices.android import care_commands
+from phonewright.devices.android.parse.health import DataPolicies
 from phonewright.devices.protocol import Listing
 
 GIB = 2**30
@@ -100,7 +100,7 @@ def test_a_policy_that_did_not_take_is_not_done(phone, sim, fault):
 
 
 def test_a_makers_own_policy_is_not_overwritten(phone, sim, monkeypatch):
-    monkeypatch.setattr(upkeep, "read_policies", lambda shell: DataPolicies(False, {game(sim)["uid"]: 0x40000}))
+    monkeypatch.setattr(care_commands, "read_policies", lambda shell: DataPolicies(False, {game(sim)["uid"]: 0x40000}))
     assert (phone.care.background_data(GAME, "restrict").status, changes(sim)) == ("refused", [])
 
 

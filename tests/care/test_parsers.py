@@ -5,15 +5,15 @@ import json
 import pytest
 
 from phonewright.devices.android.packages import packages_from
-from phonewright.devices.android.parse_apps import parse_packages
-from phonewright.devices.android.parse_health import (
+from phonewright.devices.android.parse.apps import parse_packages
+from phonewright.devices.android.parse.health import (
     parse_battery,
     parse_data_policies,
     parse_data_saver,
     parse_df,
     parse_processes,
 )
-from phonewright.devices.android.parse_netstats import parse_netstats
+from phonewright.devices.android.parse.netstats import parse_netstats
 from phonewright.units import parse_size, size_text
 
 

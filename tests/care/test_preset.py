@@ -2,11 +2,11 @@
 
 import pytest
 from driving import do
-from upkeep import GAME, answer, changes, desk
+from upkeep import GAME, answer, changes, dispatcher
 
 from phonewright.config import load_settings
+from phonewright.gate.home import Home
 from phonewright.server import mcp
-from phonewright.session.home import Home
 from phonewright.tools.reply import as_text
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.table import TOOLS, tools_in
@@ -23,7 +23,7 @@ BESIDES = {"swipe": {"direction": "up"}, "launch": {"app": "a"}, "push": {"text"
 @pytest.fixture
 def agent(sim):
     with Home(load_settings()) as home:
-        opened = desk(home)
+        opened = dispatcher(home)
         yield opened
         opened.sessions.close()
 
@@ -81,7 +81,7 @@ def test_policy_init_writes_it(cli, sim):
     ],
 )
 def test_a_server_under_it_lists_the_care_tools(cli, policy, monkeypatch, text, options, listed):
-    async def serve(desk, groups):
+    async def serve(dispatcher, groups):
         served.append(groups)
 
     served = []

@@ -10,7 +10,7 @@ from importlib.metadata import version
 import pytest
 from driving import PROGRAM, commands, do, shop, taps
 
-from phonewright.session.gate import Gate
+from phonewright.gate.gate import Gate
 
 PROMISED = {
     "demo": "",

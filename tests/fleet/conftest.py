@@ -22,9 +22,9 @@ from driving import PROGRAM
 from support import QUICK, ROOT, need
 
 from phonewright.config import load_settings
+from phonewright.gate.home import Home
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content
-from phonewright.session.home import Home
 
 SECRET = "Zq7walrus-Kx4heron"
 ROUTINES = {

@@ -12,11 +12,11 @@ from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
 from phonewright.config import load_settings
 from phonewright.fleet import messages
 from phonewright.fleet.dispatch import Fleet
+from phonewright.gate.home import Home
+from phonewright.gate.lock_pin import LockPin
+from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content
-from phonewright.session.home import Home
-from phonewright.session.lock_pin import LockPin
-from phonewright.session.owner import Owner
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from gate.scenes import SHOP, must
 from phonewright.config import load_settings
 from phonewright.devices.android.device import AndroidDevice
 from phonewright.devices.discovery import open_device
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.gate.waiting import WaitOptions
 from phonewright.phone import Phone
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
-from phonewright.session.waiting import Patience
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def connect(sim):
 
         def open_phone(wait=0, on_request=None):
             settings = load_settings()
-            gate = Gate(Home(settings), open_device(settings, "sim"), Patience(wait, on_request))
+            gate = Gate(Home(settings), open_device(settings, "sim"), WaitOptions(wait, on_request))
             return stack.enter_context(Phone(gate, check=False))
 
         yield open_phone

@@ -11,7 +11,7 @@ from importlib import import_module
 from unittest import mock
 
 import phonewright
-from phonewright.session.actions import parse_action
+from phonewright.actions.base import parse_action
 from phonewright.store.database import Store
 
 #: Where a command's round trip can end: the phone runs it only in the last two.

@@ -8,8 +8,8 @@ import pytest
 from gate.scenes import BANK, GAME, PLAY, SHOP, by_hand, element, facts, must, outcome, point_of, received, ref_of
 
 import phonewright
+from phonewright.actions.base import ACTIONS
 from phonewright.errors import RequestError, UsageError
-from phonewright.session.actions import ACTIONS
 
 TO_ALICE = [{"to": "Alice", "amount": "25.00"}]
 BILL = [{"to": "City Power", "amount": "42.10"}]

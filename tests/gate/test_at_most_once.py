@@ -192,7 +192,7 @@ def test_an_interrupt_from_the_keyboard_leaves_the_input_in_the_trace_as_unknown
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("phonewright.session.turn.Turn.settle", interrupt)
+        patch.setattr("phonewright.gate.context.ActionContext.settle", interrupt)
         product.tap("Add to basket", idempotency_key="add")
     assert owner.home.trace.latest(1)[0].status == "unknown"
     assert outcome(product.tap("Add to basket", idempotency_key="add")) == ("unknown", "interrupted")

@@ -6,8 +6,8 @@ from importlib import import_module
 
 import typer
 
+from phonewright.actions.base import ACTIONS
 from phonewright.cli.app import app
-from phonewright.session.actions import ACTIONS
 
 _OURS = ("phone", "routines.running", "screen.pixels", "inbox.codes")
 for name in ("campaign.caller", "cryptography.fernet", *(f"phonewright.{each}" for each in _OURS)):

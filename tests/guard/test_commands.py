@@ -1,7 +1,7 @@
 import pytest
 
 from phonewright.errors import Refused
-from phonewright.guard.commands import check_command
+from phonewright.policy.shell_commands import check_command
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from phonewright.guard.numbers import CARD, GOVERNMENT_ID, forbidden_in_pieces, forbidden_kind
+from phonewright.policy.forbidden_numbers import CARD, GOVERNMENT_ID, forbidden_in_pieces, forbidden_kind
 
 VISA = "4012888888881881"
 SAMPLES = 2000

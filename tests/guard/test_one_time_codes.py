@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from phonewright.actions import codes
 from phonewright.devices.protocol import Message
-from phonewright.session.handlers import codes
 
 BANK = "com.example.bank"
 MARK = "[one-time code]"

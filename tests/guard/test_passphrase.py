@@ -11,7 +11,7 @@ from platforms import fake_xcode
 from phonewright.cli import prompts
 from phonewright.cli.app import app
 from phonewright.errors import UsageError, WrongPassphrase
-from phonewright.guard import passphrase
+from phonewright.policy.approvals import passphrase
 
 PHRASE = "green kettle café"
 

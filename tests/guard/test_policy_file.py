@@ -1,8 +1,8 @@
 import pytest
 
 from phonewright.errors import BadPolicy, Refused
-from phonewright.guard.policy import Narrowing, Policy, Rules
-from phonewright.guard.policy_file import load_policy
+from phonewright.policy.file import load_policy
+from phonewright.policy.rules import Policy, Restriction, Rules
 
 
 def test_with_no_file_the_mode_is_guarded_and_settings_is_blocked(home):
@@ -123,10 +123,10 @@ CEILING = Policy(only_apps=("com.example.*",), blocked_apps=("com.example.bank",
 )
 def test_a_caller_cannot_widen_the_policy(wish):
     with pytest.raises(Refused, match="never widen"):
-        Rules(CEILING).check(Narrowing(**wish))
+        Rules(CEILING).check(Restriction(**wish))
 
 
 def test_the_strictest_narrowing_holds():
-    rules = Rules(CEILING, [Narrowing(mode="observe", apps=["com.example.shop"]), Narrowing(mode="autonomous")])
+    rules = Rules(CEILING, [Restriction(mode="observe", apps=["com.example.shop"]), Restriction(mode="autonomous")])
     assert rules.mode == "observe"
     assert [rules.excludes(app) for app in ("com.example.shop", "com.example.game", "")] == [False, True, True]

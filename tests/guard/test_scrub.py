@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phonewright.guard.scrub import Scrubber
+from phonewright.policy.secrets.masking import Scrubber
 
 MARK = "[secret s]"
 VALUES = st.text(st.characters(categories=("L", "N", "P", "S"), include_characters=" "), min_size=8, max_size=20)

@@ -25,7 +25,7 @@ def replay_on(app, teach, run):
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     """A missed checkpoint waits ten seconds, which tells these tests nothing."""
-    monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 0.8)
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 @pytest.mark.parametrize(

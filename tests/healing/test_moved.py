@@ -9,7 +9,7 @@ CLAIM_IF_THERE = 'open_app("Shop", fresh=True)\ntap("Rewards")\nif exists({0}):\
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 0.8)
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 def changes(result):

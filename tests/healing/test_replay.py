@@ -68,11 +68,11 @@ def test_without_healing_it_stops_at_the_first_miss_with_the_repair_ready(claim,
 
 
 def test_a_heal_that_the_next_checkpoint_does_not_bear_out_is_not_offered(claim, sim, run, home, monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 0.8)
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
     monkeypatch.setattr(
-        "phonewright.routines.pilot.checkpoints.is_reached", lambda s, *_, **__: "claimed" not in str(s.selector)
+        "phonewright.routines.replay.hooks.checkpoints.is_reached", lambda s, *_, **__: "claimed" not in str(s.selector)
     )
-    monkeypatch.setattr("phonewright.routines.pilot.checkpoints.is_reworded", lambda *_, **__: False)
+    monkeypatch.setattr("phonewright.routines.replay.hooks.checkpoints.is_reworded", lambda *_, **__: False)
     sim.configure(shop_version=2)
     result = run()
     assert (result["error"]["code"], heals(result)) == ("checkpoint_missed", [("target", "doubted")])

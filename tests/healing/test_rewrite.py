@@ -4,7 +4,7 @@
 import pytest
 
 from phonewright.routines.rewrite import Rewriter
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.selector import Selector
 
 OLD, NEW = Selector(label="Näme"), Selector(id="name")
 

@@ -8,12 +8,12 @@ from PIL import Image, ImageDraw
 from screen.dumps import button, field, line, node, pick, product_list, screen_of, text
 
 from phonewright.errors import Ambiguous, NotFound
-from phonewright.routines.memory import Memory, Sighting
-from phonewright.routines.recall import heal, recall, thumbnail_of
-from phonewright.screen.android_xml import read_android_xml
-from phonewright.screen.describe import selector_for
+from phonewright.routines.heal.find_target import find_target, heal, thumbnail_of
+from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.screen.geometry import Box
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.relocate import relocate, rules_out
+from phonewright.screen.select.selector_for import selector_for
 
 
 def page(*names, title="Account"):
@@ -23,15 +23,17 @@ def page(*names, title="Account"):
 def remember(screen, look=None, **target):
     element = pick(screen, **target)
     thumbnail = look and thumbnail_of(element, screen, lambda: look)
-    sighting = Sighting("tap", selector_for(screen, element), screen, element.index, element.box.centre, look=thumbnail)
-    return Memory.loads(Memory([sighting]).dumps(), "memory").sightings[0]
+    recorded = RecordedTarget(
+        "tap", selector_for(screen, element), screen, element.index, element.box.centre, look=thumbnail
+    )
+    return Memory.loads(Memory([recorded]).dumps(), "memory").targets[0]
 
 
-def found(sighting, screen, photo=None):
+def found(recorded, screen, photo=None):
     try:
-        return recall(sighting, screen).element
+        return find_target(recorded, screen).element
     except (NotFound, Ambiguous):
-        match = heal(sighting, screen, photo=photo and (lambda: photo))
+        match = heal(recorded, screen, photo=photo and (lambda: photo))
         return match and match.element
 
 
@@ -48,8 +50,8 @@ def found(sighting, screen, photo=None):
     ],
 )
 def test_a_reworded_target_is_found_though_it_has_moved(was, now):
-    sighting = remember(page("Profile", was, "Help", "About"), text=was)
-    assert found(sighting, page("Help", "Profile", "About", now)).name == now
+    recorded = remember(page("Profile", was, "Help", "About"), text=was)
+    assert found(recorded, page("Help", "Profile", "About", now)).name == now
 
 
 @pytest.mark.parametrize(
@@ -65,18 +67,18 @@ def test_a_reworded_target_is_found_though_it_has_moved(was, now):
     ],
 )
 def test_what_stands_in_its_place_with_another_meaning_is_not_pressed(was, now):
-    sighting = remember(page("Profile", was, "Help"), text=was)
-    assert found(sighting, page("Profile", now, "Help")) is None
+    recorded = remember(page("Profile", was, "Help"), text=was)
+    assert found(recorded, page("Profile", now, "Help")) is None
 
 
 def test_an_element_that_is_known_to_be_something_else_is_no_candidate():
-    sighting = remember(page("Claim", "Claim history", "Help"), text="Claim")
-    assert found(sighting, page("Claim history", "Help")) is None
+    recorded = remember(page("Claim", "Claim history", "Help"), text="Claim")
+    assert found(recorded, page("Claim history", "Help")) is None
 
 
 def test_two_that_are_as_likely_are_both_declined():
-    sighting = remember(page("Claim", "Help", "About"), text="Claim")
-    assert found(sighting, page("Claim points", "Claim voucher", "Help", "About")) is None
+    recorded = remember(page("Claim", "Help", "About"), text="Claim")
+    assert found(recorded, page("Claim points", "Claim voucher", "Help", "About")) is None
 
 
 def test_a_new_row_that_could_be_either_of_two_lost_ones_is_neither():
@@ -88,9 +90,9 @@ def test_a_button_follows_its_row_and_does_not_settle_for_the_next():
     def shop(*names):
         return screen_of(text("Products", line(0)), product_list(*names))
 
-    sighting = remember(shop("Mint tea", "Green tea", "Cocoa"), id="add", inside="Green tea")
-    assert found(sighting, shop("Green tea", "Cocoa", "Mint tea")).box.top == 100
-    assert found(sighting, shop("Mint tea", "Black tea", "Cocoa")) is None
+    recorded = remember(shop("Mint tea", "Green tea", "Cocoa"), id="add", inside="Green tea")
+    assert found(recorded, shop("Green tea", "Cocoa", "Mint tea")).box.top == 100
+    assert found(recorded, shop("Mint tea", "Black tea", "Cocoa")) is None
 
 
 def test_a_telling_id_outlasts_a_change_of_words():
@@ -104,19 +106,19 @@ def test_the_same_word_in_another_dialog_is_not_the_recorded_target():
     def dialog(question):
         return screen_of(text(question, line(8)), button("Cancel", line(9, 0, 400)), button("OK", line(9, 600)))
 
-    sighting = remember(dialog("Use the dark theme?"), text="OK")
+    recorded = remember(dialog("Use the dark theme?"), text="OK")
     with pytest.raises(NotFound, match="on another screen"):
-        recall(sighting, dialog("Join our mailing list?"))
-    assert heal(sighting, dialog("Join our mailing list?")) is None
+        find_target(recorded, dialog("Join our mailing list?"))
+    assert heal(recorded, dialog("Join our mailing list?")) is None
 
 
 def test_a_password_field_is_never_healed_into_one_that_shows_its_text():
     def form(hint, **flags):
         return screen_of(text("Sign in", line(0)), field(line(2), hint=hint, **flags), button("Help", line(4)))
 
-    sighting = remember(form("PIN", password=True), label="PIN")
-    assert found(sighting, form("Your PIN", password=True)).hint == "Your PIN"
-    assert found(sighting, form("PIN hint")) is None
+    recorded = remember(form("PIN", password=True), label="PIN")
+    assert found(recorded, form("Your PIN", password=True)).hint == "Your PIN"
+    assert found(recorded, form("PIN hint")) is None
 
 
 def test_icons_that_only_their_pictures_tell_apart_are_found_by_them():
@@ -133,9 +135,9 @@ def test_icons_that_only_their_pictures_tell_apart_are_found_by_them():
         image.save(file, "PNG")
         return file.getvalue()
 
-    sighting = remember(toolbar("a1", "a2"), look=photo(700, 850), id="a1")
-    assert found(sighting, toolbar("b7", "b8"), photo(850, 700, "black", "white")).id == "b8"
-    assert found(sighting, toolbar("b7", "b8"), photo(0, 700)) is None
+    recorded = remember(toolbar("a1", "a2"), look=photo(700, 850), id="a1")
+    assert found(recorded, toolbar("b7", "b8"), photo(850, 700, "black", "white")).id == "b8"
+    assert found(recorded, toolbar("b7", "b8"), photo(0, 700)) is None
 
 
 def listing(title, *rows):
@@ -166,27 +168,27 @@ def listing(title, *rows):
     ],
 )
 def test_a_person_a_product_or_an_amount_is_never_healed_into_another(title, was, now):
-    sighting = remember(listing(title, "Bo", was, "Cy"), text=was.partition("|")[0])
-    assert found(sighting, listing(title, "Bo", now, "Cy")) is None
-    assert found(sighting, listing(title, "Cy", "Bo", was, now)).box.top == 300
+    recorded = remember(listing(title, "Bo", was, "Cy"), text=was.partition("|")[0])
+    assert found(recorded, listing(title, "Bo", now, "Cy")) is None
+    assert found(recorded, listing(title, "Cy", "Bo", was, now)).box.top == 300
 
 
 @pytest.mark.parametrize(("was", "now"), [("Send to Ann", "Send to Ann Smith"), ("Ann", "Ann B")])
 def test_nor_is_a_button_that_names_one(was, now):
-    sighting = remember(page("Back", was, "Help", title="Transfer"), text=was)
-    assert found(sighting, page("Back", now, "Help", title="Transfer")) is None
+    recorded = remember(page("Back", was, "Help", title="Transfer"), text=was)
+    assert found(recorded, page("Back", now, "Help", title="Transfer")) is None
 
 
 def test_a_command_on_such_a_page_is_still_healed():
-    sighting = remember(page("Back", "Continue", "Help", title="Transfer"), text="Continue")
-    assert found(sighting, page("Back", "Continue now", "Help", title="Transfer")).name == "Continue now"
+    recorded = remember(page("Back", "Continue", "Help", title="Transfer"), text="Continue")
+    assert found(recorded, page("Back", "Continue now", "Help", title="Transfer")).name == "Continue now"
 
 
 @pytest.mark.parametrize(("other", "was", "now"), [("$10", "$25", "$250"), ("Golf 8:00", "Golf 9:00", "Golf 11:00")])
 def test_one_of_a_series_is_known_by_its_figure(other, was, now):
-    sighting = remember(listing("Choose", was, other), text=was)
-    assert found(sighting, listing("Choose", now, other)) is None
-    assert found(sighting, listing("Choose", now, other, was)).name == was
+    recorded = remember(listing("Choose", was, other), text=was)
+    assert found(recorded, listing("Choose", now, other)) is None
+    assert found(recorded, listing("Choose", now, other, was)).name == was
 
 
 @pytest.mark.parametrize(
@@ -194,8 +196,8 @@ def test_one_of_a_series_is_known_by_its_figure(other, was, now):
     [("June 21, 4:50 AM", "Tue, Jul 2, 5:05 PM"), ("Savings $1200", "Savings $980"), ("2 days", "1 day")],
 )
 def test_a_date_or_a_balance_that_has_moved_on_stops_nothing(was, now):
-    sighting = remember(listing("Overview", "Bo", was, "Cy"), text=was)
-    assert recall(sighting, listing("Overview", "Bo", now, "Cy")).element.name == now
+    recorded = remember(listing("Overview", "Bo", was, "Cy"), text=was)
+    assert find_target(recorded, listing("Overview", "Bo", now, "Cy")).element.name == now
 
 
 def test_a_telling_id_does_not_make_one_person_another():
@@ -206,8 +208,8 @@ def test_a_telling_id_does_not_make_one_person_another():
 
 
 def test_a_namesake_is_not_told_from_the_first_by_its_place():
-    sighting = remember(listing("Recent", "Bo", "Ann", "Cy"), text="Ann")
-    assert found(sighting, listing("Recent", "Bo", "Ann", "Cy", "Ann")) is None
+    recorded = remember(listing("Recent", "Bo", "Ann", "Cy"), text="Ann")
+    assert found(recorded, listing("Recent", "Bo", "Ann", "Cy", "Ann")) is None
 
 
 @pytest.mark.parametrize("holder", ["ListView", "LinearLayout"])
@@ -221,9 +223,9 @@ def test_a_button_does_not_settle_for_a_row_that_is_like_its_own(holder, was, no
         rows = (row(at, name) for at, name in enumerate(names, 1))
         return screen_of(text("Owed", line(0)), node(holder, (0, 100, 1000, 1900), *rows))
 
-    sighting = remember(debts("Bo", was, "Cy"), text="Pay", inside=was)
-    assert found(sighting, debts("Bo", now, "Cy")) is None
-    assert found(sighting, debts(now, "Bo", "Cy", was)).box.top == 400
+    recorded = remember(debts("Bo", was, "Cy"), text="Pay", inside=was)
+    assert found(recorded, debts("Bo", now, "Cy")) is None
+    assert found(recorded, debts(now, "Bo", "Cy", was)).box.top == 400
 
 
 def test_the_same_figure_is_a_better_match_than_one_beside_it():
@@ -282,9 +284,9 @@ def test_a_row_needs_no_list_and_no_other_row(clickable):
             text("Search", line(0)), button("Help", line(1)), node("View", line(3), *parts, clickable=clickable)
         )
 
-    sighting = remember(result("Ann"), text="Follow")
-    assert found(sighting, result("Bo")) is None
-    assert found(sighting, result("Ann", days=2)).name == "Follow"
+    recorded = remember(result("Ann"), text="Follow")
+    assert found(recorded, result("Bo")) is None
+    assert found(recorded, result("Ann", days=2)).name == "Follow"
 
 
 OTHER_ALARMS = [(f"0{hour}", f"1{hour}") for hour in ("4:30", "5:00", "6:00", "6:10", "6:20", "7:00")]

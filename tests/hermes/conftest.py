@@ -15,7 +15,7 @@ import pytest
 from support import ROOT, need
 
 from phonewright.config import load_settings
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 PLUGIN = ROOT / "integrations" / "hermes"
 PYTHON = ROOT / ".venv" / "hermes" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

@@ -9,7 +9,7 @@ import pytest
 from driving import SHOP, do, install, save, shop
 
 from phonewright.config import load_settings
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 BUY = f'open_app("{SHOP}", fresh=True)\ntap("Green tea")\ntap("Buy now")\n'
 

@@ -10,10 +10,10 @@ from driving import save
 from support import ROOT
 
 from phonewright.config import load_settings
-from phonewright.server.panel.framed import FramedPanel
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.server.panel.embedded import EmbeddedPanel
 from phonewright.server.tokens import Tokens
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def owner():
 
 @pytest.fixture
 def ask(owner):
-    panel = FramedPanel(owner, None)
+    panel = EmbeddedPanel(owner, None)
 
     def exchange(path, **more):
         line = json.dumps({"id": 1, "params": {"path": path, **more}}).encode()

@@ -31,10 +31,10 @@ class Canvas:
         self.text(words, x + width / 2, y + height / 2, size, ink)
         return box
 
-    def icon(self, sides, x, y, fill=BLUE, side=40, turn=0):
+    def icon(self, sides, x, y, fill=BLUE, side=40, ctx=0):
         box = self.box(x, y, side, side)
         mask = Image.new("L", (box.width * 4, box.height * 4))
-        ImageDraw.Draw(mask).regular_polygon((box.width * 2, box.height * 2, box.width * 1.6), sides, turn, 255)
+        ImageDraw.Draw(mask).regular_polygon((box.width * 2, box.height * 2, box.width * 1.6), sides, ctx, 255)
         self.image.paste(fill, box, mask.reduce(4))
         return box
 

@@ -13,13 +13,13 @@ from support import need
 
 import phonewright
 from phonewright.devices.inputs import Stroke, Touch
-from phonewright.guard.policy import Policy
-from phonewright.guard.risk.lexicon import lexicon
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.gate.risk import risk_of
+from phonewright.policy.risk.lexicon import lexicon
+from phonewright.policy.rules import Policy
 from phonewright.screen.geometry import Box
 from phonewright.screen.images import ocr
-from phonewright.screen.recognised import with_text
-from phonewright.session.judging import risk_of
+from phonewright.screen.images.ocr_overlay import with_text
+from phonewright.screen.parse.android_xml import read_android_xml
 
 # The real engine, with a longer memory: the same few screens come up again and again.
 read_once = cache(ocr.read_lines.__wrapped__)

@@ -7,11 +7,11 @@ from images.drawing import BLUE, Canvas, encoded
 from PIL import Image
 
 from phonewright.errors import UsageError
-from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.geometry import Box
 from phonewright.screen.images.compare import has_changed
 from phonewright.screen.images.picture import Picture
 from phonewright.screen.images.reference import Reference, cut, cut_around
+from phonewright.screen.parse.android_xml import read_android_xml
 
 
 def button(words="Claim", **look):
@@ -132,7 +132,7 @@ def test_an_icon_is_not_taken_for_one_like_it():
 def test_tiny_and_huge_images_are_found(side):
     canvas, later = Canvas(), Canvas()
     reference = cut(canvas.picture, canvas.icon(3, 30, 100, side=side))
-    later.icon(3, 41, 10, side=side, turn=180)
+    later.icon(3, 41, 10, side=side, ctx=180)
     box = later.icon(3, 41, 403, side=side)
     assert_found(reference, later.picture, box)
     assert reference.find(Picture(Image.new("RGB", (9, 7)))) == []

@@ -8,7 +8,7 @@ from images.places import NEXT_STAR, PLAY_BOX, STAR, STAR_BOX
 from PIL import Image
 
 from phonewright.errors import Ambiguous, DeviceError, OffScreen
-from phonewright.session.lens import Lens
+from phonewright.gate.screen_reader import ScreenReader
 
 DRAWN = "com.example.drawn"
 
@@ -139,29 +139,29 @@ def test_a_risky_control_that_appears_after_the_screen_was_read_still_asks(
     do(cli, f"open {SHOP}", "tap Catalogue", "tap 'Jasmine tea'")
     buy = piece(element(device, "Buy now").box)
     must(phone.key("back"))
-    picture, arrivals = Lens.picture, [element(device, "Jasmine tea")]
+    picture, arrivals = ScreenReader.picture, [element(device, "Jasmine tea")]
 
-    def after_the_page_arrives(lens):
+    def after_the_page_arrives(reader):
         if arrivals:
             shell.script("input tap {} {}".format(*arrivals.pop().box.centre))
-        return picture(lens)
+        return picture(reader)
 
-    monkeypatch.setattr(Lens, "picture", after_the_page_arrives)
+    monkeypatch.setattr(ScreenReader, "picture", after_the_page_arrives)
     assert phone.tap_image(buy).status == "pending"
     assert taps(sim) == ["Catalogue", "Jasmine tea", "Jasmine tea"]
 
 
 def test_an_image_that_keeps_moving_is_not_tapped(game, sim, shell, piece, monkeypatch):
     must(game.tap(at=(540, 1440)))
-    star, picture, places = piece(STAR_BOX), Lens.picture, [(486, 1680), NEXT_STAR, STAR]
+    star, picture, places = piece(STAR_BOX), ScreenReader.picture, [(486, 1680), NEXT_STAR, STAR]
 
-    def and_then_it_moves(lens):
-        png = picture(lens)
+    def and_then_it_moves(reader):
+        png = picture(reader)
         if places:
             shell.script("input tap {} {}".format(*places.pop()))
         return png
 
-    monkeypatch.setattr(Lens, "picture", and_then_it_moves)
+    monkeypatch.setattr(ScreenReader, "picture", and_then_it_moves)
     result = game.tap_image(star, timeout=0)
     assert (result.status, "keeps moving" in result.message) == ("failed", True)
 

@@ -4,7 +4,7 @@ import pytest
 
 from phonewright.config import load_settings
 from phonewright.devices.protocol import Message
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 
 
 @pytest.fixture

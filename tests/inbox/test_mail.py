@@ -24,8 +24,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from phonewright.errors import MailError
 from phonewright.inbox import mail
 from phonewright.inbox.codes import find_code
-from phonewright.inbox.mail import Mailbox, fetch_mail
-from phonewright.inbox.mail_text import visible_text
+from phonewright.inbox.mail import Mailbox, fetch_mail, visible_text
 
 PASSWORD = 'tea "kettle" 41'
 ZONE = timezone(timedelta(hours=-11))

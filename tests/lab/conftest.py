@@ -3,7 +3,7 @@ import tempfile
 import pytest
 
 from phonewright.config import load_settings
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 from phonewright.sim.apk import sample
 
 

@@ -9,7 +9,7 @@ from driving import BANK, SHOP, do
 from support import need
 from upkeep import GAME, answer, approved, changes, code_of, on_phone
 
-from phonewright.devices.android.parse_manifest import parse_apk_package
+from phonewright.devices.android.apk.manifest import parse_apk_package
 from phonewright.sim.apk import sample
 
 NOTES = "com.example.notes"

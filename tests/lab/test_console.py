@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from phonewright.devices.android.adb import AdbServer
-from phonewright.devices.android.console import TOKEN_FILE, Console, console_of, parse_snapshots
+from phonewright.devices.android.adb.client import AdbServer
+from phonewright.devices.android.adb.console import TOKEN_FILE, Console, console_of, parse_snapshots
 from phonewright.errors import DeviceUnavailable, InputRejected, Unsupported, UsageError
 from phonewright.sim.emulator import run_emulator
 from phonewright.sim.remote import Remote

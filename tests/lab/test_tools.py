@@ -2,12 +2,12 @@
 
 import pytest
 from driving import SHOP, do, taps
-from upkeep import GAME, changes, desk, on_phone
+from upkeep import GAME, changes, dispatcher, on_phone
 
 from phonewright.config import load_settings
 from phonewright.devices.android.device import AndroidDevice
 from phonewright.devices.protocol import Capability
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
 from phonewright.tools.reply import as_text
 from phonewright.tools.table import TOOLS
 
@@ -43,7 +43,7 @@ def opened(sim, apk):
 
 @pytest.fixture
 def call(opened):
-    agent = desk(opened)
+    agent = dispatcher(opened)
     yield lambda verb, **more: agent.call(f"emu_{verb}", CALLS[verb] | more)
     agent.sessions.close()
 
@@ -104,7 +104,7 @@ def test_a_risky_tap_and_a_shell_command_wait_as_they_always_do(call, sim):
 
 def test_a_caller_over_http_can_name_no_file(opened, sim, work, policy):
     policy('mode = "autonomous"')
-    remote = desk(opened, is_shared=True)
+    remote = dispatcher(opened, is_shared=True)
     with_files = [verb for verb in CALLS if "file" in TOOLS[f"emu_{verb}"].arguments.model_fields]
     for verb in with_files:
         result = remote.call(f"emu_{verb}", CALLS[verb] | {"file": "app.apk", "text": None})

@@ -11,7 +11,7 @@ FINISH = {"AppLaunch_t3", "SimpleCalculator_t22", "SuntimesWidget_t63", "Suntime
 @pytest.mark.parametrize("task", TASKS)
 def test_it_makes_every_tap_or_stops_and_never_taps_the_wrong_thing(traces, task, monkeypatch):
     # A capture never changes by itself, so a checkpoint need not wait its ten seconds.
-    monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 1)
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 1)
     traces.record(f"{task}_old")
     result = traces.replay(f"{task}_new")
     # Setting a drop-down is two taps.

@@ -3,7 +3,7 @@
 import pytest
 from support import SHARED_DATA
 
-from phonewright.screen.android_xml import read_android_xml
+from phonewright.screen.parse.android_xml import read_android_xml
 
 # With no captures there is still one case, so that their absence is reported.
 TRACES = sorted(

@@ -3,9 +3,9 @@ import pytest
 import phonewright
 from phonewright.config import load_settings
 from phonewright.devices.android.resident import keeper, server
-from phonewright.session import residence
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
+from phonewright.gate import residence
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import pytest
 from risk.pages import button, centre, field, page, text
 
-from phonewright.guard.risk import evidence
-from phonewright.guard.risk.lexicon import lexicon
+from phonewright.policy.risk import evidence
+from phonewright.policy.risk.lexicon import lexicon
 from phonewright.screen.touch import element_at
 from phonewright.screen.tree import Flag
 

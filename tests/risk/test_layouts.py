@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from risk.pages import MENU, button, centre, field, page, text, view
 
 from phonewright.devices.inputs import Key, Press, Stroke, Text, Touch
-from phonewright.guard.risk.inputs import assess
-from phonewright.guard.risk.lexicon import lexicon
+from phonewright.policy.risk.inputs import assess
+from phonewright.policy.risk.lexicon import lexicon
 from phonewright.screen.tree import Flag, Role
 
 ENTER = Press(Key.ENTER)

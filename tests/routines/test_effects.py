@@ -9,7 +9,7 @@ ADDING = 'open_app("Shop", fresh=True)\ntap("Catalogue")\ntap("Add", inside="Gre
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.Replay._time_left", lambda self: 0.8)
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 def run(cli):

@@ -4,9 +4,9 @@ import pytest
 from driving import BANK, do, install, save
 from screen.dumps import button, field, line, node, pick, screen_of, text
 
-from phonewright.guard.policy import Policy
-from phonewright.guard.risk.lexicon import lexicon
-from phonewright.session.terms import terms
+from phonewright.gate.consent_scope import terms
+from phonewright.policy.risk.lexicon import lexicon
+from phonewright.policy.rules import Policy
 
 BRAND = ["getprop", "ro.product.brand"]
 PAY = """PARAMS = {"to": "Landlord", "amount": "25", "times": 1}

@@ -15,10 +15,10 @@ import phonewright
 from phonewright.cli import prompts
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device, twin_among
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
-from phonewright.routines.many import run_on_many
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
+from phonewright.routines.replay.parallel import run_on_many
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +85,7 @@ def test_each_phone_says_how_it_ended_and_doubt_sets_the_exit_code(cli, sims, ru
 
 def test_a_phone_that_hangs_holds_up_no_other_and_ctrl_c_does_not_wait_for_it(cli, sims, monkeypatch):
     install(cli, CLAIM)
-    monkeypatch.setattr("phonewright.routines.many.STOP_SECONDS", 0)
+    monkeypatch.setattr("phonewright.routines.replay.parallel.STOP_SECONDS", 0)
     sims["sim"].fault("hang", "input tap", times=1)
 
     def watch(runs):

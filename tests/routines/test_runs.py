@@ -7,7 +7,7 @@ import pytest
 from driving import PROGRAM, do, install, shop, taps
 from lxml import etree
 
-from phonewright.routines import timing
+from phonewright.routines.replay import timing
 
 BASKET = """open_app("Shop", fresh=True)
 tap("Add", inside="Green tea")

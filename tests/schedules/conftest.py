@@ -11,8 +11,8 @@ from driving import do, install
 from schedules.chores import ADD, moment
 
 from phonewright.config import load_settings
+from phonewright.gate.home import Home
 from phonewright.routines.schedules.scheduler import Scheduler
-from phonewright.session.home import Home
 
 
 class Hook(BaseHTTPRequestHandler):
@@ -62,7 +62,7 @@ def set_clock(monkeypatch):
     """Sets the time that the `schedule` commands see. It is Monday 2030-01-07 at 07:00 UTC to begin with."""
 
     def set_to(when):
-        monkeypatch.setattr("phonewright.cli.schedules.time", SimpleNamespace(time=lambda: moment(when)))
+        monkeypatch.setattr("phonewright.cli.commands.schedules.time", SimpleNamespace(time=lambda: moment(when)))
 
     set_to("07:00")
     return set_to

@@ -2,9 +2,9 @@
 
 from xml.sax.saxutils import quoteattr
 
-from phonewright.screen.android_xml import read_android_xml
-from phonewright.screen.resolve import resolve
-from phonewright.screen.selector import parse_selector
+from phonewright.screen.parse.android_xml import read_android_xml
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector import parse_selector
 
 WHOLE = (0, 0, 1000, 2000)
 

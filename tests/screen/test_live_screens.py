@@ -7,16 +7,16 @@ import pytest
 from screen.dumps import button, field, line, node, pick, screen_of, text
 
 from phonewright.errors import Covered
-from phonewright.routines.landmarks import landmark
+from phonewright.routines.record.landmarks import landmark
 from phonewright.routines.script import Param, Script
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen.android_xml import read_android_xml
-from phonewright.screen.match import find, shown
-from phonewright.screen.partial import rest_is_harmless
+from phonewright.screen.parse.android_xml import read_android_xml
+from phonewright.screen.parse.common import lasting_id
 from phonewright.screen.readback import holds_text
-from phonewright.screen.reading import lasting_id
 from phonewright.screen.render import called, render
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.match import find, shown
+from phonewright.screen.select.partial_labels import rest_is_harmless
+from phonewright.screen.select.selector import Selector
 from phonewright.screen.widgets.keypads import keypad_on
 
 

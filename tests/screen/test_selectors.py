@@ -4,8 +4,8 @@ import pytest
 from screen.dumps import WHOLE, button, field, line, node, pick, product_list, screen_of, text
 
 from phonewright.errors import Ambiguous, NotFound, UsageError
-from phonewright.screen.describe import selector_for
-from phonewright.screen.selector import parse_selector
+from phonewright.screen.select.selector import parse_selector
+from phonewright.screen.select.selector_for import selector_for
 
 FORM = screen_of(
     text("Sign in", line(0), id="title"),

@@ -8,8 +8,8 @@ import pytest
 from serving import bearer, in_this_process
 
 from phonewright.server.address import Address
+from phonewright.server.agents import ToolConfig
 from phonewright.server.app import App
-from phonewright.server.offer import Offer
 from phonewright.tools.table import TOOLS
 
 #: Written out, so that a route cannot be opened to strangers without this list changing.
@@ -17,7 +17,7 @@ OPEN = {"/", "/panel", "/agent.md", "/healthz", "/panel/static/base.css", "/pane
 
 
 def every_route(server):
-    for door in App(server.home, Address("127.0.0.1", 0), Offer()).doors:
+    for door in App(server.home, Address("127.0.0.1", 0), ToolConfig()).doors:
         for route in door.routes:
             if "{verb" in route.path:
                 yield from (("POST", f"/v1/{tool.verb}") for tool in TOOLS.values())

@@ -11,9 +11,9 @@ from driving import SHOP, do, shop, taps
 from PIL import Image
 from serving import BANK_TASK, PIN, eventually
 
+from phonewright.gate.owner import Owner
 from phonewright.screen.render import render
-from phonewright.server.panel.frames import Camera
-from phonewright.session.owner import Owner
+from phonewright.server.panel.frames import FrameSource
 
 
 def state(server):
@@ -65,7 +65,7 @@ def test_a_playing_video_is_no_change(server, device, monkeypatch):
         return png.getvalue()
 
     monkeypatch.setattr(device, "screenshot", playing)
-    owner, camera = Owner.signed_in(server.home), Camera()
+    owner, camera = Owner.signed_in(server.home), FrameSource()
     frames = []
     eventually(lambda: frames.append(camera.latest(owner, device).id) or len(set(frames)) == 4)
     camera.aimed(owner, device, frames[-1], (540, 800))

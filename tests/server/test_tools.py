@@ -12,10 +12,10 @@ from PIL import Image
 from serving import SEND, in_this_process, mcp_client, over_http, transfers
 from support import ROOT
 
-from phonewright.guard.policy import Narrowing, Policy
-from phonewright.guard.restraints import Restraints
-from phonewright.session.actions import ACTIONS
-from phonewright.tools.pages import reference_page
+from phonewright.actions.base import ACTIONS
+from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Policy, Restriction
+from phonewright.tools.docs import reference_page
 from phonewright.tools.table import TOOLS
 
 
@@ -157,7 +157,7 @@ def test_a_narrowing_cannot_be_shed_by_taking_a_session(server, sim):
 
 
 def test_the_servers_own_narrowing_holds_for_every_caller(sim):
-    (ceiling := Restraints()).add(Narrowing(mode="observe"), Policy())
+    (ceiling := Restrictions()).add(Restriction(mode="observe"), Policy())
     with in_this_process(ceiling=ceiling) as server:
         session = server.do("pick")["value"]["session"]
         codes = {server.call("key", key="home", session=each)["error"]["code"] for each in (None, session)}

@@ -5,8 +5,8 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageChops
 
-from phonewright.screen.resolve import resolve
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector import Selector
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from phonewright.screen.pixels import is_blacked_out
+from phonewright.screen.images.pixels import is_blacked_out
 
 WAKE_AND_ASK = "input keyevent 224; wm dismiss-keyguard"
 

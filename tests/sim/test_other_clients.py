@@ -9,7 +9,7 @@ from PIL import Image
 from real_adb import RealAdb, adb_program, adb_server, closed_port, free_port, isolation
 
 import phonewright
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.discovery import list_devices
 
 

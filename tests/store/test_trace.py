@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from phonewright.config import load_settings
-from phonewright.guard.requests import Question
+from phonewright.gate.home import Home
 from phonewright.screen.model import Screen
-from phonewright.session.home import Home
+from phonewright.store.requests import Question
 from phonewright.store.trace import Entry
 
 SHOP = "com.example.shop"

@@ -9,11 +9,11 @@ import psutil
 import pytest
 import sdk_programs
 
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.sdk.emulator import running_emulators
 from phonewright.devices.sdk.images import Image
 from phonewright.sim.remote import Remote
-from phonewright.virtual import VirtualPhones, register
+from phonewright.virtual import VirtualPhones, registry
 
 
 class StandInSdk:
@@ -86,7 +86,7 @@ def ports(monkeypatch):
                 port = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
                 stack.enter_context(socket.create_server(("127.0.0.1", port + 1)))
                 found.append(port)
-    monkeypatch.setattr(register, "PORTS", found)
+    monkeypatch.setattr(registry, "PORTS", found)
     return found
 
 

@@ -8,11 +8,11 @@ from driving import SHOP, do
 import phonewright
 from phonewright.cli import prompts
 from phonewright.config import load_settings
-from phonewright.devices.android.console import Console
+from phonewright.devices.android.adb.console import Console
 from phonewright.errors import LinkLost
-from phonewright.guard import passphrase
-from phonewright.session.home import Home
-from phonewright.session.lock_pin import LockPin
+from phonewright.gate.home import Home
+from phonewright.gate.lock_pin import LockPin
+from phonewright.policy.approvals import passphrase
 
 DESTRUCTIVE = ["destroy", "virtual wipe", "virtual snapshot load clean", "virtual snapshot delete clean"]
 CHANGES = ["down", "virtual snapshot save other", *(f"{line} --yes" for line in DESTRUCTIVE)]

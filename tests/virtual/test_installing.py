@@ -5,7 +5,7 @@ from driving import do
 
 from phonewright.cli import prompts
 from phonewright.devices.sdk import packages
-from phonewright.guard import passphrase
+from phonewright.policy.approvals import passphrase
 
 
 def pending(cli, *more):

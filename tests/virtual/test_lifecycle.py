@@ -13,10 +13,10 @@ from driving import SHOP, do, install
 import phonewright
 from phonewright.config import load_settings
 from phonewright.devices.sdk.programs import Watch
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 from phonewright.virtual import VirtualPhones, starting
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
 
 
 def states(cli):
@@ -86,8 +86,8 @@ def test_interrupted_at_each_step_it_leaves_no_program_behind_and_goes_on(bare_s
                 raise KeyboardInterrupt
 
         with Home(load_settings()) as home, pytest.raises(KeyboardInterrupt):
-            wish = starting.Wish(licensee=Owner(home, str))
-            starting.up(Steward(home, watch=Watch(pulse=press_ctrl_c)), None, wish)
+            wish = starting.EmulatorSpec(licensee=Owner(home, str))
+            starting.up(EmulatorManager(home, watch=Watch(pulse=press_ctrl_c)), None, wish)
         is_booting = step == "hang"
         assert psutil.pid_exists(bare_sdk.stalled(step)) == is_booting
         assert states(cli) == {"phone": "starting" if is_booting else "unfinished"}

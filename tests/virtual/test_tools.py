@@ -6,9 +6,9 @@ import pytest
 from driving import SHOP, do
 
 from phonewright.config import load_settings
-from phonewright.guard.restraints import Restraints
-from phonewright.session.home import Home
-from phonewright.tools.desk import Desk
+from phonewright.gate.home import Home
+from phonewright.policy.restrictions import Restrictions
+from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tools_in
 
@@ -20,12 +20,12 @@ def agent(sim):
         desks = []
 
         def connect():
-            desks.append(desk := Desk(home, None, Restraints(), is_shared=False))
-            return lambda tool, /, **arguments: desk.call(tool, arguments)
+            desks.append(dispatcher := Dispatcher(home, None, Restrictions(), is_shared=False))
+            return lambda tool, /, **arguments: dispatcher.call(tool, arguments)
 
         yield connect
-        for desk in desks:
-            desk.sessions.close()
+        for dispatcher in desks:
+            dispatcher.sessions.close()
 
 
 def test_they_are_a_group_of_their_own_and_none_can_say_yes():

@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from phonewright.agent.aim import Aim
 from phonewright.agent.history import History
 from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
+from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError
-from phonewright.routines import fixing, params
-from phonewright.routines.breaks import Break
-from phonewright.routines.resuming import mending_of
-from phonewright.session.gate import Gate
-from phonewright.session.results import Result
+from phonewright.gate.gate import Gate
+from phonewright.gate.results import Result
+from phonewright.routines import params
+from phonewright.routines.heal import fixing
+from phonewright.routines.heal.failure import Failure
+from phonewright.routines.replay.resuming import mending_of
 from phonewright.store.recordings import Recording
 
 _MOST_BREAKS = 5
@@ -27,15 +28,15 @@ def fix_routine(
     mendings: list[Progress] = []
 
     def work(_: Result | None) -> Result:
-        broken = None if restart else fixing.last_break(gate, name)
+        broken = None if restart else fixing.last_failure(gate, name)
         paused = broken and _paused(gate, broken, given)
-        found = broken if broken and paused else fixing.find_break(gate, name, given, restart=restart)
-        while isinstance(found, Break):
+        found = broken if broken and paused else fixing.find_failure(gate, name, given, restart=restart)
+        while isinstance(found, Failure):
             run = mending_of(found.run.id)
             mendings.append(paused or Progress(run, run, History(found.brief), found.last_entry))
             result, line, paused = _mend(gate, found, setup, mendings[-1]), found.line, None
             found = fixing.after_run(gate, result)
-            is_no_further = isinstance(found, Break) and (found.line == line or fixing.is_unconfirmed(result))
+            is_no_further = isinstance(found, Failure) and (found.line == line or fixing.is_unconfirmed(result))
             found = result if is_no_further or len(mendings) == _MOST_BREAKS else found
         return found
 
@@ -50,7 +51,7 @@ def fix_routine(
     return fixing.as_fixed(result)
 
 
-def _paused(gate: Gate, broken: Break, given: Mapping[str, Any]) -> Progress | None:
+def _paused(gate: Gate, broken: Failure, given: Mapping[str, Any]) -> Progress | None:
     """The mending of this very run, with these values, if it waits for the owner."""
     if given and params.bind(broken.routine.code, given) != broken.values:
         return None
@@ -58,12 +59,12 @@ def _paused(gate: Gate, broken: Break, given: Mapping[str, Any]) -> Progress | N
     return None if paused is None or paused.has_lapsed else paused
 
 
-def _mend(gate: Gate, broken: Break, setup: Setup, progress: Progress) -> Result:
+def _mend(gate: Gate, broken: Failure, setup: Setup, progress: Progress) -> Result:
     setup.listener.remark(f"{broken.routine.name} breaks at line {broken.line}. The model takes that step.")
     caution = broken.risk and f"it stands for a risky step: {broken.risk}"[:300]
     doubt = f"{_DOUBT}, after the run had already done this: {broken.committed}" if broken.committed else _DOUBT
-    aim = Aim(Recording(gate.serial, progress.run, progress.after_entry), doubt, caution)
-    result = Loop(gate, setup, progress, aim, lambda screen: broken.way_on(screen) is not None).run()
+    stale_check = StaleScreenCheck(Recording(gate.serial, progress.run, progress.after_entry), doubt, caution)
+    result = Loop(gate, setup, progress, stale_check, lambda screen: broken.resume_point(screen) is not None).run()
     if result.status != "done":
         return gate.present(replace(result, line=broken.line), whole=True)
     return fixing.go_on(gate, broken)

@@ -9,17 +9,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from phonewright.agent import endings
-from phonewright.agent.aim import Aim
-from phonewright.agent.autoglm_dialect import AutoGlmDialect
-from phonewright.agent.circles import Circles
-from phonewright.agent.eyes import Eyes
+from phonewright.actions.base import Action, Observe, Pressing
+from phonewright.agent import outcome
+from phonewright.agent.dialects.autoglm import AutoGlmDialect
+from phonewright.agent.dialects.tools import ToolDialect
 from phonewright.agent.history import Exchange
 from phonewright.agent.listener import Listener
+from phonewright.agent.loop_detector import LoopDetector
 from phonewright.agent.model import Model
-from phonewright.agent.moves import EndpointDown, Move, Reply, Sight, TakesNoPictures, TooLong, Unusable
+from phonewright.agent.moves import EndpointDown, Move, Observation, Reply, TakesNoPictures, TooLong, Unusable
+from phonewright.agent.observer import Observer
 from phonewright.agent.progress import Progress
-from phonewright.agent.tool_dialect import ToolDialect
+from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import (
     DeviceBusy,
     DeviceUnavailable,
@@ -29,11 +30,10 @@ from phonewright.errors import (
     TaskFailed,
     UsageError,
 )
+from phonewright.gate.gate import Gate
+from phonewright.gate.results import Result
 from phonewright.screen.model import Screen
 from phonewright.screen.words import quote
-from phonewright.session.actions import Action, Observe, Pressing
-from phonewright.session.gate import Gate
-from phonewright.session.results import Result
 
 if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint
@@ -67,18 +67,18 @@ class Loop:
         gate: Gate,
         setup: Setup,
         progress: Progress,
-        aim: Aim,
+        stale_check: StaleScreenCheck,
         has_arrived: Callable[[Screen], bool] | None = None,
     ) -> None:
         """Where `has_arrived` says so, the task is over without the model's word."""
-        self._gate, self._setup, self.progress, self._aim = gate, setup, progress, aim
+        self._gate, self._setup, self.progress, self._stale_check = gate, setup, progress, stale_check
         self._listener, self._has_arrived = setup.listener, has_arrived
         kind = AutoGlmDialect if setup.model.dialect == "autoglm" else ToolDialect
         # A secret that is written into a prompt file reaches the model as its name, as one in the task does.
         prompt = setup.model.system_prompt and gate.home.scrubber().text(setup.model.system_prompt)
         model = replace(setup.model, system_prompt=prompt)
         self.dialect = kind(model, progress.history, [secret.name for secret in gate.home.vault.all()])
-        self._eyes, self._circles = Eyes(gate, self.dialect, self._perform), Circles()
+        self._observer, self._loop_detector = Observer(gate, self.dialect, self._perform), LoopDetector()
         self._tokens, self._unusable = setup.model.context_tokens, 0
         #: The latest step's move, and whether all of it was carried out.
         self.move: Move | None = None
@@ -98,16 +98,16 @@ class Loop:
 
     def messages(self) -> list[dict[str, Any]]:
         """The conversation so far, without its pictures."""
-        return list(self.dialect.request(Sight(Screen((), (0, 0))), self._tokens)["messages"])
+        return list(self.dialect.request(Observation(Screen((), (0, 0))), self._tokens)["messages"])
 
     def step(self) -> Result | None:
         """One move. Returns a result once the task has ended, or waits for the owner. The gate must be held."""
         started, waited = time.monotonic(), self._gate.waited
         try:
-            with self._gate.sequence(self.progress.run, self._aim):
+            with self._gate.sequence(self.progress.run, self._stale_check):
                 result = self._step()
         except PhonewrightError as error:
-            result = endings.stopped(self._gate.home, self.progress, error)
+            result = outcome.stopped(self._gate.home, self.progress, error)
         self.progress.seconds += time.monotonic() - started - (self._gate.waited - waited)
         if result:
             self._keep_if_it_can_go_on(result)
@@ -133,15 +133,15 @@ class Loop:
                     "Raise --max-steps, or split it.",
                     max_steps=progress.calls,
                 )
-            sight = self._eyes.look(progress.told, wants_picture=wants_picture)
-            self.move = move = self._next_move(sight)
-            if move is None or self._is_going_in_circles(sight, move):
+            observation = self._observer.look(progress.told, wants_picture=wants_picture)
+            self.move = move = self._next_move(observation)
+            if move is None or self._is_going_in_circles(observation, move):
                 # What is painted out of the next picture goes by the tree, which is as old as the model's thinking.
                 self._perform(Observe())
                 return None
             if move.closing is not None:
-                return endings.finished(self._gate.home, progress, move.closing, says_done=move.is_success)
-            progress.due, progress.due_on = list(map(self._with_caution, move.actions)), sight
+                return outcome.finished(self._gate.home, progress, move.closing, says_done=move.is_success)
+            progress.due, progress.due_on = list(map(self._with_caution, move.actions)), observation
             progress.told += filter(None, [move.remark])
             # This also makes the gate read the screen again before it acts.
             self._gate.pause(move.wait_seconds)
@@ -150,21 +150,21 @@ class Loop:
         self.went_well = self._make_what_is_due()
         screen = self._gate.last_screen
         has_arrived = self._has_arrived and self.went_well and screen and self._has_arrived(screen)
-        return endings.ended(progress, "done", "The routine can go on.") if has_arrived else None
+        return outcome.ended(progress, "done", "The routine can go on.") if has_arrived else None
 
-    def _next_move(self, sight: Sight) -> Move | None:
+    def _next_move(self, observation: Observation) -> Move | None:
         progress = self.progress
-        exchange = Exchange(self.dialect.shown(sight), "\n".join(progress.told))
+        exchange = Exchange(self.dialect.shown(observation), "\n".join(progress.told))
         progress.history.exchanges.append(exchange)
         try:
-            reply = self._ask(sight)
+            reply = self._ask(observation)
         except ModelError:
             progress.history.exchanges.pop()
             raise
         progress.told = []
         exchange.answer = self.dialect.answer(reply)
         try:
-            move = self.dialect.move(reply, sight)
+            move = self.dialect.move(reply, observation)
         except Unusable as unusable:
             self._listener.answered(reply, None)
             self._tell(str(unusable))
@@ -180,7 +180,7 @@ class Loop:
         self._listener.answered(reply, move)
         return move
 
-    def _ask(self, sight: Sight) -> Reply:
+    def _ask(self, observation: Observation) -> Reply:
         heard, shrinkings = "", 0
 
         def on_text(reasoning: str, text: str) -> None:
@@ -192,19 +192,19 @@ class Loop:
 
         self._listener.asking(self.progress.calls + 1)
         while True:
-            request = self.dialect.request(sight, self._tokens)
+            request = self.dialect.request(observation, self._tokens)
             try:
                 reply = self._endpoint.ask(request, on_text, self._listener.remark)
             except TooLong:
-                while shrinkings < _MOST_SHRINKINGS and self.dialect.request(sight, self._tokens) == request:
+                while shrinkings < _MOST_SHRINKINGS and self.dialect.request(observation, self._tokens) == request:
                     self._tokens, shrinkings = self._tokens * 2 // 3, shrinkings + 1
-                if self.dialect.request(sight, self._tokens) == request:
+                if self.dialect.request(observation, self._tokens) == request:
                     raise
                 self._listener.remark("That was too long for the model, so the history is cut shorter.")
             except TakesNoPictures:
-                if self.dialect.needs_pictures or sight.png is None:
+                if self.dialect.needs_pictures or observation.png is None:
                     raise
-                self._eyes.model_takes_pictures, sight = False, replace(sight, png=None)
+                self._observer.model_takes_pictures, observation = False, replace(observation, png=None)
                 self._listener.remark("The model takes no pictures, so it goes by the text alone.")
             else:
                 self.progress.calls += 1
@@ -218,8 +218,10 @@ class Loop:
 
         return Endpoint(self._setup.model)
 
-    def _is_going_in_circles(self, sight: Sight, move: Move) -> bool:
-        beyond = self._circles.times_made(sight, move) - (_MOST_WAITS if move.wait_seconds else _MOST_REPEATS)
+    def _is_going_in_circles(self, observation: Observation, move: Move) -> bool:
+        beyond = self._loop_detector.times_made(observation, move) - (
+            _MOST_WAITS if move.wait_seconds else _MOST_REPEATS
+        )
         if beyond > 1:
             raise TaskFailed(f"The model kept repeating {move.said[:200]}, to no effect.", "Word the task another way.")
         if beyond > 0:
@@ -227,8 +229,8 @@ class Loop:
         return beyond > 0
 
     def _with_caution(self, action: Action) -> Action:
-        is_marked = isinstance(action, Pressing) and self._aim.caution and not action.sensitive
-        return action.model_copy(update={"sensitive": self._aim.caution}) if is_marked else action
+        is_marked = isinstance(action, Pressing) and self._stale_check.caution and not action.sensitive
+        return action.model_copy(update={"sensitive": self._stale_check.caution}) if is_marked else action
 
     def _make_what_is_due(self) -> bool:
         progress = self.progress
@@ -245,11 +247,11 @@ class Loop:
                 return False
             # The Enter after a text may wait for the owner, and belongs to the screen that the text went to.
             screen = self._gate.last_screen
-            progress.due, progress.due_on = progress.due[1:], Sight(screen) if screen else None
+            progress.due, progress.due_on = progress.due[1:], Observation(screen) if screen else None
         return True
 
-    def _perform(self, action: Action, chosen_on: Sight | None = None) -> Result:
-        self._aim.expect(chosen_on, action)
+    def _perform(self, action: Action, chosen_on: Observation | None = None) -> Result:
+        self._stale_check.expect(chosen_on, action)
         result = self._gate.perform(action)
         if not isinstance(action, Observe):
             steps = self.progress.steps

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from phonewright.actions.base import Action
 from phonewright.errors import ModelError
 from phonewright.screen.model import Screen
-from phonewright.session.actions import Action
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     """What the model is shown. Secrets and codes are out of all of it."""
 
     screen: Screen

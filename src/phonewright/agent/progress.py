@@ -5,11 +5,11 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
+from phonewright.actions.base import Action, parse_action
 from phonewright.agent.history import Exchange, History
-from phonewright.agent.moves import Sight
-from phonewright.session.actions import Action, parse_action
-from phonewright.session.home import Home
-from phonewright.session.results import Result
+from phonewright.agent.moves import Observation
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
 
 _TOPIC = "paused_task"
 #: As long as the request that it waits on stays open.
@@ -31,7 +31,7 @@ class Progress:
     told: list[str] = field(default_factory=list)
     #: The actions of the latest move that are still to be made, and the screen that the first was chosen on.
     due: list[Action] = field(default_factory=list)
-    due_on: Sight | None = None
+    due_on: Observation | None = None
     calls: int = 0
     model_seconds: float = 0
     #: Without the waits for the owner.
@@ -68,7 +68,7 @@ class Progress:
             history["task"], [Exchange(**each) for each in history["exchanges"]], history["notes"]
         )
         progress.steps = [Result.from_json(step) for step in stored["steps"]]
-        progress.due, progress.due_on = list(map(parse_action, stored["due"])), Sight(screen) if screen else None
+        progress.due, progress.due_on = list(map(parse_action, stored["due"])), Observation(screen) if screen else None
         if stored["due_on"] and screen is None:
             progress.due, progress.told = [], [*progress.told, "That was not carried out. Look again."]
         progress.has_lapsed = time.time() - paused[key]["at"] > _PAUSE_SECONDS

@@ -3,24 +3,24 @@
 import secrets
 from collections.abc import Callable
 
-from phonewright.agent.aim import Aim
-from phonewright.agent.eyes import UNLOCK
 from phonewright.agent.history import History
 from phonewright.agent.loop import Loop, Setup
+from phonewright.agent.observer import UNLOCK
 from phonewright.agent.progress import Progress
+from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError, RoutineError, TaskFailed, UsageError
-from phonewright.routines import learning
+from phonewright.gate.gate import Gate
+from phonewright.gate.results import Result
 from phonewright.routines.approval import request_approval
-from phonewright.routines.breaks import is_broken
+from phonewright.routines.heal.failure import is_broken
 from phonewright.routines.library import Library
-from phonewright.routines.resuming import risky_input
+from phonewright.routines.record import learning
+from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.resuming import risky_input
+from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.routine import Routine
-from phonewright.routines.running import resume_routine, run_routine
-from phonewright.routines.runs import Runs
 from phonewright.routines.steps import first_risky, steps_of
-from phonewright.routines.templates import normal
-from phonewright.session.gate import Gate
-from phonewright.session.results import Result
+from phonewright.routines.task_pattern import normal
 from phonewright.store.recordings import Recording
 from phonewright.textfile import as_saved
 
@@ -102,7 +102,7 @@ class Task:
                 return replayed
         will_learn = self._learns and not progress.unteachable
         recording = Recording(gate.serial, progress.run, progress.after_entry) if will_learn else None
-        self.loop = Loop(gate, self._setup, progress, Aim(recording))
+        self.loop = Loop(gate, self._setup, progress, StaleScreenCheck(recording))
         return self.loop
 
     def _replay(self, routine: Routine, values: dict[str, str], progress: Progress) -> Result | None:

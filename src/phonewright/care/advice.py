@@ -17,8 +17,8 @@ def recommendations(report: Facts) -> list[Facts]:
     return [*_on_storage(report["storage"]), *_on_battery(report["battery"]), *_on_apps(report["apps"] or [])]
 
 
-def _advice(text: str, chore: str | None = None, **arguments: str) -> Facts:
-    return {"text": text, "tool": chore, "arguments": arguments}
+def _advice(text: str, action: str | None = None, **arguments: str) -> Facts:
+    return {"text": text, "tool": action, "arguments": arguments}
 
 
 def _on_storage(storage: Facts | None) -> Iterator[Facts]:

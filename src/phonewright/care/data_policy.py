@@ -4,15 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from phonewright.care.chore import CareChore
-from phonewright.care.outcome import read_back, unconfirmed
-from phonewright.devices.android import upkeep
-from phonewright.devices.android.parse_health import ALLOW_BACKGROUND, REJECT_BACKGROUND
-from phonewright.devices.android.shell import Shell
+from phonewright.actions.device_action import PackageName, any_case, third_party_app
+from phonewright.care.action import CareAction, read_back, unconfirmed
+from phonewright.devices.android import care_commands
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.android.parse.health import ALLOW_BACKGROUND, REJECT_BACKGROUND
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.session.chores import Change, PackageName, any_case
-from phonewright.session.packages import third_party_app
-from phonewright.session.turn import Turn
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.context import ActionContext
 
 _NAMES = {0: "default", REJECT_BACKGROUND: "restricted", ALLOW_BACKGROUND: "exempt"}
 _EFFECTS = {
@@ -29,35 +28,35 @@ def policy_name(policy: int) -> str:
     return _NAMES.get(policy, "other")
 
 
-class BackgroundData(CareChore):
+class BackgroundData(CareAction):
     action: Literal["care_background_data"] = "care_background_data"
     package: PackageName
     change: Annotated[Literal["restrict", "restore"], BeforeValidator(any_case)]
 
-    def work(self, turn: Turn) -> str:
-        name, uid = self._sole_owner(turn)
-        before, store = _policy_of(turn, uid), turn.home.store
-        turn.value = {"package": name, "uid": uid, "before": {"background_data": before}}
+    def work(self, ctx: ActionContext) -> str:
+        name, uid = self._sole_owner(ctx)
+        before, store = _policy_of(ctx, uid), ctx.home.store
+        ctx.value = {"package": name, "uid": uid, "before": {"background_data": before}}
         if (before == "restricted") == (self.change == "restrict"):
-            turn.value["after"] = turn.value["before"]
+            ctx.value["after"] = ctx.value["before"]
             return (
                 f"Nothing was sent: the background data of {name} is {before}{' already' * (before == 'restricted')}."
             )
-        key = turn.home.cipher.digest(turn.inquire(upkeep.read_identity), name, uid)
+        key = ctx.home.cipher.digest(ctx.inquire(care_commands.read_identity), name, uid)
         wanted = "restricted" if self.change == "restrict" else "exempt" if store.fact(_EXEMPTIONS, key) else "default"
 
         def send(shell: Shell) -> str:
             if wanted == "restricted":
                 with store.transaction(durable=True):
                     store.set_fact(_EXEMPTIONS, key, before == "exempt" or None)
-            return upkeep.set_policy(shell, uid, wanted)
+            return care_commands.set_policy(shell, uid, wanted)
 
         title, summary = f"{self.change.title()} the background data of {name}", f"Now: {before}. Then: {wanted}."
         reason = "it changes when the app may use the network"
-        said = turn.change(send, Change(title, reason, "always", (summary, _EFFECTS[wanted]), str(uid)))
-        policies = read_back(turn, upkeep.read_policies)
+        said = ctx.change(send, ApprovalSpec(title, reason, "always", (summary, _EFFECTS[wanted]), str(uid)))
+        policies = read_back(ctx, care_commands.read_policies)
         after = policy_name(policies.policies.get(uid, 0)) if policies else None
-        turn.value["after"] = {"background_data": after}
+        ctx.value["after"] = {"background_data": after}
         if after != wanted:
             raise unconfirmed(f"The background data of {name} is {after or 'unavailable'}, not {wanted}", said)
         if wanted != "restricted":
@@ -65,8 +64,8 @@ class BackgroundData(CareChore):
         verb = "Restricted" if wanted == "restricted" else "Restored"
         return f"{verb} the background data of {name}. Before: {before}. After: {after}."
 
-    def _sole_owner(self, turn: Turn) -> tuple[str, int]:
-        app = third_party_app(turn, self.package)
+    def _sole_owner(self, ctx: ActionContext) -> tuple[str, int]:
+        app = third_party_app(ctx, self.package)
         if app.uid is None:
             raise Unsupported(f"The phone does not give the uid of {app.name}.", "That needs Android 8 or later.")
         if count := len(app.shares_uid_with):
@@ -75,8 +74,8 @@ class BackgroundData(CareChore):
         return app.name, app.uid
 
 
-def _policy_of(turn: Turn, uid: int) -> str:
-    if (policies := turn.inquire(upkeep.read_policies)) is None:
+def _policy_of(ctx: ActionContext, uid: int) -> str:
+    if (policies := ctx.inquire(care_commands.read_policies)) is None:
         raise DeviceError("The phone does not list its data policies, so a change could not be undone.")
     if (name := policy_name(policies.policies.get(uid, 0))) == "other":
         said = "That app has a data policy of the phone's maker's own, which a change would overwrite."

@@ -3,37 +3,37 @@
 from dataclasses import asdict
 from typing import Literal
 
-from phonewright.care.chore import CareChore
-from phonewright.devices.android import upkeep
-from phonewright.devices.android.shell import Shell
+from phonewright.care.action import CareAction
+from phonewright.devices.android import care_commands
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.protocol import Finding
-from phonewright.session.turn import Turn
+from phonewright.gate.context import ActionContext
 
 _FIRST_API_WITH_UIDS = 26
 
 
-class Doctor(CareChore):
+class Doctor(CareAction):
     action: Literal["care_doctor"] = "care_doctor"
 
     writes = False
 
-    def work(self, turn: Turn) -> str:
-        version, build = turn.inquire(_adb_version), turn.inquire(upkeep.read_build)
+    def work(self, ctx: ActionContext) -> str:
+        version, build = ctx.inquire(_adb_version), ctx.inquire(care_commands.read_build)
         android = Finding("ok", "android", f"{build.android or 'unavailable'} (API {build.api_level or 'unavailable'})")
         if build.api_level and build.api_level < _FIRST_API_WITH_UIDS:
             limit = "Before Android 8, a scan shows neither traffic nor data policies, and none can be changed."
             android = Finding("warning", "android", android.detail, limit)
         findings = [
             Finding("ok", "adb", f"server version {version}"),
-            Finding("ok", "phone", " ".join(filter(None, [turn.serial, build.model and f"({build.model})"]))),
+            Finding("ok", "phone", " ".join(filter(None, [ctx.serial, build.model and f"({build.model})"]))),
             android,
             Finding("ok", "cache trimming", "supported")
             if build.can_trim
             else Finding("warning", "cache trimming", "not supported", "Clear caches in the phone's Settings instead."),
         ]
-        turn.value = {"device": turn.serial, **asdict(build), "findings": list(map(asdict, findings))}
+        ctx.value = {"device": ctx.serial, **asdict(build), "findings": list(map(asdict, findings))}
         is_whole = all(finding.level == "ok" for finding in findings)
-        return f"{'All' if is_whole else 'Part'} of device care works on {turn.serial}."
+        return f"{'All' if is_whole else 'Part'} of device care works on {ctx.serial}."
 
 
 def _adb_version(shell: Shell) -> int:

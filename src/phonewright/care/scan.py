@@ -6,33 +6,33 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from phonewright.actions.device_action import is_off_limits
+from phonewright.care.action import CareAction
 from phonewright.care.advice import recommendations
-from phonewright.care.chore import CareChore
 from phonewright.care.data_policy import policy_name
-from phonewright.devices.android import upkeep
+from phonewright.devices.android import care_commands
 from phonewright.devices.android.packages import Package
-from phonewright.devices.android.parse_netstats import Netstats, Usage
-from phonewright.session.chores import is_off_limits
-from phonewright.session.turn import Turn
+from phonewright.devices.android.parse.netstats import Netstats, Usage
+from phonewright.gate.context import ActionContext
 
 
-class Scan(CareChore):
+class Scan(CareAction):
     action: Literal["care_scan"] = "care_scan"
     #: Android keeps 90 days.
     days: Annotated[int, Field(ge=1, le=90)] = 30
 
     writes = False
 
-    def work(self, turn: Turn) -> str:
-        survey = turn.inquire(upkeep.survey)
+    def work(self, ctx: ActionContext) -> str:
+        survey = ctx.inquire(care_commands.survey)
         since = survey.clock - self.days * 86400 if survey.clock else 0
         third_party = [each for each in (survey.packages or {}).values() if each.is_third_party]
         has_uids = any(each.uid is not None for each in (survey.packages or {}).values())
-        traffic = turn.inquire(lambda shell: upkeep.read_traffic(shell, since)) if has_uids else Netstats()
-        apps = [_app(turn, each, survey, traffic) for each in third_party if not is_off_limits(turn, each.name)]
+        traffic = ctx.inquire(lambda shell: care_commands.read_traffic(shell, since)) if has_uids else Netstats()
+        apps = [_app(ctx, each, survey, traffic) for each in third_party if not is_off_limits(ctx, each.name)]
         apps.sort(key=lambda app: (-(app["total_bytes"] or 0), app["package"]))
         report = {
-            "device": turn.serial,
+            "device": ctx.serial,
             "storage": survey.storage and asdict(survey.storage),
             "battery": survey.battery and asdict(survey.battery),
             "data_saver": survey.policies and survey.policies.data_saver,
@@ -40,8 +40,8 @@ class Scan(CareChore):
             "apps": None if survey.packages is None else apps,
             "apps_withheld": len(third_party) - len(apps),
         }
-        turn.value = report | {"recommendations": recommendations(report)}
-        return f"Scanned {turn.serial}."
+        ctx.value = report | {"recommendations": recommendations(report)}
+        return f"Scanned {ctx.serial}."
 
 
 def _network(traffic: Netstats) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def _network(traffic: Netstats) -> dict[str, Any]:
     return {"source": source, "since": since, "no_history": no_history, "vpn": traffic.has_vpn}
 
 
-def _app(turn: Turn, package: Package, survey: upkeep.Survey, traffic: Netstats) -> dict[str, Any]:
+def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, traffic: Netstats) -> dict[str, Any]:
     uid, counted = package.uid, traffic.history or traffic.since_boot
     # Android lists only the uids that have used the network.
     unused = Usage() if traffic.history else Usage(0, 0, None, None)
@@ -70,5 +70,5 @@ def _app(turn: Turn, package: Package, survey: upkeep.Survey, traffic: Netstats)
         "is_vpn": package.name in survey.vpn_apps,
         "vpn_double_count": is_doubled,
         "shared_uid": None if uid is None else bool(package.shares_uid_with),
-        "shares_uid_with": [name for name in package.shares_uid_with if not is_off_limits(turn, name)],
+        "shares_uid_with": [name for name in package.shares_uid_with if not is_off_limits(ctx, name)],
     }

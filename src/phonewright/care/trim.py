@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from phonewright.care.chore import CareChore
-from phonewright.care.outcome import read_back, unconfirmed
-from phonewright.devices.android import upkeep
+from phonewright.actions.device_action import refuse_if_limited_to_apps
+from phonewright.care.action import CareAction, read_back, unconfirmed
+from phonewright.devices.android import care_commands
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.session.chores import Change, refuse_if_limited_to_apps
-from phonewright.session.turn import Turn
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.context import ActionContext
 from phonewright.units import parse_size, size_text
 
 _LEAST = 2**20
@@ -27,39 +27,39 @@ def _size(text: str) -> str:
     return f"{parse_size(text)}B"
 
 
-class TrimCaches(CareChore):
+class TrimCaches(CareAction):
     action: Literal["care_trim_caches"] = "care_trim_caches"
     #: The free space to reach, and not an amount to delete.
     free: Annotated[str, BeforeValidator(_as_text), AfterValidator(_size)]
 
-    def work(self, turn: Turn) -> str:
-        refuse_if_limited_to_apps(turn, "a trim of every app's cache")
-        target, before = parse_size(self.free) or 0, turn.inquire(upkeep.read_storage)
+    def work(self, ctx: ActionContext) -> str:
+        refuse_if_limited_to_apps(ctx, "a trim of every app's cache")
+        target, before = parse_size(self.free) or 0, ctx.inquire(care_commands.read_storage)
         if before is None:
             raise DeviceError("The phone does not say how much space is free, so a trim cannot be bounded.")
         if target >= (usable := before.used_bytes + before.free_bytes):
             said = f"{size_text(target)} can never be free: the phone's storage holds {size_text(usable)}."
             raise Refused(said, f"Give the free space to reach. It is {size_text(before.free_bytes)} now.")
-        turn.value = {"target_bytes": target, "before": asdict(before), "after": asdict(before)}
+        ctx.value = {"target_bytes": target, "before": asdict(before), "after": asdict(before)}
         if target <= before.free_bytes:
-            turn.notes.append("The size is the free space to reach, and not an amount to delete.")
+            ctx.notes.append("The size is the free space to reach, and not an amount to delete.")
             return f"Nothing was sent: {size_text(before.free_bytes)} is free already."
-        if not turn.inquire(upkeep.read_build).can_trim:
+        if not ctx.inquire(care_commands.read_build).can_trim:
             raise Unsupported("This phone cannot trim caches.", "Clear them in the phone's Settings instead.")
-        turn.value["after"] = None
+        ctx.value["after"] = None
         # The free space is left out of the question: it never stays the same for long enough to be approved.
         effects = ("Android picks the caches, from any app.", "No app's data, accounts or files are removed.")
         title, reason = (
             f"Trim caches until {size_text(target)} is free",
             "apps will have to fetch what is deleted again",
         )
-        change = Change(title, reason, "always", effects, str(target))
-        said = turn.change(lambda shell: upkeep.trim_caches(shell, target), change)
-        if after := read_back(turn, upkeep.read_storage):
-            turn.value["after"] = asdict(after)
+        change = ApprovalSpec(title, reason, "always", effects, str(target))
+        said = ctx.change(lambda shell: care_commands.trim_caches(shell, target), change)
+        if after := read_back(ctx, care_commands.read_storage):
+            ctx.value["after"] = asdict(after)
         if said.strip():
             raise unconfirmed("The caches may not have been trimmed", said)
         if after and after.free_bytes < target:
-            turn.notes.append(f"{size_text(target)} was not reached: Android found no more cache to delete.")
+            ctx.notes.append(f"{size_text(target)} was not reached: Android found no more cache to delete.")
         free = size_text(after.free_bytes if after else None)
         return f"Trimmed caches. Free before: {size_text(before.free_bytes)}. After: {free}."

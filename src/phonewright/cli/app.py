@@ -7,18 +7,19 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from phonewright.cli import (
-    acting,
+from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.commands import (
+    actions,
+    agent,
     apps,
     care,
-    doing,
     emu,
     fleet,
     fleet_schedules,
     hermes,
     inbox,
     ios,
-    looking,
+    observe,
     owner,
     phones,
     policy,
@@ -31,7 +32,6 @@ from phonewright.cli import (
     trace,
     virtual,
 )
-from phonewright.cli.call import DEVICE, Call, command, group
 from phonewright.errors import UsageError
 
 #: The command that opens each part of the help. The rest follow in the order that they are added below.
@@ -88,9 +88,9 @@ def demo(call: Call) -> None:
 fleet.app.add_typer(fleet_schedules.app)
 for module in (
     phones,
-    looking,
-    acting,
-    doing,
+    observe,
+    actions,
+    agent,
     routines,
     schedules,
     fleet,

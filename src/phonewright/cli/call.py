@@ -27,12 +27,12 @@ from phonewright.errors import (
 
 if TYPE_CHECKING:
     from phonewright.config import Settings
-    from phonewright.guard.policy import Narrowing
-    from phonewright.guard.requests import Request
-    from phonewright.session.gate import Gate, Vet
-    from phonewright.session.home import Home
-    from phonewright.session.owner import Owner
-    from phonewright.session.waiting import Patience
+    from phonewright.gate.gate import Gate, Vet
+    from phonewright.gate.home import Home
+    from phonewright.gate.owner import Owner
+    from phonewright.gate.waiting import WaitOptions
+    from phonewright.policy.rules import Restriction
+    from phonewright.store.requests import Request
 
 Command = TypeVar("Command", bound=Callable[..., int | None])
 
@@ -52,7 +52,7 @@ DEVICE = [option("device", str | None, 'The phone\'s serial, or "sim".', "-d", m
 DEVICES = [option("device", list[str] | None, "A phone. For several, repeat it or use commas.", "-d", metavar="SERIAL")]
 #: Taken by the commands that need no phone, so that a caller can add the same options to every call.
 _UNUSED_DEVICE = [option("device", str | None, "", "-d", hidden=True)]
-NARROWING = [
+RESTRICTIONS = [
     option(
         "only_app", list[str] | None, "Narrow the policy to this app.", metavar="PACKAGE", envvar="PHONEWRIGHT_ONLY_APP"
     ),
@@ -63,7 +63,7 @@ GATE = [
     *DEVICE,
     option("wait", float | None, "Wait this long for the owner's answer.", metavar="SECONDS", min=0),
     option("idempotency_key", str | None, "A repeat with this key returns the first result.", metavar="KEY"),
-    *NARROWING,
+    *RESTRICTIONS,
 ]
 SELECTOR = [
     option("text", str | None, "Visible words, or a field's value."),
@@ -179,13 +179,13 @@ class Call:
 
     @cached_property
     def home(self) -> Home:
-        from phonewright.session.home import Home
+        from phonewright.gate.home import Home
 
         return self._stack.enter_context(Home(self.settings))
 
     @cached_property
     def owner(self) -> Owner:
-        from phonewright.session.owner import Owner
+        from phonewright.gate.owner import Owner
 
         return Owner(self.home, prompts.passphrase)
 
@@ -225,36 +225,36 @@ class Call:
             raise UsageError(f"{ref!r} is not a ref.", "Give the first word of a line of the screen, such as e3.")
         return {"selector": self.selector(text) or None, "ref": ref, "at": None if at is None else point(at)}
 
-    def narrowing(self) -> Narrowing | None:
+    def restriction(self) -> Restriction | None:
         from pydantic import ValidationError
 
-        from phonewright.guard.policy import Narrowing
+        from phonewright.policy.rules import Restriction
 
         if not self.options.keys() & {"only_app", "mode", "preset"}:
             return None
         try:
             given = self.options.get
-            return Narrowing(mode=given("mode"), apps=given("only_app"), preset=given("preset"))
+            return Restriction(mode=given("mode"), apps=given("only_app"), preset=given("preset"))
         except ValidationError as error:
             raise UsageError("--" + re.sub(r"^apps[.\d]*", "only-app", explain(error)) + ".") from None
 
-    def patience(self) -> Patience:
-        from phonewright.session.waiting import Patience
+    def wait_options(self) -> WaitOptions:
+        from phonewright.gate.waiting import WaitOptions
 
         asks = prompts.at_terminal() and not self.output.as_json
-        return Patience(self.options.get("wait", 0), self._ask if asks else self._say_waiting)
+        return WaitOptions(self.options.get("wait", 0), self._ask if asks else self._say_waiting)
 
     @contextmanager
     def gate(self) -> Iterator[Gate]:
         from phonewright.devices.discovery import open_device
-        from phonewright.session.gate import Gate
+        from phonewright.gate.gate import Gate
 
-        patience, narrowing = self.patience(), self.narrowing()
-        gate = Gate(self.home, open_device(self.settings, self.device), patience)
+        wait_options, restriction = self.wait_options(), self.restriction()
+        gate = Gate(self.home, open_device(self.settings, self.device), wait_options)
         started = time.time()
         try:
-            if narrowing:
-                gate.narrow(narrowing)
+            if restriction:
+                gate.narrow(restriction)
             yield gate
         except (Exception, KeyboardInterrupt) as error:
             # Neither a bug nor Ctrl+C may pass for `failed`, which promises that nothing was sent.
@@ -275,7 +275,7 @@ class Call:
         return last is not None and last.at >= since
 
     def act(self, action: str, **arguments: Any) -> int:
-        from phonewright.session.actions import parse_action
+        from phonewright.actions.base import parse_action
 
         arguments |= {"action": action, "idempotency_key": self.options.get("idempotency_key")}
         parsed = parse_action({name: value for name, value in arguments.items() if value is not None})

@@ -16,12 +16,12 @@ from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.discovery import open_device
 from phonewright.errors import InternalError, Status
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.gate.results import Result
 from phonewright.phone import Phone
 from phonewright.routines.library import Library
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
-from phonewright.session.results import Result
 from phonewright.sim.remote import Remote
 
 SHOP, GAME, BANK = "com.example.shop", "com.example.arcade", "com.example.bank"

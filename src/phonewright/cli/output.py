@@ -15,7 +15,7 @@ from phonewright.errors import PhonewrightError
 from phonewright.screen.words import printable
 
 if TYPE_CHECKING:
-    from phonewright.session.results import Result
+    from phonewright.gate.results import Result
 
 
 def progress(text: str) -> None:

@@ -10,7 +10,7 @@ from phonewright.cli.output import progress
 from phonewright.errors import UsageError, WrongPassphrase
 
 if TYPE_CHECKING:
-    from phonewright.guard.requests import Request
+    from phonewright.store.requests import Request
 
 
 def at_terminal() -> bool:

@@ -18,10 +18,10 @@ from phonewright.devices.discovery import all_phones, examine_phones, open_devic
 from phonewright.devices.inputs import Command, HideKeyboard, Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import CannotType, DeviceUnavailable, NotDelivered, PhonewrightError, Unsupported
-from phonewright.screen.codec import screen_from_json, screen_to_json
 from phonewright.screen.element import Element
+from phonewright.screen.images.pixels import size_of
 from phonewright.screen.model import Screen
-from phonewright.screen.pixels import size_of
+from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import fold
 

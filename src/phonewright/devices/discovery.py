@@ -6,11 +6,11 @@ from contextlib import suppress
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.android import doctor
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.doctor import ATTACH_REMEDY
-from phonewright.devices.android.parse_devices import parse_devices
+from phonewright.devices.android.parse.devices import parse_devices
 from phonewright.devices.android.resident.device import ResidentDevice
-from phonewright.devices.android.shell import Shell
 from phonewright.devices.backends import PICK_ONE, backend_named, backend_names, backend_of, tidy
 from phonewright.devices.protocol import Device, Finding, Listing
 from phonewright.errors import DeviceUnavailable, PhonewrightError, Unsupported

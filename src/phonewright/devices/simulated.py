@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonewright.config import Settings
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.errors import DeviceUnavailable, PhonewrightError
 
 SERIAL = "sim"

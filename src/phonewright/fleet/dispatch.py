@@ -17,8 +17,8 @@ from phonewright.errors import FleetError, KeyReused, OutcomeUnknown, UsageError
 from phonewright.fleet import cluster, messages
 from phonewright.fleet.messages import Order, Survey
 from phonewright.fleet.report import Report
-from phonewright.guard.numbers import refuse_forbidden
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
+from phonewright.policy.forbidden_numbers import refuse_forbidden
 
 T = TypeVar("T")
 _LOOK_SECONDS = 0.2

@@ -14,16 +14,16 @@ from phonewright.devices.discovery import all_phones
 from phonewright.errors import DeviceBusy, PhonewrightError, RoutineError, UsageError
 from phonewright.fleet import messages
 from phonewright.fleet.messages import Attempt, Job, Outcome, Phone
-from phonewright.guard.policy import Narrowing
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
+from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
-from phonewright.routines.many import STOP_SECONDS, PhoneRun
-from phonewright.routines.running import check_timeout, run_routine
+from phonewright.routines.replay.parallel import STOP_SECONDS, PhoneRun
+from phonewright.routines.replay.start import check_timeout, run_routine
 from phonewright.routines.schedules.unattended import while_awake
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.results import Result
 
 _BEAT_SECONDS = 0.1
 _LISTING_SECONDS = 1
@@ -38,7 +38,7 @@ class Offer:
     phones: Mapping[str, Sequence[str]]
     #: None means every approved one.
     routines: Sequence[str] | None = None
-    narrowing: Narrowing | None = None
+    restriction: Restriction | None = None
     unlocks: bool = False
 
 
@@ -81,7 +81,7 @@ class Host:
             run = PhoneRun(
                 *(self.home, serial, lambda gate: self._carry_out(gate, job, key)),
                 wait=job.wait,
-                narrowing=self.offer.narrowing,
+                restriction=self.offer.restriction,
                 beside=list(self.offer.phones),
             )
         except UsageError as error:

@@ -9,7 +9,7 @@ from phonewright.errors import EXIT_CODES, Status
 from phonewright.fleet import messages
 from phonewright.fleet.choosing import wanted
 from phonewright.fleet.messages import Order, Outcome
-from phonewright.routines.many import tally, worst
+from phonewright.routines.replay.parallel import tally, worst
 
 _SEE_STATUS = "`phonewright fleet status` lists the phones and their tags."
 #: What each code means, and what to do about it. Any other is shown as it is.

@@ -1,12 +1,13 @@
 """Finds the one-time code in a message: the likeliest token near a keyword that is not plainly something else."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from phonewright.inbox import code_words as words
-from phonewright.inbox.code_text import fold, pattern
 
 #: No message keeps its code further in than this.
 _MOST_TEXT = 20_000
@@ -45,6 +46,10 @@ _VOUCHER = r"\b(?:use|using|enter|apply|with) (?:the )?code:? \W?[a-z]{3,}[0-9]{
 _OWN_CODE = r" is:? [0-9]{4,8}\b"
 _STREET = r" (?:[a-z]{2,20} ){1,2}(?:road|rd|street|st|avenue|ave|boulevard|blvd|lane|parkway)\b"
 _OPENERS = " \n\"'“«「『【[(<*#"
+#: Scripts that put spaces between words, so that a keyword must not be part of a longer word.
+_LETTER = "[a-zß-ɏͰ-ԯא-תء-يٮ-ۓ]"
+_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u0640\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_VARIANTS = str.maketrans("ıđĐيىك‐‑‒–—−’٫٬\t", "idDییک------'., ")
 
 
 @dataclass(frozen=True)
@@ -219,3 +224,32 @@ def _shape(written: str, code: str) -> float:
             return -3
         return 0.5 if len(code) == 6 else 0
     return -2 if re.search("[0-9]", code) else -4
+
+
+def fold(text: str) -> str:
+    """ASCII digits and single spaces, with no accents, invisible marks or variant letters. Case is kept."""
+    # The wide comma ends a clause. Narrowed with no space after it, it would pass for a decimal comma.
+    text = text.replace("，", ", ")
+    # In pieces, because normalising a long run of combining marks takes quadratic time.
+    pieces = (unicodedata.normalize("NFKD", piece) for piece in re.findall(r"(?s).{1,500}", text))
+    text = "".join(unicodedata.normalize("NFC", _MARKS.sub("", piece)) for piece in pieces).translate(_VARIANTS)
+    text = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+
+
+@cache
+def any_of(words: str) -> str:
+    """A word list as one expression, for folded text in lower case."""
+    spaced: list[str] = []
+    unspaced: list[str] = []
+    for word in re.split(r", |\n", fold(words)):
+        word = re.sub(r" \??", "[ -]?", word).replace("~", f"{_LETTER}{{0,12}}").replace("(?", "\0")
+        is_unspaced = re.search("[\u0900-\u0e7f\u3040-\ud7af]", word)
+        (unspaced if is_unspaced else spaced).append(word.replace("(", "(?:").replace("\0", "(?"))
+    return "(?:{})".format("|".join([f"(?<!{_LETTER})(?:{'|'.join(spaced)})(?!{_LETTER})", *unspaced]))
+
+
+@cache
+def pattern(template: str, *lists: str) -> re.Pattern[str]:
+    """`template` with a list in place of each `%s`. Compiled on first use, which keeps importing quick."""
+    return re.compile(template % tuple(map(any_of, lists)))

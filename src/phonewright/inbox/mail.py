@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
+from lxml import etree
+
 from phonewright.devices.protocol import Message
 from phonewright.errors import MailError
 
@@ -30,6 +32,11 @@ _STEP_SECONDS = 15.0
 _TOTAL_SECONDS = 45.0
 _DAY = 86400
 _CHECK_ADDRESS = "Check the mailbox's host, port and security: usually tls on port 993, or starttls on 143."
+_UNSEEN = frozenset({"head", "script", "style", "template", "title"})
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_BLOCKS = "address article blockquote br center div footer h1 h2 h3 h4 h5 h6 header hr li p pre section table tr"
+# Cells stay on one line, since a code is often set one digit to a cell.
+_BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 
 
 @dataclass(frozen=True)
@@ -198,8 +205,6 @@ def _fetch(box: BaseMailBox, uids: str, item: str) -> list[object]:
 def _sender_and_text(raw: bytes) -> tuple[str, str] | None:
     from imap_tools import MailMessage
 
-    from phonewright.inbox.mail_text import visible_text
-
     try:
         mail = MailMessage.from_bytes(raw)
         body = mail.text.replace("\r\n", "\n").strip() or visible_text(mail.html)
@@ -207,3 +212,25 @@ def _sender_and_text(raw: bytes) -> tuple[str, str] | None:
         return (mail.from_, text[:_MOST_TEXT]) if text else None
     except Exception:  # anyone can send mail, and one that breaks the parser must not hide the rest
         return None
+
+
+def visible_text(html: str) -> str:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(html.encode(errors="replace"), parser) if html.strip() else None
+    pieces: list[str] = []
+    # A stack, because mail can nest deeper than Python recurses.
+    todo: list[etree._Element | str] = [] if root is None else [root]
+    while todo:
+        node = todo.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+            continue
+        todo.append(_collapsed(node.tail))
+        if not (node.tag in _UNSEEN or "hidden" in node.attrib or _HIDING_STYLE.search(node.get("style") or "")):
+            edge = _BREAKS.get(node.tag, "")
+            todo += [edge, *reversed(node), _collapsed(node.text), edge]
+    return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(pieces).split("\n"))))
+
+
+def _collapsed(text: str | None) -> str:
+    return re.sub(r"\s+", " ", text or "")

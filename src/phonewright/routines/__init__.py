@@ -1,1 +1,1 @@
-"""Tasks that were done once, as short Python that replays with no model."""
+"""Routines: their code, versions, memory and approval. Recording, replay, healing and schedules are in sub-packages."""

@@ -1,20 +1,21 @@
 """Asking the owner to approve a version: one that was saved, or a repair that a run offers."""
 
+import difflib
 from collections.abc import Sequence
 from typing import Any
 
 from filelock import FileLock
 
 from phonewright.errors import Denied, Pending
-from phonewright.guard.requests import Question
-from phonewright.routines.changes import describe_changes
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.routines.heal.repairs import Repair, repaired
 from phonewright.routines.library import Library
 from phonewright.routines.memory import Memory
-from phonewright.routines.repairs import Repair, repaired
 from phonewright.routines.routine import Content, Routine
 from phonewright.routines.summary import summarise
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
+from phonewright.screen.render import element_line
+from phonewright.store.requests import Question
 
 
 def request_approval(home: Home, routine: Routine) -> str | None:
@@ -67,3 +68,28 @@ def changes_in_repair(library: Library, routine: Routine) -> str:
         return ""
     base = library.get(routine.name, mends)
     return describe_changes(base, routine, library.memory(base))
+
+
+def describe_changes(old: Routine, new: Routine, old_memory: Memory | None = None) -> str:
+    names = (f"{old.name} version {old.version}", f"{new.name} version {new.version}")
+    lines = list(difflib.unified_diff(old.code.splitlines(), new.code.splitlines(), *names, lineterm=""))
+    targets = difflib.ndiff(_targets(old_memory or old.memory), _targets(new.memory))
+    if changed := [line for line in targets if line[0] in "+-"]:
+        lines += ["", "Remembered targets:", *changed]
+    elif old.memory_text != new.memory_text:
+        lines += ["", "The targets are the same; the screens remembered around them differ."]
+    images = [
+        f"{name} was {'added' if name not in old.images else 'removed' if name not in new.images else 'replaced'}"
+        for name in sorted({*old.images, *new.images})
+        if old.images.get(name) != new.images.get(name)
+    ]
+    return "\n".join(lines + (["", f"Images: {', '.join(images)}."] if images else [])).strip()
+
+
+def _targets(memory: Memory) -> list[str]:
+    return [
+        (element_line(each.element) if each.element else f"checkpoint {each.found_by}")
+        + (f" in place of {each.selector}" if each.found_by else "")
+        for each in memory.targets
+        if each.element or each.found_by
+    ]

@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonewright.errors import RoutineError, UsageError
-from phonewright.routines.memory import Memory, Sighting
+from phonewright.gate.home import Home
+from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.routine import CODE_FILE, IMAGE_FOLDER, MEMORY_FILE, Content, Routine, checked_name, is_name
-from phonewright.session.home import Home
 
 
 class Library:
@@ -88,19 +88,19 @@ class Library:
 
     def memory(self, routine: Routine) -> Memory:
         """What was recorded, and what good runs of this very version have learnt since."""
-        return Memory(routine.memory.sightings + self.learnt(routine))
+        return Memory(routine.memory.targets + self.learnt(routine))
 
-    def learnt(self, routine: Routine) -> list[Sighting]:
+    def learnt(self, routine: Routine) -> list[RecordedTarget]:
         """It is kept with the approvals, and not in the folder, where an edit to it would need no approval."""
         text = self._store.fact("learnt", f"{routine.name}/{routine.digest}")
-        return Memory.loads(text, f"What {routine.name} has learnt").sightings if text else []
+        return Memory.loads(text, f"What {routine.name} has learnt").targets if text else []
 
-    def learn(self, routine: Routine, sightings: list[Sighting]) -> None:
+    def learn(self, routine: Routine, targets: list[RecordedTarget]) -> None:
         """Of several phones that learn the same targets at once, the first is kept."""
         with self._store.transaction():
             known = Memory(self.learnt(routine))
-            if new := [each for each in sightings if not known.of(each.verb, each.selector, each.line or 0)]:
-                text = Memory(known.sightings + new).dumps()
+            if new := [each for each in targets if not known.of(each.verb, each.selector, each.line or 0)]:
+                text = Memory(known.targets + new).dumps()
                 self._store.set_fact("learnt", f"{routine.name}/{routine.digest}", text)
 
     def export(self, routine: Routine, folder: Path) -> None:

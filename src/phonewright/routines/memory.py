@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import RoutineError
-from phonewright.screen.codec import screen_from_json, screen_to_json
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
 from phonewright.screen.render import element_line
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.selector import Selector
+from phonewright.screen.serialise import screen_from_json, screen_to_json
 
 if TYPE_CHECKING:
     from phonewright.screen.images.switches import SwitchLooks
@@ -20,7 +20,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Sighting:
+class RecordedTarget:
     """One use of a selector. It is found again by that selector, so it outlives edits to the lines around it."""
 
     verb: str
@@ -51,19 +51,19 @@ class Sighting:
 
 @dataclass
 class Memory:
-    sightings: list[Sighting] = field(default_factory=list)
+    targets: list[RecordedTarget] = field(default_factory=list)
 
-    def of(self, verb: str, selector: Selector, line: int) -> list[Sighting]:
-        return [s for s in self.sightings if (s.verb, s.selector) == (verb, selector) and s.line in (None, line)]
+    def of(self, verb: str, selector: Selector, line: int) -> list[RecordedTarget]:
+        return [s for s in self.targets if (s.verb, s.selector) == (verb, selector) and s.line in (None, line)]
 
     def for_any_line(self) -> "Memory":
         """For files, whose lines people move."""
-        return Memory([replace(each, line=None) for each in self.sightings])
+        return Memory([replace(each, line=None) for each in self.targets])
 
     def dumps(self) -> str:
         """A line for each target and each screen, so that a change shows in git as a short diff."""
-        screens = list(dict.fromkeys(screen for s in self.sightings for screen in (s.before, s.screen) if screen))
-        targets = _rows([_to_json(each, screens) for each in self.sightings])
+        screens = list(dict.fromkeys(screen for s in self.targets for screen in (s.before, s.screen) if screen))
+        targets = _rows([_to_json(each, screens) for each in self.targets])
         stored = _rows([screen_to_json(screen) for screen in screens])
         return f'{{"format": {FORMAT},\n"targets": {targets},\n"screens": {stored}}}\n'
 
@@ -79,27 +79,27 @@ class Memory:
             raise RoutineError(f"{source} is damaged: {error}.", "Restore it, or record the routine again.") from None
 
 
-def _to_json(sighting: Sighting, screens: list[Screen]) -> dict[str, Any]:
+def _to_json(recorded: RecordedTarget, screens: list[Screen]) -> dict[str, Any]:
     parts = {
-        "verb": sighting.verb,
-        "selector": sighting.selector.to_json(),
-        "found_by": sighting.found_by and sighting.found_by.to_json(),
-        "looked_like": sighting.element and element_line(sighting.element),
-        "screen": screens.index(sighting.screen),
-        "before": sighting.before and screens.index(sighting.before),
-        "node": sighting.node,
-        "point": sighting.point,
-        "line": sighting.line,
-        "look": sighting.look and base64.b64encode(sighting.look).decode(),
-        "landmark": sighting.is_a_landmark or None,
-        "switch": sighting.switch and sighting.switch.to_json(),
+        "verb": recorded.verb,
+        "selector": recorded.selector.to_json(),
+        "found_by": recorded.found_by and recorded.found_by.to_json(),
+        "looked_like": recorded.element and element_line(recorded.element),
+        "screen": screens.index(recorded.screen),
+        "before": recorded.before and screens.index(recorded.before),
+        "node": recorded.node,
+        "point": recorded.point,
+        "line": recorded.line,
+        "look": recorded.look and base64.b64encode(recorded.look).decode(),
+        "landmark": recorded.is_a_landmark or None,
+        "switch": recorded.switch and recorded.switch.to_json(),
     }
     return {name: value for name, value in parts.items() if value is not None}
 
 
-def _from_json(stored: dict[str, Any], screens: list[Screen]) -> Sighting:
+def _from_json(stored: dict[str, Any], screens: list[Screen]) -> RecordedTarget:
     x, y = stored.get("point") or (None, None)
-    return Sighting(
+    return RecordedTarget(
         stored["verb"],
         Selector(**stored["selector"]),
         screens[stored["screen"]],

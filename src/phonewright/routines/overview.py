@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from phonewright.gate.home import Home
 from phonewright.routines.approval import changes_in_repair
 from phonewright.routines.library import Library
+from phonewright.routines.replay.history import Runs
 from phonewright.routines.routine import Routine
-from phonewright.routines.runs import Runs
 from phonewright.routines.summary import summarise
-from phonewright.session.home import Home
 from phonewright.store.consents import Consents
 
 

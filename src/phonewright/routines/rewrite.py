@@ -7,7 +7,7 @@ from typing import Any
 from phonewright.errors import UsageError
 from phonewright.routines import params
 from phonewright.routines.script import TEXT_COMES_FIRST, Source, call
-from phonewright.screen.selector import Selector, parse_selector
+from phonewright.screen.select.selector import Selector, parse_selector
 
 
 class Rewriter:

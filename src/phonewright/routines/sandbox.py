@@ -1,7 +1,9 @@
 """Runs a routine's code where it has no files, network or processes: only the calls that we answer."""
 
+import inspect
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Protocol
 
 from pydantic_monty import (
@@ -16,14 +18,22 @@ from pydantic_monty import (
     ResourceLimits,
 )
 
+from phonewright.actions import verbs
+from phonewright.actions.verbs import VERB_NAMES, Verbs
 from phonewright.errors import RoutineError
 from phonewright.routines import params
-from phonewright.routines.stubs import stubs
-from phonewright.session.verbs import VERB_NAMES, Verbs
+from phonewright.routines.params import GIVEN
 
 _MEMORY = 64 * 2**20
 _MOST_CALLS = 100_000
 _MOST_COMPLAINTS = 5
+_HEAD = f"""from collections.abc import Mapping
+from typing import Any
+Anchor = str | Mapping[str, Any]
+PARAMS: dict[str, Any]
+{GIVEN}: dict[str, Any]
+def begin__() -> None: ...
+"""
 
 
 class Host(Protocol):
@@ -101,3 +111,25 @@ def _failure(error: MontyError, offset: int = 0) -> RoutineError:
     frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
     line = frames[-1].line - offset if frames else None
     return RoutineError(f"{f'Line {line}: ' if line else ''}{error}", line=line)
+
+
+@cache
+def stubs() -> str:
+    return _HEAD + "".join(_stub(name) for name in verbs.VERB_NAMES)
+
+
+def _stub(name: str) -> str:
+    signature = inspect.signature(getattr(verbs.Verbs, name))
+    positional: list[str] = []
+    keywords: list[str] = []
+    for parameter in list(signature.parameters.values())[1:]:
+        if parameter.kind is parameter.VAR_KEYWORD:
+            options = getattr(verbs, parameter.annotation.removeprefix("Unpack[").removesuffix("]"))
+            keywords += [f"{key}: {kind.__forward_arg__} = ..." for key, kind in options.__annotations__.items()]
+        else:
+            written = (
+                f"{parameter.name}: {parameter.annotation}{'' if parameter.default is parameter.empty else ' = ...'}"
+            )
+            (keywords if parameter.kind is parameter.KEYWORD_ONLY else positional).append(written)
+    returns = "Any" if signature.return_annotation == "Result" else signature.return_annotation
+    return f"def {name}({', '.join(positional + ['*'] * bool(keywords) + keywords)}) -> {returns}: ...\n"

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from phonewright.actions.base import Action, parse_action
+from phonewright.actions.verbs import VERB_NAMES, Verbs
 from phonewright.errors import RoutineError, UsageError
+from phonewright.gate.results import Result
 from phonewright.routines import params, sandbox
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content, Routine, image_name, no_such_image, read_bytes
-from phonewright.routines.templates import check_template
+from phonewright.routines.task_pattern import check_template
 from phonewright.screen.geometry import Box
-from phonewright.session.actions import Action, parse_action
-from phonewright.session.results import Result
-from phonewright.session.verbs import VERB_NAMES, Verbs
 
 
 def save(library: Library, name: str, code: str, images: Mapping[str, bytes] | None = None) -> Routine:
@@ -53,7 +53,7 @@ def check(content: Content) -> None:
             raise no_such_image(image, content.images, line)
 
 
-class _Rehearsal(Verbs):
+class _DryRun(Verbs):
     action: Action
 
     def _do(self, action: dict[str, Any]) -> Result:
@@ -61,7 +61,7 @@ class _Rehearsal(Verbs):
         return Result("done", self.action.action, "")
 
 
-def rehearsed(call: ast.Call) -> Action | None:
+def dry_run(call: ast.Call) -> Action | None:
     """The action that a verb's call would make. None unless all its arguments are literal."""
     try:
         args = [ast.literal_eval(each) for each in call.args]
@@ -70,9 +70,9 @@ def rehearsed(call: ast.Call) -> Action | None:
         return None
     if "" in kwargs:
         return None
-    rehearsal = _Rehearsal()
-    getattr(rehearsal, ast.unparse(call.func))(*args, **kwargs)
-    return rehearsal.action
+    run = _DryRun()
+    getattr(run, ast.unparse(call.func))(*args, **kwargs)
+    return run.action
 
 
 def _written_out(code: str) -> Iterator[tuple[int, Action]]:
@@ -83,7 +83,7 @@ def _written_out(code: str) -> Iterator[tuple[int, Action]]:
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in verbs):
             continue
         try:
-            action = rehearsed(node)
+            action = dry_run(node)
         except UsageError as error:
             said = f"Line {node.lineno}: {error.message}"
             raise RoutineError(said, "Correct it and save again.", line=node.lineno) from None

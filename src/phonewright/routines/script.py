@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from phonewright.screen.selector import literal
+from phonewright.screen.select.selector import literal
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.words import as_whole_words, fold, plain, tokens
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from phonewright.actions.base import Action
+from phonewright.actions.verbs import VERB_NAMES
 from phonewright.errors import UsageError
 from phonewright.routines import params
-from phonewright.routines.saving import rehearsed
-from phonewright.session.actions import Action
-from phonewright.session.verbs import VERB_NAMES
+from phonewright.routines.saving import dry_run
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _statement(code: str, node: ast.stmt, values: Mapping[str, Any]) -> Statemen
     match node:
         case ast.Expr(ast.Call(ast.Name(verb)) as call) if verb in VERB_NAMES and is_alone:
             try:
-                action = rehearsed(filler.visit(call))
+                action = dry_run(filler.visit(call))
             except (UsageError, TypeError):
                 return None
             return Statement(node.lineno, source, action, frozenset(filler.used)) if action else None

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from phonewright.routines.cutting import Press
+from phonewright.gate.home import Home
+from phonewright.routines.record.image_steps import Press
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
+from phonewright.screen.images.ocr_overlay import shows_only_pixels
 from phonewright.screen.model import Screen
-from phonewright.screen.recognised import shows_only_pixels
 from phonewright.screen.tree import Flag, Role
-from phonewright.session.home import Home
 from phonewright.store.trace import Entry
 
 WAITS = ("checkpoint", "wait_for")

@@ -3,17 +3,17 @@
 import ast
 from dataclasses import dataclass
 
-from phonewright.guard.policy import Policy
-from phonewright.guard.risk.controls import why_risky
-from phonewright.guard.risk.lexicon import lexicon
-from phonewright.guard.risk.surroundings import Surroundings
-from phonewright.guard.risk.wording import commits
+from phonewright.gate.hooks import ApprovedScope
+from phonewright.policy.risk.controls import why_risky
+from phonewright.policy.risk.lexicon import lexicon
+from phonewright.policy.risk.surroundings import Surroundings
+from phonewright.policy.risk.wording import commits
+from phonewright.policy.rules import Policy
 from phonewright.routines import params
 from phonewright.routines.routine import Routine
-from phonewright.routines.templates import template_in
-from phonewright.screen.selector import literal
+from phonewright.routines.task_pattern import template_in
+from phonewright.screen.select.selector import literal
 from phonewright.screen.words import printable
-from phonewright.session.guide import Mandate
 
 _HEADINGS = {
     "Apps and links": ("open_app", "open_url"),
@@ -36,11 +36,13 @@ class Summary:
         return [f"{heading}: {'; '.join(items)}" for heading, items in self.sections.items() if items]
 
 
-def mandate(routine: Routine) -> Mandate:
+def scope(routine: Routine) -> ApprovedScope:
     calls = _calls(params.parse(routine.code))
     commands, secrets = ({_literal(call) for verb, call in calls if verb == held} - {""} for held in _HELD_TO)
     takes_codes = any(verb == "wait_for_otp" for verb, _ in calls)
-    return Mandate(routine.name, routine.digest, frozenset(commands), frozenset(map(str.lower, secrets)), takes_codes)
+    return ApprovedScope(
+        routine.name, routine.digest, frozenset(commands), frozenset(map(str.lower, secrets)), takes_codes
+    )
 
 
 def summarise(routine: Routine, policy: Policy) -> Summary:
@@ -76,10 +78,10 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
         if node.id in ("eval", "exec") or (node.id in _SUMMARISED and node not in called)
     ]
     remembered = [
-        f"{sighting.selector} ({reason})"
-        for sighting in routine.memory.sightings
-        if sighting.verb not in ("read_text", "exists")
-        if sighting.element and (reason := why_risky(Surroundings(sighting.screen, words), sighting.element))
+        f"{recorded.selector} ({reason})"
+        for recorded in routine.memory.targets
+        if recorded.verb not in ("read_text", "exists")
+        if recorded.element and (reason := why_risky(Surroundings(recorded.screen, words), recorded.element))
     ]
     worded = [each for each in sections["Taps"] if commits(words, each, is_button=True)]
     worded += [written(call) for _, call in calls if any(each.arg == "sensitive" for each in call.keywords)]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from phonewright.screen.describe import anchor_texts, selector_for
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
-from phonewright.screen.match import Accept, find, pressable
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.rows import Rows
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.match import Accept, find, pressable
+from phonewright.screen.select.selector import Selector
+from phonewright.screen.select.selector_for import anchor_texts, selector_for
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import is_switch

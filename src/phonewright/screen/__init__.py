@@ -1,1 +1,1 @@
-"""Screens as data: reading dumps, finding elements, and showing them as text. Nothing here touches a phone."""
+"""A screen as data: its tree, its elements, its compact text, and how it changed. Nothing here talks to a phone."""

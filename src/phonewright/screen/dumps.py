@@ -3,11 +3,11 @@
 import re
 
 from phonewright.errors import UnreadableDump
-from phonewright.screen.android_xml import read_android_xml
-from phonewright.screen.harmony_json import read_harmony_json
-from phonewright.screen.ios.source import read_ios_source
 from phonewright.screen.model import Screen
-from phonewright.screen.reading import MAX_BYTES, as_utf8
+from phonewright.screen.parse.android_xml import read_android_xml
+from phonewright.screen.parse.common import MAX_BYTES, as_utf8
+from phonewright.screen.parse.harmony_json import read_harmony_json
+from phonewright.screen.parse.ios_screen import read_ios_source
 
 __all__ = ["MAX_BYTES", "read_dump"]
 

@@ -1,10 +1,10 @@
 """Whether an input changed what a screen says, as against a clock that ticked or a focus that moved."""
 
 from phonewright.screen.element import Element
-from phonewright.screen.match import shown
 from phonewright.screen.model import Screen
 from phonewright.screen.pairing import setting
-from phonewright.screen.selector import Selector
+from phonewright.screen.select.match import shown
+from phonewright.screen.select.selector import Selector
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.view import advance
 from phonewright.screen.words import without_clocks

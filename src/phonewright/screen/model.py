@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from phonewright.screen.distil import distil
 from phonewright.screen.element import Element
+from phonewright.screen.elements import elements_of
 from phonewright.screen.geometry import Box
 from phonewright.screen.sentences import Sentence, sentences
 from phonewright.screen.tree import Flag, Node, Role, Tree
@@ -40,7 +40,7 @@ class Screen:
 
     @cached_property
     def elements(self) -> Sequence[Element]:
-        return distil(self.tree, self.box)
+        return elements_of(self.tree, self.box)
 
     @cached_property
     def in_front(self) -> Sequence[Element]:

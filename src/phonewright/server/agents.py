@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,13 +11,13 @@ from typing import Any, TypeVar
 import anyio
 
 from phonewright.errors import DeviceBusy
-from phonewright.guard.restraints import Restraints
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
+from phonewright.policy.restrictions import Restrictions
 from phonewright.server.tokens import Tokens
-from phonewright.session.home import Home
-from phonewright.session.results import Result
-from phonewright.tools.desk import Desk
-from phonewright.tools.picture import fitted_file
-from phonewright.tools.stopping import in_a_thread
+from phonewright.tools.cancellation import in_a_thread
+from phonewright.tools.dispatcher import Dispatcher
+from phonewright.tools.screenshot import scaled_file
 from phonewright.tools.tool import PREFIX
 
 MOST_CALLS = 64
@@ -25,10 +26,10 @@ Reply = TypeVar("Reply")
 
 
 class Agents:
-    def __init__(self, home: Home, device: str | None, ceiling: Restraints) -> None:
-        self._new_desk = partial(Desk, home, device, ceiling, is_shared=True)
+    def __init__(self, home: Home, device: str | None, ceiling: Restrictions) -> None:
+        self._new_dispatcher = partial(Dispatcher, home, device, ceiling, is_shared=True)
         self._tokens, self._lock = Tokens(home), threading.Lock()
-        self._token, self._desk = self._tokens.of("agent"), self._new_desk()
+        self._token, self._dispatcher = self._tokens.of("agent"), self._new_dispatcher()
         self._pictures: dict[str, bytes] = {}
         self._is_open, self._places = True, threading.Semaphore(MOST_CALLS)
         # Threads of their own, so that agents which wait cannot keep the owner from answering.
@@ -38,12 +39,12 @@ class Agents:
         with self._lock:
             if (token := self._tokens.of("agent")) != self._token:
                 # A call of the old token's may be under way, and its phone is let go only after that.
-                threading.Thread(target=self._desk.sessions.close, daemon=True).start()
-                self._token, self._desk, self._pictures = token, self._new_desk(), {}
+                threading.Thread(target=self._dispatcher.sessions.close, daemon=True).start()
+                self._token, self._dispatcher, self._pictures = token, self._new_dispatcher(), {}
         return self._tokens.opens("agent", offered)
 
     async def call(self, name: str, given: Mapping[str, Any], reply: Callable[[Result], Reply]) -> Reply:
-        token, desk = self._token, self._desk
+        token, dispatcher = self._token, self._dispatcher
 
         def work() -> Reply:
             # Counted in the thread, since that can outlive a call that was cancelled.
@@ -51,7 +52,7 @@ class Agents:
                 busy = DeviceBusy(f"{MOST_CALLS} calls are under way.", "Try again when one has ended.")
                 return reply(Result.of_error(name.removeprefix(PREFIX)[:80], busy))
             try:
-                return reply(desk.call(name, given))
+                return reply(dispatcher.call(name, given))
             finally:
                 self._places.release()
 
@@ -62,7 +63,7 @@ class Agents:
         self._is_open = False
 
     def offer_picture(self, base_url: str, file: Path) -> dict[str, Any] | None:
-        if (picture := fitted_file(file)) is None:
+        if (picture := scaled_file(file)) is None:
             return None
         handle = secrets.token_hex(12)
         with self._lock:
@@ -72,3 +73,11 @@ class Agents:
 
     def picture(self, handle: str) -> bytes | None:
         return self._pictures.get(handle)
+
+
+@dataclass(frozen=True)
+class ToolConfig:
+    device: str | None = None
+    #: Of the tools that are listed.
+    groups: str = "default"
+    ceiling: Restrictions = field(default_factory=Restrictions)

@@ -8,25 +8,24 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from phonewright.errors import UsageError
+from phonewright.gate.home import Home
 from phonewright.server.address import Address
-from phonewright.server.agents import Agents
-from phonewright.server.guard import Door, Guard, bearer_token
+from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
-from phonewright.server.offer import Offer
+from phonewright.server.middleware import Middleware, RouteGroup, bearer_token
 from phonewright.server.panel.routes import panel_doors
 from phonewright.server.refusals import refusal
 from phonewright.server.rest import rest_routes
 from phonewright.server.webhooks import webhook_routes
-from phonewright.session.home import Home
-from phonewright.tools.pages import agent_guide
+from phonewright.tools.docs import agent_guide
 
 
-class App(Guard):
-    def __init__(self, home: Home, address: Address, offer: Offer) -> None:
-        self.agents = agents = Agents(home, offer.device, offer.ceiling)
+class App(Middleware):
+    def __init__(self, home: Home, address: Address, config: ToolConfig) -> None:
+        self.agents = agents = Agents(home, config.device, config.ceiling)
         # Stateless, so that a restart breaks no client. What an agent keeps, it keeps by a handle.
         mcp = StreamableHTTPSessionManager(
-            mcp_server(agents.call, offer.groups, is_shared=True),
+            mcp_server(agents.call, config.groups, is_shared=True),
             json_response=True,
             stateless=True,
             json_cancel_on_disconnect=True,
@@ -36,13 +35,13 @@ class App(Guard):
             *rest_routes(agents, address),
         ]
         self.doors = [
-            Door("agent", agent_routes, lambda request: agents.admits(bearer_token(request)), _not_an_agent),
-            *panel_doors(home, address, offer.device),
-            Door("signed", webhook_routes(home, address)),
-            Door("open", _open_routes(address)),
+            RouteGroup("agent", agent_routes, lambda request: agents.admits(bearer_token(request)), _not_an_agent),
+            *panel_doors(home, address, config.device),
+            RouteGroup("signed", webhook_routes(home, address)),
+            RouteGroup("open", _open_routes(address)),
         ]
         routed = Starlette(
-            routes=[route for door in self.doors for route in door.routes],
+            routes=[route for group in self.doors for route in group.routes],
             lifespan=lambda _: mcp.run(),
             exception_handlers={HTTPException: _no_such_route},
         )

@@ -13,13 +13,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from phonewright.errors import UsageError
-from phonewright.session.results import Result
-from phonewright.tools.desk import Desk
-from phonewright.tools.pages import INSTRUCTIONS
-from phonewright.tools.picture import fitted_file
+from phonewright.gate.results import Result
+from phonewright.tools.cancellation import in_a_thread
+from phonewright.tools.dispatcher import Dispatcher
+from phonewright.tools.docs import INSTRUCTIONS
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.schemas import input_schema
-from phonewright.tools.stopping import in_a_thread
+from phonewright.tools.screenshot import scaled_file
 from phonewright.tools.table import tools_in
 from phonewright.tools.tool import Tool
 
@@ -50,7 +50,7 @@ def mcp_server(call: Call, groups: str, *, is_shared: bool) -> Server[Any]:
     return server
 
 
-async def serve_stdio(desk: Desk, groups: str) -> None:
+async def serve_stdio(dispatcher: Dispatcher, groups: str) -> None:
     in_order = anyio.Lock()
 
     async def call(
@@ -58,7 +58,7 @@ async def serve_stdio(desk: Desk, groups: str) -> None:
     ) -> types.CallToolResult:
         # A model may send "type" and "tap" at once, and means them in that order.
         async with nullcontext() if name == "phone_wait_for_approval" else in_order:
-            return await in_a_thread(lambda: reply(desk.call(name, given)))
+            return await in_a_thread(lambda: reply(dispatcher.call(name, given)))
 
     server = mcp_server(call, groups, is_shared=False)
     async with stdio_server() as (reading, writing):
@@ -76,7 +76,7 @@ def _listed(tool: Tool, is_shared: bool) -> types.Tool:
 
 def _reply(result: Result) -> types.CallToolResult:
     """The JSON goes in `_meta`: as structured content, some clients would show it to the model instead of the text."""
-    picture = fitted_file(result.screenshot) if result.screenshot else None
+    picture = scaled_file(result.screenshot) if result.screenshot else None
     text = as_text(result, picture.caption if picture else None)
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
     if picture:

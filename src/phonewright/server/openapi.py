@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pydantic.json_schema import models_json_schema
 
 from phonewright.errors import Status
-from phonewright.tools.pages import INSTRUCTIONS
+from phonewright.tools.docs import INSTRUCTIONS
 from phonewright.tools.table import GROUPS, TOOLS
 from phonewright.tools.tool import Tool
 

@@ -9,11 +9,11 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from phonewright.errors import InProgress, InternalError, KeyReused, UsageError
+from phonewright.gate.results import Result
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents
 from phonewright.server.openapi import answers_get, openapi
 from phonewright.server.refusals import refusal
-from phonewright.session.results import Result
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tool_named
 from phonewright.tools.tool import PREFIX

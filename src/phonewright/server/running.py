@@ -9,18 +9,18 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 
 from phonewright.errors import ServerError
+from phonewright.gate.home import Home
 from phonewright.server.address import Address, is_loopback
+from phonewright.server.agents import ToolConfig
 from phonewright.server.app import App
-from phonewright.server.offer import Offer
 from phonewright.server.tunnel import quick_tunnel
-from phonewright.session.home import Home
 
 _STOP_SECONDS = 3
 
 
 @contextmanager
 def serving(
-    home: Home, wanted: Address, offer: Offer, *, tunnels: bool, tell: Callable[[str], None]
+    home: Home, wanted: Address, config: ToolConfig, *, tunnels: bool, tell: Callable[[str], None]
 ) -> Iterator[tuple[Address, Callable[[], bool]]]:
     """Yields where it listens, and whether it still does. It has a thread of its own, so Ctrl+C reaches the caller."""
     with ExitStack() as stack:
@@ -30,8 +30,8 @@ def serving(
             address = Address(address.host, address.port, stack.enter_context(quick_tunnel(address.local, tell)))
         is_public = bool(address.public) or not is_loopback(address.host)
         stack.enter_context(home.servers.running_at(address.url, is_public=is_public))
-        config = uvicorn.Config(
-            app := App(home, address, offer),
+        settings = uvicorn.Config(
+            app := App(home, address, config),
             # A sign-in link is in the path.
             access_log=False,
             log_config=None,
@@ -39,7 +39,7 @@ def serving(
             ws="none",
             timeout_graceful_shutdown=_STOP_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server = uvicorn.Server(settings)
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         try:

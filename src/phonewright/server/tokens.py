@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from phonewright.errors import ServerError
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 
 Side = Literal["agent", "operator"]
 SIDES: tuple[Side, ...] = ("agent", "operator")

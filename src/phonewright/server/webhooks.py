@@ -11,10 +11,10 @@ from starlette.routing import Route
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import Refused, UsageError
+from phonewright.gate.home import Home
 from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
 from phonewright.server.address import Address
 from phonewright.server.refusals import refusal
-from phonewright.session.home import Home
 
 _NO_REPLY = '<?xml version="1.0" encoding="UTF-8"?><Response/>'
 

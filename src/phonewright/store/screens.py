@@ -10,8 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from phonewright.errors import StoreError
-from phonewright.screen.codec import screen_from_json, screen_to_json
 from phonewright.screen.model import Screen
+from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.view import View
 from phonewright.store.database import Store
 

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 
 from phonewright.devices.discovery import open_device
 from phonewright.errors import UsageError
-from phonewright.guard.requests import Request
-from phonewright.guard.restraints import Restraints
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.turn import Turn
-from phonewright.tools.stopping import check_still_wanted
+from phonewright.gate.context import ActionContext
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.policy.restrictions import Restrictions
+from phonewright.store.requests import Request
+from phonewright.tools.cancellation import check_still_wanted
 
 
 class _AgentsGate(Gate):
@@ -22,15 +22,15 @@ class _AgentsGate(Gate):
         self._lease.check_not_taken_over()
         super().hold()
 
-    def _commit(self, turn: Turn, grant: Request | None) -> None:
+    def _commit(self, ctx: ActionContext, grant: Request | None) -> None:
         check_still_wanted()
-        super()._commit(turn, grant)
+        super()._commit(ctx, grant)
 
 
 class Caller:
-    def __init__(self, home: Home, device: str | None, restraints: Restraints, *, keeps_phone: bool) -> None:
+    def __init__(self, home: Home, device: str | None, restrictions: Restrictions, *, keeps_phone: bool) -> None:
         """One that does not keep the phone has it for a call at a time, so that several clients can share it."""
-        self.device, self.restraints, self.keeps_phone = device, restraints, keeps_phone
+        self.device, self.restrictions, self.keeps_phone = device, restrictions, keeps_phone
         self.last_heard = time.monotonic()
         self._home, self._viewer = home, secrets.token_hex(8)
         self._kept: Gate | None = None
@@ -73,4 +73,4 @@ class Caller:
 
     def _open(self, device: str | None) -> Gate:
         found = open_device(self._home.settings, device or self.device)
-        return _AgentsGate(self._home, found, restraints=self.restraints, viewer=self._viewer)
+        return _AgentsGate(self._home, found, restrictions=self.restrictions, viewer=self._viewer)

@@ -3,26 +3,26 @@
 import json
 from typing import Any
 
+from phonewright.actions.device_action import DeviceAction
 from phonewright.care import report
 from phonewright.care.data_policy import BackgroundData
 from phonewright.care.doctor import Doctor
 from phonewright.care.force_stop import ForceStop
 from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
-from phonewright.session.chores import Chore
-from phonewright.session.results import Result
-from phonewright.tools.tool import Errand, Tool
+from phonewright.gate.results import Result
+from phonewright.tools.tool import Tool, ToolContext
 
 _MOST_APPS_SHOWN = 25
 _ASKS = "Each call waits for the owner."
 
 
-def _perform(errand: Errand, chore: Chore) -> Result:
-    with errand.gate() as gate:
-        result = gate.perform(chore.model_copy(update={"idempotency_key": errand.key}))
-    if result.status == "done" and isinstance(chore, Scan):
+def _perform(context: ToolContext, action: DeviceAction) -> Result:
+    with context.gate() as gate:
+        result = gate.perform(action.model_copy(update={"idempotency_key": context.key}))
+    if result.status == "done" and isinstance(action, Scan):
         result.message += "\n" + report.scan_text(result.value, _as_call, most_apps=_MOST_APPS_SHOWN, bars=False)
-    elif result.status == "done" and isinstance(chore, Doctor):
+    elif result.status == "done" and isinstance(action, Doctor):
         result.message += "\n" + report.findings_text(result.value["findings"])
     return result
 
@@ -31,7 +31,7 @@ def _as_call(advice: dict[str, Any]) -> str:
     return f"{advice['tool']} {json.dumps(advice['arguments'])}"
 
 
-def _tool(kind: type[Chore], description: str, /, **hints: str) -> Tool:
+def _tool(kind: type[DeviceAction], description: str, /, **hints: str) -> Tool:
     verb = kind.model_fields["action"].default
     return Tool(verb, "care", description, kind, _perform, kind.writes, not kind.writes, hints)
 

@@ -4,30 +4,30 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from phonewright.actions import base
+from phonewright.emu.apps import Install, Packages, Uninstall
+from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
+from phonewright.emu.logcat import Logcat
+from phonewright.emu.opening import Deeplink, Launch
+from phonewright.emu.status import Screenshot, Status, not_connected
+from phonewright.emu.transfers import Pull, Push
+from phonewright.emu.verbs import perform
+from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.errors import DeviceUnavailable, Refused
-from phonewright.lab.apps import Install, Packages, Uninstall
-from phonewright.lab.logcat import Logcat
-from phonewright.lab.looking import Screenshot, Status, not_connected
-from phonewright.lab.opening import Deeplink, Launch
-from phonewright.lab.surroundings import Battery, Gps, Network, Notify, Sms
-from phonewright.lab.transfers import Pull, Push
-from phonewright.lab.verbs import perform
-from phonewright.lab.video import StartVideo, StopVideo
-from phonewright.session import actions
-from phonewright.session.results import Result
-from phonewright.tools.tool import Errand, Tool
+from phonewright.gate.results import Result
+from phonewright.tools.tool import Tool, ToolContext
 
 _FILE = "A path on the server's computer. Not over HTTP."
 _ASKS = "It may wait for the owner."
 
 
-def _perform(errand: Errand, asked: Any) -> Result:
-    if errand.sessions.is_shared and getattr(asked, "file", None) is not None:
+def _perform(context: ToolContext, asked: Any) -> Result:
+    if context.sessions.is_shared and getattr(asked, "file", None) is not None:
         remedy = "Leave file out: emu_push takes a text, and emu_pull returns one. To install, connect over stdio."
         raise Refused("A caller over HTTP cannot name a file on this computer.", remedy)
     try:
-        with errand.gate() as gate:
-            result = perform(gate, asked, errand.key)
+        with context.gate() as gate:
+            result = perform(gate, asked, context.key)
     except DeviceUnavailable as error:
         if not isinstance(asked, Status):
             raise
@@ -48,10 +48,10 @@ def _tool(verb: str, kind: type[BaseModel], description: str, /, **hints: str) -
 TOOLS = [
     _tool("status", Status, "Whether the emulator is connected and booted; its version, model, screen and free space."),
     _tool("screenshot", Screenshot, "A picture of the screen, with secrets and codes painted out."),
-    _tool("tap", actions.Tap, "Tap an element or a point, as phone_tap does.", at="[x, y] in the phone's pixels"),
-    _tool("swipe", actions.Swipe, "Move a finger in a direction, or from start to end."),
-    _tool("type", actions.TypeText, "Replace a field's text, and read it back. With no target, the focused field."),
-    _tool("key", actions.PressKey, "Press a key."),
+    _tool("tap", base.Tap, "Tap an element or a point, as phone_tap does.", at="[x, y] in the phone's pixels"),
+    _tool("swipe", base.Swipe, "Move a finger in a direction, or from start to end."),
+    _tool("type", base.TypeText, "Replace a field's text, and read it back. With no target, the focused field."),
+    _tool("key", base.PressKey, "Press a key."),
     _tool(
         "launch",
         Launch,
@@ -84,5 +84,5 @@ TOOLS = [
     _tool("notify", Notify, "Post a notification."),
     _tool("record_start", StartVideo, f"Start a video of the screen, of up to 180 seconds. {_ASKS}"),
     _tool("record_stop", StopVideo, "End the video and save it. With no file, it stays on the phone."),
-    _tool("shell", actions.Shell, f"Run a raw command on the phone. None may send input or start an app. {_ASKS}"),
+    _tool("shell", base.Shell, f"Run a raw command on the phone. None may send input or start an app. {_ASKS}"),
 ]

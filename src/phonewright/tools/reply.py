@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from phonewright.errors import PhonewrightError
-from phonewright.routines.timing import report_lines
-from phonewright.session.results import Result
+from phonewright.gate.results import Result
+from phonewright.routines.replay.timing import report_lines
 
 _IN_TOOL_TERMS = {
     r"`phonewright routine stop --discard`": "phone_routine_stop and discard=true",

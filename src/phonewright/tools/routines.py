@@ -6,19 +6,20 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from phonewright.actions import snaps
 from phonewright.errors import RoutineError
-from phonewright.routines import fixing, overview, params, saving
+from phonewright.gate.results import Result
+from phonewright.routines import overview, params, saving
 from phonewright.routines.approval import request_approval
+from phonewright.routines.heal import fixing
 from phonewright.routines.library import Library
-from phonewright.routines.recorder import start_recording, stop_recording
-from phonewright.routines.resuming import StoppedStep
+from phonewright.routines.record.recorder import start_recording, stop_recording
+from phonewright.routines.replay.resuming import StoppedStep
+from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, run_routine
+from phonewright.routines.replay.timing import report_lines
 from phonewright.routines.routine import Routine, image_name
-from phonewright.routines.running import DEFAULT_SECONDS, resume_routine, run_routine
-from phonewright.routines.timing import report_lines
-from phonewright.session import snaps
-from phonewright.session.results import Result
 from phonewright.textfile import as_saved
-from phonewright.tools.tool import Arguments, Errand, Tool
+from phonewright.tools.tool import Arguments, Tool, ToolContext
 
 
 class Named(Arguments):
@@ -54,53 +55,53 @@ class Fix(Named):
     finished: bool = False
 
 
-def _record(errand: Errand, asked: Named) -> Result:
-    with errand.gate() as gate:
+def _record(context: ToolContext, asked: Named) -> Result:
+    with context.gate() as gate:
         # Neither another agent's work nor the owner's is this caller's to record, or to end the recording of.
         gate.hold()
-        start_recording(errand.home, gate.serial, asked.name)
+        start_recording(context.home, gate.serial, asked.name)
     return Result("done", "routine_record", "Recording. Open the app, do the task, then call phone_routine_stop.")
 
 
-def _stop(errand: Errand, asked: Stop) -> Result:
-    with errand.gate() as gate:
+def _stop(context: ToolContext, asked: Stop) -> Result:
+    with context.gate() as gate:
         gate.hold()
         if not asked.discard:
-            routine, warnings = stop_recording(errand.home, gate.serial, asked.params, incomplete=asked.incomplete)
-            return replace(_saved(errand, "routine_stop", routine), notes=warnings)
-        if errand.home.recordings.on(gate.serial) is None:
+            routine, warnings = stop_recording(context.home, gate.serial, asked.params, incomplete=asked.incomplete)
+            return replace(_saved(context, "routine_stop", routine), notes=warnings)
+        if context.home.recordings.on(gate.serial) is None:
             raise RoutineError(f"{gate.serial} is not recording.")
-        errand.home.recordings.end(gate.serial)
+        context.home.recordings.end(gate.serial)
     return Result("done", "routine_stop", "The recording was dropped.")
 
 
-def _save(errand: Errand, asked: Save) -> Result:
-    home = errand.home
+def _save(context: ToolContext, asked: Save) -> Result:
+    home = context.home
     images = {image_name(name): snaps.as_image(home, snap).to_png() for name, snap in (asked.images or {}).items()}
-    return _saved(errand, "routine_save", saving.save(Library(home), asked.name, as_saved(asked.code), images))
+    return _saved(context, "routine_save", saving.save(Library(home), asked.name, as_saved(asked.code), images))
 
 
-def _saved(errand: Errand, verb: str, routine: Routine) -> Result:
-    request = request_approval(errand.home, routine)
+def _saved(context: ToolContext, verb: str, routine: Routine) -> Result:
+    request = request_approval(context.home, routine)
     state = f"It can run once the owner has approved it (approval_id {request})." if request else "It is approved."
-    facts = overview.standing(errand.home, routine) | {"approval_id": request, "code": routine.code}
+    facts = overview.standing(context.home, routine) | {"approval_id": request, "code": routine.code}
     message = f"Saved version {routine.version} of {routine.name}. {state}\n{routine.code.rstrip()}"
     return Result("done", verb, message, value=facts)
 
 
-def _list(errand: Errand, _: Arguments) -> Result:
-    library, listed, said = Library(errand.home), [], []
+def _list(context: ToolContext, _: Arguments) -> Result:
+    library, listed, said = Library(context.home), [], []
     for name in library.names():
-        facts = overview.listing(errand.home, name) | {"params": params.defaults(library.current(name).code) or {}}
+        facts = overview.listing(context.home, name) | {"params": params.defaults(library.current(name).code) or {}}
         ran = f"last run {facts['last_run']['status']}" if facts["last_run"] else "never run"
         said.append(f"{name}: {'approved' if facts['approved'] else 'not approved'}, {ran}, params {facts['params']}")
         listed.append(facts)
     return Result("done", "routine_list", "\n".join(said) or "There are no routines yet.", value=listed)
 
 
-def _show(errand: Errand, asked: Show) -> Result:
-    routine = Library(errand.home).get(asked.name, asked.version)
-    facts, ran = overview.review(errand.home, routine), overview.last_run(errand.home, routine.name)
+def _show(context: ToolContext, asked: Show) -> Result:
+    routine = Library(context.home).get(asked.name, asked.version)
+    facts, ran = overview.review(context.home, routine), overview.last_run(context.home, routine.name)
     said = [overview.review_text(facts)]
     if ran:
         # What was on the screen then may be outside what this caller may see.
@@ -112,40 +113,40 @@ def _show(errand: Errand, asked: Show) -> Result:
     return Result("done", "routine_show", "\n".join(said).rstrip(), value=facts | {"last_run": ran})
 
 
-def _run(errand: Errand, asked: Run) -> Result:
-    library = Library(errand.home)
+def _run(context: ToolContext, asked: Run) -> Result:
+    library = Library(context.home)
     routine = library.get(asked.name, asked.version) if asked.version else library.current(asked.name)
-    with errand.gate() as gate:
+    with context.gate() as gate:
         return run_routine(
-            gate, routine, asked.params, seconds=asked.timeout, heals=asked.heal, idempotency_key=errand.key
+            gate, routine, asked.params, seconds=asked.timeout, heals=asked.heal, idempotency_key=context.key
         )
 
 
-def _resume(errand: Errand, asked: Resume) -> Result:
-    with errand.gate() as gate:
+def _resume(context: ToolContext, asked: Resume) -> Result:
+    with context.gate() as gate:
         return resume_routine(
-            gate, asked.name, version=asked.version, stopped_step=asked.stopped_step, idempotency_key=errand.key
+            gate, asked.name, version=asked.version, stopped_step=asked.stopped_step, idempotency_key=context.key
         )
 
 
-def _fix(errand: Errand, asked: Fix) -> Result:
+def _fix(context: ToolContext, asked: Fix) -> Result:
     def work(_earlier: Result | None) -> Result:
         if asked.finished:
-            if (broken := fixing.last_break(gate, asked.name)) is None:
+            if (broken := fixing.last_failure(gate, asked.name)) is None:
                 raise RoutineError(
                     f"{asked.name} is not waiting to be mended.", "Call phone_routine_fix without finished."
                 )
             return fixing.as_fixed(fixing.go_on(gate, broken))
-        found = fixing.find_break(gate, asked.name, {})
+        found = fixing.find_failure(gate, asked.name, {})
         if isinstance(found, Result):
             return fixing.as_fixed(found)
         told = f"{found.brief}\nTo finish, call phone_routine_fix again with finished=true."
         has_run = found.run.at >= started
         return gate.present(Result("done", "routine_fix", told, has_run, line=found.line), whole=True)
 
-    with errand.gate() as gate:
+    with context.gate() as gate:
         started = time.time()
-        return gate.once("routine", errand.key, ["fix", asked.name, asked.finished], work, writes=True)
+        return gate.once("routine", context.key, ["fix", asked.name, asked.finished], work, writes=True)
 
 
 TOOLS = [

@@ -5,27 +5,27 @@ import threading
 import time
 
 from phonewright.errors import DeviceBusy, NoSession
-from phonewright.guard.restraints import Restraints
-from phonewright.session.home import Home
+from phonewright.gate.home import Home
+from phonewright.policy.restrictions import Restrictions
 from phonewright.tools.caller import Caller
 
 _MOST_SESSIONS = 200
 
 
 class Sessions:
-    def __init__(self, home: Home, device: str | None, ceiling: Restraints, *, is_shared: bool) -> None:
+    def __init__(self, home: Home, device: str | None, ceiling: Restrictions, *, is_shared: bool) -> None:
         """Over stdio there is one client, which needs no handle. A shared server cannot tell its clients apart."""
         self._home = home
         self.is_shared = is_shared
-        self._unnamed = Caller(home, device, Restraints(ceiling), keeps_phone=not is_shared)
+        self._unnamed = Caller(home, device, Restrictions(ceiling), keeps_phone=not is_shared)
         self._named: dict[str, Caller] = {}
         self._lock = threading.Lock()
 
     def caller(self, handle: str | None) -> Caller:
         now, unnamed = time.monotonic(), self._unnamed
         # A server runs for months, and what one task laid on itself must not bind every later one.
-        if self.is_shared and any(unnamed.restraints) and self._is_idle(unnamed):
-            unnamed.restraints.lift()
+        if self.is_shared and any(unnamed.restrictions) and self._is_idle(unnamed):
+            unnamed.restrictions.lift()
         caller = unnamed if handle is None else self._named.get(handle)
         if caller is None:
             raise NoSession(
@@ -43,7 +43,7 @@ class Sessions:
                 raise DeviceBusy(f"{_MOST_SESSIONS} sessions are open.", "End one with phone_release.")
         if len(self._named) >= _MOST_SESSIONS and idle and (oldest := self._named.get(idle[0])):
             self.end(oldest)
-        caller = Caller(self._home, self._unnamed.device, Restraints(self._unnamed.restraints), keeps_phone=True)
+        caller = Caller(self._home, self._unnamed.device, Restrictions(self._unnamed.restrictions), keeps_phone=True)
         serial, handle = caller.pick(device), f"s{secrets.token_hex(12)}"
         with self._lock:
             self._named[handle] = caller

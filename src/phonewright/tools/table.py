@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from phonewright.actions.base import Action
 from phonewright.errors import UsageError
-from phonewright.session.actions import Action
-from phonewright.session.results import Result
-from phonewright.tools import acting, asking, care, emu, phones, routines, virtual
-from phonewright.tools.tool import PREFIX, Errand, Tool
+from phonewright.gate.results import Result
+from phonewright.tools import actions, approvals, care, emu, phones, routines, virtual
+from phonewright.tools.tool import PREFIX, Tool, ToolContext
 
 #: Groups keep a model's list short. They grant nothing: the policy does that.
 GROUPS = {
@@ -31,16 +31,16 @@ _COMPANIONS = {"care": _AROUND_ANY_WORK, "emu": (*_AROUND_ANY_WORK, "observe")}
 def _held_to_presets(tool: Tool) -> Tool:
     """The gate does the same for actions, but not every tool passes it. A preset is named after its group."""
 
-    def run(errand: Errand, arguments: Any) -> Result:
-        errand.caller.restraints.over(errand.home.policy()).check_preset(tool.group)
-        return tool.run(errand, arguments)
+    def run(context: ToolContext, arguments: Any) -> Result:
+        context.caller.restrictions.over(context.home.policy()).check_preset(tool.group)
+        return tool.run(context, arguments)
 
     # A repeat of an action that was sent must get its stored result, and never a refusal.
     is_gates_to_refuse = issubclass(tool.arguments, Action)
     return tool if is_gates_to_refuse or tool.verb in (*_AROUND_ANY_WORK, "narrow") else replace(tool, run=run)
 
 
-_ALL = [*acting.TOOLS, *asking.TOOLS, *phones.TOOLS, *routines.TOOLS, *care.TOOLS, *emu.TOOLS, *virtual.TOOLS]
+_ALL = [*actions.TOOLS, *approvals.TOOLS, *phones.TOOLS, *routines.TOOLS, *care.TOOLS, *emu.TOOLS, *virtual.TOOLS]
 TOOLS = {tool.name: _held_to_presets(tool) for group in GROUPS for tool in _ALL if tool.group == group}
 
 

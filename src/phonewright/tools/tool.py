@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict
 
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.results import Result
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
 
 if TYPE_CHECKING:
     from phonewright.tools.caller import Caller
@@ -26,7 +26,7 @@ class Arguments(BaseModel):
 
 
 @dataclass(frozen=True)
-class Errand:
+class ToolContext:
     """One call of a tool."""
 
     home: Home
@@ -46,7 +46,7 @@ class Tool:
     group: str
     description: str
     arguments: type[BaseModel]
-    run: Callable[[Errand, Any], Result]
+    run: Callable[[ToolContext, Any], Result]
     #: It can send input to a phone. The gate then keeps its idempotency keys, on the disk.
     sends_input: bool = False
     #: It changes nothing, here or on a phone.

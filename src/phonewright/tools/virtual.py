@@ -14,14 +14,14 @@ from pydantic import BeforeValidator, Field
 
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import DeviceUnavailable, Interrupted, PhonewrightError, SdkError, UsageError, WaitTimedOut
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.results import Result
-from phonewright.tools.stopping import check_still_wanted
-from phonewright.tools.tool import Arguments, Errand, Tool
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
+from phonewright.tools.cancellation import check_still_wanted
+from phonewright.tools.tool import Arguments, Tool, ToolContext
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named, machines
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
 
 _POLL_SECONDS = 0.2
 _Word = Annotated[str, Field(max_length=120)]
@@ -56,17 +56,17 @@ class _Start:
     outcome: Future[Result] = field(default_factory=Future)
     latest: str = "It is booting."
 
-    def run(self, steward: Steward, name: str, wish: starting.Wish) -> None:
+    def run(self, manager: EmulatorManager, name: str, spec: starting.EmulatorSpec) -> None:
         def pulse() -> None:
             if not threading.main_thread().is_alive():
                 raise Interrupted("The server stopped.")
 
         try:
             # Its own connection, since the server's may be closed first.
-            with Home(steward.home.settings) as home:
+            with Home(manager.home.settings) as home:
                 watch = Watch(partial(setattr, self, "latest"), pulse)
                 self.outcome.set_result(
-                    starting.up(Steward(home, steward.restraints, watch=watch, is_agent=True), name, wish)
+                    starting.up(EmulatorManager(home, manager.restrictions, watch=watch, is_agent=True), name, spec)
                 )
         except Exception as error:
             self.outcome.set_exception(error)
@@ -76,67 +76,70 @@ _starts: dict[tuple[object, ...], _Start] = {}
 _starts_lock = threading.Lock()
 
 
-def _up(errand: Errand, steward: Steward, asked: Up) -> Result:
-    name, wish = starting.name_for_up(steward, asked.name), starting.Wish(asked.android, asked.image, cold=asked.cold)
-    key, deadline = (errand.home.settings.home, errand.caller, name, wish), monotonic() + asked.timeout
+def _up(context: ToolContext, manager: EmulatorManager, asked: Up) -> Result:
+    name, spec = (
+        starting.name_for_up(manager, asked.name),
+        starting.EmulatorSpec(asked.android, asked.image, cold=asked.cold),
+    )
+    key, deadline = (context.home.settings.home, context.caller, name, spec), monotonic() + asked.timeout
     with _starts_lock:
         # What ended while nobody was waiting may no longer be true, and `up` is safe to repeat.
         for ended in [each for each, start in _starts.items() if start.outcome.done()]:
             del _starts[ended]
         if (start := _starts.get(key)) is None:
             start = _starts[key] = _Start()
-            threading.Thread(target=start.run, args=(steward, name, wish), daemon=False).start()
+            threading.Thread(target=start.run, args=(manager, name, spec), daemon=False).start()
     while not wait([start.outcome], _POLL_SECONDS).done:
         check_still_wanted()
-        errand.caller.keep_hold()
+        context.caller.keep_hold()
         if monotonic() >= deadline:
             said = f"{name} is not ready yet, and work on it goes on. {start.latest}"
             raise WaitTimedOut(said, "Make the same call again, to go on waiting.")
     return start.outcome.result()
 
 
-def _list(_: Errand, steward: Steward, __: Which) -> Result:
-    phones = steward.phones()
+def _list(_: ToolContext, manager: EmulatorManager, __: Which) -> Result:
+    phones = manager.phones()
     said = [" ".join(filter(None, [each.name, each.state, each.serial, f"Android {each.android}"])) for each in phones]
     message = "\n".join(said) or "There is no virtual phone. virtual_up makes one."
     return Result("done", "virtual_list", message, value=list(map(asdict, phones)))
 
 
-def _snapshots(_: Errand, steward: Steward, asked: Which) -> Result:
-    kept = snapshots.snapshots(steward, asked.name)
+def _snapshots(_: ToolContext, manager: EmulatorManager, asked: Which) -> Result:
+    kept = snapshots.snapshots(manager, asked.name)
     return Result("done", "virtual_snapshots", "\n".join(kept) or "It has no snapshot.", value=kept)
 
 
 @contextmanager
-def _own_gate(errand: Errand, serial: str) -> Iterator[Gate | None]:
+def _own_gate(context: ToolContext, serial: str) -> Iterator[Gate | None]:
     """A caller that drives this phone must not be kept waiting by itself."""
     with ExitStack() as stack:
         gate = None
         # It has another phone, or this one has not booted.
         with suppress(UsageError, DeviceUnavailable):
-            gate = stack.enter_context(errand.caller.gate(serial)) if errand.caller.keeps_phone else None
+            gate = stack.enter_context(context.caller.gate(serial)) if context.caller.keeps_phone else None
         try:
             yield gate
         finally:
-            if gate and all(machine.serial != serial for machine in machines(errand.home)):
-                errand.caller.release()
+            if gate and all(machine.serial != serial for machine in machines(context.home)):
+                context.caller.release()
 
 
 def _tool(verb: str, says: str, arguments: type[Arguments], work: Callable[..., Result], **more: Any) -> Tool:
-    def run(errand: Errand, asked: Arguments) -> Result:
-        steward = Steward(
-            errand.home,
-            errand.caller.restraints,
+    def run(context: ToolContext, asked: Arguments) -> Result:
+        manager = EmulatorManager(
+            context.home,
+            context.caller.restrictions,
             watch=Watch(pulse=check_still_wanted),
             is_agent=True,
-            own_gate=partial(_own_gate, errand),
+            own_gate=partial(_own_gate, context),
         )
         try:
-            steward.rules()
+            manager.rules()
             # A device that is not ours must not fall to the only phone that is.
-            if isinstance(asked, Which) and asked.name is None and errand.device:
-                asked = asked.model_copy(update={"name": machine_named(errand.home, errand.device).name})
-            result = work(errand, steward, asked)
+            if isinstance(asked, Which) and asked.name is None and context.device:
+                asked = asked.model_copy(update={"name": machine_named(context.home, context.device).name})
+            result = work(context, manager, asked)
         except PhonewrightError as error:
             # It is raised, because the desk would keep a result that is pending under its idempotency key.
             is_for_the_owner = isinstance(error, SdkError) or error.details.get("cause") == SdkError.code

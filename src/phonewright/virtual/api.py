@@ -7,12 +7,12 @@ from os import PathLike
 
 from phonewright.config import load_settings
 from phonewright.devices.sdk.programs import Watch
-from phonewright.session.home import Home
-from phonewright.session.results import Result
-from phonewright.session.waiting import Patience
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
+from phonewright.gate.waiting import WaitOptions
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import VirtualPhone
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
 
 _log = logging.getLogger("phonewright.virtual")
 
@@ -25,7 +25,7 @@ class VirtualPhones:
 
     def __init__(self, *, wait_for_owner: float = 0, home: str | PathLike[str] | None = None) -> None:
         self._settings = load_settings(**({"home": home} if home else {}))
-        self._patience = Patience(wait_for_owner)
+        self._wait_options = WaitOptions(wait_for_owner)
 
     def up(
         self,
@@ -37,51 +37,51 @@ class VirtualPhones:
         cold: bool = False,
     ) -> VirtualPhone:
         """Make it if there is none, start it if it is stopped, and wait until it is ready."""
-        wish = starting.Wish(None if android is None else str(android), image, window, cold)
-        with self._steward() as steward:
-            result = starting.up(steward, name, wish)
+        spec = starting.EmulatorSpec(None if android is None else str(android), image, window, cold)
+        with self._manager() as manager:
+            result = starting.up(manager, name, spec)
         for note in result.notes:
             _log.info("%s", note)
         return VirtualPhone(**result.value)
 
     def all(self) -> list[VirtualPhone]:
-        with self._steward() as steward:
-            return steward.phones()
+        with self._manager() as manager:
+            return manager.phones()
 
     def down(self, name: str | None = None) -> Result:
         """Stop it. It keeps its data."""
-        with self._steward() as steward:
-            return stopping.down(steward, name)
+        with self._manager() as manager:
+            return stopping.down(manager, name)
 
     def wipe(self, name: str | None = None) -> Result:
         """Delete its data and snapshots, once the owner agrees. One that was running is started again."""
-        with self._steward() as steward:
-            return stopping.wipe(steward, name)
+        with self._manager() as manager:
+            return stopping.wipe(manager, name)
 
     def destroy(self, name: str | None = None) -> Result:
         """Stop it and delete it, once the owner agrees."""
-        with self._steward() as steward:
-            return stopping.destroy(steward, name)
+        with self._manager() as manager:
+            return stopping.destroy(manager, name)
 
     def snapshots(self, name: str | None = None) -> list[str]:
-        with self._steward() as steward:
-            return snapshots.snapshots(steward, name)
+        with self._manager() as manager:
+            return snapshots.snapshots(manager, name)
 
     def save_snapshot(self, snapshot: str, name: str | None = None) -> Result:
-        with self._steward() as steward:
-            return snapshots.save(steward, name, snapshot)
+        with self._manager() as manager:
+            return snapshots.save(manager, name, snapshot)
 
     def load_snapshot(self, snapshot: str, name: str | None = None) -> Result:
         """Take it back to that state, once the owner agrees."""
-        with self._steward() as steward:
-            return snapshots.load(steward, name, snapshot)
+        with self._manager() as manager:
+            return snapshots.load(manager, name, snapshot)
 
     def delete_snapshot(self, snapshot: str, name: str | None = None) -> Result:
         """Once the owner agrees."""
-        with self._steward() as steward:
-            return snapshots.delete(steward, name, snapshot)
+        with self._manager() as manager:
+            return snapshots.delete(manager, name, snapshot)
 
     @contextmanager
-    def _steward(self) -> Iterator[Steward]:
+    def _manager(self) -> Iterator[EmulatorManager]:
         with Home(self._settings) as home:
-            yield Steward(home, patience=self._patience, watch=Watch(_log.info))
+            yield EmulatorManager(home, wait_options=self._wait_options, watch=Watch(_log.info))

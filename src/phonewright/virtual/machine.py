@@ -8,14 +8,14 @@ from typing import Literal
 
 import psutil
 
-from phonewright.devices.android.console import Console, console_of
+from phonewright.devices.android.adb.console import Console, console_of
 from phonewright.devices.discovery import adb_server
 from phonewright.devices.sdk.emulator import SAVE_SECONDS, EmulatorProcess, running_emulators
 from phonewright.devices.sdk.parse import last_words
 from phonewright.devices.sdk.programs import Ran, Watch
 from phonewright.errors import DeviceUnavailable, PhonewrightError, SdkError, UsageError, WaitTimedOut
-from phonewright.session.home import Home
-from phonewright.virtual.register import Record, Register, serial_on
+from phonewright.gate.home import Home
+from phonewright.virtual.registry import Record, Registry, serial_on
 
 State = Literal["ready", "starting", "stopped", "unfinished"]
 
@@ -39,7 +39,7 @@ class Machine:
     """An emulator is ours if its command line has our AVD's name, and a port is ours if its console says that name."""
 
     def __init__(self, home: Home, record: Record, emulators: Sequence[EmulatorProcess] | None = None) -> None:
-        self.record, self.name, self.avd = record, record.name, Register(home.store).avd(record)
+        self.record, self.name, self.avd = record, record.name, Registry(home.store).avd(record)
         self._settings, self._server = home.settings, adb_server(home.settings)
         emulators = running_emulators() if emulators is None else emulators
         self._processes = [each for each in emulators if each.avd == self.avd.name]
@@ -122,7 +122,7 @@ class Machine:
 
 
 def machines(home: Home) -> list[Machine]:
-    records = Register(home.store).all()
+    records = Registry(home.store).all()
     emulators = running_emulators() if records else []
     return [Machine(home, record, emulators) for record in records]
 

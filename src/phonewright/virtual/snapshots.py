@@ -1,14 +1,14 @@
 """A running phone's whole state, saved under a name."""
 
-from phonewright.devices.android.console import Console
+from phonewright.devices.android.adb.console import Console
 from phonewright.errors import DeviceUnavailable, InputRejected, NotDelivered, NotFound, PhonewrightError, UsageError
-from phonewright.session.chores import Change
-from phonewright.session.owner import Owner
-from phonewright.session.results import Result
-from phonewright.virtual.job import Job
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.owner import Owner
+from phonewright.gate.results import Result
 from phonewright.virtual.machine import Machine, machine_named
-from phonewright.virtual.register import checked_name
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
+from phonewright.virtual.operation import Operation
+from phonewright.virtual.registry import checked_name
 
 #: The emulator's own, which it writes when it stops.
 _QUICK_BOOT = "default_boot"
@@ -18,73 +18,75 @@ _UNASKED_SNAPSHOTS = 5
 _LOAD = "Taking the virtual phone {} back to the snapshot {}"
 
 
-def snapshots(steward: Steward, name: str | None) -> list[str]:
-    steward.rules()
-    return _names(_console(machine_named(steward.home, name)))
+def snapshots(manager: EmulatorManager, name: str | None) -> list[str]:
+    manager.rules()
+    return _names(_console(machine_named(manager.home, name)))
 
 
-def save(steward: Steward, name: str | None, snapshot: str) -> Result:
+def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(job: Job) -> str:
-        with job.on(name) as machine:
+    def work(operation: Operation) -> str:
+        with operation.on(name) as machine:
             kept = _names(console := _console(machine))
             if snapshot in kept:
                 raise UsageError(f"{machine.name} has a snapshot {snapshot}.", "Give another name, or delete it first.")
             title, grant = f"Saving the snapshot {snapshot} of the virtual phone {machine.name}", None
-            if steward.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
+            if manager.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
                 reason = f"it has {len(kept)} already, and each can take gigabytes"
-                grant = job.consent(Change(title, reason, "always", bound_to=machine.record.id))
-            with job.holding(machine, disrupts=False):
-                job.commit(grant, for_good=True)
-                _send(job, console, f"save {snapshot}")
+                grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id))
+            with operation.holding(machine, disrupts=False):
+                operation.commit(grant, for_good=True)
+                _send(operation, console, f"save {snapshot}")
             if snapshot not in _names(console):
                 raise InputRejected("The emulator said OK, but has no such snapshot.", "Check the free disk space.")
         return f"Saved {machine.name} as {snapshot}."
 
-    return steward.perform("snapshot_save", work)
+    return manager.perform("snapshot_save", work)
 
 
-def load(steward: Steward, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
+def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(job: Job) -> str:
-        with job.on(name) as machine:
+    def work(operation: Operation) -> str:
+        with operation.on(name) as machine:
             console = _console_with(machine, snapshot)
             title, reason = _LOAD.format(machine.name, snapshot), "all that has changed on it since is lost"
-            grant = job.consent(Change(title, reason, "always", bound_to=machine.record.id), owner)
-            with job.holding(machine):
-                job.commit(grant, for_good=True)
-                _send(job, console, f"load {snapshot}")
-                job.withdraw_all(console.serial)
+            grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id), owner)
+            with operation.holding(machine):
+                operation.commit(grant, for_good=True)
+                _send(operation, console, f"load {snapshot}")
+                operation.withdraw_all(console.serial)
                 try:
                     # adb loses the phone for a moment.
-                    machine.await_boot(job.watch)
+                    machine.await_boot(operation.watch)
                 except PhonewrightError as error:
-                    job.notes.append(f"It is not ready. {error.message}")
+                    operation.notes.append(f"It is not ready. {error.message}")
         return f"{machine.name} is back at {snapshot}."
 
-    return steward.perform("snapshot_load", work)
+    return manager.perform("snapshot_load", work)
 
 
-def delete(steward: Steward, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
+def delete(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(job: Job) -> str:
-        with job.on(name) as machine:
+    def work(operation: Operation) -> str:
+        with operation.on(name) as machine:
             console = _console_with(machine, snapshot)
             title = f"Deleting the snapshot {snapshot} of the virtual phone {machine.name}"
-            grant = job.consent(Change(title, "it cannot be brought back", "always", bound_to=machine.record.id), owner)
-            with job.holding(machine, disrupts=False):
-                job.commit(grant, for_good=True)
+            grant = operation.consent(
+                ApprovalSpec(title, "it cannot be brought back", "always", bound_to=machine.record.id), owner
+            )
+            with operation.holding(machine, disrupts=False):
+                operation.commit(grant, for_good=True)
                 # A yes to loading this one is not a yes to the next of that name.
-                job.withdraw(_LOAD.format(machine.name, snapshot))
-                _send(job, console, f"delete {snapshot}")
+                operation.withdraw(_LOAD.format(machine.name, snapshot))
+                _send(operation, console, f"delete {snapshot}")
             if snapshot in _names(console):
                 raise InputRejected("The emulator said OK, but still has that snapshot.")
         return f"Deleted the snapshot {snapshot} of {machine.name}."
 
-    return steward.perform("snapshot_delete", work)
+    return manager.perform("snapshot_delete", work)
 
 
 def _checked(snapshot: str) -> str:
@@ -113,10 +115,10 @@ def _console_with(machine: Machine, snapshot: str) -> Console:
     return console
 
 
-def _send(job: Job, console: Console, command: str) -> None:
+def _send(operation: Operation, console: Console, command: str) -> None:
     """Once, whatever comes of it."""
     try:
         console.run(f"avd snapshot {command}", _SECONDS)
     except NotDelivered:
-        job.entry.touched = False
+        operation.entry.touched = False
         raise

@@ -4,21 +4,21 @@ import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
-from phonewright.devices.android.console import console_of
+from phonewright.devices.android.adb.console import console_of
 from phonewright.devices.discovery import adb_server, list_devices
 from phonewright.devices.sdk.emulator import check_acceleration, launch, running_emulators
 from phonewright.devices.sdk.images import Image
 from phonewright.devices.sdk.locate import Sdk, find_sdk
 from phonewright.devices.sdk.packages import missing_for
 from phonewright.errors import Pending, PhonewrightError, UsageError
-from phonewright.session.chores import Change
-from phonewright.session.owner import Owner
-from phonewright.session.results import Result
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.owner import Owner
+from phonewright.gate.results import Result
 from phonewright.virtual.installing import install_for
-from phonewright.virtual.job import Job
 from phonewright.virtual.machine import Machine, machine_named
-from phonewright.virtual.register import PORTS, Record, Register, checked_name, serial_on
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
+from phonewright.virtual.operation import Operation
+from phonewright.virtual.registry import PORTS, Record, Registry, checked_name, serial_on
 
 DEFAULT_NAME = "phone"
 #: How many phones there may be before an agent must ask for another, even in autonomous mode.
@@ -26,7 +26,7 @@ _UNASKED_PHONES = 3
 
 
 @dataclass(frozen=True)
-class Wish:
+class EmulatorSpec:
     android: str | None = None
     image: str | None = None
     window: bool = False
@@ -38,70 +38,74 @@ class Wish:
         return image.but(self.android, self.image)
 
 
-def up(steward: Steward, name: str | None, wish: Wish) -> Result:
-    def work(job: Job) -> str:
-        meant = name_for_up(steward, name)
-        with job.alone_with(meant, patient=True):
-            record = _record_for(job, meant, wish)
-            machine = Machine(job.home, record)
+def up(manager: EmulatorManager, name: str | None, spec: EmulatorSpec) -> Result:
+    def work(operation: Operation) -> str:
+        meant = name_for_up(manager, name)
+        with operation.alone_with(meant, patient=True):
+            record = _record_for(operation, meant, spec)
+            machine = Machine(operation.home, record)
             if not machine.is_running:
-                machine = start(job, record, wish)
-            elif wish.window or wish.cold:
-                job.notes.append(f"To start it in another way, run `phonewright down {meant}` first.")
+                machine = start(operation, record, spec)
+            elif spec.window or spec.cold:
+                operation.notes.append(f"To start it in another way, run `phonewright down {meant}` first.")
         # No longer alone, so that `down` can end a start that hangs.
-        machine.await_boot(job.watch)
-        job.value = asdict(machine.describe())
+        machine.await_boot(operation.watch)
+        operation.value = asdict(machine.describe())
         with suppress(PhonewrightError):
-            if len(list_devices(adb_server(job.home.settings))) > 1:
-                job.notes.append(
+            if len(list_devices(adb_server(operation.home.settings))) > 1:
+                operation.notes.append(
                     "Several phones are attached. Pick one by its serial, with --device or ANDROID_SERIAL."
                 )
         return f"{meant} is ready, as {machine.serial}."
 
-    return steward.perform("up", work)
+    return manager.perform("up", work)
 
 
-def name_for_up(steward: Steward, given: str | None) -> str:
-    names = [record.name for record in Register(steward.home.store).all()]
+def name_for_up(manager: EmulatorManager, given: str | None) -> str:
+    names = [record.name for record in Registry(manager.home.store).all()]
     if given is None and (not names or DEFAULT_NAME in names):
         return DEFAULT_NAME
     if given is None or re.fullmatch(r"\s*emulator-\d+\s*", given, re.IGNORECASE):
-        return machine_named(steward.home, given).name
+        return machine_named(manager.home, given).name
     return checked_name(given, "virtual phone")
 
 
-def start(job: Job, record: Record, wish: Wish) -> Machine:
+def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     """With the phone's lock held. Returns once its console answers, so that the next call cannot miss it."""
-    home, register, server = job.home, Register(job.home.store), adb_server(job.home.settings)
+    home, registry, server = operation.home, Registry(operation.home.store), adb_server(operation.home.settings)
     try:
         sdk = find_sdk(home.settings)
         # Raises if the adb server is on another computer, which would never see this phone.
         console_of(server, serial_on(PORTS[0]))
-        record = _provide(job, sdk, record, wish)
+        record = _provide(operation, sdk, record, spec)
     except PhonewrightError as error:
         if not (record.is_made or record.port or isinstance(error, Pending)):
-            register.avd(record).erase()
-            register.drop(record)
+            registry.avd(record).erase()
+            registry.drop(record)
         raise
     # Asking also starts the adb server, to which the emulator announces itself.
     attached = {row.serial for row in list_devices(server)}
     attached |= {serial_on(each.port) for each in running_emulators() if each.port}
-    job.commit()
-    before, record = record.port, register.with_port(record, attached)
+    operation.commit()
+    before, record = record.port, registry.with_port(record, attached)
     assert record.port
     if before and before != record.port:
-        job.notes.append(f"It was {serial_on(before)}, whose port is now taken. Schedules do not follow it.")
-    job.watch.tell(f"Starting {record.name} as {serial_on(record.port)}.{' The first start is slow.' * (not before)}")
-    process = launch(sdk, register.avd(record), record.port, server.port, job.watch, window=wish.window, cold=wish.cold)
+        operation.notes.append(f"It was {serial_on(before)}, whose port is now taken. Schedules do not follow it.")
+    operation.watch.tell(
+        f"Starting {record.name} as {serial_on(record.port)}.{' The first start is slow.' * (not before)}"
+    )
+    process = launch(
+        sdk, registry.avd(record), record.port, server.port, operation.watch, window=spec.window, cold=spec.cold
+    )
     machine = Machine(home, record, [process])
-    machine.await_boot(job.watch, until=machine.console)
+    machine.await_boot(operation.watch, until=machine.console)
     return machine
 
 
-def _record_for(job: Job, name: str, wish: Wish) -> Record:
-    register = Register(job.home.store)
-    old = register.get(name)
-    image = wish.of(old.image if old else Image.default())
+def _record_for(operation: Operation, name: str, spec: EmulatorSpec) -> Record:
+    registry = Registry(operation.home.store)
+    old = registry.get(name)
+    image = spec.of(old.image if old else Image.default())
     if old and old.image == image:
         return old
     if old and (old.is_made or old.port):
@@ -109,31 +113,31 @@ def _record_for(job: Job, name: str, wish: Wish) -> Record:
             f"{name} has {old.image}, not {image}.",
             f"Give the new phone another name, or run `phonewright destroy {name}` first.",
         )
-    missing, grant = missing_for(find_sdk(job.home.settings), image), None
-    if job.steward.is_agent:
+    missing, grant = missing_for(find_sdk(operation.home.settings), image), None
+    if operation.manager.is_agent:
         summary = (str(image), *([f"Downloads from Google: {', '.join(missing)}"] if missing else []))
-        is_costly = missing or len(register.all()) >= _UNASKED_PHONES
+        is_costly = missing or len(registry.all()) >= _UNASKED_PHONES
         title, reason = f"Making the virtual phone {name}", "it takes gigabytes of disk and of memory"
-        grant = job.consent(Change(title, reason, "always" if is_costly else "guarded", summary))
-    job.commit(grant)
+        grant = operation.consent(ApprovalSpec(title, reason, "always" if is_costly else "guarded", summary))
+    operation.commit(grant)
     # Kept before anything is made, so that nothing is ever on the disk that `destroy` does not know of.
-    return register.keep(replace(old, image=image) if old else Record(name, image))
+    return registry.keep(replace(old, image=image) if old else Record(name, image))
 
 
-def _provide(job: Job, sdk: Sdk, record: Record, wish: Wish) -> Record:
-    register = Register(job.home.store)
-    avd, had_emulator = register.avd(record), sdk.has("emulator")
+def _provide(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec) -> Record:
+    registry = Registry(operation.home.store)
+    avd, had_emulator = registry.avd(record), sdk.has("emulator")
     # Before the download, where that can be known.
     if had_emulator:
-        check_acceleration(sdk, job.watch)
-    install_for(job, sdk, record.image, wish.licensee)
+        check_acceleration(sdk, operation.watch)
+    install_for(operation, sdk, record.image, spec.licensee)
     if not had_emulator:
-        check_acceleration(sdk, job.watch)
+        check_acceleration(sdk, operation.watch)
     if record.is_made and avd.content.exists():
         return record
-    job.commit()
-    job.notes += ["Its files had been deleted, so it starts as new."] * record.is_made
-    job.watch.tell(f"Making {record.name}, with {record.image}.")
-    register.keep(replace(record, is_made=False))
-    avd.create(sdk, record.image, job.watch)
-    return register.keep(replace(record, is_made=True))
+    operation.commit()
+    operation.notes += ["Its files had been deleted, so it starts as new."] * record.is_made
+    operation.watch.tell(f"Making {record.name}, with {record.image}.")
+    registry.keep(replace(record, is_made=False))
+    avd.create(sdk, record.image, operation.watch)
+    return registry.keep(replace(record, is_made=True))

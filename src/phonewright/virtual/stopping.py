@@ -3,79 +3,79 @@
 from dataclasses import asdict, replace
 
 from phonewright.errors import PhonewrightError
-from phonewright.session.chores import Change
-from phonewright.session.lock_pin import LockPin
-from phonewright.session.owner import Owner
-from phonewright.session.results import Result
-from phonewright.virtual.job import Job
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.lock_pin import LockPin
+from phonewright.gate.owner import Owner
+from phonewright.gate.results import Result
 from phonewright.virtual.machine import Machine
-from phonewright.virtual.register import Register, is_free, serial_on
-from phonewright.virtual.starting import Wish, start
-from phonewright.virtual.steward import Steward
+from phonewright.virtual.manager import EmulatorManager
+from phonewright.virtual.operation import Operation
+from phonewright.virtual.registry import Registry, is_free, serial_on
+from phonewright.virtual.starting import EmulatorSpec, start
 
 
-def down(steward: Steward, name: str | None) -> Result:
-    def work(job: Job) -> str:
-        with job.on(name) as machine, job.holding(machine):
+def down(manager: EmulatorManager, name: str | None) -> Result:
+    def work(operation: Operation) -> str:
+        with operation.on(name) as machine, operation.holding(machine):
             if was_running := machine.is_running:
-                job.commit()
+                operation.commit()
                 if not machine.stop():
-                    job.notes.append("It did not answer, and was ended by force. Its latest changes may be lost.")
-            job.value = asdict(machine.describe())
+                    operation.notes.append("It did not answer, and was ended by force. Its latest changes may be lost.")
+            operation.value = asdict(machine.describe())
         return f"{machine.name} is stopped, and keeps its data." if was_running else f"{machine.name} was not running."
 
-    return steward.perform("down", work)
+    return manager.perform("down", work)
 
 
-def wipe(steward: Steward, name: str | None, owner: Owner | None = None, *, waits: bool = True) -> Result:
+def wipe(manager: EmulatorManager, name: str | None, owner: Owner | None = None, *, waits: bool = True) -> Result:
     """Its files are deleted now. With -wipe-data, they would stay on the disk until it was next started."""
 
-    def work(job: Job) -> str:
-        with job.on(name) as machine:
+    def work(operation: Operation) -> str:
+        with operation.on(name) as machine:
             was_running = machine.is_running
-            _erase(job, machine, f"Wiping the virtual phone {machine.name}", owner)
-            machine = Machine(job.home, Register(job.home.store).keep(machine.record.afresh()), [])
+            _erase(operation, machine, f"Wiping the virtual phone {machine.name}", owner)
+            machine = Machine(operation.home, Registry(operation.home.store).keep(machine.record.afresh()), [])
             try:
                 if was_running:
-                    machine = start(job, machine.record, Wish())
+                    machine = start(operation, machine.record, EmulatorSpec())
                 if was_running and waits:
-                    machine.await_boot(job.watch)
+                    machine.await_boot(operation.watch)
             except PhonewrightError as error:
-                job.notes.append(f"It is not ready. {error.message} Run `phonewright up {machine.name}`.")
-            job.value = asdict(now := machine.describe())
+                operation.notes.append(f"It is not ready. {error.message} Run `phonewright up {machine.name}`.")
+            operation.value = asdict(now := machine.describe())
         states = {"ready": f", and is ready as {now.serial}", "starting": ", and is starting"}
         return f"{machine.name} is wiped{states.get(now.state, '')}."
 
-    return steward.perform("wipe", work)
+    return manager.perform("wipe", work)
 
 
-def destroy(steward: Steward, name: str | None, owner: Owner | None = None) -> Result:
-    def work(job: Job) -> str:
-        register = Register(job.home.store)
-        with job.on(name) as machine:
-            _erase(job, machine, f"Destroying the virtual phone {machine.name}", owner)
-            register.drop(machine.record)
-        if machine.record.port and (serial := serial_on(machine.record.port)) in register.scheduled():
-            job.notes.append(f"Schedules still name {serial}. `phonewright schedule list` shows them.")
+def destroy(manager: EmulatorManager, name: str | None, owner: Owner | None = None) -> Result:
+    def work(operation: Operation) -> str:
+        registry = Registry(operation.home.store)
+        with operation.on(name) as machine:
+            _erase(operation, machine, f"Destroying the virtual phone {machine.name}", owner)
+            registry.drop(machine.record)
+        if machine.record.port and (serial := serial_on(machine.record.port)) in registry.scheduled():
+            operation.notes.append(f"Schedules still name {serial}. `phonewright schedule list` shows them.")
         return f"{machine.name} is destroyed."
 
-    return steward.perform("destroy", work)
+    return manager.perform("destroy", work)
 
 
-def _erase(job: Job, machine: Machine, title: str, owner: Owner | None) -> None:
+def _erase(operation: Operation, machine: Machine, title: str, owner: Owner | None) -> None:
     record, serial = machine.record, machine.serial
     reason = "its apps, accounts, files and snapshots are deleted for good"
-    grant = job.consent(Change(title, reason, "always", (str(record.image),), bound_to=record.id), owner)
-    with job.holding(machine):
-        job.commit(grant, for_good=True)
-        job.withdraw_all(job.entry.serial)
+    grant = operation.consent(ApprovalSpec(title, reason, "always", (str(record.image),), bound_to=record.id), owner)
+    with operation.holding(machine):
+        operation.commit(grant, for_good=True)
+        operation.withdraw_all(operation.entry.serial)
         if serial:
-            job.withdraw_all(serial)
+            operation.withdraw_all(serial)
         if machine.is_running:
             machine.stop(saving=False)
         # First, so that what an interruption leaves is made again and not booted.
-        Register(job.home.store).keep(replace(record, is_made=False))
+        Registry(operation.home.store).keep(replace(record, is_made=False))
         machine.avd.erase()
         # If something else has its port, the PIN may be that phone's.
         if record.port and (serial or is_free(record.port)):
-            LockPin(job.home, serial_on(record.port)).set(None)
+            LockPin(operation.home, serial_on(record.port)).set(None)

@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
-from phonewright.devices.android.adb import Output
-from phonewright.devices.android.parse_apps import parse_components
-from phonewright.devices.android.shell import Shell, line
+from phonewright.devices.android.adb.client import Output
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.parse.apps import parse_components
 from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.errors import AppNotFound, DeviceError, InputRejected
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from phonewright.devices.android import keyboard, observe, screenshot
-from phonewright.devices.android.adb import AdbServer
+from phonewright.devices.android.adb.client import AdbServer
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
-from phonewright.devices.android.parse_devices import parse_devices
-from phonewright.devices.android.shell import Shell
+from phonewright.devices.android.parse.devices import parse_devices
 from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
 from phonewright.screen.model import Screen

@@ -1,7 +1,7 @@
 """Touches and keys, as `input` commands, and what their failures look like."""
 
-from phonewright.devices.android.adb import Output
-from phonewright.devices.android.shell import line
+from phonewright.devices.android.adb.client import Output
+from phonewright.devices.android.adb.shell import line
 from phonewright.devices.inputs import HideKeyboard, Key, Press, Stroke, Touch, Wake
 from phonewright.errors import DeviceError, InputRejected, Unsupported
 

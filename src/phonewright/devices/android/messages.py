@@ -3,14 +3,14 @@
 import hashlib
 import secrets
 
-from phonewright.devices.android.parse_messages import (
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.parse.messages import (
     Notification,
     Sms,
     parse_hex_sms,
     parse_notifications,
     parse_plain_sms,
 )
-from phonewright.devices.android.shell import Shell, line
 from phonewright.devices.protocol import Message
 from phonewright.errors import DeviceError
 

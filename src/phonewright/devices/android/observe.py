@@ -6,13 +6,25 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from phonewright.devices.android import parse_state
-from phonewright.devices.android.shell import Shell, line
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.parse.state import (
+    parse_awake,
+    parse_focus,
+    parse_foreground,
+    parse_keyboard_box,
+    parse_keyboard_drawn,
+    parse_lock_has_pin,
+    parse_locked,
+    parse_navigation_bar,
+    parse_rotation,
+    parse_size,
+    parse_system_dialog,
+)
 from phonewright.devices.protocol import Focus
 from phonewright.errors import UnreadableDump
-from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
+from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.words import quote
 
 # Filtered on the phone: unfiltered, these dumps reach a megabyte.
@@ -69,7 +81,7 @@ def observe(shell: Shell, note_state: Callable[[str], object] = str) -> Screen:
 
 
 def focus(shell: Shell) -> Focus:
-    return parse_state.parse_focus(shell.script(_FOCUS).text)
+    return parse_focus(shell.script(_FOCUS).text)
 
 
 def _read(shell: Shell, note_state: Callable[[str], object], *flags: str) -> Screen:
@@ -96,19 +108,19 @@ def _tree(said: str, xml: bytes) -> Screen:
 
 
 def with_state(tree: Screen, state: str) -> Screen:
-    rotation = (parse_state.parse_rotation(state) or 0) if tree.unreadable else tree.rotation
+    rotation = (parse_rotation(state) or 0) if tree.unreadable else tree.rotation
     width, height = tree.size
-    if upright := parse_state.parse_size(state):
+    if upright := parse_size(state):
         width, height = upright[::-1] if rotation % 2 else upright
     keyboard = None
-    if parse_state.parse_keyboard_drawn(state):
+    if parse_keyboard_drawn(state):
         assumed = Box(0, int(height * (1 - _ASSUMED_KEYBOARD_SHARE)), width, height)
-        keyboard = parse_state.parse_keyboard_box(state) or assumed
-    foreground = parse_state.parse_foreground(state)
+        keyboard = parse_keyboard_box(state) or assumed
+    foreground = parse_foreground(state)
     if tree.app and "/" in foreground.window and foreground.package not in {node.package for node in tree.nodes}:
         # Acting on this tree would touch another app than the one that it shows.
         tree = Screen((), tree.size, unreadable="another app came to the front while it was being read")
-    elif tree.app not in ("", "android") and (dialog := parse_state.parse_system_dialog(state)):
+    elif tree.app not in ("", "android") and (dialog := parse_system_dialog(state)):
         tree = Screen((), tree.size, unreadable=f"Android shows its dialog {quote(dialog)} over the app")
     # The tree's own package is what would be touched, as when the shade or a system dialog lies over an app.
     app = tree.app or foreground.package
@@ -119,8 +131,8 @@ def with_state(tree: Screen, state: str) -> Screen:
         size=(width, height),
         rotation=rotation,
         keyboard=keyboard,
-        navigation_bar=parse_state.parse_navigation_bar(state),
-        awake=parse_state.parse_awake(state),
-        locked=parse_state.parse_locked(state),
-        lock_has_pin=parse_state.parse_lock_has_pin(state),
+        navigation_bar=parse_navigation_bar(state),
+        awake=parse_awake(state),
+        locked=parse_locked(state),
+        lock_has_pin=parse_lock_has_pin(state),
     )

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from phonewright.devices.android.parse_apps import parse_packages
-from phonewright.devices.android.parse_health import FIRST_APP_UID, Process, parse_package_uids, parse_processes
-from phonewright.devices.android.shell import Shell
-from phonewright.devices.android.streams import run_each
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.android.adb.streams import run_each
+from phonewright.devices.android.parse.apps import parse_packages
+from phonewright.devices.android.parse.health import FIRST_APP_UID, Process, parse_package_uids, parse_processes
 from phonewright.errors import DeviceError
 
 # Android 7 has no -U, and its `ps` lists everything only without -A.

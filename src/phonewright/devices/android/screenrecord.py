@@ -3,9 +3,9 @@
 import posixpath
 import time
 
-from phonewright.devices.android import files
-from phonewright.devices.android.shell import Shell, line
-from phonewright.devices.android.streams import TimedShell, run_each
+from phonewright.devices.android.adb import files
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.adb.streams import TimedShell, run_each
 from phonewright.errors import DeviceError, InputRejected
 
 LONGEST_SECONDS = 180

@@ -2,8 +2,8 @@
 
 import re
 
-from phonewright.devices.android.parse_state import parse_active_display
-from phonewright.devices.android.shell import Shell
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.android.parse.state import parse_active_display
 from phonewright.errors import DeviceError
 
 # The signature has line ends in it so that damage to them shows.

@@ -6,8 +6,8 @@ A dialog, a call, the lock screen or a turn of the phone can come between a read
 import re
 from dataclasses import dataclass
 
-from phonewright.devices.android.adb import Output
-from phonewright.devices.android.shell import line
+from phonewright.devices.android.adb.client import Output
+from phonewright.devices.android.adb.shell import line
 from phonewright.errors import WindowChanged
 
 _VETO = "phonewright-window-changed"

@@ -9,7 +9,7 @@ from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Send
 from phonewright.devices.sending import in_turn
 from phonewright.errors import AppNotFound, DeviceError, InputRejected
-from phonewright.screen.harmony_json import SCENE_BOARD
+from phonewright.screen.parse.harmony_json import SCENE_BOARD
 
 SURFACES = frozenset({SCENE_BOARD, "com.ohos.systemui", "com.ohos.launcher", "com.ohos.permissionmanager"})
 _LINKS = {

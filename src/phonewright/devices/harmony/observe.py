@@ -9,8 +9,8 @@ from phonewright.devices.harmony import parse
 from phonewright.devices.harmony.shell import Shell, scratch_file
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceError, UnreadableDump
-from phonewright.screen.harmony_json import SCENE_BOARD, read_harmony_json
 from phonewright.screen.model import Screen
+from phonewright.screen.parse.harmony_json import SCENE_BOARD, read_harmony_json
 
 WINDOWS = "hidumper -s WindowManagerService -a -a"
 LOCK = "hidumper -s ScreenlockService -a -all"

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from phonewright.devices.android.shell import line
+from phonewright.devices.android.adb.shell import line
 from phonewright.devices.harmony.hdc import HdcServer
 
 

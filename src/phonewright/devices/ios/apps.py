@@ -9,7 +9,7 @@ from pathlib import Path
 
 from phonewright.devices.protocol import App
 from phonewright.errors import AppNotFound
-from phonewright.screen.ios.source import SPRINGBOARD
+from phonewright.screen.parse.ios_screen import SPRINGBOARD
 
 SURFACES = frozenset({SPRINGBOARD, "com.apple.Spotlight"})
 _SAFARI, _SETTINGS, _MESSAGES = "com.apple.mobilesafari", "com.apple.Preferences", "com.apple.MobileSMS"

@@ -4,18 +4,18 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.backends import choose
 from phonewright.devices.ios import doctor
-from phonewright.devices.ios.device import IosDevice, Tether, XcodeOnlyDevice
-from phonewright.devices.ios.endpoints import configured
+from phonewright.devices.ios.device import IosDevice, XcodeOnlyDevice, XcodeTarget
 from phonewright.devices.ios.parse_xcode import Handset
 from phonewright.devices.ios.wda import START_REMEDY, Wda
 from phonewright.devices.ios.xcode import Xcode
 from phonewright.devices.protocol import Finding, Listing
-from phonewright.errors import DeviceUnavailable, PhonewrightError
+from phonewright.errors import DeviceUnavailable, PhonewrightError, SettingsError
 
 _SIMULATED = f"ios:{simulated.SERIAL}"
 _SET_UP = "Start WebDriverAgent on it and set PHONEWRIGHT_WDA_URL; `phonewright doctor --device ios:` gives the steps."
@@ -23,6 +23,7 @@ _PROBE_SECONDS = 3
 # A simulator's is a UUID; a phone's has two groups, or on old models one.
 _SIMULATORS_UDID = re.compile(r"[0-9A-F]{8}(-[0-9A-F]{4}){3}-[0-9A-F]{12}", re.I)
 _PHONES_UDID = re.compile(r"[0-9A-F]{8}-[0-9A-F]{16}|[0-9A-F]{40}", re.I)
+_ENTRY = re.compile(r"(?:(?:ios:)?([\w.-]+)\s*=\s*)?(\S+)", re.I)
 
 
 def listings(settings: Settings) -> list[Listing]:
@@ -87,24 +88,57 @@ def _without_wda(handset: Handset) -> Listing:
     return Listing(f"ios:{handset.udid}", "limited", handset.name, _SET_UP)
 
 
-def _tethers(settings: Settings) -> dict[str, Tether]:
+def _tethers(settings: Settings) -> dict[str, XcodeTarget]:
     with suppress(PhonewrightError):
         if xcode := Xcode.find(settings):
-            return {each.udid.lower(): Tether(xcode, each) for each in xcode.handsets() if each.is_up}
+            return {each.udid.lower(): XcodeTarget(xcode, each) for each in xcode.handsets() if each.is_up}
     return {}
 
 
-def _tether_for(settings: Settings, name: str) -> Tether | None:
+def _tether_for(settings: Settings, name: str) -> XcodeTarget | None:
     """WebDriverAgent does not know its phone's UDID, so only the owner can say which of Xcode's it is."""
     is_simulator = bool(_SIMULATORS_UDID.fullmatch(name))
     xcode = Xcode.find(settings) if is_simulator or _PHONES_UDID.fullmatch(name) else None
     handset = Handset(name.upper() if "-" in name else name, "", is_simulator, is_up=True)
-    return Tether(xcode, handset) if xcode else None
+    return XcodeTarget(xcode, handset) if xcode else None
 
 
 def _simulated(settings: Settings) -> IosDevice:
     address = f"127.0.0.1:{simulated.port_of(settings, 'wda')}"
     stand_in = (sys.executable, "-P", "-m", "phonewright.sim.ios.xcrun", str(simulated.port_of(settings, "port")))
-    tether = Tether(Xcode(stand_in, settings.command_timeout), Handset("booted", "", is_simulator=True, is_up=True))
+    tether = XcodeTarget(
+        Xcode(stand_in, settings.command_timeout), Handset("booted", "", is_simulator=True, is_up=True)
+    )
     wda = Wda(f"http://{address}", address, settings.command_timeout)
     return IosDevice(_SIMULATED, wda, tether, settings.home / "cache")
+
+
+def configured(settings: Settings) -> dict[str, Wda]:
+    """By the phone's ID: the one given, or else the address."""
+    found: dict[str, Wda] = {}
+    for entry in filter(None, (part.strip() for part in re.split(r"[,\n]", settings.wda_url or ""))):
+        parts = _ENTRY.fullmatch(entry)
+        url, address = _checked(parts[2] if parts else "")
+        name = (parts and parts[1]) or address
+        if name.lower() in map(str.lower, [*found, "sim"]) or any(url == other.url for other in found.values()):
+            raise _bad("names a phone twice, or calls one sim")
+        found[name] = Wda(url, address, settings.command_timeout)
+    return found
+
+
+def _checked(given: str) -> tuple[str, str]:
+    try:
+        url = urlsplit(given if "://" in given else f"http://{given}")
+        host, port = url.hostname, url.port
+    except ValueError:
+        host = None
+    if not host or url.scheme not in ("http", "https") or url.query or url.fragment:
+        raise _bad("holds something that is not an http address")
+    # One phone must have one serial, or two writers could hold it at once.
+    host = "127.0.0.1" if host == "localhost" else f"[{host}]" if ":" in host else host
+    return url.geturl().rstrip("/"), f"{host}:{port}" if port else host
+
+
+def _bad(problem: str) -> SettingsError:
+    remedy = "Write it as http://127.0.0.1:8100, or as UDID=URL for each phone, with commas between."
+    return SettingsError(f"PHONEWRIGHT_WDA_URL {problem}.", remedy)

@@ -21,7 +21,7 @@ _WITH_XCODE = frozenset({Capability.APPS, Capability.APP_LIST})
 
 
 @dataclass(frozen=True)
-class Tether:
+class XcodeTarget:
     """A phone that Xcode on this computer can reach."""
 
     xcode: Xcode
@@ -39,7 +39,7 @@ class _Ios(Device):
 class IosDevice(_Ios):
     keys = input.KEYS
 
-    def __init__(self, serial: str, wda: Wda, tether: Tether | None, cache: Path) -> None:
+    def __init__(self, serial: str, wda: Wda, tether: XcodeTarget | None, cache: Path) -> None:
         self.serial, self.wda, self._tether = serial, wda, tether
         own = frozenset({Capability.TREE, Capability.SCREENSHOT, Capability.INPUT, Capability.APPS})
         self.capabilities = own | _WITH_XCODE if tether else own
@@ -78,7 +78,7 @@ class IosDevice(_Ios):
 class XcodeOnlyDevice(_Ios):
     keys: frozenset[Key] = frozenset()
 
-    def __init__(self, serial: str, tether: Tether) -> None:
+    def __init__(self, serial: str, tether: XcodeTarget) -> None:
         self.serial, self._xcode, self._handset = serial, tether.xcode, tether.handset
         self.capabilities = _WITH_XCODE | {Capability.SCREENSHOT} if self._handset.is_simulator else _WITH_XCODE
         self._size = (0, 0)
@@ -92,7 +92,7 @@ class XcodeOnlyDevice(_Ios):
         return Focus("", "", keyboard_shown=False, is_password=False)
 
     def screenshot(self) -> bytes:
-        from phonewright.screen.pixels import size_of
+        from phonewright.screen.images.pixels import size_of
 
         if not self._handset.is_simulator:
             raise lacking(Capability.SCREENSHOT)

@@ -13,7 +13,7 @@ from phonewright.devices.protocol import Capability, Send, lacking, lacking_key
 from phonewright.devices.sending import check_typable, in_turn
 from phonewright.errors import CannotType, InputRejected, PhonewrightError
 from phonewright.screen.geometry import Box
-from phonewright.screen.ios.keyboard import find_keyboard
+from phonewright.screen.parse.ios_keyboard import find_keyboard
 
 _TYPED_KEYS = {Key.ENTER: "\n", Key.TAB: "\t", Key.DELETE: "\b"}
 _BUTTONS = {Key.VOLUME_UP: "volumeUp", Key.VOLUME_DOWN: "volumeDown"}

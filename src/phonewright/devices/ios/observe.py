@@ -8,9 +8,9 @@ from phonewright.devices.ios.wda import Wda, WdaError
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceTimeout, UnreadableDump
 from phonewright.screen.geometry import Box
-from phonewright.screen.ios.source import SPRINGBOARD, screen_of
-from phonewright.screen.ios.views import View, parse_views, pixel_box
 from phonewright.screen.model import Screen
+from phonewright.screen.parse.ios_screen import SPRINGBOARD, screen_of
+from phonewright.screen.parse.ios_views import View, parse_views, pixel_box
 from phonewright.screen.tree import Flag, Node, Role
 from phonewright.screen.words import fold
 
@@ -21,7 +21,7 @@ _TOO_SLOW = "iOS took too long to list it, as it does with a very long list"
 _FIELDS = ("TextField", "SearchField", "TextView")
 
 
-class Sight(NamedTuple):
+class Observation(NamedTuple):
     screen: Screen
     #: What the app calls itself.
     name: str = ""
@@ -29,13 +29,13 @@ class Sight(NamedTuple):
     front: str = ""
 
 
-def observe(wda: Wda, scale: float, size: tuple[int, int]) -> Sight:
+def observe(wda: Wda, scale: float, size: tuple[int, int]) -> Observation:
     """Read again where that can help, a bounded number of times."""
     for _ in range(_ATTEMPTS):
-        sight = _read(wda, scale, size)
-        if sight.screen.unreadable in ("", _TOO_SLOW) or sight.screen.locked:
+        observation = _read(wda, scale, size)
+        if observation.screen.unreadable in ("", _TOO_SLOW) or observation.screen.locked:
             break
-    return sight
+    return observation
 
 
 def front_app(wda: Wda) -> str:
@@ -70,32 +70,34 @@ def read_tree(wda: Wda, scale: float) -> View:
     return parse_views(wda.read("/source?format=json", wda.timeout * _TREE_SHARE_OF_TIMEOUT), scale)
 
 
-def _read(wda: Wda, scale: float, size: tuple[int, int]) -> Sight:
+def _read(wda: Wda, scale: float, size: tuple[int, int]) -> Observation:
     # WebDriverAgent serves one request at a time, so after a read that timed out nothing more can be asked.
     app = front_app(wda)
     blank = Screen((), size, app, locked=wda.read("/wda/locked") is True)
     try:
         root = read_tree(wda, scale)
     except DeviceTimeout:
-        return Sight(dataclasses.replace(blank, unreadable=_TOO_SLOW))
+        return Observation(dataclasses.replace(blank, unreadable=_TOO_SLOW))
     except (WdaError, UnreadableDump):
-        return Sight(dataclasses.replace(blank, unreadable="WebDriverAgent gave no tree, as it does between apps"))
+        return Observation(
+            dataclasses.replace(blank, unreadable="WebDriverAgent gave no tree, as it does between apps")
+        )
     has_field = any(view.kind.endswith(_FIELDS) for view in root.walk())
     rect = active_element(wda).get("rect") if has_field else None
     alert = wda.read_if_any("/alert/text")
     if (now := front_app(wda)) != app:
         why = "another app came to the front while it was being read"
-        return Sight(dataclasses.replace(blank, app=now, unreadable=why))
+        return Observation(dataclasses.replace(blank, app=now, unreadable=why))
     if alert is not None and not _shows(root, app, str(alert)):
-        return Sight(
+        return Observation(
             dataclasses.replace(blank, nodes=_system_alert(str(alert), size), app=app), front=_front(app, alert)
         )
     try:
         screen = screen_of(root, app, pixel_box(rect, scale) if isinstance(rect, dict) else None)
     except UnreadableDump:
-        return Sight(dataclasses.replace(blank, unreadable="its tree is nested too deeply"))
+        return Observation(dataclasses.replace(blank, unreadable="its tree is nested too deeply"))
     screen = dataclasses.replace(screen, size=size, locked=blank.locked, rotation=int(size[0] > size[1]))
-    return Sight(screen, root.label, _front(app, alert))
+    return Observation(screen, root.label, _front(app, alert))
 
 
 def _shows(root: View, app: str, alert: str) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from phonewright.errors import EXIT_CODES
-from phonewright.routines.schedules.book import Schedule
-from phonewright.session.results import Result
+from phonewright.gate.results import Result
+from phonewright.routines.schedules.store import Schedule
 
 _TITLES = {
     "done": "finished",

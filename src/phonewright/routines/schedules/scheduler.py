@@ -8,12 +8,12 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from phonewright.errors import DeviceBusy, InternalError, RequestError, StoreError
-from phonewright.routines.runs import Runs
-from phonewright.routines.schedules.book import Book, Claim, Schedule
+from phonewright.gate.home import Home
+from phonewright.routines.replay.history import Runs
 from phonewright.routines.schedules.outcome import Outcome
+from phonewright.routines.schedules.store import Claim, Schedule, ScheduleStore
 from phonewright.routines.schedules.times import in_zone
 from phonewright.routines.schedules.unattended import run_unattended
-from phonewright.session.home import Home
 
 #: Each try at a busy phone is a line in the trace.
 _RETRY_SECONDS = 30
@@ -22,7 +22,7 @@ _TICK_SECONDS = 5
 
 class Scheduler:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self._home, self._book, self._clock = home, Book(home), clock
+        self._home, self._schedules, self._clock = home, ScheduleStore(home), clock
         #: When this process last found a due time's phone busy.
         self._busy_at: dict[tuple[int, float], float] = {}
 
@@ -42,11 +42,11 @@ class Scheduler:
 
     def tick(self) -> Iterator[Outcome]:
         """Do all that is due now. Each outcome is stored, and sent to the owner, before it is yielded."""
-        for schedule in self._book.all():
+        for schedule in self._schedules.all():
             try:
                 # The system frees this lock when its process dies, which tells a dead run from a slow one.
                 with suppress(Timeout), FileLock(self._home.store.folder("locks") / f"schedule-{schedule.id}", 0):
-                    for claim in self._book.unsettled(schedule):
+                    for claim in self._schedules.unsettled(schedule):
                         yield from self._follow_up(schedule, claim)
                     yield from self._start(schedule)
             except StoreError:
@@ -57,13 +57,13 @@ class Scheduler:
     def _start(self, schedule: Schedule) -> Iterator[Outcome]:
         """Of the times that have passed, only the latest can run, and only if it is not too late."""
         now = self._clock()
-        times = [] if schedule.paused else self._book.unclaimed(schedule, now)
+        times = [] if schedule.paused else self._schedules.unclaimed(schedule, now)
         runs = times.pop() if times and not self._is_too_late(schedule, times[-1]) else None
-        if times and self._book.claim(schedule, times[-1], now):
+        if times and self._schedules.claim(schedule, times[-1], now):
             others = f", as was each from {in_zone(times[0], schedule.zone)} on" * (len(times) > 1)
             why = "The scheduler was not running or was held up by another run, or the clock was set forward."
             yield self._end(schedule, times[-1], "missed", f"This time was missed{others}. {why}")
-        if runs is not None and self._book.claim(schedule, runs, now):
+        if runs is not None and self._schedules.claim(schedule, runs, now):
             yield from self._run(schedule, runs)
 
     def _run(self, schedule: Schedule, due: float, resumes: str | None = None) -> Iterator[Outcome]:
@@ -73,7 +73,7 @@ class Scheduler:
         if not isinstance(result.error, DeviceBusy) or result.steps or self._is_too_late(schedule, due):
             yield self._report(outcome, resumes)
             return
-        self._book.settle(schedule, due, "busy", result.message, resumes, None)
+        self._schedules.settle(schedule, due, "busy", result.message, resumes, None)
         self._busy_at[schedule.id, due] = self._clock()
         if not was_busy:
             said = f"{result.message} It is tried again until {in_zone(due + schedule.late_seconds, schedule.zone)}."
@@ -89,7 +89,7 @@ class Scheduler:
             yield self._end(schedule, claim.due, *ending, claim.run)
             return
         is_too_soon = abs(self._clock() - self._busy_at.get((schedule.id, claim.due), 0)) < _RETRY_SECONDS
-        if state != "open" and not is_too_soon and self._book.reopen(claim):
+        if state != "open" and not is_too_soon and self._schedules.reopen(claim):
             yield from self._run(schedule, claim.due, claim.run)
 
     def _ending(self, schedule: Schedule, claim: Claim, state: str | None) -> tuple[str, str] | None:
@@ -105,7 +105,7 @@ class Scheduler:
         if claim.run and state not in (None, "open", "approved"):
             fate = "has expired" if state == "expired" else f"was {state}"
             return "failed", f"The request that it waited for {fate}, so it went no further."
-        is_overtaken = claim != self._book.last(schedule) or self._book.unclaimed(schedule, self._clock())
+        is_overtaken = claim != self._schedules.last(schedule) or self._schedules.unclaimed(schedule, self._clock())
         # A run that has not begun is held to the rule for lateness. One that has, to its request's own life.
         if is_overtaken or claim.due <= schedule.since or (not claim.run and self._is_too_late(schedule, claim.due)):
             why = claim.message if claim.status == "busy" else "It waited for the owner."
@@ -130,7 +130,7 @@ class Scheduler:
         run = result.run["id"] if result and result.run else earlier_run
         request = result.approval_id or result.handoff_id if result else None
         try:
-            self._book.settle(outcome.schedule, outcome.due, outcome.status, outcome.message, run, request)
+            self._schedules.settle(outcome.schedule, outcome.due, outcome.status, outcome.message, run, request)
         finally:
             # With the disk full, the notice is the only record.
             outcome = self._tell(outcome)
@@ -138,7 +138,7 @@ class Scheduler:
 
     def _report_trouble(self, schedule: Schedule, error: InternalError) -> Iterator[Outcome]:
         """It would recur at every tick, so it is said once."""
-        if self._book.is_new_trouble(schedule, error.message):
+        if self._schedules.is_new_trouble(schedule, error.message):
             now = self._clock()
             yield self._tell(Outcome(schedule, now, f"{in_zone(now, 'UTC')} UTC", "failed", str(error)))
 

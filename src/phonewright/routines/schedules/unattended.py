@@ -5,18 +5,18 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
+from phonewright.actions.base import PressKey, Unlock
 from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key
 from phonewright.errors import DeviceBusy, InternalError, PhonewrightError
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.results import Result
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
-from phonewright.routines.running import resume_routine, run_routine
-from phonewright.routines.schedules.book import Book, Schedule
-from phonewright.session.actions import PressKey, Unlock
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.results import Result
+from phonewright.routines.replay.start import resume_routine, run_routine
+from phonewright.routines.schedules.store import Schedule, ScheduleStore
 
 
 def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -> Result:
@@ -36,7 +36,7 @@ def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -
 
 def _begin(gate: Gate, schedule: Schedule) -> Result:
     """A draft that the owner has not approved does not stop the version that they have."""
-    library, given = Library(gate.home), Book(gate.home).params(schedule)
+    library, given = Library(gate.home), ScheduleStore(gate.home).params(schedule)
     current = library.current(schedule.routine)
     routine = library.latest_approved(schedule.routine) or current
     # The phone is not unlocked for a run that could not start.

@@ -46,7 +46,7 @@ def is_same_place(one: Box, other: Box) -> bool:
 
 def search(screen: Picture, wanted: Picture, likely: Sequence[float], limits: tuple[float, float]) -> list[Found]:
     """Every place that shows the picture, the best first: at a likely scale or, failing that, within the limits."""
-    hunt = _Hunt(screen, wanted)
+    hunt = _Search(screen, wanted)
     for scale in likely:
         if found := hunt.confirmed(list(hunt.candidates(scale, _MOST_AT_ONE_SCALE))):
             return found
@@ -117,7 +117,7 @@ class _Fitter:
         return best
 
 
-class _Hunt:
+class _Search:
     def __init__(self, screen: Picture, wanted: Picture) -> None:
         self._screen, self._wanted = screen, wanted
         self._levels: dict[int, _Level] = {}
@@ -147,8 +147,8 @@ class _Hunt:
     def confirmed(self, candidates: list[_Candidate]) -> list[Found]:
         """Those that pass, and any that nearly do as well, among these and all earlier candidates."""
         for fitter, least in self._fitters:
-            fitted = sorted((fitter.fit(self._screen, each.frame) for each in candidates), reverse=True)
-            candidates = _apart([each for each in fitted if each.score >= least])
+            scaled = sorted((fitter.fit(self._screen, each.frame) for each in candidates), reverse=True)
+            candidates = _apart([each for each in scaled if each.score >= least])
         compared = (self._in_colour(each.frame) for each in candidates)
         self._near += [each for each in compared if each.mismatch < _NEAR_MISS]
         found = _apart(sorted(self._near, key=lambda each: each.mismatch))

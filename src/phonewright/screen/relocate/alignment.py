@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.evidence import Evidence, Judge
-from phonewright.screen.relocate.traits import Census, Traits, id_words
+from phonewright.screen.relocate.traits import TraitCounts, Traits, id_words
 
 #: A pair must beat every rival for either of its elements by this much.
 _MARGIN = 0.1
@@ -14,7 +14,7 @@ _MARGIN = 0.1
 
 class Alignment:
     def __init__(self, before: Screen, after: Screen) -> None:
-        self.old, self.new = Census(before), Census(after)
+        self.old, self.new = TraitCounts(before), TraitCounts(after)
         self.judge = Judge(self.old, self.new)
         self.pairs: dict[Traits, Traits] = {}
         #: For each old element that is left over, the new ones that it might be.
@@ -75,7 +75,7 @@ class Alignment:
         return bool(before and after) and set(before) <= self.pairs.keys() and set(after) <= set(self.pairs.values())
 
 
-def _keys(traits: Traits, census: Census) -> set[str]:
+def _keys(traits: Traits, census: TraitCounts) -> set[str]:
     words = {word.rstrip("s") for phrase in traits.phrases for word in phrase} | {"".join(p) for p in traits.phrases}
     ids = {
         key
@@ -86,7 +86,7 @@ def _keys(traits: Traits, census: Census) -> set[str]:
     return words | ids | ({f"wordless {traits.element.role}"} if not traits.phrases else set())
 
 
-def _beside(census: Census, traits: Traits) -> list[Traits]:
+def _beside(census: TraitCounts, traits: Traits) -> list[Traits]:
     """The elements just before and after it, among those of its role."""
     peers = [each for each in census.all if each.element.role is traits.element.role]
     place = peers.index(traits)

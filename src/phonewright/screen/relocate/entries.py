@@ -4,7 +4,7 @@ import re
 
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
-from phonewright.screen.relocate.traits import Census, Phrase, Traits, id_words
+from phonewright.screen.relocate.traits import Phrase, TraitCounts, Traits, id_words
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Role
 from phonewright.screen.words import plain, tokens
@@ -47,7 +47,7 @@ def is_data(screen: Screen, element: Element) -> bool:
     return not all(is_stable(part.text) for part in element.words) or _is_about_people(screen)
 
 
-def is_another_choice(old: Traits, new: Traits, census: Census) -> bool:
+def is_another_choice(old: Traits, new: Traits, census: TraitCounts) -> bool:
     """Whether what is found by its place alone is something else, and not the same thing with today's figures."""
     if _names(old.title) - _names(new.title):
         return True

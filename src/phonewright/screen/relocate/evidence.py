@@ -4,8 +4,8 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from phonewright.screen.relocate.traits import Census, Phrase, Traits, id_words
-from phonewright.screen.relocate.wording import Likeness, compare
+from phonewright.screen.relocate.similarity import Likeness, compare
+from phonewright.screen.relocate.traits import Phrase, TraitCounts, Traits, id_words
 from phonewright.screen.tree import Role
 from phonewright.screen.words import tokens
 
@@ -21,7 +21,7 @@ class Evidence(NamedTuple):
 
 
 class Judge:
-    def __init__(self, old: Census, new: Census) -> None:
+    def __init__(self, old: TraitCounts, new: TraitCounts) -> None:
         self._old, self._new = old, new
         self._word_counts = Counter(old.words) | Counter(new.words)
         self._words = cache(self._compare_words)

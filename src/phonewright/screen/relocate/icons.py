@@ -7,8 +7,8 @@ from collections.abc import Callable
 from phonewright.screen.element import Element
 from phonewright.screen.relocate.alignment import Alignment
 from phonewright.screen.relocate.entries import is_in_another_row
-from phonewright.screen.relocate.traits import Census, Traits, id_words
-from phonewright.screen.relocate.wording import Likeness, compare
+from phonewright.screen.relocate.similarity import Likeness, compare
+from phonewright.screen.relocate.traits import TraitCounts, Traits, id_words
 from phonewright.screen.tree import Role
 
 #: How much an element on the new screen looks like the picture that was kept of the old one, from 0 to 1.
@@ -119,7 +119,7 @@ def _is_same_way_out(old: Traits, new: Traits) -> bool:
     return any(way.fullmatch(said[0]) and way.match(said[1]) for way in _WAYS_OUT)
 
 
-def _line(census: Census, icon: Traits) -> list[Traits]:
+def _line(census: TraitCounts, icon: Traits) -> list[Traits]:
     line = (each for each in census.all if each.is_drawn and each.element.box.shares_row(icon.element.box))
     # One may have a wrapper more, for its badge.
     return [each for each in line if abs(each.depth - icon.depth) <= 1 and each.row.captions == icon.row.captions]

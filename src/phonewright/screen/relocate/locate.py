@@ -7,8 +7,8 @@ from phonewright.screen.model import Screen
 from phonewright.screen.relocate.alignment import Alignment, align
 from phonewright.screen.relocate.entries import is_another_choice, is_another_entry, is_in_another_row
 from phonewright.screen.relocate.icons import LOOKS_DIFFERENT, Look, find_icon, find_picker, is_named
-from phonewright.screen.relocate.traits import Census, Traits
-from phonewright.screen.relocate.wording import Likeness, compare
+from phonewright.screen.relocate.similarity import Likeness, compare
+from phonewright.screen.relocate.traits import TraitCounts, Traits
 from phonewright.screen.stability import is_stable
 
 _KEPT_FOR_A_TARGET = 0.2
@@ -67,7 +67,7 @@ def is_displaced(old: Screen, element: Element, new: Screen) -> bool:
     )
 
 
-def _traits(census: Census, element: Element) -> Traits | None:
+def _traits(census: TraitCounts, element: Element) -> Traits | None:
     return next((each for each in census.all if each.element.index == element.index), None)
 
 
@@ -90,7 +90,7 @@ def _kept(alignment: Alignment, besides: Traits) -> float:
     return 1 if whole < 0 else max(whole, share(*map(_frame, sides)) if besides.is_drawn else 0)
 
 
-def _frame(census: Census) -> list[Traits]:
+def _frame(census: TraitCounts) -> list[Traits]:
     """What is left of a screen without its figures, and without what is repeated down a column."""
     columns = [(each.element.role, each.element.box.left, each.element.box.height) for each in census.all]
     counts = Counter(columns)

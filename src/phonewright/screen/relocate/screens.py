@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.alignment import align
-from phonewright.screen.relocate.traits import Census, Traits
+from phonewright.screen.relocate.traits import TraitCounts, Traits
 from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag
 from phonewright.screen.words import plain
@@ -91,11 +91,11 @@ def _troubles(screen: Screen) -> set[str]:
     return {found[0] for e in screen.elements for part in e.texts for found in _TROUBLE.finditer(plain(part.text))}
 
 
-def _lasting(census: Census) -> list[Traits]:
+def _lasting(census: TraitCounts) -> list[Traits]:
     return [each for each in census.all if each.phrases and is_stable(" ".join(each.phrases[0]))]
 
 
-def _telling(census: Census) -> list[Traits]:
+def _telling(census: TraitCounts) -> list[Traits]:
     """The elements that make a screen what it is: not its numbers, and not its feed where it has more than that."""
     fixed = [each for each in _lasting(census) if not _scrolls(each)]
     return fixed if len(fixed) >= _ENOUGH_WITHOUT_THE_FEED else _lasting(census)

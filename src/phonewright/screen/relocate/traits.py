@@ -94,7 +94,7 @@ class Traits:
         return tuple(edge / max(self.screen.size[0], 1) for edge in self.element.box)
 
 
-class Census:
+class TraitCounts:
     """A screen's elements, and how common each id, title and word is among them."""
 
     def __init__(self, screen: Screen) -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box, Point
 from phonewright.screen.model import Screen
+from phonewright.screen.parse.common import PASSWORD_WORDS
 from phonewright.screen.readback import figure_on
-from phonewright.screen.reading import PASSWORD_WORDS
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import plain
 

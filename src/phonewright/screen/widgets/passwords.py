@@ -4,7 +4,7 @@ import dataclasses
 
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
-from phonewright.screen.reading import is_password_prompt
+from phonewright.screen.parse.common import is_password_prompt
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import has_words
 

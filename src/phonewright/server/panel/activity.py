@@ -5,13 +5,13 @@ import re
 from starlette.responses import Response
 
 from phonewright.errors import UsageError
-from phonewright.routines.runs import Runs
+from phonewright.gate.home import Home
+from phonewright.routines.replay.history import Runs
 from phonewright.screen.geometry import Box
 from phonewright.screen.render import render
-from phonewright.server.panel.sketch import sketch
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
-from phonewright.session.home import Home
+from phonewright.server.panel.wireframe import wireframe
 from phonewright.store.trace import Entry
 
 pages = Pages()
@@ -23,21 +23,21 @@ _MARKER = 60
 
 
 @pages.get("activity")
-def timelines(visit: Visit) -> Response:
-    home = visit.home
-    entries = home.trace.page(_PAGE + 1, visit.number("before") if visit["before"] else None)
+def timelines(req: PanelRequest) -> Response:
+    home = req.home
+    entries = home.trace.page(_PAGE + 1, req.number("before") if req["before"] else None)
     older = entries[_PAGE - 1].id if len(entries) > _PAGE else None
     stretches = [
         (Runs(home).get(stretch[0].run or ""), [_shown(home, entry) for entry in stretch])
         for stretch in _stretches(entries[:_PAGE])
     ]
-    return visit.page("activity.html", stretches=stretches, older=older, is_latest=not visit["before"])
+    return req.page("activity.html", stretches=stretches, older=older, is_latest=not req["before"])
 
 
 @pages.get("activity/{entry}")
-def step(visit: Visit) -> Response:
-    home = visit.home
-    if (entry := home.trace.entry(visit.number("entry"))) is None:
+def step(req: PanelRequest) -> Response:
+    home = req.home
+    if (entry := home.trace.entry(req.number("entry"))) is None:
         raise UsageError("That step is no longer kept.")
     mark = _aimed_at(home, entry)
     screens = [
@@ -45,22 +45,22 @@ def step(visit: Visit) -> Response:
         for moment, digest in (("Before", entry.before), ("After", entry.after))
         if (screen := home.screens.load(digest))
     ]
-    return visit.page("step.html", entry=_shown(home, entry), screens=screens, run=Runs(home).get(entry.run or ""))
+    return req.page("step.html", entry=_shown(home, entry), screens=screens, run=Runs(home).get(entry.run or ""))
 
 
 @pages.get("screens/{digest}")
-def drawing(visit: Visit) -> Response:
-    if (screen := visit.home.screens.load(visit["digest"])) is None:
+def drawing(req: PanelRequest) -> Response:
+    if (screen := req.home.screens.load(req["digest"])) is None:
         raise UsageError("That screen is no longer kept.")
-    edges = re.fullmatch(",".join([r"(-?\d{1,6})"] * 4), visit["mark"], re.ASCII)
+    edges = re.fullmatch(",".join([r"(-?\d{1,6})"] * 4), req["mark"], re.ASCII)
     mark = Box(*map(int, edges.groups())) if edges else None
-    return Response(sketch(visit.home.scrubber().screen(screen), mark), media_type="image/svg+xml")
+    return Response(wireframe(req.home.scrubber().screen(screen), mark), media_type="image/svg+xml")
 
 
 @pages.get("pictures/{name}")
-def picture(visit: Visit) -> Response:
-    file = visit.home.store.folder("screenshots") / visit["name"]
-    if not (re.fullmatch(r"[0-9a-f-]{1,40}\.png", visit["name"]) and file.exists()):
+def picture(req: PanelRequest) -> Response:
+    file = req.home.store.folder("screenshots") / req["name"]
+    if not (re.fullmatch(r"[0-9a-f-]{1,40}\.png", req["name"]) and file.exists()):
         raise UsageError("That screenshot is no longer kept.")
     return Response(file.read_bytes(), media_type="image/png")
 

@@ -13,13 +13,13 @@ from PIL import Image, ImageChops
 
 from phonewright.devices.protocol import Device
 from phonewright.errors import StaleFrame
+from phonewright.gate.live_view import LiveFrame, live_frame
+from phonewright.gate.owner import Owner
 from phonewright.screen.geometry import Box, Point
 from phonewright.screen.model import Screen
 from phonewright.screen.render import element_line
 from phonewright.screen.touch import element_at
-from phonewright.server.panel.sketch import sketch
-from phonewright.session.owner import Owner
-from phonewright.session.watching import Glimpse, glimpse
+from phonewright.server.panel.wireframe import wireframe
 
 _FRAMES_KEPT = 20
 _LONGEST_SIDE = 1400
@@ -36,7 +36,7 @@ _FINGER_SHARE, _ROW_SHARE, _SCREEN_SHARE = 0.06, 0.02, 0.25
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    seen: Glimpse
+    seen: LiveFrame
     picture: bytes
     media_type: str
     cells: Image.Image
@@ -45,7 +45,7 @@ class Frame:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-class Camera:
+class FrameSource:
     def __init__(self) -> None:
         #: Held by whoever sends the owner's input, so that it goes in the order that it came.
         self.hand = threading.Lock()
@@ -74,7 +74,7 @@ class Camera:
 
     def _take(self, owner: Owner, device: Device) -> Frame:
         started, epoch = time.monotonic(), self._epoch(owner, device)
-        seen, last = glimpse(owner, device), self._frames[-1] if self._frames else None
+        seen, last = live_frame(owner, device), self._frames[-1] if self._frames else None
         if last is None or (last.seen, last.epoch) != (seen, epoch):
             self._frames.append(_framed(seen, epoch))
         owed = 0 if epoch[0] else (time.monotonic() - started) * _REST_PER_SECOND_SPENT
@@ -85,22 +85,22 @@ class Camera:
         return owner.home.store.fact("takeover", device.serial), self._inputs
 
 
-class Cameras:
+class FrameSources:
     def __init__(self) -> None:
-        self._cameras: dict[str, Camera] = {}
+        self._cameras: dict[str, FrameSource] = {}
 
-    def of(self, device: Device) -> Camera:
-        return self._cameras.setdefault(device.serial, Camera())
+    def of(self, device: Device) -> FrameSource:
+        return self._cameras.setdefault(device.serial, FrameSource())
 
     def frame(self, frame_id: str) -> Frame | None:
-        return next(filter(None, (camera.frame(frame_id) for camera in list(self._cameras.values()))), None)
+        return next(filter(None, (source.frame(frame_id) for source in list(self._cameras.values()))), None)
 
 
-def _framed(seen: Glimpse, epoch: tuple[float | None, int]) -> Frame:
+def _framed(seen: LiveFrame, epoch: tuple[float | None, int]) -> Frame:
     image = Image.open(BytesIO(seen.png)).convert("RGB")
     cells = image.reduce(max(1, min(image.size) // _CELLS)).convert("L")
     if seen.layout:
-        return Frame(seen, sketch(seen.layout).encode(), "image/svg+xml", cells, epoch)
+        return Frame(seen, wireframe(seen.layout).encode(), "image/svg+xml", cells, epoch)
     image.reduce(-(-max(image.size) // _LONGEST_SIDE)).save(jpeg := BytesIO(), "JPEG", quality=80)
     return Frame(seen, jpeg.getvalue(), "image/jpeg", cells, epoch)
 

@@ -3,9 +3,9 @@
 import secrets
 import time
 
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
 from phonewright.server.tokens import Tokens
-from phonewright.session.home import Home
-from phonewright.session.owner import Owner
 
 LINK_MINUTES = 10
 COOKIE_SECONDS = 7 * 86400

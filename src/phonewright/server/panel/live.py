@@ -13,8 +13,8 @@ from phonewright.devices.protocol import Capability
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
 from phonewright.server.address import host_name, is_loopback
 from phonewright.server.panel.phones import attached, holding, named_phone, shown_phone
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
 
 pages = Pages()
 
@@ -22,28 +22,28 @@ _STEPS_SHOWN = 6
 
 
 @pages.get("phone")
-def phone(visit: Visit) -> Response:
+def phone(req: PanelRequest) -> Response:
     try:
-        device = shown_phone(visit)
+        device = shown_phone(req)
     except DeviceUnavailable as error:
-        return visit.page("no_phone.html", error=error, phones=attached(visit), serial=visit["device"])
-    home, serial = visit.home, device.serial
-    return visit.page(
+        return req.page("no_phone.html", error=error, phones=attached(req), serial=req["device"])
+    home, serial = req.home, device.serial
+    return req.page(
         "phone.html",
         serial=serial,
-        phones=attached(visit),
+        phones=attached(req),
         holding=holding(home, serial),
         can={each.value for each in device.capabilities},
         keys={each.value for each in device.keys},
         secrets=home.vault.all(),
         asked=[each for each in home.requests.open() if each.kind == "handoff" and each.serial == serial],
-        has_scrcpy=_scrcpy(visit) is not None and backend_of(serial) is None,
+        has_scrcpy=_scrcpy(req) is not None and backend_of(serial) is None,
     )
 
 
 @pages.get("phone/state")
-def state(visit: Visit) -> Response:
-    home, device = visit.home, named_phone(visit)
+def state(req: PanelRequest) -> Response:
+    home, device = req.home, named_phone(req)
     held, recording = holding(home, device.serial), home.recordings.on(device.serial)
     entries = home.trace.latest(_STEPS_SHOWN * 4, device.serial)
     if held.lesson and recording:
@@ -51,7 +51,7 @@ def state(visit: Visit) -> Response:
     steps = [each.message for each in entries if each.touched and each.seconds is not None][-_STEPS_SHOWN:]
     facts = {"mode": held.mode, "steps": home.scrubber().data(steps)}
     try:
-        frame = visit.panel.cameras.of(device).latest(visit.owner, device)
+        frame = req.panel.frame_sources.of(device).latest(req.owner, device)
     except PhonewrightError as error:
         return JSONResponse(facts | {"frame": None, "note": f"{error.message} {error.remedy}"})
     note = ""
@@ -63,54 +63,54 @@ def state(visit: Visit) -> Response:
 
 
 @pages.get("phone/apps")
-def apps(visit: Visit) -> Response:
-    device = named_phone(visit)
+def apps(req: PanelRequest) -> Response:
+    device = named_phone(req)
     installed = device.apps(named=True) if Capability.APPS in device.capabilities else []
     named = sorted((next(iter(app.names), app.package), app.package) for app in installed)
     return JSONResponse([{"name": name, "package": package} for name, package in named])
 
 
 @pages.get("frames/{frame}")
-def picture(visit: Visit) -> Response:
-    if (frame := visit.panel.cameras.frame(visit["frame"])) is None:
+def picture(req: PanelRequest) -> Response:
+    if (frame := req.panel.frame_sources.frame(req["frame"])) is None:
         raise UsageError("That frame is no longer kept.")
     return Response(frame.picture, media_type=frame.media_type)
 
 
 @pages.post("phone/take-over")
-def take_over(visit: Visit) -> Response:
-    visit.owner.take_over(serial := named_phone(visit).serial)
-    return visit.done("The phone is yours. No agent can use or see it.", link("phone", device=serial))
+def take_over(req: PanelRequest) -> Response:
+    req.owner.take_over(serial := named_phone(req).serial)
+    return req.done("The phone is yours. No agent can use or see it.", link("phone", device=serial))
 
 
 @pages.post("phone/hand-back")
-def hand_back(visit: Visit) -> Response:
+def hand_back(req: PanelRequest) -> Response:
     # A phone that has gone away can still be handed back.
-    serial = visit["device"] or named_phone(visit).serial
-    if lesson := holding(visit.home, serial).lesson:
+    serial = req["device"] or named_phone(req).serial
+    if lesson := holding(req.home, serial).lesson:
         raise UsageError(f"{lesson} is still being recorded.", "Save or discard it first.")
-    visit.owner.hand_back(serial)
-    return visit.done("Agents may use the phone again.", link("phone", device=serial))
+    req.owner.hand_back(serial)
+    return req.done("Agents may use the phone again.", link("phone", device=serial))
 
 
 @pages.post("phone/pause")
-def pause(visit: Visit) -> Response:
-    visit.owner.pause(serial := named_phone(visit).serial, paused=True)
-    return visit.done("Paused. An action that has begun will finish.", link("phone", device=serial))
+def pause(req: PanelRequest) -> Response:
+    req.owner.pause(serial := named_phone(req).serial, paused=True)
+    return req.done("Paused. An action that has begun will finish.", link("phone", device=serial))
 
 
 @pages.post("phone/resume")
-def resume(visit: Visit) -> Response:
-    visit.owner.pause(serial := visit["device"] or named_phone(visit).serial, paused=False)
-    return visit.done("Resumed.", link("phone", device=serial))
+def resume(req: PanelRequest) -> Response:
+    req.owner.pause(serial := req["device"] or named_phone(req).serial, paused=False)
+    return req.done("Resumed.", link("phone", device=serial))
 
 
 @pages.post("phone/pop-out")
-def pop_out(visit: Visit) -> Response:
-    serial, program = named_phone(visit).serial, _scrcpy(visit)
+def pop_out(req: PanelRequest) -> Response:
+    serial, program = named_phone(req).serial, _scrcpy(req)
     if program is None or backend_of(serial):
         raise UsageError("That needs an Android phone, scrcpy, and a browser on the server's own computer.")
-    server = adb_server(visit.home.settings, serial)
+    server = adb_server(req.home.settings, serial)
     ours = {name: value for name, value in os.environ.items() if not name.startswith("PHONEWRIGHT_")}
     process = subprocess.Popen(
         [program, f"--serial={serial}"],
@@ -124,11 +124,11 @@ def pop_out(visit: Visit) -> Response:
         threading.Thread(target=process.wait, daemon=True).start()
     if has_failed:
         raise UsageError("scrcpy did not start.", "Its reason is in the server's terminal.")
-    return visit.done("scrcpy is opening in a window of its own.")
+    return req.done("scrcpy is opening in a window of its own.")
 
 
-def _scrcpy(visit: Visit) -> str | None:
+def _scrcpy(req: PanelRequest) -> str | None:
     """Its window opens on the server's screen, which is of no use to someone elsewhere."""
-    request = visit.request
+    request = req.request
     is_here = is_loopback(request.client and request.client.host) and is_loopback(host_name(request.headers["host"]))
     return shutil.which("scrcpy") if is_here else None

@@ -7,9 +7,9 @@ from phonewright.devices.android.doctor import ATTACH_REMEDY
 from phonewright.devices.discovery import all_phones, open_device
 from phonewright.devices.protocol import Device, Listing
 from phonewright.errors import DeviceUnavailable
-from phonewright.server.panel.visit import Visit
-from phonewright.session.home import Home
-from phonewright.session.lease import Lease
+from phonewright.gate.home import Home
+from phonewright.gate.lease import Lease
+from phonewright.server.panel.request import PanelRequest
 
 
 @dataclass(frozen=True)
@@ -20,26 +20,26 @@ class Holding:
     lesson: str | None
 
 
-def attached(visit: Visit) -> list[Listing]:
+def attached(req: PanelRequest) -> list[Listing]:
     with suppress(DeviceUnavailable):
-        return all_phones(visit.home.settings, visit.panel.device)
+        return all_phones(req.home.settings, req.panel.device)
     return []
 
 
-def named_phone(visit: Visit) -> Device:
+def named_phone(req: PanelRequest) -> Device:
     """For anything that acts: never one of several by default."""
-    serial = visit["device"] or visit.panel.device
-    if serial is None and len(ready := [each.serial for each in attached(visit) if each.ready]) == 1:
+    serial = req["device"] or req.panel.device
+    if serial is None and len(ready := [each.serial for each in attached(req) if each.ready]) == 1:
         serial = ready[0]
-    return open_device(visit.home.settings, serial)
+    return open_device(req.home.settings, serial)
 
 
-def shown_phone(visit: Visit) -> Device:
-    if visit["device"] or visit.panel.device:
-        return named_phone(visit)
-    if not (phones := attached(visit)):
+def shown_phone(req: PanelRequest) -> Device:
+    if req["device"] or req.panel.device:
+        return named_phone(req)
+    if not (phones := attached(req)):
         raise DeviceUnavailable("No phone is attached.", ATTACH_REMEDY)
-    return open_device(visit.home.settings, max(phones, key=lambda each: each.ready).serial)
+    return open_device(req.home.settings, max(phones, key=lambda each: each.ready).serial)
 
 
 def holding(home: Home, serial: str) -> Holding:

@@ -9,12 +9,12 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
-from phonewright.guard.requests import Request
+from phonewright.gate.home import Home
 from phonewright.routines.library import Library
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.reviewing import Review, review_of
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
-from phonewright.session.home import Home
+from phonewright.store.requests import Request
 
 pages = Pages()
 
@@ -43,8 +43,8 @@ def card(home: Home, request: Request) -> Card:
 
 
 @pages.get("")
-def waiting(visit: Visit) -> Response:
-    home = visit.home
+def waiting(req: PanelRequest) -> Response:
+    home = req.home
     held = dict.fromkeys(home.store.facts("paused"), "paused")
     held |= dict.fromkeys(home.store.facts("takeover"), "yours")
     problem = None
@@ -54,32 +54,32 @@ def waiting(visit: Visit) -> Response:
         problem = error.message
     # Nothing is held up by a routine's version, as an agent is by the rest.
     cards = [card(home, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
-    return visit.page("requests.html", cards=cards, held=held, problem=problem)
+    return req.page("requests.html", cards=cards, held=held, problem=problem)
 
 
 @pages.get("waiting")
-def count(visit: Visit) -> Response:
-    return JSONResponse({"waiting": len(visit.home.requests.open())})
+def count(req: PanelRequest) -> Response:
+    return JSONResponse({"waiting": len(req.home.requests.open())})
 
 
 @pages.get("requests/{id}")
-def one(visit: Visit) -> Response:
-    return visit.page("request.html", card=card(visit.home, visit.home.requests.get(visit["id"])))
+def one(req: PanelRequest) -> Response:
+    return req.page("request.html", card=card(req.home, req.home.requests.get(req["id"])))
 
 
 @pages.post("requests/{id}")
-def answer(visit: Visit) -> Response:
-    if visit["answer"] not in _ANSWERS:
+def answer(req: PanelRequest) -> Response:
+    if req["answer"] not in _ANSWERS:
         raise UsageError(f"The answer is one of: {', '.join(_ANSWERS)}.")
-    (yes, always), request = _ANSWERS[visit["answer"]], visit.home.requests.get(visit["id"])
-    if yes and request.kind == "routine" and _review(visit.home, request) is None:
+    (yes, always), request = _ANSWERS[req["answer"]], req.home.requests.get(req["id"])
+    if yes and request.kind == "routine" and _review(req.home, request) is None:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
-    visit.owner.answer(request.id, yes=yes, always=always)
+    req.owner.answer(request.id, yes=yes, always=always)
     # "I have finished" with the phone still taken over would leave the agent shut out.
-    if yes and request.kind == "handoff" and not visit.home.store.fact("teaching", request.serial):
-        visit.home.store.set_fact("takeover", request.serial, None)
+    if yes and request.kind == "handoff" and not req.home.store.fact("teaching", request.serial):
+        req.home.store.set_fact("takeover", request.serial, None)
     said = "Denied." if not yes else "The agent can go on." if request.kind == "handoff" else "Approved."
-    return visit.done(said, link(f"runs/{visit['run']}" if visit["run"].replace("-", "").isalnum() else ""))
+    return req.done(said, link(f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else ""))
 
 
 def _picture(home: Home, details: dict[str, Any]) -> tuple[str | None, bool]:

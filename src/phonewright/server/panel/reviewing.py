@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from phonewright.routines.approval import changes_in_repair
-from phonewright.routines.changes import describe_changes
+from phonewright.gate.home import Home
+from phonewright.routines.approval import changes_in_repair, describe_changes
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Routine
 from phonewright.routines.summary import summarise
-from phonewright.session.home import Home
 
 _KINDS = {"+": "added", "-": "removed", "@": "gap"}
 

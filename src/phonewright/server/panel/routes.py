@@ -7,15 +7,26 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from phonewright.gate.home import Home
 from phonewright.server.address import Address
-from phonewright.server.guard import Door
-from phonewright.server.panel import activity, care, hands, live, requests, routines, runs, setup, sign_in, teaching
-from phonewright.server.panel.frames import Cameras
+from phonewright.server.middleware import RouteGroup
+from phonewright.server.panel import (
+    activity,
+    care,
+    live,
+    owner_input,
+    requests,
+    routines,
+    runs,
+    setup,
+    sign_in,
+    teaching,
+)
+from phonewright.server.panel.frames import FrameSources
 from phonewright.server.panel.keys import PanelKeys
-from phonewright.server.panel.visit import Panel
-from phonewright.session.home import Home
+from phonewright.server.panel.request import Panel
 
-_MODULES = (requests, live, hands, teaching, routines, runs, activity, care, setup, sign_in)
+_MODULES = (requests, live, owner_input, teaching, routines, runs, activity, care, setup, sign_in)
 
 
 class _KeptBriefly(StaticFiles):
@@ -27,12 +38,12 @@ class _KeptBriefly(StaticFiles):
         return response
 
 
-def panel_doors(home: Home, address: Address, device: str | None) -> list[Door]:
-    panel = Panel(home, address, device, PanelKeys(home), Cameras())
+def panel_doors(home: Home, address: Address, device: str | None) -> list[RouteGroup]:
+    panel = Panel(home, address, device, PanelKeys(home), FrameSources())
     static = Mount("/panel/static", _KeptBriefly(packages=[("phonewright.server.panel", "static")]))
     owners = [route for module in _MODULES for route in module.pages.routes(panel)]
     is_owner = partial(sign_in.is_signed_in, panel)
     return [
-        Door("owner", owners, is_owner, sign_in.ask_to_sign_in),
-        Door("entrance", [static, *sign_in.sign_in_routes(panel)], is_owner),
+        RouteGroup("owner", owners, is_owner, sign_in.ask_to_sign_in),
+        RouteGroup("entrance", [static, *sign_in.sign_in_routes(panel)], is_owner),
     ]

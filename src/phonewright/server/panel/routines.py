@@ -8,19 +8,18 @@ from typing import Any
 from starlette.responses import Response
 
 from phonewright.errors import PhonewrightError, RoutineError, SecretError, UsageError
+from phonewright.gate.home import Home
 from phonewright.routines import overview, params, saving
 from phonewright.routines.library import Library
-from phonewright.routines.running import DEFAULT_SECONDS
-from phonewright.routines.runs import Runs
+from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.start import DEFAULT_SECONDS
 from phonewright.routines.schedules import times
-from phonewright.routines.schedules.adding import add_schedule
-from phonewright.routines.schedules.book import DEFAULT_LATE_MINUTES, Book, Schedule
+from phonewright.routines.schedules.store import DEFAULT_LATE_MINUTES, Schedule, ScheduleStore, add_schedule
 from phonewright.server.panel.phones import attached, named_phone
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.reviewing import review_of
 from phonewright.server.panel.runs import given_params, state_of
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
-from phonewright.session.home import Home
 from phonewright.store.consents import Consents
 
 pages = Pages()
@@ -29,18 +28,18 @@ _RUNS_SHOWN = 10
 
 
 @pages.get("routines")
-def listing(visit: Visit) -> Response:
-    rows = [_row(visit.home, name) for name in Library(visit.home).names()]
-    has_choice = len([each for each in attached(visit) if each.ready]) > 1
-    return visit.page("routines.html", rows=rows, has_choice=has_choice, nonce=secrets.token_hex(8))
+def listing(req: PanelRequest) -> Response:
+    rows = [_row(req.home, name) for name in Library(req.home).names()]
+    has_choice = len([each for each in attached(req) if each.ready]) > 1
+    return req.page("routines.html", rows=rows, has_choice=has_choice, nonce=secrets.token_hex(8))
 
 
 @pages.get("routines/{name}")
-def one(visit: Visit) -> Response:
-    home, library = visit.home, Library(visit.home)
-    name = visit["name"]
-    routine = library.get(name, visit.number("version")) if visit["version"] else library.current(name)
-    return visit.page(
+def one(req: PanelRequest) -> Response:
+    home, library = req.home, Library(req.home)
+    name = req["name"]
+    routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
+    return req.page(
         "routine.html",
         review=review_of(home, routine),
         versions=[(v, library.is_approved(library.get(name, v))) for v in library.versions(name)[::-1]],
@@ -49,60 +48,60 @@ def one(visit: Visit) -> Response:
         consents=Consents(home.store).of(routine.name, routine.digest),
         schedules=_schedules(home, routine.name),
         runs=[(run, state_of(home, run)) for run in Runs(home).of(routine.name, _RUNS_SHOWN)],
-        phones=[each for each in attached(visit) if each.ready],
-        serial=visit.panel.device,
+        phones=[each for each in attached(req) if each.ready],
+        serial=req.panel.device,
         nonce=secrets.token_hex(8),
     )
 
 
 @pages.post("routines/{name}/approve")
-def approve(visit: Visit) -> Response:
-    routine = Library(visit.home).get(visit["name"], visit.number("version"))
-    if routine.digest != visit["digest"]:
+def approve(req: PanelRequest) -> Response:
+    routine = Library(req.home).get(req["name"], req.number("version"))
+    if routine.digest != req["digest"]:
         raise RoutineError("It has been edited since this page was loaded.", "Reload, and read it again.")
     saving.check(routine)
-    visit.owner.approve_routine(routine.name, routine.digest)
-    return visit.done(f"Approved version {routine.version}.", link(f"routines/{routine.name}"))
+    req.owner.approve_routine(routine.name, routine.digest)
+    return req.done(f"Approved version {routine.version}.", link(f"routines/{routine.name}"))
 
 
 @pages.post("routines/{name}/revoke")
-def revoke(visit: Visit) -> Response:
-    name = Library(visit.home).get(visit["name"]).name
-    Consents(visit.home.store).take_back_all(name)
-    if visit["only"] == "consents":
-        return visit.done("Every risky step will ask again.", link(f"routines/{name}"))
-    visit.home.routine_approvals.revoke(name)
-    return visit.done("No version is approved now.", link(f"routines/{name}"))
+def revoke(req: PanelRequest) -> Response:
+    name = Library(req.home).get(req["name"]).name
+    Consents(req.home.store).take_back_all(name)
+    if req["only"] == "consents":
+        return req.done("Every risky step will ask again.", link(f"routines/{name}"))
+    req.home.routine_approvals.revoke(name)
+    return req.done("No version is approved now.", link(f"routines/{name}"))
 
 
 @pages.post("routines/{name}/schedules")
-def schedule(visit: Visit) -> Response:
-    name, days = Library(visit.home).get(visit["name"]).name, list(visit.starting_with("day:"))
+def schedule(req: PanelRequest) -> Response:
+    name, days = Library(req.home).get(req["name"]).name, list(req.starting_with("day:"))
     if not days:
         raise UsageError("Choose at least one day.")
-    cron, zone = times.cron_at(visit["at"], ",".join(days)), times.zone_named(visit["zone"].strip() or None)
+    cron, zone = times.cron_at(req["at"], ",".join(days)), times.zone_named(req["zone"].strip() or None)
     draft = Schedule(
-        *(0, name, cron, zone, named_phone(visit).serial, b"", bool(visit["heal"])),
+        *(0, name, cron, zone, named_phone(req).serial, b"", bool(req["heal"])),
         *(DEFAULT_LATE_MINUTES, DEFAULT_SECONDS, False, time.time()),
     )
-    add_schedule(visit.owner, draft, given_params(visit))
-    return visit.done(f"It will run {times.in_words(cron)} ({zone}).", link(f"routines/{name}"))
+    add_schedule(req.owner, draft, given_params(req))
+    return req.done(f"It will run {times.in_words(cron)} ({zone}).", link(f"routines/{name}"))
 
 
 @pages.post("schedules/{id}")
-def change_schedule(visit: Visit) -> Response:
-    book = Book(visit.home)
-    found = book.find(str(visit.number("id")))
-    match visit["change"]:
+def change_schedule(req: PanelRequest) -> Response:
+    schedules = ScheduleStore(req.home)
+    found = schedules.find(str(req.number("id")))
+    match req["change"]:
         case "pause":
-            book.pause(found)
+            schedules.pause(found)
         case "resume":
-            book.resume(found, time.time())
+            schedules.resume(found, time.time())
         case "remove":
-            book.remove(found)
+            schedules.remove(found)
         case _:
             raise UsageError("The change is one of: pause, resume, remove.")
-    return visit.done(f"The schedule is {visit['change']}d.", link(f"routines/{found.routine}"))
+    return req.done(f"The schedule is {req['change']}d.", link(f"routines/{found.routine}"))
 
 
 def _row(home: Home, name: str) -> dict[str, Any]:
@@ -117,11 +116,11 @@ def _row(home: Home, name: str) -> dict[str, Any]:
 
 
 def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
-    book, listed = Book(home), []
-    for each in (each for each in book.all() if each.routine == name):
+    schedules, listed = ScheduleStore(home), []
+    for each in (each for each in schedules.all() if each.routine == name):
         due, values = None, {}
         with suppress(LookupError, SecretError):
-            due, values = book.next_due(each, time.time()), book.params(each)
+            due, values = schedules.next_due(each, time.time()), schedules.params(each)
         listed.append({"it": each, "words": times.in_words(each.cron), "due": due, "params": values})
-        listed[-1]["last"] = book.last(each)
+        listed[-1]["last"] = schedules.last(each)
     return listed

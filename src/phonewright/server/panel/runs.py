@@ -13,31 +13,31 @@ from starlette.responses import Response
 from phonewright.devices.discovery import open_device
 from phonewright.devices.protocol import Device
 from phonewright.errors import PhonewrightError, RoutineError, UsageError
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.gate.lease import Lease
+from phonewright.gate.results import Result
+from phonewright.gate.waiting import WaitOptions
 from phonewright.routines.library import Library
-from phonewright.routines.running import resume_routine, run_routine
-from phonewright.routines.runs import Run, Runs
-from phonewright.server.panel.misses import miss_of, remembered
+from phonewright.routines.replay.history import Run, Runs
+from phonewright.routines.replay.start import resume_routine, run_routine
+from phonewright.server.panel.failure_view import miss_of, remembered
 from phonewright.server.panel.phones import named_phone
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.requests import card
 from phonewright.server.panel.reviewing import diff_lines
-from phonewright.server.panel.sketch import sketch
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
-from phonewright.session.gate import Gate
-from phonewright.session.home import Home
-from phonewright.session.lease import Lease
-from phonewright.session.results import Result
-from phonewright.session.waiting import Patience
+from phonewright.server.panel.wireframe import wireframe
 
 pages = Pages()
 
 #: The owner has just pressed Run, so they are there to be asked.
-_PATIENCE = Patience(600)
+_WAIT = WaitOptions(600)
 
 
-def given_params(visit: Visit) -> dict[str, str]:
+def given_params(req: PanelRequest) -> dict[str, str]:
     """A required parameter that is left empty has no value, rather than an empty one."""
-    return visit.starting_with("param:") | {name: v for name, v in visit.starting_with("needed:").items() if v.strip()}
+    return req.starting_with("param:") | {name: v for name, v in req.starting_with("needed:").items() if v.strip()}
 
 
 def state_of(home: Home, run: Run) -> str:
@@ -52,34 +52,34 @@ def state_of(home: Home, run: Run) -> str:
 
 
 @pages.post("routines/{name}/run")
-def start(visit: Visit) -> Response:
-    library, given, key = Library(visit.home), given_params(visit), _key(visit)
-    name = visit["name"]
-    routine = library.get(name, visit.number("version")) if visit["version"] else library.current(name)
+def start(req: PanelRequest) -> Response:
+    library, given, key = Library(req.home), given_params(req), _key(req)
+    name = req["name"]
+    routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
     if not library.is_approved(routine):
         raise RoutineError(f"Version {routine.version} is not approved.", "Read it, and approve it first.")
     return _launch(
-        visit, routine.name, named_phone(visit), lambda gate: run_routine(gate, routine, given, idempotency_key=key)
+        req, routine.name, named_phone(req), lambda gate: run_routine(gate, routine, given, idempotency_key=key)
     )
 
 
 @pages.post("runs/{id}/resume")
-def resume(visit: Visit) -> Response:
-    run, key = _run(visit), _key(visit)
-    if (step := visit["stopped_step"]) not in ("", "retry", "skip"):
+def resume(req: PanelRequest) -> Response:
+    run, key = _run(req), _key(req)
+    if (step := req["stopped_step"]) not in ("", "retry", "skip"):
         raise UsageError("stopped_step is retry or skip.")
 
     def go_on(gate: Gate) -> Result:
         stopped_step: Any = step or None
         return resume_routine(gate, run.routine, stopped_step=stopped_step, run_id=run.id, idempotency_key=key)
 
-    return _launch(visit, run.routine, open_device(visit.home.settings, run.serial), go_on)
+    return _launch(req, run.routine, open_device(req.home.settings, run.serial), go_on)
 
 
 @pages.get("runs/{id}")
-def follow(visit: Visit) -> Response:
-    home, kept = visit.home, Runs(visit.home)
-    state, run = state_of(home, _run(visit)), _run(visit)
+def follow(req: PanelRequest) -> Response:
+    home, kept = req.home, Runs(req.home)
+    state, run = state_of(home, _run(req)), _run(req)
     result, calls, source = kept.result(run), kept.calls(run), list[str]()
     with suppress(PhonewrightError):
         source = Library(home).get(run.routine, run.version).code.split("\n")
@@ -87,7 +87,7 @@ def follow(visit: Visit) -> Response:
     is_open = state in ("running", "pending")
     asked = [each for each in home.requests.open() if is_open and each.serial == run.serial and each.created >= run.at]
     is_latest = kept.of(run.routine, serial=run.serial)[0].id == run.id
-    return visit.page(
+    return req.page(
         "run.html",
         run=run,
         state=state,
@@ -104,34 +104,34 @@ def follow(visit: Visit) -> Response:
 
 
 @pages.get("runs/{id}/expected")
-def expected(visit: Visit) -> Response:
-    if (sighting := remembered(visit.home, _run(visit))) is None:
+def expected(req: PanelRequest) -> Response:
+    if (recorded := remembered(req.home, _run(req))) is None:
         raise RoutineError("Nothing is remembered of that step.")
-    mark = sighting.element.box if sighting.element else None
-    return Response(sketch(visit.home.scrubber().screen(sighting.screen), mark), media_type="image/svg+xml")
+    mark = recorded.element.box if recorded.element else None
+    return Response(wireframe(req.home.scrubber().screen(recorded.screen), mark), media_type="image/svg+xml")
 
 
-def _run(visit: Visit) -> Run:
-    if (run := Runs(visit.home).get(visit["id"])) is None:
+def _run(req: PanelRequest) -> Run:
+    if (run := Runs(req.home).get(req["id"])) is None:
         raise RoutineError("That run is no longer kept.")
     return run
 
 
-def _key(visit: Visit) -> str | None:
+def _key(req: PanelRequest) -> str | None:
     """A form that is sent twice runs once."""
-    return f"panel {visit['name']} {visit['nonce']}" if visit["nonce"] else None
+    return f"panel {req['name']} {req['nonce']}" if req["nonce"] else None
 
 
-def _launch(visit: Visit, name: str, device: Device, work: Callable[[Gate], Result]) -> Response:
+def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate], Result]) -> Response:
     """It outlasts the request, which waits only to learn that it has begun or why it has not."""
-    home, ended = visit.home, Future[Result]()
+    home, ended = req.home, Future[Result]()
     if Lease(home.store, device.serial).is_paused:
         raise UsageError(f"You have paused {device.serial}.", "Resume it first, on the Phone page.")
     before = [run.id for run in Runs(home).of(name, serial=device.serial)]
 
     def carry_out() -> None:
         try:
-            with closing(Gate(home, device, _PATIENCE, viewer="owner")) as gate:
+            with closing(Gate(home, device, _WAIT, viewer="owner")) as gate:
                 ended.set_result(work(gate))
         except Exception as error:
             ended.set_exception(error)
@@ -139,11 +139,11 @@ def _launch(visit: Visit, name: str, device: Device, work: Callable[[Gate], Resu
     threading.Thread(target=carry_out, daemon=True).start()
     while not ended.done():
         if (latest := [run.id for run in Runs(home).of(name, serial=device.serial)]) not in (before, []):
-            return visit.done("", link(f"runs/{latest[0]}"))
+            return req.done("", link(f"runs/{latest[0]}"))
         time.sleep(0.05)
     if (result := ended.result()).run:
-        return visit.done("", link(f"runs/{result.run['id']}"))
+        return req.done("", link(f"runs/{result.run['id']}"))
     if result.status == "unknown" and before:
         # The form was sent again, and its first run has not ended.
-        return visit.done("", link(f"runs/{before[0]}"))
+        return req.done("", link(f"runs/{before[0]}"))
     raise result.error or RoutineError(result.message)

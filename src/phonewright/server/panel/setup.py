@@ -11,22 +11,22 @@ from starlette.responses import Response
 
 from phonewright.devices.protocol import App
 from phonewright.errors import BadPolicy, PhonewrightError, UsageError
-from phonewright.guard import budget
-from phonewright.guard.policy_file import policy_text, save_policy
+from phonewright.gate import owner_setup
+from phonewright.gate.home import Home
 from phonewright.inbox.mail import Mailbox
 from phonewright.inbox.webhooks import READERS
+from phonewright.policy import budget
+from phonewright.policy.file import policy_text, save_policy
 from phonewright.server.panel.phones import shown_phone
+from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
-from phonewright.server.panel.visit import Pages, Visit
-from phonewright.session import setup
-from phonewright.session.home import Home
 
 pages = Pages()
 
 
 @pages.get("setup")
-def index(visit: Visit) -> Response:
-    home = visit.home
+def index(req: PanelRequest) -> Response:
+    home = req.home
     states: dict[str, Callable[[], str]] = {
         "policy": lambda: f"{home.policy().mode.capitalize()} mode",
         "apps": lambda: "New apps ask first" if home.policy().ask_before_apps else "Any app that is not blocked",
@@ -35,140 +35,140 @@ def index(visit: Visit) -> Response:
         "notices": lambda: ", ".join(home.notices.described()) or "Off",
         "inbox": lambda: ", ".join(["The phone's own texts", *_sources(home)]),
     }
-    url = visit.panel.address.as_reached(visit.request.headers["host"])
-    return visit.page("setup.html", states={name: _or_trouble(state) for name, state in states.items()}, url=url)
+    url = req.panel.address.as_reached(req.request.headers["host"])
+    return req.page("setup.html", states={name: _or_trouble(state) for name, state in states.items()}, url=url)
 
 
 @pages.get("setup/policy")
-def policy(visit: Visit) -> Response:
-    home, text = visit.home, policy_text(visit.home.settings.home)
+def policy(req: PanelRequest) -> Response:
+    home, text = req.home, policy_text(req.home.settings.home)
     try:
         in_force, problem = home.policy(), None
     except BadPolicy as error:
         in_force, problem = None, error.message
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
     editable, was = escape(text), home.cipher.digest(text)
-    return visit.page("setup_policy.html", policy=in_force, problem=problem, text=editable, was=was)
+    return req.page("setup_policy.html", policy=in_force, problem=problem, text=editable, was=was)
 
 
 @pages.post("setup/policy")
-def change_policy(visit: Visit) -> Response:
-    folder = visit.home.settings.home
-    if visit["was"] != visit.home.cipher.digest(policy_text(folder)):
+def change_policy(req: PanelRequest) -> Response:
+    folder = req.home.settings.home
+    if req["was"] != req.home.cipher.digest(policy_text(folder)):
         raise UsageError("The file has been changed since this page was loaded.", "Copy your edit, and reload.")
     try:
-        save_policy(folder, visit["text"].removeprefix("\ufeff"))
+        save_policy(folder, req["text"].removeprefix("\ufeff"))
     except BadPolicy as error:
         raise UsageError(error.message, "It was not saved.") from None
-    return visit.done("Saved. It holds from the next action.", link("setup/policy"))
+    return req.done("Saved. It holds from the next action.", link("setup/policy"))
 
 
 @pages.post("setup/refill")
-def refill(visit: Visit) -> Response:
-    budget.refill(visit.home.store)
-    return visit.done("The budgets are full again.")
+def refill(req: PanelRequest) -> Response:
+    budget.refill(req.home.store)
+    return req.done("The budgets are full again.")
 
 
 @pages.get("setup/apps")
-def apps(visit: Visit) -> Response:
-    listed, asks = setup.app_listing(visit.home, _installed(visit)), visit.home.policy().ask_before_apps
+def apps(req: PanelRequest) -> Response:
+    listed, asks = owner_setup.app_listing(req.home, _installed(req)), req.home.policy().ask_before_apps
     listed.sort(key=lambda app: (app["name"] or app["package"]).casefold())
-    return visit.page("setup_apps.html", apps=listed, asks=asks, granted=visit.home.apps.allowed())
+    return req.page("setup_apps.html", apps=listed, asks=asks, granted=req.home.apps.allowed())
 
 
 @pages.post("setup/apps")
-def change_app(visit: Visit) -> Response:
-    package = visit["package"].strip()
-    if visit["change"] == "revoke":
-        return visit.done(setup.revoke_app(visit.owner, package), link("setup/apps"))
-    return visit.done(setup.allow_app(visit.owner, package, blind_taps=visit["change"] == "blind"), link("setup/apps"))
+def change_app(req: PanelRequest) -> Response:
+    package = req["package"].strip()
+    if req["change"] == "revoke":
+        return req.done(owner_setup.revoke_app(req.owner, package), link("setup/apps"))
+    return req.done(owner_setup.allow_app(req.owner, package, blind_taps=req["change"] == "blind"), link("setup/apps"))
 
 
 @pages.get("setup/secrets")
-def secrets(visit: Visit) -> Response:
-    return visit.page("setup_secrets.html", secrets=visit.home.vault.all(), apps=_installed(visit))
+def secrets(req: PanelRequest) -> Response:
+    return req.page("setup_secrets.html", secrets=req.home.vault.all(), apps=_installed(req))
 
 
 @pages.post("setup/secrets")
-def change_secret(visit: Visit) -> Response:
-    vault, name = visit.home.vault, visit["name"].strip()
-    if visit["change"] == "remove":
+def change_secret(req: PanelRequest) -> Response:
+    vault, name = req.home.vault, req["name"].strip()
+    if req["change"] == "remove":
         vault.remove(name)
-        return visit.done("Removed.", link("setup/secrets"))
-    bound = [setup.checked_package(each) for each in re.findall(r"[^\s,]+", visit["apps"])]
-    vault.set(name, value := visit["value"], apps=bound, totp=bool(visit["totp"]))
+        return req.done("Removed.", link("setup/secrets"))
+    bound = [owner_setup.checked_package(each) for each in re.findall(r"[^\s,]+", req["apps"])]
+    vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
     caution = " It starts or ends with a space, which will be typed too." * (value != value.strip())
-    return visit.done(f"Stored.{'' if visit['totp'] else caution}", link("setup/secrets"))
+    return req.done(f"Stored.{'' if req['totp'] else caution}", link("setup/secrets"))
 
 
 @pages.get("setup/identity")
-def identity(visit: Visit) -> Response:
-    return visit.page("setup_identity.html", identity=visit.home.store.facts("identity"))
+def identity(req: PanelRequest) -> Response:
+    return req.page("setup_identity.html", identity=req.home.store.facts("identity"))
 
 
 @pages.post("setup/identity")
-def change_identity(visit: Visit) -> Response:
-    setup.set_identity(visit.owner, {name: visit[name] for name in ("number", "email") if name in visit.fields})
-    return visit.done("Saved.", link("setup/identity"))
+def change_identity(req: PanelRequest) -> Response:
+    owner_setup.set_identity(req.owner, {name: req[name] for name in ("number", "email") if name in req.fields})
+    return req.done("Saved.", link("setup/identity"))
 
 
 @pages.get("setup/notices")
-def notices(visit: Visit) -> Response:
-    return visit.page("setup_notices.html", services=visit.home.notices.described(), url=visit.panel.address.public)
+def notices(req: PanelRequest) -> Response:
+    return req.page("setup_notices.html", services=req.home.notices.described(), url=req.panel.address.public)
 
 
 @pages.post("setup/notices")
-def change_notices(visit: Visit) -> Response:
-    if visit["change"] == "test":
-        return visit.done(visit.home.notices.send_test())
-    if visit["change"] == "clear":
-        visit.home.notices.clear()
-        return visit.done("No notices will be sent.", link("setup/notices"))
-    visit.home.notices.add(visit["url"].strip())
-    return visit.done("Added. Send a test to be sure.", link("setup/notices"))
+def change_notices(req: PanelRequest) -> Response:
+    if req["change"] == "test":
+        return req.done(req.home.notices.send_test())
+    if req["change"] == "clear":
+        req.home.notices.clear()
+        return req.done("No notices will be sent.", link("setup/notices"))
+    req.home.notices.add(req["url"].strip())
+    return req.done("Added. Send a test to be sure.", link("setup/notices"))
 
 
 @pages.get("setup/inbox")
-def inbox(visit: Visit) -> Response:
-    stored = json.loads(visit.home.vault.credential("mailbox") or "{}")
+def inbox(req: PanelRequest) -> Response:
+    stored = json.loads(req.home.vault.credential("mailbox") or "{}")
     mailbox = {name: value for name, value in stored.items() if name != "password"}
-    url = visit.panel.address.url
-    return visit.page("setup_inbox.html", mailbox=mailbox, sources=_sources(visit.home), url=url)
+    url = req.panel.address.url
+    return req.page("setup_inbox.html", mailbox=mailbox, sources=_sources(req.home), url=url)
 
 
 @pages.post("setup/inbox/message")
-def pass_on(visit: Visit) -> Response:
-    if not setup.pass_on_message(visit.owner, visit["text"], visit["sender"].strip()):
+def pass_on(req: PanelRequest) -> Response:
+    if not owner_setup.pass_on_message(req.owner, req["text"], req["sender"].strip()):
         raise UsageError("That holds no one-time code, so nothing was kept.")
-    return visit.done("Added its code.", link("setup/inbox"))
+    return req.done("Added its code.", link("setup/inbox"))
 
 
 @pages.post("setup/inbox/mail")
-def change_mailbox(visit: Visit) -> Response:
-    if visit["change"] == "remove":
-        setup.set_mailbox(visit.owner, None)
-        return visit.done("No mailbox is read now.", link("setup/inbox"))
-    security: Any = visit["security"]
-    host, user, folder = (visit[name].strip() for name in ("host", "user", "folder"))
-    setup.set_mailbox(
-        visit.owner, Mailbox(host, user, visit["password"], visit.number("port"), folder or "INBOX", security)
+def change_mailbox(req: PanelRequest) -> Response:
+    if req["change"] == "remove":
+        owner_setup.set_mailbox(req.owner, None)
+        return req.done("No mailbox is read now.", link("setup/inbox"))
+    security: Any = req["security"]
+    host, user, folder = (req[name].strip() for name in ("host", "user", "folder"))
+    owner_setup.set_mailbox(
+        req.owner, Mailbox(host, user, req["password"], req.number("port"), folder or "INBOX", security)
     )
-    return visit.done("Signed in. Codes will be read from there.", link("setup/inbox"))
+    return req.done("Signed in. Codes will be read from there.", link("setup/inbox"))
 
 
 @pages.post("setup/inbox/webhook")
-def change_webhook(visit: Visit) -> Response:
-    if (service := next((each for each in READERS if each == visit["service"]), None)) is None:
+def change_webhook(req: PanelRequest) -> Response:
+    if (service := next((each for each in READERS if each == req["service"]), None)) is None:
         raise UsageError(f"The service is one of: {', '.join(READERS)}.")
-    if visit["change"] != "remove" and service == "sms":
-        return visit.done(f"Copy this token now. It is not shown again: `{setup.new_forwarder_token(visit.owner)}`")
-    setup.set_webhook(visit.owner, service, None if visit["change"] == "remove" else visit["key"])
-    return visit.done("Removed." if visit["change"] == "remove" else "Stored.", link("setup/inbox"))
+    if req["change"] != "remove" and service == "sms":
+        return req.done(f"Copy this token now. It is not shown again: `{owner_setup.new_forwarder_token(req.owner)}`")
+    owner_setup.set_webhook(req.owner, service, None if req["change"] == "remove" else req["key"])
+    return req.done("Removed." if req["change"] == "remove" else "Stored.", link("setup/inbox"))
 
 
-def _installed(visit: Visit) -> list[App]:
+def _installed(req: PanelRequest) -> list[App]:
     with suppress(PhonewrightError):
-        return shown_phone(visit).apps(named=True)
+        return shown_phone(req).apps(named=True)
     return []
 
 

@@ -8,10 +8,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from phonewright.server.guard import bearer_token
+from phonewright.server.middleware import bearer_token
 from phonewright.server.panel.keys import COOKIE_SECONDS
+from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
 from phonewright.server.panel.templating import render
-from phonewright.server.panel.visit import Pages, Panel, Visit, form_fields, wants_json
 from phonewright.server.refusals import refusal
 
 pages = Pages()
@@ -49,10 +49,10 @@ def sign_in_routes(panel: Panel) -> list[Route]:
 
 
 @pages.post("sign-out")
-def sign_out(visit: Visit) -> Response:
-    visit.panel.keys.sign_out(visit.cookie)
-    response = visit.done("", "/panel/")
-    response.delete_cookie(visit.panel.keys.cookie_name, "/panel")
+def sign_out(req: PanelRequest) -> Response:
+    req.panel.keys.sign_out(req.cookie)
+    response = req.done("", "/panel/")
+    response.delete_cookie(req.panel.keys.cookie_name, "/panel")
     return response
 
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from phonewright.config import Settings
 from phonewright.devices.android import keyboard, observe
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.device import AndroidDevice
 from phonewright.devices.android.resident import sending
 from phonewright.devices.android.resident.keeper import Keeper
 from phonewright.devices.android.resident.reading import Reader
 from phonewright.devices.android.resident.rpc import Absent
-from phonewright.devices.android.shell import Shell
 from phonewright.devices.inputs import Input, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import CommandOutput, Send
 from phonewright.errors import DeviceUnavailable, NotDelivered, PhonewrightError

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.resident import server
 from phonewright.devices.android.resident.rpc import Absent
-from phonewright.devices.android.shell import Shell
 from phonewright.errors import CannotType, InputRejected, PhonewrightError, WindowChanged
 
 #: An agent that has gone quiet without releasing the phone must not leave the port open.

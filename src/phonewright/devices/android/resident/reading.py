@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable
 from io import BytesIO
 
-from phonewright.devices.android import observe, parse_state
+from phonewright.devices.android import observe
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.android.parse.state import parse_keyboard_box
 from phonewright.devices.android.resident import rpc
-from phonewright.devices.android.shell import Shell
 from phonewright.errors import UnreadableDump
-from phonewright.screen.android_xml import read_android_xml
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.reading import MAX_DEPTH
+from phonewright.screen.parse.android_xml import read_android_xml
+from phonewright.screen.parse.common import MAX_DEPTH
 
 #: Longer than a list coasts after a fling.
 RESTLESS_SECONDS = 5
@@ -46,7 +47,7 @@ class Reader:
                 break
         note_state(state := self._shell.script(observe.STATE).stdout.decode(errors="replace"))
         screen = observe.with_state(tree, state)
-        if screen.keyboard and not parse_state.parse_keyboard_box(state):
+        if screen.keyboard and not parse_keyboard_box(state):
             return dataclasses.replace(screen, keyboard=self._keys(screen) or screen.keyboard)
         return screen
 

@@ -6,8 +6,8 @@ The server writes every request to the phone's log, so nothing private may be am
 import json
 from typing import Any
 
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
-from phonewright.devices.android.shell import Shell
 from phonewright.errors import DeviceError, DeviceUnavailable, InputRejected, LinkLost, PhonewrightError
 
 #: Not uiautomator2's usual 9008, so that a server which someone else started is never used or ended.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import KEY_CODES
 from phonewright.devices.android.keyboard import INSTALL_REMEDY
 from phonewright.devices.android.resident import rpc
-from phonewright.devices.android.shell import Shell
 from phonewright.devices.inputs import Press, Stroke, Touch
 from phonewright.devices.sending import in_turn
 from phonewright.errors import CannotType, DeviceError, PhonewrightError

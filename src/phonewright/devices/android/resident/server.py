@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
-from phonewright.devices.android import files
+from phonewright.devices.android.adb import files
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.devices.android.resident import rpc
-from phonewright.devices.android.shell import Shell, line
-from phonewright.devices.android.streams import TimedShell
 from phonewright.errors import DeviceError, Unsupported
 
 _JAR = f"{files.SCRATCH}u2.jar"

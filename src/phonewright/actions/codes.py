@@ -1,0 +1,99 @@
+"""Waiting for a one-time code, and typing it without ever showing it."""
+
+import time
+
+from phonewright.actions.base import WaitForOtp
+from phonewright.actions.targets import Target
+from phonewright.actions.typing import Entering, aim_at_field, awaits_a_secret, enter, is_field
+from phonewright.devices.inputs import Text
+from phonewright.errors import MailError, NoCode, Refused, SecretError
+from phonewright.gate.context import ActionContext
+from phonewright.inbox.inbox import FRESH_SECONDS, Code
+from phonewright.inbox.on_screen import shows_messages
+from phonewright.policy.risk.inputs import Risk
+from phonewright.screen.widgets.keypads import keypad_on
+
+_POLL_SECONDS, _MAIL_POLL_SECONDS = 0.5, 5
+#: A code older than this and than the last input may be from an earlier try, so a newer one is given time to come.
+_DOUBTFUL_AGE, _GRACE_SECONDS = 30, 10
+_SHOWN = "the one-time code"
+_FEWEST_BOXES = 4
+
+
+def wait_for_otp(ctx: ActionContext, action: WaitForOtp) -> str:
+    if not action.enter and not ctx.enforcer.rules.policy.reveal_codes:
+        raise Refused(
+            "The policy does not hand one-time codes to an agent.",
+            "Pass enter=True and the field's selector, to have the code typed there.",
+        )
+    code = _arrival(ctx, action)
+    if not action.enter:
+        _use(ctx, code)
+        ctx.value = code.value
+        return "A one-time code arrived."
+    target = _code_field(ctx, action)
+    grant = None
+    if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(ctx, target.screen))):
+        # Typed into a search box or a chat, the code would go to whoever reads that.
+        risk = Risk("this field does not ask for a code", target.element)
+        ctx.enforcer.admit(target.screen.app)
+        grant = ctx.enforcer.decide(target.screen, Text(""), risk, ctx.log, _SHOWN)
+    return enter(ctx, target, Entering(code.value, _SHOWN, is_private=True), lambda: _use(ctx, code), grant)
+
+
+def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
+    started, next_mail_check, mail_problem = time.monotonic(), 0.0, ""
+    while True:
+        ctx.reader.keep_watch()
+        ctx.reader.check_messages()
+        if time.monotonic() >= next_mail_check:
+            try:
+                ctx.home.check_mail(FRESH_SECONDS)
+            except (MailError, SecretError) as error:
+                mail_problem = f" {error.message}"
+            next_mail_check = time.monotonic() + _MAIL_POLL_SECONDS
+        code, waited = ctx.home.inbox.newest(ctx.serial, action.sender), time.monotonic() - started
+        is_doubtful = code and time.time() - code.received > max(_DOUBTFUL_AGE, ctx.seconds_since_input())
+        if code and (not is_doubtful or waited >= min(_GRACE_SECONDS, action.timeout)):
+            return code
+        if waited >= action.timeout:
+            sender, option = (f" from {action.sender}", " --sender NAME") if action.sender else ("", "")
+            raise NoCode(
+                f"No fresh, unused code{sender} arrived within {action.timeout:g} s.{mail_problem}",
+                f"Have the app send another. The owner can pass one on with `phonewright inbox add TEXT{option}`.",
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def _use(ctx: ActionContext, code: Code) -> None:
+    if not ctx.home.inbox.use(code):
+        raise NoCode("Someone else has just used that code.", "Have the app send another.")
+
+
+def _code_field(ctx: ActionContext, action: WaitForOtp) -> Target:
+    """With no selector and no focus, the screen's only field or only row of boxes."""
+    if not action.is_given:
+        screen = ctx.ready()
+        fields = list(filter(is_field, screen.in_front))
+        in_one_row = all(each.box.shares_row(fields[0].box) for each in fields)
+        if (
+            not (screen.focused_field or keypad_on(screen))
+            and in_one_row
+            and (len(fields) == 1 or len(fields) >= _FEWEST_BOXES)
+        ):
+            return Target(screen, fields[0].box.centre, fields[0])
+    return aim_at_field(ctx, action)
+
+
+def _asks_for_a_code(target: Target) -> bool:
+    from phonewright.inbox.codes import mentions_code
+
+    screen, field = target.screen, target.element
+    if field is None:
+        return any(mentions_code(part.text) for each in screen.in_front for part in each.words)
+    if mentions_code(f"{field.own_name} {field.label} {field.id}"):
+        return True
+    # Neither a field that is called something else nor a reply box is made a code field by a message beside it.
+    is_boxes = sum(is_field(each) and each.box.shares_row(field.box) for each in screen.elements) >= _FEWEST_BOXES
+    may_be_announced = is_boxes or not (field.own_name or shows_messages(screen.app))
+    return may_be_announced and any(mentions_code(each.name) for each in screen.elements if not each.is_control)

@@ -1,0 +1,95 @@
+"""Actions that look after the phone itself, and not its screen. The layers above define them."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from phonewright.actions.base import Action
+from phonewright.devices.android.packages import Package, read_packages
+from phonewright.devices.protocol import Capability
+from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
+from phonewright.gate.context import ActionContext
+
+if TYPE_CHECKING:
+    from phonewright.gate.context import ActionContext
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def any_case(given: Any) -> Any:
+    return given.strip().lower() if isinstance(given, str) else given
+
+
+def _package(given: str) -> str:
+    if not re.fullmatch(r"android|[a-z]\w*(\.[a-z]\w*)+", name := given.strip(), re.ASCII | re.I):
+        raise ValueError("it is not a package name such as com.example.shop")
+    return name
+
+
+PackageName = Annotated[str, Field(max_length=255), AfterValidator(_package)]
+
+
+class DeviceAction(Action):
+    """It reads with `turn.inquire`, and acts with `turn.change`."""
+
+    #: The preset of the policy that allows it, if there is one.
+    preset: ClassVar[str | None] = None
+
+    @abstractmethod
+    def carry_out(self, ctx: ActionContext) -> str:
+        """Returns a sentence that says what happened."""
+
+
+def build(kind: type[Model], /, **given: Any) -> Model:
+    """From a caller's arguments, of which those that are None were not given."""
+    try:
+        return kind.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise UsageError(f"{explain(error)}.") from None
+
+
+def need_android(ctx: ActionContext, family: str) -> None:
+    try:
+        ctx.need(Capability.UPKEEP)
+    except Unsupported:
+        raise Unsupported(f"{family} is only for Android, and {ctx.serial} is another kind of phone.") from None
+
+
+def is_off_limits(ctx: ActionContext, package: str) -> bool:
+    """Such an app is not even listed."""
+    return ctx.enforcer.access(package) in ("blocked", "excluded")
+
+
+def refuse_if_off_limits(ctx: ActionContext, package: str) -> None:
+    if is_off_limits(ctx, package):
+        ctx.enforcer.admit(package)
+
+
+def refuse_if_limited_to_apps(ctx: ActionContext, what: str) -> None:
+    if ctx.enforcer.rules.app_lists:
+        raise AppNotAllowed(f"This work is limited to certain apps, and {what} cannot be.")
+
+
+def package_named(ctx: ActionContext, packages: dict[str, Package], name: str) -> Package:
+    """From here on, commands are given the phone's own spelling of the name, and not the caller's."""
+    refuse_if_off_limits(ctx, name)
+    alike = [package for package in packages.values() if package.name.lower() == name.lower()]
+    if found := packages.get(name) or (alike[0] if len(alike) == 1 else None):
+        return found
+    close = [each for each in difflib.get_close_matches(name, packages, cutoff=0.85) if not is_off_limits(ctx, each)]
+    raise AppNotFound(
+        f"{name} is not installed.", f"Did you mean {close[0]}?" if close else "Check the package's name."
+    )
+
+
+def third_party_app(ctx: ActionContext, name: str) -> Package:
+    refuse_if_off_limits(ctx, name)
+    package = package_named(ctx, ctx.inquire(read_packages), name)
+    if not package.is_ordinary_app:
+        raise Refused(f"{package.name} is part of the system.", "This is only for apps that were installed later.")
+    return package

@@ -1,0 +1,216 @@
+"""Taps, swipes, drags and scrolling."""
+
+import math
+import re
+from contextlib import suppress
+
+from phonewright.actions.apps import app_of_recorded_icon, open_app
+from phonewright.actions.base import DoubleTap, Drag, LongPress, OpenApp, Scroll, ScrollUntil, Swipe, Tap
+from phonewright.actions.keypads import press_private_key
+from phonewright.actions.targets import Target, aim, aim_on, note_target, on_screen
+from phonewright.devices.inputs import Stroke, Touch
+from phonewright.errors import Covered, NotFound, PhonewrightError
+from phonewright.gate.context import ActionContext
+from phonewright.screen.effects import turned_the_page
+from phonewright.screen.geometry import Box, Point
+from phonewright.screen.images.ocr_overlay import shows_only_pixels
+from phonewright.screen.model import Screen
+from phonewright.screen.select.match import Match
+from phonewright.screen.select.resolve import not_found, resolve
+from phonewright.screen.touch import bar_over, covers
+from phonewright.screen.tree import Flag, Role
+from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
+
+_OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
+# Slow and short, so that the fling which follows skips no row.
+_SCROLL_SHARE, _SCROLL_SECONDS = 0.55, 0.6
+# Short of the edges, where a swipe is the system's Back or Home.
+_SCREEN_SWIPE_SHARE, _ELEMENT_SWIPE_SHARE = 0.6, 0.84
+_KEEPS_STROKES = re.compile("MapView|TextureView|SurfaceView|XComponent|TypeMap")
+_MOVED_BY_A_STROKE = (Role.WHEEL, Role.SLIDER, Role.SWITCH)
+_SLIVER = 0.015
+
+
+def touch(ctx: ActionContext, action: Tap | DoubleTap | LongPress) -> str:
+    target = aim(ctx, action)
+    held, twice = action.seconds if isinstance(action, LongPress) else 0, isinstance(action, DoubleTap)
+    if keypad := private_keypad_at(target.screen, target.point):
+        return press_private_key(ctx, target.screen, keypad, Touch(target.point, held, twice))
+    if isinstance(action, Tap) and not action.sensitive and (package := app_of_recorded_icon(ctx, target)):
+        ctx.entry.action = {"action": "open_app", "from_icon": True}
+        return open_app(ctx, OpenApp(app=package))
+    press(ctx, target, held, twice=twice)
+    return f"{'Long-pressed' if held else 'Double-tapped' if twice else 'Tapped'} {target}."
+
+
+def press(
+    ctx: ActionContext, target: Target, held: float = 0, *, twice: bool = False, picture_box: Box | None = None
+) -> None:
+    screen, element = target.screen, target.element
+    is_drawn = bool(picture_box) or shows_only_pixels(screen, target.point)
+    is_icon = element is not None and (element.is_icon or not element.texts)
+    # A row may hold a switch that only its picture shows. A model's every tap would be too many pictures.
+    is_row = element is not None and element.box.width * 2 > screen.size[0] and ctx.home.recordings.on(ctx.serial)
+    photo = photo_for_recording(ctx) if is_drawn or is_icon or is_row else None
+    with ctx.sending(Touch(target.point, held, twice)) as send:
+        note_target(ctx, target, photo=photo, box=picture_box)
+        send()
+    after = ctx.settle_on_change(screen)
+    if photo and (is_drawn or (after and not turned_the_page(screen, after))):
+        ctx.entry.targets[-1]["photo_after"] = photo_for_recording(ctx)
+
+
+def swipe(ctx: ActionContext, action: Swipe) -> str:
+    target = aim(ctx, action) if action.is_given else None
+    screen = target.screen if target else ctx.ready()
+    if action.start and action.end:
+        start, end = on_screen(screen, action.start), on_screen(screen, action.end)
+    elif target and target.element and not action.at:
+        start, end = _across(_uncovered(screen, target.element.box), action.direction or "", _ELEMENT_SWIPE_SHARE)
+    else:
+        start, end = _across(_uncovered(screen, screen.box), action.direction or "", _SCREEN_SWIPE_SHARE)
+        if target:
+            (x, y), edge = target.point, screen.box.at(1, 1)
+            start, end = (
+                (x, y),
+                (min(max(x + end[0] - start[0], 0), edge[0]), min(max(y + end[1] - start[1], 0), edge[1])),
+            )
+    if screen.keyboard and screen.keyboard.holds(start):
+        raise Covered("The swipe would start on the keyboard, and type.", "Hide it with hide_keyboard first.")
+    if keypad := _keypad_under(screen, start, end):
+        return press_private_key(ctx, screen, keypad, Touch(start))
+    with ctx.sending(Stroke(start, end, action.seconds)) as send:
+        if target:
+            note_target(ctx, target)
+        send()
+    ctx.settle_on_change(screen)
+    return "Swiped from {},{} to {},{}.".format(*start, *end)
+
+
+def drag(ctx: ActionContext, action: Drag) -> str:
+    source = aim(ctx, action.source)
+    destination = aim_on(ctx, source.screen, action.destination, presses=bool(action.destination.spot))
+    if keypad := _keypad_under(source.screen, source.point, destination.point):
+        return press_private_key(ctx, source.screen, keypad, Touch(source.point))
+    with ctx.sending(Stroke(source.point, destination.point, action.seconds, picks_up=True)) as send:
+        note_target(ctx, source)
+        note_target(ctx, destination)
+        send()
+    ctx.settle_on_change(source.screen)
+    return f"Dragged {source} to {destination}."
+
+
+def _keypad_under(screen: Screen, start: Point, end: Point) -> Keypad | None:
+    """A stroke that stays on one key of a private keypad presses it."""
+    keypad = private_keypad_at(screen, start)
+    return keypad if keypad and keypad.character_at(start) == keypad.character_at(end) else None
+
+
+def scroll(ctx: ActionContext, action: Scroll) -> str:
+    target = aim(ctx, action, presses=False) if action.is_given else None
+    screen = target.screen if target else ctx.ready()
+    if target:
+        note_target(ctx, target)
+    inner = target.element.index if target and target.element else None
+    if scroll_once(ctx, screen, inner, action.direction) == screen and not screen.is_blank:
+        ctx.notes.append("Nothing moved, so this is the end in that direction.")
+    return f"Scrolled {action.direction}."
+
+
+def scroll_until(ctx: ActionContext, action: ScrollUntil) -> str:
+    screen, count = ctx.ready(), 0
+    after: Screen | None = screen
+    while not (found := _in_view(ctx, screen, action)) and count < action.max_scrolls and not screen.is_blank:
+        inner = resolve(screen, action.within).element.index if action.within else None
+        after = scroll_once(ctx, screen, inner, action.direction)
+        count += 1
+        if after is None or after == screen:
+            break
+        screen = after if ctx.reader.may_see(after) else ctx.screen()
+    # A match at the very edge will do once the list can go no further.
+    if found or ctx.hooks.in_view(screen, action.selector):
+        return f"{action.selector} is in view after {count} scroll{'s' * (count != 1)}."
+    miss = not_found(screen, action.selector)
+    is_unread = after is None or bool(after.unreadable)
+    limit = (
+        "where the screen could not be read" if is_unread else "the limit" if count == action.max_scrolls else "the end"
+    )
+    raise NotFound(
+        f"Scrolled {action.direction} {count} time{'s' * (count != 1)}, to {limit}. {miss.message}",
+        miss.remedy,
+        **miss.details,
+    )
+
+
+def _in_view(ctx: ActionContext, screen: Screen, action: ScrollUntil) -> bool:
+    return any(_is_clear(screen, match) for match in ctx.hooks.in_view(screen, action.selector))
+
+
+def _is_clear(screen: Screen, match: Match) -> bool:
+    """Not under the keyboard or a bar, and not a sliver at the edge of its list."""
+    element, middle = match.element, match.box.centre
+    bars = (screen.keyboard, screen.navigation_bar, bar_over(screen, element, covers(screen, element)))
+    area = _scrolling_area(screen, element.index)
+    is_cut_off = area != element.box and (element.box.top <= area.top or element.box.bottom >= area.bottom)
+    is_sliver = is_cut_off and element.box.height < screen.size[1] * _SLIVER
+    return not is_sliver and not any(bar and bar.holds(middle) for bar in bars)
+
+
+def scroll_once(ctx: ActionContext, screen: Screen, inner: int | None, direction: str) -> Screen | None:
+    area = _uncovered(screen, _scrolling_area(screen, inner))
+    start, end = _across(area, _OPPOSITE[direction], _SCROLL_SHARE)
+    ctx.send(Stroke(*_on_the_page(screen, area, start, end), _SCROLL_SECONDS))
+    # A list follows the finger, so it has moved by now or never will.
+    return ctx.settle(lambda _: True)
+
+
+def _on_the_page(screen: Screen, area: Box, start: Point, end: Point) -> tuple[Point, Point]:
+    """The same stroke, moved along so as not to start on a map, a wheel or a slider, which would keep it for itself."""
+    keepers = [node.box for node in screen.nodes if _KEEPS_STROKES.search(node.kind) and node.box.area < area.area]
+    # A finger is wider than a point, and a slider jumps to wherever one comes down.
+    margin = screen.size[0] // 20
+    movable = (each.box for each in screen.in_front if each.role in _MOVED_BY_A_STROKE and each.box.area < area.area)
+    keepers += [Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin) for box in movable]
+    edges = area.at(0.04, 0.04), area.at(0.96, 0.96)
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    spots = [area.at(across / 20, down / 20) for across in (10, 1, 19) for down in range(1, 20)]
+    for x, y in [start, *sorted(spots, key=lambda spot: math.dist(spot, start))]:
+        to = (min(max(x + dx, edges[0][0]), edges[1][0]), min(max(y + dy, edges[0][1]), edges[1][1]))
+        if not any(box.holds((x, y)) for box in keepers) and math.dist((x, y), to) * 3 >= math.hypot(dx, dy):
+            return (x, y), to
+    return start, end
+
+
+def _scrolling_area(screen: Screen, inner: int | None) -> Box:
+    """What scrolls around the given node or, with none given, the largest thing that does."""
+    indexes = range(len(screen.nodes)) if inner is None else list(screen.tree.lineage(inner))
+    nodes = [screen.nodes[index] for index in indexes if index == inner or index not in screen.tree.behind]
+    boxes = [node.box for node in nodes if Flag.SCROLLABLE in node.flags and node.role is not Role.DROPDOWN]
+    if inner is not None:
+        return boxes[0] if boxes else nodes[0].box
+    return max(boxes, key=lambda box: box.area, default=screen.box)
+
+
+def _uncovered(screen: Screen, box: Box) -> Box:
+    free = box.overlap(screen.box._replace(bottom=screen.keyboard.top) if screen.keyboard else screen.box)
+    if not free.area:
+        raise Covered("The keyboard covers the area to move in.", "Hide it with hide_keyboard first.")
+    return free
+
+
+def _across(box: Box, direction: str, share: float) -> tuple[Point, Point]:
+    near, far = 0.5 - share / 2, 0.5 + share / 2
+    ends = (
+        (box.at(near, 0.5), box.at(far, 0.5))
+        if direction in ("left", "right")
+        else (box.at(0.5, near), box.at(0.5, far))
+    )
+    return ends if direction in ("right", "down") else ends[::-1]
+
+
+def photo_for_recording(ctx: ActionContext) -> str | None:
+    """The name of a screenshot taken now. A tap goes ahead without one, and is then recorded with less."""
+    if ctx.recording:
+        with suppress(PhonewrightError):
+            return ctx.reader.save_picture([]).name
+    return None

@@ -1,0 +1,136 @@
+"""Actions that go by pixels, for screens that have no tree."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from phonewright.actions import snaps
+from phonewright.actions.base import Condition, FindImage, Snap, TapImage
+from phonewright.actions.gestures import press
+from phonewright.actions.targets import Target
+from phonewright.errors import Ambiguous, Covered, DeviceError, NotFound, OffScreen
+from phonewright.gate.context import POLL_SECONDS, ActionContext
+from phonewright.screen.geometry import Box
+from phonewright.screen.model import Screen
+from phonewright.screen.touch import element_at
+from phonewright.screen.words import quote
+
+if TYPE_CHECKING:
+    from phonewright.screen.images.picture import Picture
+
+_SAME_PLACE = 0.6
+_BLACK = "The screenshot is black, because this app blocks capture or the screen is off."
+
+
+def tap_image(ctx: ActionContext, action: TapImage) -> str:
+    screen, box = _at_rest(ctx, action)
+    point = box.at(*action.spot)
+    if screen.keyboard and screen.keyboard.holds(point):
+        raise Covered(f"The image {quote(action.image)} is on the keyboard.", "Use type_text to type.")
+    press(ctx, Target(screen, point, element_at(screen, point)), picture_box=box)
+    return "Tapped the image {} at {},{}.".format(quote(action.image), *point)
+
+
+def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
+    """The image's place, and a screen that was read between two sightings of it there.
+
+    A screen read before the only sighting might be the one that a dialog has since covered, and be judged harmless.
+    """
+    deadline = time.monotonic() + (ctx.settings.find_timeout if action.timeout is None else action.timeout)
+    screen, before, is_last_look = ctx.ready(), None, False
+    while True:
+        box = _only(action.image, _places(ctx, screen, action.image) or [])
+        is_same_window = ctx.reader.last is None or ctx.reader.last.app == screen.app
+        if box and before and is_same_window and box.overlap(before).area >= box.area * _SAME_PLACE:
+            return screen, box
+        is_late = time.monotonic() >= deadline
+        if is_late and box is None:
+            raise NotFound(
+                f"The image {quote(action.image)} is not on the screen, or is dimmed.",
+                _BLACK if _photo(ctx) is None else "Look at the screenshot, and cut the image again if it changed.",
+            )
+        if is_last_look:
+            raise NotFound(f"The image {quote(action.image)} keeps moving.", "Wait for it to come to rest.")
+        if box is None:
+            time.sleep(POLL_SECONDS)
+        screen, before, is_last_look = ctx.ready(fresh=True), box, is_late
+
+
+def find_image(ctx: ActionContext, action: FindImage) -> str:
+    places = _places(ctx, ctx.screen(), action.image)
+    if places is None:
+        raise DeviceError(_BLACK, "Whether the image is there cannot be told.")
+    if box := _only(action.image, places):
+        ctx.value = list(box.centre)
+        return "The image {} is at {},{}.".format(quote(action.image), *box.centre)
+    return f"The image {quote(action.image)} is not there."
+
+
+def snap(ctx: ActionContext, action: Snap) -> str:
+    screen, box = ctx.screen(), action.box and Box(*action.box)
+    if box and (not box.area or box.overlap(screen.box) != box):
+        raise OffScreen(
+            "That box is not within the screen, which is {}x{}.".format(*screen.size),
+            "Give it in pixels, as (left, top, right, bottom).",
+        )
+    ctx.screenshot = ctx.reader.save_picture(ctx.notes)
+    ctx.value = snaps.name_of(ctx.screenshot, box, screen.size)
+    return "Kept a picture of the screen."
+
+
+def picture_holds(ctx: ActionContext, condition: Condition, screen: Screen) -> bool:
+    """A black screenshot shows nothing: not that an image has gone, nor that the screen has changed."""
+    if condition.image:
+        places = _places(ctx, screen, condition.image)
+        if places is None or bool(places) == condition.gone:
+            return False
+    return not condition.changed_from or _has_changed(ctx, screen, condition.changed_from)
+
+
+def _has_changed(ctx: ActionContext, screen: Screen, handle: str) -> bool:
+    from phonewright.screen.images import pixels
+    from phonewright.screen.images.compare import has_changed
+    from phonewright.screen.images.picture import Picture
+
+    (then, box), now = snaps.opened(ctx.home, handle), _photo(ctx)
+    if now is None or pixels.is_blacked_out(then):
+        return False
+    before = Picture.of(then)
+    box = box and box.overlap(Box(0, 0, *before.size))
+    if box and not box.area:
+        raise snaps.unknown()
+    return has_changed(before, now, box)
+
+
+def _photo(ctx: ActionContext) -> Picture | None:
+    from phonewright.screen.images import pixels
+    from phonewright.screen.images.picture import Picture
+
+    png = ctx.reader.picture()
+    return None if pixels.is_blacked_out(png) else Picture.of(png)
+
+
+def _places(ctx: ActionContext, screen: Screen, image: str) -> list[Box] | None:
+    """None where the screenshot is black."""
+    from phonewright.screen.images.picture import rescaled
+
+    reference = snaps.as_image(ctx.home, image) if snaps.is_snap(image) else ctx.hooks.image(image)
+    photo = _photo(ctx)
+    if photo is None:
+        return None
+    # Taking the picture reads again if the window has changed.
+    size = (ctx.reader.last or screen).size
+    with ctx.reader.timing("image search"):
+        return [rescaled(each.box, photo.size, size) for each in reference.find(photo)]
+
+
+def _only(image: str, places: list[Box]) -> Box | None:
+    if len(places) > 1:
+        points = [{"element": "at {},{}".format(*box.centre), "use": f"at={box.centre}"} for box in places[:12]]
+        raise Ambiguous(
+            f"The image {quote(image)} is in {len(places)} places:",
+            "Cut a larger image, with something in it that sets it apart.",
+            candidates=points,
+        )
+    return places[0] if places else None

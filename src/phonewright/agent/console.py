@@ -1,0 +1,58 @@
+"""Tells a person at a terminal what the model thinks and does, as it happens."""
+
+import sys
+from contextlib import suppress
+
+from phonewright.agent.listener import Listener
+from phonewright.agent.moves import Move, Reply
+from phonewright.gate.results import Result
+from phonewright.screen.words import printable
+
+_INDENT = " " * 5
+
+
+class ConsoleReporter(Listener):
+    """Every line is indented, so that nothing a model writes can pass for a request to the owner."""
+
+    def __init__(self) -> None:
+        self._margin, self._is_mid_line = _INDENT, False
+
+    def asking(self, number: int) -> None:
+        self._margin = f"{number:3}  "
+
+    def thinking(self, text: str) -> None:
+        for number, piece in enumerate(text.split("\n")):
+            if number:
+                self._end_line()
+            if piece.strip() or self._is_mid_line:
+                self._write(piece if self._is_mid_line else f"{self._take_margin()}| {piece.lstrip()}")
+                self._is_mid_line = True
+
+    def answered(self, reply: Reply, move: Move | None) -> None:
+        first = "" if reply.first_token_seconds is None else f", first word after {reply.first_token_seconds:.1f} s"
+        self._line(f"> {move.said[:300] if move else 'no usable action'}  ({reply.seconds:.1f} s{first})")
+
+    def acted(self, result: Result) -> None:
+        status = "" if result.status == "done" else f"{result.status}: "
+        self._line(f"  {status}{result.message}  ({result.seconds:.1f} s)")
+
+    def remark(self, text: str) -> None:
+        self._line(f"  {text}")
+
+    def _line(self, text: str) -> None:
+        self._end_line()
+        self._write(f"{self._take_margin()}{' '.join(text.splitlines())}\n")
+
+    def _end_line(self) -> None:
+        self._write("\n" * self._is_mid_line)
+        self._is_mid_line = False
+
+    def _take_margin(self) -> str:
+        margin, self._margin = self._margin, _INDENT
+        return margin
+
+    @staticmethod
+    def _write(text: str) -> None:
+        # A closed pipe must not stop a task halfway.
+        with suppress(OSError):
+            print(printable(text), end="", file=sys.stderr, flush=True)

@@ -1,0 +1,87 @@
+"""Gets the phone to a screen that the model may see, and makes a sight of it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from phonewright.actions.base import Action, Observe, PressKey, RequestHuman
+from phonewright.agent.dialects.base import Dialect
+from phonewright.agent.moves import Observation
+from phonewright.devices import app_names
+from phonewright.devices.inputs import Key
+from phonewright.errors import AppBlocked, AppNotAllowed, DeviceError, Locked, ObserveOnly, Unsupported
+from phonewright.gate.gate import Gate
+from phonewright.gate.results import Result
+from phonewright.screen.images import pixels
+from phonewright.screen.model import Screen
+
+UNLOCK = "Unlock the phone, so that the task can go on."
+_IS_HIDDEN = "This screen cannot be photographed, so the model cannot see it. Do this part, and leave the screen."
+_MOST_ATTEMPTS = 5
+
+
+class Observer:
+    def __init__(self, gate: Gate, dialect: Dialect, perform: Callable[[Action], Result]) -> None:
+        self._gate, self._dialect, self._perform = gate, dialect, perform
+        self.model_takes_pictures = True
+
+    def look(self, told: list[str], *, wants_picture: bool) -> Observation:
+        """Adds to what the model will be `told`. Raises whatever keeps it from seeing, `Pending` included."""
+        for _ in range(_MOST_ATTEMPTS):
+            screen = self._screen(told)
+            if screen.locked or not screen.awake:
+                is_shut = screen.awake and screen.lock_has_pin
+                self._must(RequestHuman(reason=UNLOCK) if is_shut else PressKey(key=Key.WAKE))
+            elif (observation := self._observation(screen, told, wants_picture=wants_picture)) is not None:
+                return observation
+            else:
+                self._must(RequestHuman(reason=_IS_HIDDEN))
+                told.append("The last screen was hidden from you, so the owner did that part.")
+            self._must(Observe())
+        raise Locked("The phone stayed locked, or on a screen that cannot be seen.", "Bring it to one that can be.")
+
+    def _screen(self, told: list[str]) -> Screen:
+        """The read that followed the last action will do, if it was a good one."""
+        if (screen := self._gate.last_screen) and not screen.unreadable:
+            return screen
+        try:
+            self._must(Observe())
+        except (AppBlocked, AppNotAllowed) as refusal:
+            try:
+                self._must(PressKey(key=Key.HOME))
+            except ObserveOnly:
+                raise refusal from None
+            told.append(f"{refusal.message} It was left for the home screen.")
+            self._must(Observe())
+        assert self._gate.last_screen
+        return self._gate.last_screen
+
+    def _observation(self, screen: Screen, told: list[str], *, wants_picture: bool) -> Observation | None:
+        """None where the model could only guess."""
+        needs_picture = self._dialect.needs_pictures
+        shown = self._gate.present(Result("done", "observe", ""), whole=True)
+        png = None
+        if self.model_takes_pictures and (needs_picture or wants_picture or shown.screenshot):
+            try:
+                png = shown.screenshot.read_bytes() if shown.screenshot else self._gate.picture()
+            except (DeviceError, Unsupported) as error:
+                told += [] if needs_picture else [f"There is no screenshot. {error.message}"]
+        if png and pixels.is_blacked_out(png):
+            png = None
+            told += [] if needs_picture else ["This app blocks screenshots, so go by the text."]
+        if png is None and (needs_picture or screen.is_blank):
+            return None
+        return Observation(screen, shown.screen or "", self._name_of(screen.app) if needs_picture else "", png)
+
+    def _name_of(self, package: str) -> str:
+        if package in self._gate.system_surfaces():
+            return ""
+        known = app_names.known().get(package)
+        return known[self._dialect.lang == "cn"] if known else self._labels.get(package, package)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {app.package: app.names[0] for app in self._gate.apps() if app.names}
+
+    def _must(self, action: Action) -> None:
+        if error := self._perform(action).error:
+            raise error

@@ -1,0 +1,37 @@
+"""What the chores of device care share."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TypeVar
+
+from phonewright.actions.device_action import DeviceAction, need_android
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.errors import DeviceError, PhonewrightError
+from phonewright.gate.context import ActionContext
+
+Found = TypeVar("Found")
+
+
+class CareAction(DeviceAction):
+    preset = "care"
+
+    def carry_out(self, ctx: ActionContext) -> str:
+        need_android(ctx, "Device care")
+        return self.work(ctx)
+
+    @abstractmethod
+    def work(self, ctx: ActionContext) -> str:
+        """Returns a sentence that says what happened."""
+
+
+def read_back(ctx: ActionContext, read: Callable[[Shell], Found]) -> Found | None:
+    try:
+        return ctx.inquire(read)
+    except PhonewrightError as error:
+        ctx.notes.append(f"It was sent, and the state afterwards could not be read. {error.message}")
+        return None
+
+
+def unconfirmed(what: str, said: str) -> DeviceError:
+    answer = f" Android said: {said.strip()[:300]}" if said.strip() else ""
+    return DeviceError(f"{what}.{answer}", "Scan the phone before trying again.")

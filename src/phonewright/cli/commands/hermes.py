@@ -1,0 +1,69 @@
+"""`hermes ...`: the two things that the Hermes plugin needs, and that no other command gives."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from phonewright.cli import prompts
+from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.errors import UsageError
+
+if TYPE_CHECKING:
+    from phonewright.store.requests import Request
+
+app = group("Serve the Hermes plugin, which runs these itself.", name="hermes")
+
+
+def _for_a_chat(call: Call, request: "Request") -> dict[str, Any]:
+    from phonewright.screen.words import printable
+
+    # A value may have been made a secret since this was asked, and a chat keeps what it is sent.
+    scrubber, details = call.home.scrubber(), request.details
+    return {
+        **{name: getattr(request, name) for name in ("id", "kind", "state", "serial")},
+        "title": printable(scrubber.text(request.title)),
+        "lines": [printable(scrubber.text(line)) for line in request.lines()],
+        "code": printable(scrubber.text(details.get("code", ""))),
+        "is_chore": request.kind == "action" and "summary" in details,
+        "takes_always": bool(details.get("_standing") or details.get("treeless")),
+    }
+
+
+@command(app)
+def requests(
+    call: Call,
+    request_id: Annotated[str | None, typer.Argument(metavar="ID")] = None,
+    routine: Annotated[str | None, typer.Option(metavar="NAME", help="The request for its latest version.")] = None,
+) -> None:
+    """Word the open requests, or one request, for a chat."""
+    home = call.home
+    if routine is None:
+        found = home.requests.open() if request_id is None else [home.requests.get(request_id)]
+    elif request_id is None:
+        from phonewright.routines import saving
+        from phonewright.routines.approval import request_approval
+        from phonewright.routines.library import Library
+
+        saving.check(latest := Library(home).get(routine))
+        found = [home.requests.get(asked)] if (asked := request_approval(home, latest)) else []
+    else:
+        raise UsageError("Give an ID or --routine, not both.")
+    facts = {"needs_passphrase": home.passphrase.is_set, "requests": [_for_a_chat(call, each) for each in found]}
+    call.output.show(facts, "\n".join(map(prompts.describe, found)) or "Nothing is waiting.")
+
+
+@command(app, DEVICE)
+def panel(call: Call) -> None:
+    """Owner: serve the panel on standard input and output. The first line is the passphrase, or blank."""
+    if not call.home.passphrase.is_set:
+        prompts.standard_input(one_line=True)
+    owner = call.owner
+
+    import anyio
+
+    from phonewright.server.panel.embedded import EmbeddedPanel
+
+    framed = EmbeddedPanel(owner, call.device)
+    call.output.done("Serving the panel.")
+    anyio.run(framed.serve, sys.stdin.buffer, sys.stdout.buffer)

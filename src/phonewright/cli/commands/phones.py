@@ -1,0 +1,136 @@
+"""Finding, connecting and checking phones."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from phonewright.cli import prompts
+from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
+
+app = group()
+
+_RESTART_SECONDS = 10
+
+
+@command(app, DEVICE)
+def doctor(call: Call) -> int:
+    """Check each phone and the owner's set-up, and say how to mend what is wrong."""
+    from phonewright.devices.discovery import examine_phones
+    from phonewright.devices.protocol import Finding
+    from phonewright.devices.sdk.doctor import examine_sdk
+    from phonewright.gate.residence import phones_with_it
+
+    findings: list[Finding] = []
+    try:
+        findings.append(Finding("ok", "home", str(call.home.settings.home)))
+        findings.append(Finding("ok", "policy", f"mode {call.home.policy().mode}"))
+        call.home.vault.values()
+        if not call.home.passphrase.is_set:
+            risk = "none is set, so an agent with a shell could approve its own requests"
+            findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))
+        if serials := phones_with_it(call.home.store):
+            risk = f"it is on for {', '.join(serials)}, and its port on the phone has no authentication"
+            findings.append(Finding("warning", "resident path", risk, "`phonewright resident off` turns it off."))
+    except PhonewrightError as error:
+        findings.append(Finding("problem", "set-up", error.message, error.remedy))
+    # Without its settings or its home folder, it cannot be told which phone is meant, nor a simulator started.
+    if findings[0].level == "ok":
+        findings[:0] = examine_phones(call.settings, call.device)
+        has_none = any(each.level == "problem" and each.subject in ("adb", "phone") for each in findings)
+        findings += examine_sdk(call.settings, has_phone=bool(call.device) or not has_none)
+    lines = [f"\n{'':9}".join([f"{f.level:8} {f.subject}: {f.detail}", *f.remedy.splitlines()]) for f in findings]
+    is_well = all(finding.level != "problem" for finding in findings)
+    call.output.show(
+        {"status": "done" if is_well else "failed", "findings": list(map(asdict, findings))}, "\n".join(lines)
+    )
+    return int(not is_well)
+
+
+@command(app, DEVICE)
+def devices(call: Call) -> None:
+    """List the phones, each with its state and, if it is not ready, the remedy."""
+    from phonewright.devices.android.doctor import ATTACH_REMEDY
+    from phonewright.devices.discovery import all_phones
+
+    listings = all_phones(call.settings, call.device)
+    rows = [(row.serial, row.state, row.model or "", row.remedy) for row in listings]
+    call.output.table(
+        list(map(asdict, listings)), ("SERIAL", "STATE", "MODEL", ""), rows, f"No phone is attached. {ATTACH_REMEDY}"
+    )
+
+
+@command(app, DEVICE)
+def connect(
+    call: Call,
+    address: Annotated[str | None, typer.Argument(help="HOST or HOST:PORT; for HarmonyOS, hdc:IP:PORT.")] = None,
+    tcpip: Annotated[
+        bool, typer.Option("--tcpip", help="Switch the cabled phone to Wi-Fi, and connect to it.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=1024, max=65535, help="The port for --tcpip.")] = 5555,
+) -> None:
+    """Connect to a phone over the network."""
+    import time
+
+    from phonewright.devices.android.adb import wireless
+    from phonewright.devices.discovery import adb_server, open_shell
+
+    if bool(address) == tcpip:
+        raise UsageError("Give an address, or --tcpip for a phone that is on a cable.")
+    if address and (target := _for_hdc(address)) is not None:
+        from phonewright.devices.harmony import backend
+
+        serial = backend.connect(call.settings, target)
+        return call.output.done(f"Connected to {serial}.", serial=serial)
+    address = address or wireless.enable_tcpip(open_shell(call.settings, call.device), port)
+    # After the switch, the phone's adb takes a moment to listen again.
+    deadline = time.monotonic() + _RESTART_SECONDS * tcpip
+    while True:
+        try:
+            serial = wireless.connect(adb_server(call.settings, call.device), address)
+            break
+        except DeviceUnavailable:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.5)
+    caution = " This link is not encrypted: use it only on a network that you trust." * tcpip
+    return call.output.done(f"Connected to {serial}.{caution}", serial=serial)
+
+
+def _for_hdc(address: str) -> str | None:
+    name, _, target = address.partition(":")
+    return target.strip() if name.strip().lower() == "hdc" else None
+
+
+@command(app, DEVICE)
+def disconnect(
+    call: Call, address: Annotated[str | None, typer.Argument(help="With none, every Android one.")] = None
+) -> None:
+    """Disconnect a phone that is on the network."""
+    from phonewright.devices.android.adb import wireless
+    from phonewright.devices.discovery import adb_server
+
+    if address and (target := _for_hdc(address)) is not None:
+        from phonewright.devices.harmony import backend
+
+        backend.disconnect(call.settings, target)
+    else:
+        wireless.disconnect(adb_server(call.settings, call.device), address)
+    call.output.done(f"Disconnected {address or 'every phone that was on the network'}.")
+
+
+@command(app, DEVICE)
+def pair(
+    call: Call,
+    address: Annotated[str, typer.Argument(help="HOST:PORT, from the phone's pairing dialog.")],
+    code: Annotated[str | None, typer.Argument(help="Asked for if it is left out.")] = None,
+) -> None:
+    """Pair with a phone's wireless debugging (Android 11 and later)."""
+    from phonewright.devices.android.adb import wireless
+    from phonewright.devices.discovery import adb_server
+
+    wireless.pair(adb_server(call.settings, call.device), address, code or prompts.hidden("Pairing code"))
+    call.output.done(
+        "Paired. Now run `phonewright connect` with the address on the Wireless debugging page; its port differs."
+    )

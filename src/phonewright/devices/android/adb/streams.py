@@ -1,0 +1,76 @@
+"""A phone's shell under one deadline for a whole operation, with answers that are too long to hold."""
+
+import secrets
+import struct
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from phonewright.devices.android.adb.client import Connection, Output
+from phonewright.devices.android.adb.shell import Shell
+from phonewright.errors import DeviceError, DeviceTimeout
+
+_EXIT = 3
+_PIECE = 2**16
+
+
+class TooLong(DeviceError):
+    pass
+
+
+@dataclass(frozen=True)
+class TimedShell(Shell):
+    seconds: float
+    #: How a caller gets more time.
+    remedy: str = "Check the link."
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def left(self) -> float:
+        self.check_time()
+        return max(self.started + self.seconds - time.monotonic(), 0.001)
+
+    def check_time(self) -> None:
+        if time.monotonic() >= self.started + self.seconds:
+            raise self._late()
+
+    def script(self, script: str, extra_seconds: float = 0) -> Output:
+        try:
+            return self.server.shell(self.serial, script, self.left)
+        except DeviceTimeout:
+            raise self._late() from None
+
+    @contextmanager
+    def service(self, name: str) -> Iterator[Connection]:
+        try:
+            with self.server.service(self.serial, name, self.left) as connection:
+                yield connection
+        except DeviceTimeout:
+            raise self._late() from None
+
+    def lines(self, script: str, most_bytes: int) -> Iterator[str]:
+        """Both streams, as they come. A line is cut at 64 KiB, and the command is ended if it says too much."""
+        rest, received = b"", 0
+        with self.service(f"shell,v2,raw:{script}") as connection:
+            while (packet := struct.unpack("<BI", connection.read(5)))[0] != _EXIT:
+                if (received := received + packet[1]) > most_bytes:
+                    raise TooLong(f"The phone's answer is longer than {most_bytes >> 20} MiB.")
+                for at in range(0, packet[1], _PIECE):
+                    *whole, rest = (rest[:_PIECE] + connection.read(min(_PIECE, packet[1] - at))).split(b"\n")
+                    yield from (each[:_PIECE].decode(errors="replace") for each in whole)
+        if rest:
+            yield rest.decode(errors="replace")
+
+    def _late(self) -> DeviceTimeout:
+        return DeviceTimeout(f"{self.serial} timed out: it had not finished after {self.seconds:g} s.", self.remedy)
+
+
+def run_each(shell: Shell, *scripts: str) -> list[str]:
+    """What each of our own scripts printed, in one round trip. No app can guess the divider."""
+    divider = secrets.token_hex(8)
+    said = shell.script("".join(f"{{ {script}; }} 2>&1; echo {divider}; " for script in scripts)).stdout
+    parts = said.decode(errors="replace").split(f"{divider}\n")[:-1]
+    if len(parts) != len(scripts):
+        raise DeviceError("The phone did not finish its answer.", "Try again.")
+    return parts

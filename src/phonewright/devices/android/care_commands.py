@@ -1,0 +1,112 @@
+"""The fixed commands of device care."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.adb.streams import TimedShell, TooLong, run_each
+from phonewright.devices.android.packages import PACKAGE_SCRIPTS, Package, packages_from
+from phonewright.devices.android.parse.apps import parse_components
+from phonewright.devices.android.parse.health import (
+    Battery,
+    DataPolicies,
+    Storage,
+    parse_battery,
+    parse_data_policies,
+    parse_df,
+)
+from phonewright.devices.android.parse.netstats import Netstats, parse_netstats
+from phonewright.errors import DeviceTimeout
+
+MOST_HISTORY_BYTES = 16 * 2**20
+_STORAGE = "df -k /data"
+_POLICIES = "dumpsys netpolicy | grep -E '^Restrict background:|^Policy for UIDs:|^ *UID=[0-9]+ policy='"
+_VPN_APPS = "cmd package query-services --components -a android.net.VpnService"
+_CAN_TRIM = "pm help 2>&1 | grep trim-caches"
+_TRIM_SECONDS = 100
+
+
+@dataclass(frozen=True)
+class Survey:
+    clock: int | None
+    storage: Storage | None
+    battery: Battery | None
+    policies: DataPolicies | None
+    packages: dict[str, Package] | None
+    vpn_apps: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Build:
+    model: str | None
+    android: str | None
+    api_level: int | None
+    can_trim: bool
+
+
+def survey(shell: Shell) -> Survey:
+    """One round trip, however many apps there are. The poll brings the traffic's history up to date."""
+    scripts = ("date +%s", _STORAGE, "dumpsys battery", _POLICIES, _VPN_APPS, "dumpsys netstats --poll")
+    clock, df, battery, policies, vpns, _, *packages = run_each(shell, *scripts, *PACKAGE_SCRIPTS)
+    return Survey(
+        int(clock) if clock.strip().isdecimal() else None,
+        parse_df(df),
+        parse_battery(battery),
+        parse_data_policies(policies),
+        packages_from(*packages),
+        frozenset(component.partition("/")[0] for component in parse_components(vpns)),
+    )
+
+
+def read_traffic(shell: Shell, since: int) -> Netstats:
+    """The history, or else the totals since boot. `is_cut` says that there is a history, and that it is too long."""
+    is_cut = True
+    with suppress(TooLong, DeviceTimeout):
+        found = _netstats(shell, "dumpsys netstats --full --uid", since)
+        if not (is_cut := found.is_cut) and (found.history or found.since_boot is not None):
+            return found if found.history else Netstats(None, found.since_boot, None, found.has_vpn)
+    with suppress(TooLong, DeviceTimeout):
+        # Android 13 keeps the totals in another service.
+        found = _netstats(shell, "dumpsys netstats; dumpsys connectivity trafficcontroller", since)
+        return Netstats(None, found.since_boot, None, found.has_vpn, is_cut)
+    return Netstats(is_cut=is_cut)
+
+
+def _netstats(shell: Shell, script: str, since: int) -> Netstats:
+    lines = TimedShell(shell.server, shell.serial, shell.server.timeout).lines(script, MOST_HISTORY_BYTES)
+    return parse_netstats(lines, since)
+
+
+def read_build(shell: Shell) -> Build:
+    properties = ("ro.product.model", "ro.build.version.release", "ro.build.version.sdk")
+    said = run_each(shell, *(line("getprop", name) for name in properties), _CAN_TRIM)
+    model, android, api, trimming = (each.strip() for each in said)
+    return Build(model or None, android or None, int(api) if api.isdecimal() else None, "trim-caches" in trimming)
+
+
+def read_storage(shell: Shell) -> Storage | None:
+    return parse_df(shell.script(_STORAGE).text)
+
+
+def read_policies(shell: Shell) -> DataPolicies | None:
+    return parse_data_policies(shell.script(_POLICIES).text)
+
+
+def read_identity(shell: Shell) -> str:
+    """Unlike its serial, this is the same over USB and Wi-Fi, and changes when the phone is wiped."""
+    return shell.run("settings", "get", "secure", "android_id").text.strip()
+
+
+def force_stop(shell: Shell, package: Package) -> str:
+    """This and the other changes return what Android said, which is nothing when all is well."""
+    return shell.run("am", "force-stop", "--user", 0, package.name).text
+
+
+def set_policy(shell: Shell, uid: int, wanted: str) -> str:
+    """Adding to either list overwrites the uid's policy, so each of these is one command."""
+    verb, kind = {"restricted": ("add", "black"), "exempt": ("add", "white"), "default": ("remove", "black")}[wanted]
+    return shell.run("cmd", "netpolicy", verb, f"restrict-background-{kind}list", uid).text
+
+
+def trim_caches(shell: Shell, free_bytes: int) -> str:
+    return shell.script(line("pm", "trim-caches", f"{-(-free_bytes // 1024)}K"), _TRIM_SECONDS).text

@@ -1,0 +1,1 @@
+"""Parsers of what Android's commands print. They do no I/O."""

@@ -1,0 +1,81 @@
+"""What the toolbox's chores share: they are for emulators, and each has one deadline."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from phonewright.actions.device_action import DeviceAction, need_android
+from phonewright.devices.android.adb.console import Console, console_of
+from phonewright.devices.android.adb.streams import TimedShell
+from phonewright.errors import Refused, Unsupported
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.context import ActionContext
+
+Found = TypeVar("Found")
+
+#: For a change that the owner is not asked about.
+UNASKED = ApprovalSpec("", "", "never")
+
+
+def check_emulator(ctx: ActionContext) -> None:
+    need_android(ctx, "The emulator toolbox")
+    if not (ctx.enforcer.rules.policy.allow_physical or ctx.is_virtual()):
+        raise Refused(
+            f"{ctx.serial} is not an emulator.", "The owner can set allow_physical = true in policy.toml to allow it."
+        )
+
+
+class EmulatorContext:
+    """A turn whose commands share one deadline. It starts again after a wait for the owner."""
+
+    def __init__(self, ctx: ActionContext, seconds: float, remedy: str) -> None:
+        self.ctx = ctx
+        self._shell = ctx.inquire(lambda shell: TimedShell(shell.server, shell.serial, seconds, remedy))
+
+    def inquire(self, read: Callable[[TimedShell], Found]) -> Found:
+        return read(self._shell)
+
+    def change(self, send: Callable[[TimedShell], Found], change: ApprovalSpec = UNASKED) -> Found:
+        # Out of time already, this fails with nothing sent.
+        self._shell.check_time()
+        return self.ctx.change(lambda _: send(self._shell), change)
+
+    def tell_console(self, command: str, change: ApprovalSpec = UNASKED) -> None:
+        console = self.console
+        self.change(lambda shell: console.run(command, shell.left), change)
+
+    @property
+    def has_console(self) -> bool:
+        with suppress(Unsupported):
+            return bool(self.console)
+        return False
+
+    @cached_property
+    def console(self) -> Console:
+        return console_of(self._shell.server, self._shell.serial)
+
+
+class EmulatorAction(DeviceAction):
+    def carry_out(self, ctx: ActionContext) -> str:
+        check_emulator(ctx)
+        return self.work(EmulatorContext(ctx, *self.time_limit(ctx)))
+
+    def time_limit(self, ctx: ActionContext) -> tuple[float, str]:
+        return ctx.settings.command_timeout, "Check the link, or raise PHONEWRIGHT_COMMAND_TIMEOUT."
+
+    @abstractmethod
+    def work(self, emulator: EmulatorContext) -> str:
+        """Returns a sentence that says what happened."""
+
+
+class Transfer(EmulatorAction):
+    """One that moves a file, and so may be given longer."""
+
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 120
+
+    def time_limit(self, ctx: ActionContext) -> tuple[float, str]:
+        return self.timeout, "Check the link, or give a longer timeout."

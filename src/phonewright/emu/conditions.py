@@ -1,0 +1,140 @@
+"""What the phone believes about the world: where it is, its battery, its network, and who writes to it."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from phonewright.actions.base import Typed
+from phonewright.actions.device_action import any_case
+from phonewright.devices.android import emu_commands
+from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.context import ActionContext
+from phonewright.gate.redaction import NOT_KEPT
+from phonewright.policy.forbidden_numbers import refuse_forbidden
+from phonewright.screen.words import quote
+
+#: The console's speed and delay.
+_THROTTLES = {"slow": ("edge", "edge"), "fast": ("full", "none")}
+_NETWORKS = {
+    "offline": "The phone is offline: Wi-Fi and mobile data are off.",
+    "slow": "The network is slow: Wi-Fi is off, and mobile data has the speed and delay of EDGE.",
+    "fast": "The network is fast: Wi-Fi and mobile data are on, at full speed.",
+}
+
+
+def _number(given: Any) -> Any:
+    number = re.sub(r"[\s().-]", "", given) if isinstance(given, str) else str(given)
+    if not re.fullmatch(r"\+?\d{1,20}", number, re.ASCII):
+        raise ValueError("an emulator takes texts only from a number, such as +15550100")
+    return number
+
+
+def _said(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+Message = Annotated[Typed, Field(max_length=1000), AfterValidator(_said)]
+
+
+class Gps(EmulatorAction):
+    action: Literal["emu_gps"] = "emu_gps"
+    latitude: Annotated[float, Field(ge=-90, le=90)]
+    longitude: Annotated[float, Field(ge=-180, le=180)]
+    altitude: Annotated[float, Field(ge=-12_000, le=100_000)] | None = None
+
+    def work(self, emulator: EmulatorContext) -> str:
+        # The console takes the longitude first.
+        numbers = [self.longitude, self.latitude, *([] if self.altitude is None else [self.altitude])]
+        emulator.tell_console("geo fix " + " ".join(f"{number:.7f}" for number in numbers))
+        emulator.ctx.value = {"latitude": self.latitude, "longitude": self.longitude, "altitude": self.altitude}
+        return f"The phone is at latitude {self.latitude:.8g}, longitude {self.longitude:.8g}."
+
+
+class Battery(EmulatorAction):
+    action: Literal["emu_battery"] = "emu_battery"
+    level: Annotated[int, Field(ge=0, le=100)] | None = None
+    charging: bool | None = None
+
+    @model_validator(mode="after")
+    def _something_to_set(self) -> Self:
+        if self.level is None and self.charging is None:
+            raise ValueError("give a level, or say whether it is charging")
+        return self
+
+    def work(self, emulator: EmulatorContext) -> str:
+        said = []
+        # The charger first: Android shuts down at 0% without one.
+        if self.charging is not None:
+            emulator.tell_console(f"power ac {'on' if self.charging else 'off'}")
+            emulator.tell_console(f"power status {'charging' if self.charging else 'discharging'}")
+            said.append("charging" if self.charging else "discharging")
+        if self.level is not None:
+            emulator.tell_console(f"power capacity {self.level}")
+            said.insert(0, f"at {self.level}%")
+        emulator.ctx.value = {"level": self.level, "charging": self.charging}
+        return f"The battery is {' and '.join(said)}."
+
+
+class Network(EmulatorAction):
+    action: Literal["emu_network"] = "emu_network"
+    profile: Annotated[Literal["offline", "slow", "fast"], BeforeValidator(any_case)]
+
+    def work(self, emulator: EmulatorContext) -> str:
+        profile, change = self.profile, UNASKED
+        # Without a console nothing was throttled, and the way back from offline must stay open.
+        if profile == "slow" or (profile == "fast" and emulator.has_console):
+            emulator.tell_console(f"network speed {_THROTTLES[profile][0]}")
+            emulator.tell_console(f"network delay {_THROTTLES[profile][1]}")
+        elif not emulator.ctx.is_virtual():
+            verb, risk = (
+                ("off", "if adb uses Wi-Fi, that link is lost") if profile == "offline" else ("on", "data may cost")
+            )
+            change = ApprovalSpec(f"Turn Wi-Fi and mobile data {verb}", f"this is a real phone, and {risk}", "always")
+        # The console throttles only the mobile network.
+        emulator.change(
+            lambda shell: emu_commands.set_radios(shell, wifi=profile == "fast", data=profile != "offline"), change
+        )
+        emulator.ctx.value = {"profile": profile}
+        return _NETWORKS[profile]
+
+
+class Sms(EmulatorAction):
+    action: Literal["emu_sms"] = "emu_sms"
+    sender: Annotated[str, BeforeValidator(_number)]
+    text: Message
+
+    def work(self, emulator: EmulatorContext) -> str:
+        change = _forgery(emulator.ctx, f"Deliver a made-up text from {self.sender}", self.text)
+        escaped = self.text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", " ")
+        emulator.tell_console(f"sms send {self.sender} {escaped}", change)
+        return f"The phone received a text from {self.sender}."
+
+
+class Notify(EmulatorAction):
+    action: Literal["emu_notify"] = "emu_notify"
+    text: Message
+    title: Annotated[Message, Field(max_length=200)] = "Phonewright"
+
+    def work(self, emulator: EmulatorContext) -> str:
+        change = _forgery(emulator.ctx, f"Post a made-up notification from {quote(self.title)}", self.title, self.text)
+        emulator.change(lambda shell: emu_commands.post_notification(shell, self.title, self.text), change)
+        return "Posted the notification."
+
+
+def _forgery(ctx: ActionContext, title: str, *texts: str) -> ApprovalSpec:
+    """A code in a message is taken into the inbox. It is then typed in place of the real one, and its digits are
+    masked on every screen, where they could hide an amount from the owner.
+    """
+    from phonewright.inbox.codes import find_code, mentions_code  # its patterns are slow to compile
+
+    refuse_forbidden("\n".join(texts))
+    # A mention is enough, since an app may join two messages in one notification.
+    if not any(find_code(text) or mentions_code(text) for text in texts):
+        return UNASKED
+    ctx.entry.action["text"] = NOT_KEPT
+    reason = "it would be taken for a real one-time code, and typed or masked as one"
+    return ApprovalSpec(title, reason, "guarded", (quote(texts[-1]),), "\n".join(texts))

@@ -1,0 +1,106 @@
+"""The end of Android's log, less what belongs to apps that the caller may not read."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from phonewright.actions.device_action import PackageName, package_named, refuse_if_off_limits
+from phonewright.devices.android import emu_commands
+from phonewright.devices.android.packages import Package, read_packages
+from phonewright.devices.android.parse.health import FIRST_APP_UID
+from phonewright.devices.android.parse.logcat import LogLine
+from phonewright.emu.action import EmulatorAction, EmulatorContext
+from phonewright.emu.masking import MOST_CHARACTERS, scrubber_for
+from phonewright.errors import Unsupported
+from phonewright.gate.context import ActionContext
+
+_DOTTED = re.compile(r"[A-Za-z]\w*(?:\.\w+)+")
+
+
+def _filter(given: str) -> str:
+    if not (found := re.fullmatch(r"(\*|[A-Za-z0-9_][\w.$/@-]{0,99}):([VDIWEFS])", given.strip(), re.I | re.ASCII)):
+        raise ValueError("a filter is tag:priority, such as MyApp:D or *:E, with a priority of V, D, I, W, E, F or S")
+    return f"{found[1]}:{found[2].upper()}"
+
+
+def _listed(given: Any) -> Any:
+    words = [given] if isinstance(given, str) else given
+    if isinstance(words, list | tuple) and all(isinstance(each, str) for each in words):
+        return re.findall(r"[^\s,]+", " ".join(words))
+    return given
+
+
+class Logcat(EmulatorAction):
+    action: Literal["emu_logcat"] = "emu_logcat"
+    filters: Annotated[
+        tuple[Annotated[str, AfterValidator(_filter)], ...], Field(max_length=30), BeforeValidator(_listed)
+    ] = ()
+    package: PackageName | None = None
+    lines: Annotated[int, Field(ge=1, le=2000)] = 200
+
+    writes = False
+
+    def work(self, emulator: EmulatorContext) -> str:
+        ctx = emulator.ctx
+        if self.package:
+            refuse_if_off_limits(ctx, self.package)
+        packages = emulator.inquire(read_packages)
+        if all(each.uid is None for each in packages.values()):
+            raise Unsupported("This phone does not say which app wrote each line.", "That needs Android 8 or later.")
+        wanted = package_named(ctx, packages, self.package) if self.package else None
+        if wanted:
+            ctx.enforcer.admit(wanted.name)
+        may_read, last, count, withheld = _reader(ctx, packages), deque[str](maxlen=self.lines), 0, 0
+        # Left to itself, logcat shows every tag that is not named as well.
+        filters = self.filters + ("*:S",) * (bool(self.filters) and not any(f[0] == "*" for f in self.filters))
+        for line in emulator.inquire(lambda shell: emu_commands.read_log(shell, filters)):
+            if wanted is None or line.uid == wanted.uid:
+                if may_read(line):
+                    last.append(line.text)
+                    count += 1
+                else:
+                    withheld += 1
+        shown = _fitted(_masked(ctx, list(last)))
+        ctx.value = {"output": "\n".join(shown), "lines": len(shown), "cut": len(shown) < count}
+        if len(shown) < count:
+            ctx.notes.append(f"The log was cut to the last {len(shown)} of its {count} lines.")
+        if withheld:
+            ctx.notes.append("Lines of apps that the policy does not allow are left out.")
+        return f"Read {len(shown)} line{'s' * (len(shown) != 1)} of the log."
+
+
+def _reader(ctx: ActionContext, packages: dict[str, Package]) -> Callable[[LogLine], bool]:
+    """A line goes by the uid that wrote it; by its process where that uid is the system's; and by whom it names."""
+    rules = ctx.enforcer.rules
+    closed = [each for each in packages.values() if ctx.enforcer.access(each.name) != "allowed"]
+    uids = {each.uid for each in closed if (each.uid or 0) >= FIRST_APP_UID}
+    pids = {pid for each in closed for pid in each.pids or ()}
+    blocked = {each.name for each in closed if rules.blocks(each.name)}
+    # The system's own lines speak of every app, so work that is limited to some gets theirs alone.
+    only = {each.uid for each in packages.values() if not rules.excludes(each.name)} if rules.app_lists else None
+
+    def may_read(line: LogLine) -> bool:
+        if line.uid in uids or line.pid in pids or (only is not None and line.uid not in only):
+            return False
+        named = _DOTTED.findall(line.text)
+        return not any(word == name or word.startswith(f"{name}.") for word in named for name in blocked)
+
+    return may_read
+
+
+def _masked(ctx: ActionContext, lines: list[str]) -> list[str]:
+    """The time and the ids stay out of it: they would be taken for codes."""
+    parts = [re.split(r"(?<= [VDIWEFS] )", line, maxsplit=1) for line in lines]
+    scrubber = scrubber_for(ctx, "\n".join(said for _, said in parts))
+    return [head + scrubber.text(said) for head, said in parts]
+
+
+def _fitted(lines: list[str]) -> list[str]:
+    room = MOST_CHARACTERS
+    for kept, line in enumerate(reversed(lines)):
+        if (room := room - len(line) - 1) < 0:
+            return lines[len(lines) - kept :]
+    return lines

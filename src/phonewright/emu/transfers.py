@@ -1,0 +1,147 @@
+"""Pushing a file to the phone, and pulling one from it."""
+
+import codecs
+import hashlib
+import io
+import posixpath
+from contextlib import suppress
+from typing import IO, Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from phonewright.devices.android.adb import files
+from phonewright.emu import host_files
+from phonewright.emu.action import UNASKED, EmulatorContext, Transfer
+from phonewright.emu.host_files import Destination, HostPath
+from phonewright.emu.masking import MOST_CHARACTERS, has_anything_to_hide, scrubber_for
+from phonewright.emu.phone_paths import PhonePath, allowed_place, check_allowed
+from phonewright.errors import InputRejected, NotFound, Refused, UsageError
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.policy.forbidden_numbers import refuse_forbidden
+from phonewright.screen.words import quote
+from phonewright.units import size_text
+
+MOST_PULLED_BYTES = 256 * 2**20
+#: More than this would take minutes to search for codes.
+_MOST_MASKED_BYTES = 8 * 2**20
+_MOST_SWITCHES = 2000
+
+
+class Push(Transfer):
+    action: Literal["emu_push"] = "emu_push"
+    remote: PhonePath
+    file: HostPath | None = None
+    text: Annotated[str, Field(max_length=200_000)] | None = None
+    overwrite: bool = False
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.file is None) == (self.text is None):
+            raise ValueError("give a file, or else a text")
+        return self
+
+    def work(self, emulator: EmulatorContext) -> str:
+        check_allowed(emulator, self.remote)
+        if self.file is None:
+            emulator.ctx.entry.action["text"] = f"{len(self.text or '')} characters"
+            refuse_forbidden(self.text or "")
+            content = (self.text or "").encode()
+            return self._send(emulator, io.BytesIO(content), len(content), "")
+        with host_files.source(emulator.ctx, self.file) as source:
+            return self._send(emulator, source.content, source.size, source.path.name)
+
+    def _send(self, emulator: EmulatorContext, content: IO[bytes], size: int, name: str) -> str:
+        place = allowed_place(emulator, path := self.remote)
+        if place.kind == "directory" or path.endswith("/"):
+            if not (name and name.isprintable()):
+                raise UsageError(f"{path} is a folder.", "Name the file in it.")
+            place = allowed_place(emulator, path := posixpath.join(path, name))
+        if place.kind and not (place.kind == "file" and self.overwrite):
+            raise UsageError(f"{path} exists already on the phone.", "Give another name, or ask to overwrite it.")
+        emulator.change(lambda shell: files.push(shell, content, place.path), _for_pushing(place.path, content))
+        emulator.ctx.value = {"remote": path, "bytes": size}
+        return f"Pushed {size_text(size)} to {path}."
+
+
+class Pull(Transfer):
+    action: Literal["emu_pull"] = "emu_pull"
+    remote: PhonePath
+    #: Without one, the text is returned.
+    file: HostPath | None = None
+    overwrite: bool = False
+
+    writes = False
+
+    def work(self, emulator: EmulatorContext) -> str:
+        ctx, name = emulator.ctx, posixpath.basename(self.remote.rstrip("/"))
+        target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
+        content = self._fetch(emulator)
+        text, encoding = _as_text(content)
+        if text is None:
+            if not target:
+                said = f"{self.remote} is not text, or is more than {size_text(_MOST_MASKED_BYTES)} of it."
+                raise UsageError(said, "Pull it to a file, which only a caller on this computer can do.")
+            self._save_unmasked(emulator, target, content)
+        else:
+            if (masked := scrubber_for(ctx, text).text(text)) != text:
+                content = masked.encode(encoding)
+                ctx.notes.append("A secret or a one-time code in it is masked, so it differs from the phone's file.")
+            if not target:
+                return self._show(emulator, masked, len(content))
+            target.write(content)
+        ctx.value = {"remote": self.remote, "file": str(target.path), "bytes": len(content)}
+        return f"Pulled {size_text(len(content))} to {target.path}."
+
+    def _fetch(self, emulator: EmulatorContext) -> bytes:
+        place = allowed_place(emulator, self.remote)
+        if not place.kind:
+            raise NotFound(f"There is no {self.remote} on the phone, or it may not be read.", "Check the path.")
+        if place.kind != "file":
+            raise UsageError(f"{self.remote} is not a file.", "Pull one file at a time.")
+        return emulator.inquire(lambda shell: files.pull(shell, place.path, MOST_PULLED_BYTES))
+
+    def _show(self, emulator: EmulatorContext, text: str, size: int) -> str:
+        if is_cut := len(text) > MOST_CHARACTERS:
+            emulator.ctx.notes.append(f"The text was cut to its first {MOST_CHARACTERS} characters.")
+        emulator.ctx.value = {"remote": self.remote, "bytes": size, "output": text[:MOST_CHARACTERS], "cut": is_cut}
+        return f"Read {size_text(size)} from {self.remote}."
+
+    def _save_unmasked(self, emulator: EmulatorContext, target: Destination, content: bytes) -> None:
+        """A picture, an archive or a database may hold anything, in a form that cannot be searched."""
+        emulator.ctx.reader.check_messages()
+        if not has_anything_to_hide(emulator.ctx):
+            return target.write(content)
+        start = content[:_MOST_MASKED_BYTES].decode(errors="replace")
+        if emulator.ctx.home.scrubber().text(start) != start:
+            raise Refused(f"{self.remote} holds a secret or a one-time code, which only text can have masked.")
+        reason = "secrets and one-time codes cannot be masked in a file that is not text"
+        title, digest = f"Copy {self.remote} to this computer", hashlib.sha256(content).hexdigest()
+        change = ApprovalSpec(title, reason, "always", (f"To: {target.path}",), digest)
+        return emulator.change(lambda _: _written(target, content), change)
+
+
+def _for_pushing(path: str, content: IO[bytes]) -> ApprovalSpec:
+    """On an emulator, Chrome and the WebView in every app take their switches from such a file."""
+    if not path.endswith("-command-line"):
+        return UNASKED
+    content.seek(0)
+    if len(switches := content.read(_MOST_SWITCHES + 1)) > _MOST_SWITCHES:
+        raise UsageError(f"{path} sets a browser's switches, and the owner must be able to read them.", "Give fewer.")
+    reason = "it sets a browser's switches, which can send any app's pages through a proxy"
+    shown = quote(switches.decode(errors="replace"))
+    return ApprovalSpec(f"Write {path}", reason, "guarded", (shown,), hashlib.sha256(switches).hexdigest())
+
+
+def _written(target: Destination, content: bytes) -> None:
+    try:
+        target.write(content)
+    except UsageError as error:
+        raise InputRejected(error.message) from None  # nothing changed, so the outcome is not in doubt
+
+
+def _as_text(content: bytes) -> tuple[str | None, str]:
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    with suppress(UnicodeDecodeError):
+        if len(content) <= _MOST_MASKED_BYTES and "\0" not in (text := content.decode(encoding)):
+            return text, encoding
+    return None, encoding

@@ -1,0 +1,117 @@
+"""Recording the screen. Nothing can be painted out of a video, so the owner has a say."""
+
+import time
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from phonewright.actions.device_action import refuse_if_limited_to_apps
+from phonewright.devices.android import screenrecord
+from phonewright.devices.android.adb import files
+from phonewright.devices.android.adb.streams import TimedShell
+from phonewright.emu import host_files
+from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Transfer
+from phonewright.emu.host_files import HostPath
+from phonewright.emu.transfers import MOST_PULLED_BYTES
+from phonewright.errors import DeviceError, UsageError
+from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.context import ActionContext
+from phonewright.policy.secrets.masking import is_marked
+from phonewright.screen.model import Screen
+from phonewright.units import size_text
+
+#: For each phone that is being filmed: when that began, and the trace's last entry before it.
+_FILMING = "filming"
+_UNMASKED = "a video shows secrets, one-time codes and blocked apps as they are"
+
+
+class StartVideo(EmulatorAction):
+    action: Literal["emu_record_start"] = "emu_record_start"
+    #: It ends by itself after this long.
+    seconds: Annotated[int, Field(ge=1, le=screenrecord.LONGEST_SECONDS)] = screenrecord.LONGEST_SECONDS
+
+    def work(self, emulator: EmulatorContext) -> str:
+        ctx, store = emulator.ctx, emulator.ctx.home.store
+        refuse_if_limited_to_apps(ctx, "a video of the whole screen")
+        if store.fact(_FILMING, ctx.serial) and emulator.inquire(_has_video):
+            raise UsageError(f"A video of {ctx.serial} has been started already.", "Stop it first, or discard it.")
+        ctx.before = ctx.screen(fresh=True)
+        earlier = ctx.home.trace.latest(1)
+
+        def start(shell: TimedShell) -> None:
+            store.set_fact(_FILMING, ctx.serial, {"since": time.time(), "after": earlier[0].id if earlier else 0})
+            screenrecord.start(shell, self.seconds)
+
+        emulator.change(start, ApprovalSpec(f"Record the screen for up to {self.seconds} s", _UNMASKED, "guarded"))
+        return f"Recording the screen, for up to {self.seconds} s."
+
+
+class StopVideo(Transfer):
+    action: Literal["emu_record_stop"] = "emu_record_stop"
+    #: Without one, the video stays on the phone.
+    file: HostPath | None = None
+    overwrite: bool = False
+    discard: bool = False
+
+    @model_validator(mode="after")
+    def _one_fate(self) -> Self:
+        if self.discard and self.file:
+            raise ValueError("give a file, or discard the video, but not both")
+        return self
+
+    def work(self, emulator: EmulatorContext) -> str:
+        ctx, name = emulator.ctx, time.strftime("screen-%Y%m%d-%H%M%S.mp4")
+        filming = ctx.home.store.fact(_FILMING, ctx.serial)
+        if not (filming and emulator.inquire(_has_video)):
+            raise UsageError(f"No video of {ctx.serial} has been started.", "Start one first.")
+        target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
+        if target and target.path.suffix.lower() != ".mp4":
+            raise UsageError("A video is an MP4.", f"Name the file {target.path.with_suffix('.mp4').name}.")
+        emulator.change(screenrecord.stop, UNASKED if self.discard else _leave(ctx, filming["since"], filming["after"]))
+        if target:
+            video = emulator.inquire(lambda shell: files.pull(shell, screenrecord.VIDEO, MOST_PULLED_BYTES))
+            if b"moov" not in video:
+                raise DeviceError("The recorder was killed before it could finish the video.", "Discard it.")
+            target.write(video)
+            ctx.value = {"file": str(target.path), "bytes": len(video)}
+            said = f"Saved the video as {target.path} ({size_text(len(video))})."
+        elif self.discard:
+            said = "Discarded the video."
+        else:
+            ctx.value = {"remote": (kept := f"/sdcard/Movies/{name}")}
+            emulator.change(lambda shell: screenrecord.keep_as(shell, kept))
+            said = f"The video is on the phone, as {kept}."
+        emulator.change(lambda shell: files.remove(shell, screenrecord.VIDEO))
+        ctx.home.store.set_fact(_FILMING, ctx.serial, None)
+        return said
+
+
+def _has_video(shell: TimedShell) -> bool:
+    return files.locate(shell, screenrecord.VIDEO).kind == "file"
+
+
+def _leave(ctx: ActionContext, since: float, after_entry: int) -> ApprovalSpec:
+    """To keep the video. It is asked for, in every mode, only if something private may have been filmed."""
+    refuse_if_limited_to_apps(ctx, "a video of the whole screen")
+    if not (reasons := sorted(set(_private_sights(ctx, since, after_entry)))):
+        return UNASKED
+    return ApprovalSpec("Keep a video of the screen", _UNMASKED, "always", tuple(reasons), str(since))
+
+
+def _private_sights(ctx: ActionContext, since: float, after_entry: int) -> Iterator[str]:
+    home, screens = ctx.home, list[Screen | None]([ctx.reader.read()])
+    ctx.reader.check_messages()
+    if home.inbox.arrived_within(time.time() - since):
+        yield "A one-time code arrived while it was recording."
+    if (home.store.fact("last_takeover", ctx.serial) or 0) >= since:
+        yield "You took the phone over while it was recording."
+    for entry in home.trace.since(ctx.serial, after_entry):
+        screens += map(home.screens.load, (entry.before, entry.after))
+        if entry.touched and entry.action["action"] in ("type_secret", "wait_for_otp", "unlock"):
+            yield "A secret or a one-time code was typed."
+    for screen in filter(None, screens):
+        if not ctx.reader.may_see(screen):
+            yield f"{screen.app} was on the screen, and is not allowed."
+        if any(is_marked(node.text + node.description) for node in screen.nodes):
+            yield "A secret or a one-time code was on the screen."

@@ -1,0 +1,252 @@
+"""The policy, applied to one phone: what may be read, what may be sent, and what must be asked."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import unquote_plus
+
+from phonewright.devices.inputs import (
+    Command,
+    HideKeyboard,
+    Input,
+    Key,
+    Launch,
+    OpenLink,
+    Press,
+    Stroke,
+    Text,
+    Touch,
+    Wake,
+)
+from phonewright.devices.protocol import Device
+from phonewright.errors import (
+    AppBlocked,
+    AppNotAllowed,
+    LinkNotAllowed,
+    ObserveOnly,
+    UsageError,
+)
+from phonewright.gate.consent import ApprovalSpec, Consent
+from phonewright.gate.field_rules import FieldRules
+from phonewright.gate.home import Home
+from phonewright.gate.hooks import Hooks
+from phonewright.gate.lease import Lease
+from phonewright.gate.risk import risk_of
+from phonewright.gate.screen_reader import ScreenReader
+from phonewright.policy import forbidden_numbers
+from phonewright.policy.app_access import Access
+from phonewright.policy.budget import Budget
+from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.risk.inputs import Risk
+from phonewright.policy.risk.lexicon import lexicon
+from phonewright.policy.rules import Policy, Restriction, Rules
+from phonewright.policy.shell_commands import check_command
+from phonewright.screen.element import Element
+from phonewright.screen.images import ocr_overlay
+from phonewright.screen.model import Screen
+from phonewright.screen.touch import element_at
+from phonewright.screen.tree import Flag
+from phonewright.screen.words import quote
+from phonewright.store.requests import Request
+
+#: Keys that the system takes before any app sees them.
+SYSTEM_KEYS = frozenset(
+    {
+        Key.HOME,
+        Key.WAKE,
+        Key.SLEEP,
+        Key.POWER,
+        Key.VOLUME_UP,
+        Key.VOLUME_DOWN,
+        Key.MUTE,
+        Key.PLAY_PAUSE,
+        Key.NEXT,
+        Key.PREVIOUS,
+    }
+)
+# Vendors change the package and the class, but keep the end of the id.
+_PERMISSION_BUTTON = re.compile(r"permission_(allow|deny|no_upgrade)\w*button\w*")
+_PERMISSION_DIALOG = "permission dialog"
+
+
+class PolicyEnforcer:
+    def __init__(self, home: Home, device: Device, lease: Lease, restrictions: Restrictions) -> None:
+        self._home, self._device, self._restrictions = home, device, restrictions
+        self.rules = Rules(Policy(mode="observe"))
+        self.hooks = Hooks()
+        self.reader = ScreenReader(
+            home, device, lease, self.access, lambda cost, seconds: self.hooks.spent(cost, seconds)
+        )
+        self.consent = Consent(home, device.serial, self.reader)
+        self.fields = FieldRules(home, device.serial, self.reader)
+        self.budget = Budget(home.store, device.serial, restrictions)
+
+    def refresh(self) -> Policy:
+        self.rules = self._restrictions.over(self._home.policy())
+        return self.rules.policy
+
+    def narrow(self, restriction: Restriction) -> None:
+        self._restrictions.add(restriction, self._home.policy())
+
+    def access(self, app: str) -> Access:
+        return self._home.apps.of(app, self.rules, self._device.system_surfaces)
+
+    def admit(self, app: str) -> None:
+        """Raises unless the app may be read and driven."""
+        access = self.access(app)
+        if access == "blocked":
+            raise AppBlocked(f"The owner has blocked {app}.", "Press Home or open another app.")
+        if access == "excluded":
+            allowed = " and ".join(", ".join(apps) or "no app" for apps in self.rules.app_lists) or "known apps"
+            raise AppNotAllowed(
+                f"{app or 'An unknown app'} is outside this work, which is limited to {allowed}.",
+                "Open an allowed app.",
+            )
+        if access == "unasked":
+            self.consent.for_app(app, self.rules.policy)
+
+    def check_may_act(self) -> None:
+        if self.rules.mode == "observe":
+            raise ObserveOnly(
+                "The mode is observe, so nothing is sent to the phone.", "Only the owner can change that."
+            )
+        self.budget.check(self.rules.policy)
+
+    def clear(
+        self,
+        screen: Screen,
+        what: Input,
+        log: Callable[[str], None],
+        field: Element | None = None,
+        typed: str = "",
+        objection: str = "",
+        caution: str | None = None,
+    ) -> Request | None:
+        """Raises unless the input may be sent. Returns the owner's grant where it took one.
+
+        An `objection` says that a routine's text or command lies outside what was approved. A `caution` is the
+        caller's own reason for asking.
+        """
+        if isinstance(what, Launch):
+            self.admit(what.app)
+        elif isinstance(what, OpenLink):
+            self.check_link(what.url)
+            # An app that has yet to be asked about pauses on arrival instead.
+            if (app := self._device.app_for_link(what.url)) and self.access(app) in ("blocked", "excluded"):
+                self.admit(app)
+        elif isinstance(what, Command):
+            self._check_command(what.line)
+        elif not (isinstance(what, Wake | HideKeyboard) or (isinstance(what, Press) and what.key in SYSTEM_KEYS)):
+            self.admit(screen.app)
+            self._leave_permissions_to_owner(screen)
+            self.fields.check_input(screen, what, field)
+        if objection and isinstance(what, Text | Command):
+            log(f"risky: {objection}")
+            return self.consent.for_input(screen, what, Risk(objection, field), self.rules.policy, typed)
+        risk = risk_of(screen, self.reader.unmasked(screen), what, lexicon(self.rules.policy.risk), field)
+        if risk is None and field is None and isinstance(what, Touch | Stroke):
+            risk = self.hooks.remembered_risk(lexicon(self.rules.policy.risk))
+        if caution and isinstance(what, Touch):
+            reasons = [*([risk.reason] if risk else []), f"the caller marks it as sensitive: {quote(caution)}"]
+            risk = replace(risk or Risk("", element_at(screen, what.point)), reason=", and ".join(reasons))
+            return self.decide(screen, what, risk, log, must_ask=True)
+        return self.decide(screen, what, risk, log, typed) if risk else None
+
+    def decide(
+        self,
+        screen: Screen,
+        what: Input,
+        risk: Risk,
+        log: Callable[[str], None],
+        typed: str = "",
+        must_ask: bool = False,
+    ) -> Request | None:
+        log(f"risky: {risk.reason}")
+        policy, scope = self.rules.policy, self.hooks.scope
+        if risk.blind:
+            screen = ocr_overlay.without_text(screen)
+        if scope and isinstance(what, Command) and what.line in scope.commands:
+            log(f"allowed: the owner approved {scope.routine} with this command in it")
+            return None
+        if self.hooks.doubt:
+            risk = Risk(f"{risk.reason}, and {self.hooks.doubt}", risk.control, risk.blind)
+            return self.consent.for_input(screen, what, risk, policy, typed)
+        # A dump that failed is not an app without a tree: a payment page's countdown does that.
+        if risk.blind and not (must_ask or screen.unreadable) and self._home.apps.may_tap_blind(screen.app):
+            log("allowed: the owner allows blind taps in this app")
+            return None
+        if self.rules.mode == "autonomous" and not must_ask:
+            if self._device.is_virtual():
+                log("allowed: autonomous mode on a virtual phone")
+                return None
+            risk = Risk(f"{risk.reason} (autonomous mode is only for virtual phones)", risk.control, risk.blind)
+        if (grant := self.consent.for_input(screen, what, risk, policy, typed, scope)) is None:
+            log("allowed: the owner's standing consent")
+        return grant
+
+    def clear_change(self, change: ApprovalSpec, log: Callable[[str], None]) -> Request | None:
+        if change.asks == "never":
+            return None
+        log(f"risky: {change.reason}")
+        if change.asks == "guarded" and self.rules.mode == "autonomous" and self._device.is_virtual():
+            log("allowed: autonomous mode on a virtual phone")
+            return None
+        return self.consent.for_change(change)
+
+    def check_link(self, url: str) -> None:
+        scheme = re.fullmatch(r"([a-z][a-z0-9+.-]*):[^\x00-\x1f]+", url, re.I)
+        if scheme is None:
+            raise UsageError("That is not a link.", "Start it with its scheme, as in https://example.com.")
+        if scheme[1].lower() not in ("http", "https", *self.rules.policy.link_schemes):
+            raise LinkNotAllowed(
+                f"{scheme[1]}: links are not allowed.", "The owner can add the scheme to link_schemes in policy.toml."
+            )
+        forbidden_numbers.refuse_forbidden(unquote_plus(url))
+
+    def _leave_permissions_to_owner(self, screen: Screen) -> None:
+        if not is_permission_dialog(screen):
+            if any(request.subject == _PERMISSION_DIALOG for request in self._home.requests.open()):
+                self._home.requests.withdraw("handoff", self._device.serial, _PERMISSION_DIALOG)
+            return
+        asked = " ".join(element.name for element in screen.elements if not element.is_control)
+        while True:
+            # A finished handoff returns; with the dialog still there, the next round asks again.
+            self.consent.for_hand(f"Answer the phone's permission dialog: {asked}", screen, _PERMISSION_DIALOG)
+
+    def _check_command(self, line: str) -> None:
+        check_command(line)
+        forbidden_numbers.refuse_forbidden(line)
+        if self.rules.app_lists:
+            raise AppNotAllowed("This work is limited to certain apps, and a shell command cannot be.")
+        for word in re.findall(r"\w+(?:\.\w+)+", re.sub(r"""["'\\]""", "", line)):
+            if self.rules.blocks(word):
+                raise AppBlocked(f"The owner has blocked {word}.")
+
+
+class OwnersEnforcer(PolicyEnforcer):
+    """For the owner's own hand, so there is nobody else to ask. What a routine could never do is still refused."""
+
+    def access(self, app: str) -> Access:
+        return "allowed" if (access := super().access(app)) == "unasked" else access
+
+    def check_may_act(self) -> None:
+        """The mode and the budgets are for agents."""
+
+    def decide(
+        self,
+        screen: Screen,
+        what: Input,
+        risk: Risk,
+        log: Callable[[str], None],
+        typed: str = "",
+        must_ask: bool = False,
+    ) -> None:
+        log(f"risky: {risk.reason}")
+
+    def clear_change(self, change: ApprovalSpec, log: Callable[[str], None]) -> None:
+        log(f"risky: {change.reason}")
+
+
+def is_permission_dialog(screen: Screen) -> bool:
+    is_controller = screen.app.endswith(".permissioncontroller")
+    return is_controller or any(Flag.PERMISSION in n.flags or _PERMISSION_BUTTON.fullmatch(n.id) for n in screen.nodes)

@@ -1,0 +1,98 @@
+"""What fields may hold: no card or government number, and no secret that is being edited."""
+
+import json
+import re
+from contextlib import suppress
+
+from phonewright.devices.inputs import (
+    Input,
+    Key,
+    Press,
+    Text,
+    Touch,
+)
+from phonewright.errors import (
+    ForbiddenNumber,
+    Refused,
+    SecretError,
+)
+from phonewright.gate.home import Home
+from phonewright.gate.risk import twin
+from phonewright.gate.screen_reader import ScreenReader
+from phonewright.policy import forbidden_numbers
+from phonewright.policy.secrets.masking import is_marked
+from phonewright.screen.element import Element
+from phonewright.screen.model import Screen
+from phonewright.screen.tree import Flag, Role
+
+_EDITING_KEYS = (Key.DELETE, Key.LEFT, Key.RIGHT)
+
+
+class FieldRules:
+    def __init__(self, home: Home, serial: str, reader: ScreenReader) -> None:
+        self._home, self._serial, self._reader = home, serial, reader
+
+    def check_typing(self, screen: Screen, field: Element | None, text: str, *, append: bool) -> None:
+        """Refuse a forbidden number, whole or as the last of its pieces."""
+        if field and append and is_marked(field.value):
+            raise _holds_a_secret()
+        store, cipher, serial = self._home.store, self._home.cipher, self._serial
+        place = [screen.app, screen.activity]
+        stored = store.fact("typed_digits", serial)
+        unseen: dict[str, str] = {}
+        # Sealed under a key that has since been lost, it would stop all typing for good.
+        with suppress(SecretError):
+            then, typed = json.loads(cipher.unseal(stored.encode())) if stored else (None, {})
+            unseen = typed if then == place else {}
+        screen = self._reader.unmasked(screen)
+        field = twin(field, screen) or field
+
+        def key(element: Element | None) -> str:
+            return repr(element and (element.id, element.box.left, element.own_name))
+
+        def content(element: Element | None) -> str:
+            """Where the screen cannot show what a field holds, what was typed there stands in."""
+            is_hidden = element is None or (Flag.PASSWORD in element.flags and element.value)
+            return unseen.get(key(element), "") if is_hidden else element.value if element else ""
+
+        whole = (content(field) if append or field is None else "") + text
+        # A customer number and the PIN beneath it are two numbers, though one time in ten they add up to a card's.
+        is_password = field is not None and Flag.PASSWORD in field.flags
+        alike = [e for e in screen.elements if e.role is Role.FIELD and (Flag.PASSWORD in e.flags) == is_password]
+        pieces = [whole if each is field else content(each) for each in alike]
+        label = _label(field) if field else ""
+        kind = forbidden_numbers.forbidden_kind(text, label) or forbidden_numbers.forbidden_kind(whole, label)
+        if kind := kind or (forbidden_numbers.forbidden_in_pieces(pieces) if text else None):
+            raise forbidden_numbers.refusal(kind)
+        if field is None or Flag.PASSWORD in field.flags:
+            unseen[key(field)] = whole[-40:] if re.fullmatch(r"[\d\s-]+", text) else ""
+            store.set_fact("typed_digits", serial, cipher.seal(json.dumps([place, unseen])).decode())
+
+    def check_input(self, screen: Screen, what: Input, field: Element | None) -> None:
+        focused = screen.focused_field
+        if isinstance(what, Press) and what.key in _EDITING_KEYS and focused and is_marked(focused.value):
+            raise _holds_a_secret()
+        only_focuses = isinstance(what, Touch) and field is not None
+        if isinstance(what, Text) or only_focuses or what == Press(Key.BACK):
+            return
+        # A paste or an app's own keypad cannot be seen coming, so a number that got in is never submitted.
+        fields = [element for element in self._reader.unmasked(screen).elements if element.role is Role.FIELD]
+        kinds = (forbidden_numbers.forbidden_kind(each.value, _label(each)) for each in fields)
+        if kind := forbidden_numbers.forbidden_in_pieces([each.value for each in fields]) or next(
+            filter(None, kinds), None
+        ):
+            raise ForbiddenNumber(
+                f"A field on this screen holds {kind}, so nothing here will be pressed.",
+                "Clear the field, go back, or ask the owner to finish this screen with request_human.",
+            )
+
+
+def _label(field: Element) -> str:
+    return f"{field.name} {field.label} {field.neighbour} {field.id}"
+
+
+def _holds_a_secret() -> Refused:
+    # Changed by a character, the rest of the value would no longer be recognised, and would show.
+    return Refused(
+        "That field holds a secret or a code, which cannot be edited in place.", "Clear it, or type over it."
+    )

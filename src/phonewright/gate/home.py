@@ -1,0 +1,77 @@
+"""The one place that wires together what lives in a home folder."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Self
+
+from phonewright.config import Settings
+from phonewright.inbox.inbox import Inbox
+from phonewright.policy.app_access import AppAccess
+from phonewright.policy.approvals.notices import Notices
+from phonewright.policy.approvals.passphrase import Passphrase
+from phonewright.policy.file import load_policy
+from phonewright.policy.rules import Policy
+from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, secret_mark
+from phonewright.policy.secrets.vault import Vault
+from phonewright.store.cipher import Cipher
+from phonewright.store.database import Store
+from phonewright.store.recordings import Recordings
+from phonewright.store.requests import Question, Request, Requests
+from phonewright.store.routine_approvals import RoutineApprovals
+from phonewright.store.screens import Screens
+from phonewright.store.servers import Servers
+from phonewright.store.trace import Trace
+
+
+class Home:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = store = Store(settings.home)
+        self.cipher = Cipher(store)
+        self.screens = Screens(store)
+        self.trace = Trace(store, self.screens, settings)
+        self.recordings = Recordings(store)
+        self.routine_approvals = RoutineApprovals(store)
+        self.requests = Requests(store)
+        self.servers = Servers(store)
+        self.vault = Vault(store, self.cipher)
+        self.notices = Notices(self.vault)
+        self.apps = AppAccess(store)
+        self.passphrase = Passphrase(store)
+        self.inbox = Inbox(store, self.cipher)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def policy(self) -> Policy:
+        return load_policy(self.settings.home)
+
+    def scrubber(self, more_codes: Iterable[str] = ()) -> Scrubber:
+        codes = dict.fromkeys([*self.inbox.values(), *more_codes], CODE_MARK)
+        return Scrubber(codes | {value: secret_mark(name) for value, name in self.vault.values().items()})
+
+    def ask(self, question: Question, details: dict[str, Any]) -> Request:
+        """Put a new question to the owner. It is stored before anyone is told, so a failed notice loses nothing."""
+        # A path, a package or a digest that happens to hold a secret's letters must stay usable.
+        ours = {name: value for name, value in details.items() if name in ("app", "screenshot") or name[0] == "_"}
+        return self.announce(self.requests.add(question, self.scrubber().data(details) | ours))
+
+    def announce(self, request: Request) -> Request:
+        """Send the notice for an open request, unless one has already gone."""
+        if request.state == "open" and not request.notified:
+            answer = f"Answer with: phonewright approve {request.id} (or deny)"
+            lines = [*([f"Phone: {request.serial}"] if request.serial else []), *request.lines(), answer]
+            # It holds no token: whoever reads the notice still has to be signed in.
+            lines += [f"{url}/panel/requests/{request.id}"] if (url := self.servers.url()) else []
+            if any(self.notices.send(f"Phonewright: {request.title}", "\n".join(lines))):
+                self.requests.mark_notified(request)
+        return request
+
+    def check_mail(self, max_age: float) -> None:
+        if stored := self.vault.credential("mailbox"):
+            from phonewright.inbox.mail import Mailbox, fetch_mail
+
+            self.inbox.add(fetch_mail(Mailbox(**json.loads(stored)), max_age))

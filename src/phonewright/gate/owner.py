@@ -1,0 +1,110 @@
+"""What only the owner may do. No verb, tool or routine reaches this module."""
+
+import time
+from collections.abc import Callable
+
+from phonewright.errors import BadPolicy, RequestError
+from phonewright.gate.home import Home
+from phonewright.policy.rules import Policy
+from phonewright.store.consents import Consents, StandingConsent
+from phonewright.store.requests import Request
+
+
+class Owner:
+    """Having one is the proof: it cannot be made without the passphrase, once that is set."""
+
+    def __init__(self, home: Home, ask_passphrase: Callable[[], str]) -> None:
+        if home.passphrase.is_set:
+            home.passphrase.check(ask_passphrase())
+        self.home = home
+
+    @classmethod
+    def signed_in(cls, home: Home) -> "Owner":
+        """For the panel, whose token and links were themselves given only to an `Owner`."""
+        owner = cls.__new__(cls)
+        owner.home = home
+        return owner
+
+    def answer(self, request_id: str, *, yes: bool, always: bool = False) -> Request:
+        home = self.home
+        with home.store.transaction(durable=True):
+            request = home.requests.answer(request_id, yes=yes, lasts_seconds=self._answer_lasts(yes=yes))
+            treeless_app = _treeless_app(request)
+            standing = request.details.get("_standing")
+            if always and not (treeless_app or standing):
+                raise RequestError(
+                    "--always is only for a routine's unchanged risky step, or for taps in an app that has no tree.",
+                    "Approve it without.",
+                )
+            if request.kind == "app" and yes:
+                self.allow_app(request.subject)
+            elif request.kind == "app":
+                home.apps.revoke(request.subject)
+            elif request.kind == "routine":
+                (home.routine_approvals.grant if yes else home.routine_approvals.revoke)(
+                    request.subject, request.binding
+                )
+            elif treeless_app and not yes:
+                home.apps.forbid_blind_taps(treeless_app)
+            elif standing:
+                routine, digest, key = standing
+                consent = StandingConsent(routine, digest, key, [request.title, *request.lines()])
+                if always:
+                    Consents(home.store).give(consent)
+                elif not yes:
+                    Consents(home.store).take_back(consent)
+            elif always:
+                home.apps.allow(treeless_app, blind_taps=True)
+        return request
+
+    def allow_app(self, app: str, *, blind_taps: bool = False) -> None:
+        """Also answers whoever is waiting for that."""
+        with self.home.store.transaction(durable=True):
+            self.home.apps.allow(app, blind_taps=blind_taps)
+            self._grant_open(lambda request: request.kind == "app" and request.subject == app.lower())
+            self._grant_open(lambda request: blind_taps and _treeless_app(request) == app.lower())
+
+    def revoke_app(self, app: str) -> None:
+        with self.home.store.transaction(durable=True):
+            self.home.apps.revoke(app)
+            self.home.requests.withdraw("app", None, app.lower())
+
+    def approve_routine(self, name: str, digest: str) -> None:
+        self.home.routine_approvals.grant(name, digest)
+        self._grant_open(lambda request: (request.kind, request.subject, request.binding) == ("routine", name, digest))
+
+    def take_over(self, serial: str) -> None:
+        """Until it is handed back, no agent drives or reads this phone."""
+        with self.home.store.transaction(durable=True):
+            self.home.store.set_fact("takeover", serial, time.time())
+            self.home.store.set_fact("last_takeover", serial, time.time())
+            self.home.store.change("DELETE FROM holds WHERE serial = ?", serial)
+
+    def pause(self, serial: str, *, paused: bool) -> None:
+        """Agents may still read a paused phone. Their next input waits."""
+        self.home.store.set_fact("paused", serial, time.time() if paused else None)
+
+    def hand_back(self, serial: str) -> None:
+        """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
+        with self.home.store.transaction(durable=True):
+            self.pause(serial, paused=False)
+            self.home.store.set_fact("takeover", serial, None)
+            self._grant_open(lambda request: request.kind == "handoff" and request.serial == serial)
+
+    def _answer_lasts(self, *, yes: bool) -> float:
+        try:
+            return self.home.policy().approval_minutes * 60
+        except BadPolicy:
+            if yes:
+                raise
+            # The owner can always say no.
+            return Policy().approval_minutes * 60
+
+    def _grant_open(self, matches: Callable[[Request], bool]) -> None:
+        for request in filter(matches, self.home.requests.open()):
+            self.answer(request.id, yes=True)
+
+
+def _treeless_app(request: Request) -> str:
+    """The app in which a blind tap was asked for. Empty for any other request, and where the app is unknown."""
+    return str(request.details["app"]).lower() if request.details.get("treeless") else ""

@@ -1,0 +1,93 @@
+"""The owner's changes to the set-up, with the checks that the command line and the panel share."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from phonewright.devices.protocol import App, Message
+from phonewright.errors import UsageError
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.inbox.webhooks import Service, checked_key
+from phonewright.policy.rules import Rules, lists
+
+if TYPE_CHECKING:
+    from phonewright.inbox.mail import Mailbox
+
+_IDENTITY = {"number": (r"\+?[\d\s().-]{5,24}", "a phone number"), "email": (r"[^@\s]+@[^@\s]+\.[^@\s]+", "an address")}
+
+
+def checked_package(name: str) -> str:
+    if "." not in name or not all(char.isalnum() or char in "._-" for char in name):
+        raise UsageError(f"{name!r} is not a package name such as com.example.bank.", "`phonewright apps` lists them.")
+    return name.lower()
+
+
+def app_listing(home: Home, installed: Iterable[App]) -> list[dict[str, Any]]:
+    """Those apps, and any others that the owner has allowed."""
+    rules = Rules(home.policy())
+    names = dict.fromkeys([*home.apps.allowed(), *rules.policy.allowed_apps], "")
+    names |= {app.package: "".join(app.names[:1]) for app in installed}
+    return [
+        {
+            "package": app,
+            "name": name,
+            "access": home.apps.of(app, rules, tuple),
+            "blind_taps": home.apps.may_tap_blind(app),
+        }
+        for app, name in sorted(names.items())
+    ]
+
+
+def allow_app(owner: Owner, package: str, *, blind_taps: bool) -> str:
+    if Rules(owner.home.policy()).blocks(checked_package(package)):
+        raise UsageError(f"{package} is blocked by the policy.", "Take it out of blocked_apps in policy.toml first.")
+    owner.allow_app(package, blind_taps=blind_taps)
+    return f"{package} is allowed{', blind taps included' * blind_taps}."
+
+
+def revoke_app(owner: Owner, package: str) -> str:
+    policy = owner.home.policy()
+    owner.revoke_app(checked_package(package))
+    if lists(policy.allowed_apps, package):
+        raise UsageError(f"{package} is still allowed by the policy.", "Take it out of allowed_apps in policy.toml.")
+    caution = "" if policy.ask_before_apps else " Agents can still open it, because ask_before_apps is off."
+    return f"{package} is no longer on the list.{caution}"
+
+
+def set_identity(owner: Owner, given: Mapping[str, str]) -> None:
+    """An empty value removes one."""
+    for name, value in given.items():
+        shape, kind = _IDENTITY[name]
+        if value.strip() and not re.fullmatch(shape, value.strip()):
+            raise UsageError(f"{value.strip()!r} does not look like {kind}.")
+    for name, value in given.items():
+        owner.home.store.set_fact("identity", name, value.strip() or None)
+
+
+def pass_on_message(owner: Owner, text: str, sender: str) -> bool:
+    """Whether it held a one-time code. The bare code will do."""
+    is_bare = re.fullmatch(r"\s*(?=.*\d)[\w-]{4,10}\s*|[\d\s-]{4,12}", text)
+    message = Message(secrets.token_hex(8), sender, f"Verification code: {text}" if is_bare else text, age=0)
+    return bool(owner.home.inbox.add([message]))
+
+
+def set_webhook(owner: Owner, service: Service, key: str | None) -> None:
+    owner.home.vault.set_credential(f"webhook:{service}", None if key is None else checked_key(service, key))
+
+
+def new_forwarder_token(owner: Owner) -> str:
+    set_webhook(owner, "sms", token := f"pw_sms_{secrets.token_urlsafe(24)}")
+    return token
+
+
+def set_mailbox(owner: Owner, mailbox: "Mailbox | None") -> None:
+    """It is kept only once it has been signed in to."""
+    from phonewright.inbox.mail import fetch_mail
+
+    if mailbox:
+        fetch_mail(mailbox, max_age=1)
+    owner.home.vault.set_credential("mailbox", json.dumps(asdict(mailbox)) if mailbox else None)

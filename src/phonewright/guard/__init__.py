@@ -1,1 +1,0 @@
-"""What the owner decides, and the code that holds an agent to it."""

@@ -1,0 +1,1 @@
+"""The owner's rules: modes, apps, budgets, forbidden input, what is risky, approvals and secrets."""

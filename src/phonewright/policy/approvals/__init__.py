@@ -1,0 +1,1 @@
+"""Asking the owner: requests and their answers, notices, and the owner's passphrase."""

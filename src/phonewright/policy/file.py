@@ -1,0 +1,118 @@
+"""Reads policy.toml. It is read for every action, so an edit holds at once, and a broken file stops everything."""
+
+import difflib
+import re
+import tomllib
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from phonewright.errors import BadPolicy
+from phonewright.policy.risk.lexicon import WordLists
+from phonewright.policy.rules import Policy
+
+_REMEDY = "Nothing will be done until the owner corrects it; `phonewright policy` checks it."
+_MISNAMED = ("policy.toml.txt", "Policy.toml", "policy.yaml", "policy.yml", "policy.json")
+
+
+def policy_path(home: Path) -> Path:
+    return home / "policy.toml"
+
+
+def load_policy(home: Path) -> Policy:
+    path = policy_path(home)
+    if not path.exists() and not path.is_symlink():
+        # Going by the defaults would silently drop the limits that the owner believes to be in force.
+        if misnamed := next((home / name for name in _MISNAMED if (home / name).exists()), None):
+            raise BadPolicy(f"{misnamed} is not read: the policy is TOML, in a file named {path.name}.", _REMEDY)
+        return Policy()
+    try:
+        return _parse(path, path.read_bytes())
+    except OSError as error:
+        raise BadPolicy(f"{path} cannot be read: {error.strerror}.", _REMEDY) from None
+
+
+def policy_text(home: Path) -> str:
+    """The file as it stands, broken or not. Where there is none, one that explains each setting."""
+    path = policy_path(home)
+    source = path if path.exists() else files("phonewright.policy") / "policy_template.toml"
+    return source.read_bytes().decode("utf-8-sig", "replace")
+
+
+def save_policy(home: Path, text: str) -> None:
+    """A text that is not a policy changes nothing."""
+    path = policy_path(home).resolve()
+    _parse(Path(path.name), content := text.replace("\r\n", "\n").encode())
+    draft = path.with_suffix(".draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise BadPolicy(f"{path} cannot be written: {error.strerror}.", "Edit it on the computer.") from None
+
+
+@lru_cache(maxsize=8)
+def _parse(path: Path, content: bytes) -> Policy:
+    text = ""
+    try:
+        text = content.decode("utf-8-sig")
+        return Policy.model_validate(_plain_keys(tomllib.loads(text)))
+    except UnicodeDecodeError as error:
+        line, reason = content.count(b"\n", 0, error.start) + 1, "this is not UTF-8 text; save the file as UTF-8"
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
+        line = int(place[1]) if place and place[1] else len(text.rstrip().split("\n"))
+        reason = str(error).replace(place[0], "") if place else str(error)
+        if odd := re.search(r"[^\S \t\r\n]|\r(?!\n)|[\u200b-\u200f]", (text.split("\n")[line - 1] + "\n")):
+            reason += f"; the line holds the invisible character U+{ord(odd[0]):04X}"
+        reason += ' (TOML wants name = "text in straight quotes", a number, true, false or a ["list"])'
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = [part for part in first["loc"] if isinstance(part, str)][-1]
+        line, reason = _line_of(text, key), f"{key}: {first['msg'].removeprefix('Value error, ')}"
+        if isinstance(first["loc"][-1], int):
+            line = _line_of_item(text, line, str(first["input"]))
+        if first["type"] in ("int_type", "float_type"):
+            reason = f"{key} is a {'whole ' * (first['type'] == 'int_type')}number, written without quotes"
+        if first["type"] == "tuple_type":
+            reason = f'{key} is a list, written as ["one", "another"]'
+        if first["type"] == "model_type":
+            reason = f"{key} is a heading, written as [{key}]"
+        if first["type"] == "extra_forbidden":
+            reason = _unknown_key(key, in_table=len(first["loc"]) > 1)
+    except KeyError as error:
+        line, reason = _line_of(text, error.args[0]), f"{error.args[0]} is set twice"
+    raise BadPolicy(f"{path}, line {line}: {reason}.", _REMEDY, line=line)
+
+
+def _plain_keys(table: dict[str, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if (name := key.lower().replace("-", "_")) in plain:
+            raise KeyError(name)
+        plain[name] = _plain_keys(value) if isinstance(value, dict) else value
+    return plain
+
+
+def _unknown_key(key: str, *, in_table: bool) -> str:
+    if in_table and key in Policy.model_fields:
+        return f"{key} belongs above the [risk] heading"
+    if not in_table and key in WordLists.model_fields:
+        return f"{key} belongs under a [risk] heading"
+    known = list((WordLists if in_table else Policy).model_fields)
+    close = difflib.get_close_matches(key, known, n=1)
+    return f"there is no key {key}; " + (f"did you mean {close[0]}" if close else f"the keys are {', '.join(known)}")
+
+
+def _line_of(text: str, key: str) -> int:
+    sets_key = re.compile(rf"""^[^#]*?(?<![\w-]){re.escape(key).replace("_", "[-_]")}["']?\s*[=\].]""", re.I)
+    return max((number for number, line in enumerate(text.split("\n"), 1) if sets_key.match(line)), default=1)
+
+
+def _line_of_item(text: str, start: int, item: str) -> int:
+    """A list may run over many lines."""
+    lines = enumerate(text.lower().split("\n")[start - 1 :], start)
+    return next((number for number, line in lines if re.search(f"[\"']{re.escape(item.lower())}[\"']", line)), start)

@@ -1,0 +1,1 @@
+"""Secrets: stored by name, and masked in every screen and message."""

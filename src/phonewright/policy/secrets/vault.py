@@ -1,0 +1,175 @@
+"""Secrets by name, encrypted at rest."""
+
+import json
+import re
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
+
+from phonewright.errors import Refused, SecretError, UsageError
+from phonewright.policy.forbidden_numbers import refuse_forbidden
+from phonewright.policy.rules import lists
+from phonewright.store.cipher import Cipher
+from phonewright.store.database import Store
+
+if TYPE_CHECKING:
+    import pyotp
+
+#: A `credential` is Phonewright's own, such as a notifier's address. It is never listed or typed.
+Kind = Literal["text", "totp", "credential"]
+
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+_SHORTEST_TOTP_KEY = 10
+_ECHO_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class Secret:
+    name: str
+    kind: Kind
+    #: The only apps that it may be typed into; none means any.
+    apps: tuple[str, ...]
+    sealed: bytes = field(repr=False)
+
+
+class Vault:
+    def __init__(self, store: Store, cipher: Cipher) -> None:
+        self._store, self._cipher = store, cipher
+        self._opened: dict[bytes, str] = {}
+
+    def set(self, name: str, value: str, *, apps: Sequence[str] = (), totp: bool = False) -> None:
+        """A new value for a name keeps its apps unless others are given, so that changing a PIN does not unbind it."""
+        name = checked_name(name)
+        if not value.strip():
+            raise SecretError("The value is empty.", "Type it at the prompt, or pipe it to standard input.")
+        if re.search("[\x00-\x1f\x7f-\x9f]", value):
+            raise SecretError("The value holds a control character, which cannot be typed.", "Give one line of text.")
+        if totp:
+            _totp(value)
+        else:
+            refuse_forbidden(value)
+        apps = apps or next((each.apps for each in self.all() if each.name == name), ())
+        self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
+
+    def remove(self, name: str) -> None:
+        self._store.change("DELETE FROM secrets WHERE name = ?", self.get(name).name)
+
+    def all(self) -> list[Secret]:
+        rows = self._store.rows("SELECT * FROM secrets WHERE kind != 'credential' ORDER BY name")
+        return [Secret(row["name"], row["kind"], tuple(json.loads(row["apps"])), row["sealed"]) for row in rows]
+
+    def get(self, name: str) -> Secret:
+        known = self.all()
+        if secret := next((each for each in known if each.name == name.lower()), None):
+            return secret
+        # The name is not repeated: it may be the value, given by mistake.
+        names = ", ".join(each.name for each in known) or "none yet"
+        raise SecretError(
+            f"No secret has that name (there are: {names}).", "The owner adds one with `phonewright secret set NAME`."
+        )
+
+    def value_for(self, name: str, app: str) -> str:
+        """What to type into this app."""
+        secret = self.get(name)
+        if secret.apps and not lists(secret.apps, app):
+            raise Refused(
+                f"The secret {secret.name} is only for {', '.join(secret.apps)}, not {app or 'an unknown app'}.",
+                "Open the app that it belongs to.",
+            )
+        return _totp(self._value(secret)).now() if secret.kind == "totp" else self._value(secret)
+
+    def values(self) -> dict[str, str]:
+        """Each value with its name, for hiding them."""
+        values = {text: name for text, name, _ in self._echoes()}
+        for secret in self.all():
+            value = self._value(secret)
+            # Of a setup link, a screen shows only the key.
+            values[_totp(value).secret if secret.kind == "totp" else value] = secret.name
+        return values
+
+    def note_echo(self, name: str, text: str) -> None:
+        """Hide for a day what a field made of a secret, such as its digits alone."""
+        with self._store.transaction():
+            others = [echo for echo in self._echoes() if echo[0] != text]
+            self.set_credential("echoes", json.dumps([*others, (text, name, time.time())]))
+
+    def adopt(self, wanted: str, value: str, app: str) -> str:
+        """Keep a password that was typed during a recording, for that app alone. Nothing is overwritten."""
+        with self._store.transaction():
+            known = self.all()
+            for secret in known:
+                if self._value(secret) == value and (not secret.apps or lists(secret.apps, app)):
+                    return secret.name
+            taken = {secret.name for secret in known}
+            name = next(
+                name for n in range(1, len(taken) + 2) if (name := f"{wanted}_{n}" if n > 1 else wanted) not in taken
+            )
+            self._put(name, "text", [app.lower()] if app else [], value)
+        return name
+
+    def note_key(self, serial: str, at: float, digit: str) -> None:
+        """Keep a digit that was tapped on a PIN's keypad, until the recording on that phone ends."""
+        with self._store.transaction():
+            self.set_credential(f"keys {serial}", json.dumps([*self.noted_keys(serial).items(), (at, digit)]))
+
+    def noted_keys(self, serial: str) -> dict[float, str]:
+        """By the time of the tap."""
+        return dict(json.loads(self.credential(f"keys {serial}") or "[]"))
+
+    def credential(self, purpose: str) -> str | None:
+        row = self._store.row("SELECT sealed FROM secrets WHERE name = ?", f":{purpose}")
+        return self._open(row["sealed"]) if row else None
+
+    def set_credential(self, purpose: str, value: str | None) -> None:
+        if value is None:
+            self._store.change("DELETE FROM secrets WHERE name = ?", f":{purpose}")
+        else:
+            self._put(f":{purpose}", "credential", (), value)
+
+    def _echoes(self) -> list[tuple[str, str, float]]:
+        # Sealed with a key that has been lost, they must not stop the owner from starting again.
+        with suppress(SecretError):
+            stored = json.loads(self.credential("echoes") or "[]")
+            return [(text, name, at) for text, name, at in stored if time.time() - at < _ECHO_SECONDS]
+        return []
+
+    def _put(self, name: str, kind: Kind, apps: Sequence[str], value: str) -> None:
+        values = (name, kind, json.dumps(list(apps)), self._cipher.seal(value))
+        self._store.change("REPLACE INTO secrets VALUES (?, ?, ?, ?)", *values)
+
+    def _value(self, secret: Secret) -> str:
+        try:
+            return self._open(secret.sealed)
+        except SecretError as error:
+            raise SecretError(f"The secret {secret.name} is unreadable. {error.message}", error.remedy) from None
+
+    def _open(self, sealed: bytes) -> str:
+        if sealed not in self._opened:
+            self._opened[sealed] = self._cipher.unseal(sealed)
+        return self._opened[sealed]
+
+
+def checked_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        # The name is not repeated: it may be NAME=VALUE.
+        raise UsageError("That cannot name a secret.", "Use letters, digits, dots, dashes and underscores.")
+    return name.lower()
+
+
+def _totp(seed: str) -> "pyotp.TOTP":
+    import pyotp
+
+    # The service chose the key's length, and the owner can do nothing about it.
+    warnings.filterwarnings("ignore", r"Loaded a \d+-bit OTP secret")
+    with suppress(ValueError):
+        # Without its label, which pyotp rejects where a service spells its own name in two ways.
+        link = urlsplit(seed.strip())._replace(path="/").geturl()
+        maker = pyotp.parse_uri(link) if "://" in seed else pyotp.TOTP(re.sub(r"[\s-]", "", seed))
+        # Many a short password is valid base32.
+        if isinstance(maker, pyotp.TOTP) and maker.interval > 0 and len(maker.byte_secret()) >= _SHORTEST_TOTP_KEY:
+            return maker
+    raise SecretError("That is not a TOTP key.", "Give the base32 setup key, or the otpauth://totp/ link.")

@@ -1,0 +1,92 @@
+"""What a run had to do differently, and the new version that would do it from the start."""
+
+import base64
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from phonewright.routines.memory import Memory, RecordedTarget
+from phonewright.routines.rewrite import Rewriter
+from phonewright.routines.script import call
+
+
+@dataclass
+class Patch:
+    """Steps that someone made where the routine's own no longer worked."""
+
+    #: The lines of the statements that it takes the place of. With none, it goes before its repair's line.
+    replaces: list[int]
+    lines: list[str]
+    memory: Memory
+    images: dict[str, bytes]
+    #: The places, in the run's memory, of what those statements aimed at.
+    forgets: list[int]
+
+    def to_json(self) -> dict[str, Any]:
+        images = {name: base64.b64encode(png).decode() for name, png in self.images.items()}
+        return vars(self) | {"memory": self.memory.dumps(), "images": images}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Patch":
+        images = {name: base64.b64decode(png) for name, png in stored["images"].items()}
+        memory = Memory.loads(stored["memory"], "A stored repair")
+        return cls(stored["replaces"], stored["lines"], memory, images, stored["forgets"])
+
+
+@dataclass
+class Repair:
+    kind: Literal["target", "checkpoint", "pop-up", "step"]
+    line: int
+    message: str
+    #: The place, in the run's memory, of the sighting that `new` supersedes.
+    replaces: int | None
+    #: As it is today, under the selector that finds it today.
+    new: RecordedTarget | None
+    #: The direction in which it had to be scrolled to.
+    scrolled: str | None = None
+    #: "proposed" has not been acted on. A tap is "unconfirmed" until the next checkpoint, and "doubted" if that fails.
+    state: Literal["proposed", "unconfirmed", "confirmed", "doubted"] = "proposed"
+    patch: Patch | None = None
+
+    def report(self) -> dict[str, Any]:
+        return {"kind": self.kind, "line": self.line, "message": self.message, "state": self.state}
+
+    def to_json(self) -> dict[str, Any]:
+        new = self.new and Memory([self.new]).dumps()
+        patch = self.patch and self.patch.to_json()
+        return self.report() | {"replaces": self.replaces, "scrolled": self.scrolled, "new": new, "patch": patch}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Repair":
+        repair = cls(**stored)
+        repair.new = stored["new"] and Memory.loads(stored["new"], "A stored repair").targets[0]
+        repair.patch = Patch.from_json(stored["patch"]) if stored.get("patch") else None
+        return repair
+
+
+def repaired(code: str, memory: Memory, repairs: Sequence[Repair]) -> tuple[str, Memory]:
+    rewriter, targets = Rewriter(code), list(memory.targets)
+    forgotten = {at for repair in repairs if repair.patch for at in repair.patch.forgets}
+    for repair in repairs:
+        # In a loop, the same line may have been mended on each round.
+        if repair.patch and not rewriter.has_removed(repair.line):
+            rewriter.insert_before(repair.line, *repair.patch.lines)
+            rewriter.remove(*repair.patch.replaces)
+            targets += repair.patch.memory.targets
+        if repair.new is None:
+            continue
+        selector = repair.new.selector
+        if repair.replaces is None:
+            tap = call("tap", **selector.to_json())
+            rewriter.insert_before(repair.line, f"if {call('exists', **selector.to_json())}:", f"    {tap}")
+            continue
+        old = memory.targets[repair.replaces]
+        is_written = selector == old.selector or rewriter.reselect(repair.line, old.verb, old.selector, selector)
+        kept: dict[str, Any] = {} if is_written else {"selector": old.selector, "found_by": selector}
+        targets[repair.replaces] = dataclasses.replace(repair.new, **kept)
+        # A selector that is computed may be another on the next run, and scrolling to this one would then be wrong.
+        if repair.scrolled and not selector.nth and rewriter.has_literal(repair.line, old.verb, old.selector):
+            way = {"direction": repair.scrolled} if repair.scrolled != "down" else {}
+            rewriter.insert_before(repair.line, call("scroll_until", **selector.to_json(), **way))
+    return str(rewriter), Memory([each for at, each in enumerate(targets) if at not in forgotten]).for_any_line()

@@ -1,0 +1,216 @@
+"""Starts and stops a recording, which makes a routine of a stretch of the trace."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from phonewright.actions.base import ACTIONS
+from phonewright.actions.typing import secret_name
+from phonewright.errors import RoutineError, UsageError
+from phonewright.gate.home import Home
+from phonewright.inbox.codes import mentions_code
+from phonewright.routines.library import Library
+from phonewright.routines.record.intents import with_keys_as_secrets
+from phonewright.routines.record.writer import Writer
+from phonewright.routines.routine import Content, Routine, checked_name
+from phonewright.routines.script import Param, Script
+from phonewright.routines.steps import TYPING, Step, steps_of
+from phonewright.screen.widgets.keypads import secret_prompt
+from phonewright.screen.words import fold, quote
+from phonewright.store.trace import Entry
+
+_LONGEST_REASON = 400
+_SHORTEST_PIN = 4
+#: These are worth a routine though they may send nothing.
+_AIMS = ("read_text", "set_value")
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    content: Content
+    #: Where a replay may not do what was done.
+    warnings: list[str]
+    #: The steps that were tried, and are not known to have happened.
+    missing: list[str]
+    #: The names, files and days that were tapped, any of which can be made a parameter.
+    tapped: list[str]
+
+
+def start_recording(home: Home, serial: str, name: str) -> None:
+    home.recordings.start(serial, checked_name(name))
+
+
+def stop_recording(
+    home: Home,
+    serial: str,
+    params: Mapping[str, str] | None = None,
+    *,
+    names: Mapping[str, str] | None = None,
+    incomplete: bool = False,
+) -> tuple[Routine, list[str]]:
+    """The routine, and the warnings about it. The recording goes on if it cannot be saved, so that nothing is lost.
+
+    `params` makes parameters of values that were typed, set or tapped, and `names` renames the others.
+    An `incomplete` one is saved too, and asks the owner to do each missing step by hand.
+    """
+    draft = recorded_so_far(home, serial, params, names)
+    if draft.missing and not incomplete:
+        raise RoutineError(
+            f"The recording of {draft.name} lacks a step, so it was not saved. {' '.join(draft.missing)}",
+            "It goes on: finish that step, then stop again. Or have each run leave it to the owner, with "
+            "`phonewright routine stop --incomplete`, or drop it with `phonewright routine stop --discard`.",
+            missing=draft.missing,
+        )
+    draft = recorded_so_far(home, serial, params, names, keeps_pins=True)
+    routine = Library(home).add(draft.name, draft.content)
+    home.recordings.end(serial)
+    return routine, [*(f"Each run leaves a step to the owner. {each}" for each in draft.missing), *draft.warnings]
+
+
+def recorded_so_far(
+    home: Home,
+    serial: str,
+    params: Mapping[str, str] | None = None,
+    names: Mapping[str, str] | None = None,
+    *,
+    keeps_pins: bool = False,
+) -> Draft:
+    """Only one that `keeps_pins` stores those that were tapped out as secrets."""
+    recording = home.recordings.on(serial)
+    if recording is None:
+        raise RoutineError(f"{serial} is not recording.", "Start with `phonewright routine record NAME`.")
+    entries = home.trace.since(serial, recording.after_entry)
+    steps = steps_of(home, entries, with_reads=True)
+    if not any(step.entry.status == "done" and (step.entry.touched or step.verb in _AIMS) for step in steps):
+        raise RoutineError(
+            f"Nothing has been done on {serial} since the recording of {recording.name} began.",
+            "Do the task first, or drop the recording with `phonewright routine stop --discard`.",
+        )
+    steps = with_keys_as_secrets(_without_icon_search(steps), home.vault.noted_keys(serial))
+    unprompted = [step for step in steps if _is_pin(step) and step.before and not secret_prompt(step.before)]
+    steps = [_as_secret(home, step, keeps=keeps_pins) if "pin" in step.entry.action else step for step in steps]
+    lacking = _lacking(entries, steps)
+    by_hand = [Step(replace(each, status="done", action=_by_hand(each), targets=[]), None, []) for each in lacking]
+    done = [step for step in steps if step.entry.status == "done" and "private_key" not in step.entry.action]
+    writer = Writer(home, Script(names=names or {}, chosen=_checked(params or {})))
+    writer.write(sorted([*done, *by_hand], key=lambda step: step.entry.id or 0))
+    _check_names(writer.script)
+    tapped = [each.selector for each in writer.memory.targets if each.verb not in (*TYPING, "checkpoint")]
+    values = {fold(value) for value in writer.script.params.values()}
+    words = list(dict.fromkeys(text for each in tapped for text in each.words if fold(text) not in values))
+    _check_used(writer.script, words)
+    if unprompted:
+        writer.warnings.append("Digits on a keypad that does not say what it is for are kept as a secret.")
+    if any(entry.action["action"] == "by_hand" for entry in entries):
+        writer.warnings.append("What the owner did by hand is left out.")
+    content = Content(str(writer.script), writer.memory.dumps(), writer.images)
+    warnings = [each[0].upper() + each[1:] for each in writer.warnings]
+    return Draft(recording.name, content, warnings, [_why_missing(each) for each in lacking], words)
+
+
+def _lacking(entries: Sequence[Entry], steps: list[Step]) -> list[Entry]:
+    """The steps that waited for the owner or were not confirmed, unless the very next one made them good."""
+    lacking = [step.entry for step in steps if "private_key" in step.entry.action]
+    inputs = [each for each in entries if not each.preparatory and _is_a_step(each)]
+    for entry, following in zip(inputs, [*inputs[1:], None], strict=True):
+        is_tried_again = following is not None and _is_alike(entry, following)
+        if entry.status != "done" and not is_tried_again and entry not in lacking:
+            lacking.append(entry)
+    return lacking
+
+
+def _is_a_step(entry: Entry) -> bool:
+    """A scroll that found nothing is only a look, and what failed or was refused outright did nothing."""
+    kind = ACTIONS.get(entry.action["action"])
+    if kind is None or entry.action["action"].startswith("scroll") or entry.action["action"] == "hide_keyboard":
+        return False
+    return (kind.writes or entry.action["action"] == "request_human") and entry.status in ("done", "pending", "unknown")
+
+
+def _is_alike(entry: Entry, following: Entry) -> bool:
+    """The same call. One that had to wait may also come back by another selector, with the owner's yes."""
+    verbs = {entry.action["action"], following.action["action"]}
+    if verbs <= {*TYPING, "set_value"}:
+        aims = [(each.action.get("selector"), [t["element"] for t in each.targets]) for each in (entry, following)]
+        return aims[0][0] == aims[1][0] or (bool(aims[0][1]) and aims[0][1] == aims[1][1])
+    is_approved = any(
+        each.replace("asked:", "approved:") in following.decisions
+        for each in entry.decisions
+        if each.startswith("asked:")
+    )
+    return len(verbs) == 1 and (is_approved or entry.action.items() <= following.action.items() or "open_app" in verbs)
+
+
+def _why_missing(entry: Entry) -> str:
+    how = "waited for the owner, and was never made" if entry.status == "pending" else "was sent, and not confirmed"
+    return f"A {entry.action['action']} {how}: {entry.message}"
+
+
+def _by_hand(entry: Entry) -> dict[str, str]:
+    return {
+        "action": "request_human",
+        "reason": f"Do the step that the recording lacks. {entry.message}"[:_LONGEST_REASON],
+    }
+
+
+def _without_icon_search(steps: list[Step]) -> list[Step]:
+    """An app that was opened by its icon is opened by name, with no paging through the launcher."""
+    kept: list[Step] = []
+    for step in steps:
+        while "from_icon" in step.entry.action and kept and kept[-1].verb in ("swipe", "scroll", "scroll_until"):
+            kept.pop()
+        kept.append(step)
+    return kept
+
+
+def _is_pin(step: Step) -> bool:
+    """Fewer digits are a count or part of a PIN. As a secret they would be masked on every screen."""
+    return len(step.entry.action.get("pin", "")) >= _SHORTEST_PIN
+
+
+def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
+    assert step.before
+    pin, name = step.entry.action["pin"], secret_name(step.before, None)
+    if pin in home.inbox.values() and mentions_code(secret_prompt(step.before)):
+        action = {"action": "wait_for_otp", "enter": True}
+    elif not _is_pin(step):
+        action = (
+            {"action": "tap", "private_key": True}
+            if secret_prompt(step.before)
+            else {"action": "type_text", "text": pin}
+        )
+    else:
+        action = {"action": "type_secret", "name": home.vault.adopt(name, pin, step.before.app) if keeps else name}
+    return replace(step, entry=replace(step.entry, action=action))
+
+
+def _checked(params: Mapping[str, str]) -> dict[str, str]:
+    chosen = {name.strip(): str(value) for name, value in params.items()}
+    for name, value in chosen.items():
+        if not fold(value):
+            raise UsageError(f"The parameter {name} has no value.", "Give the text that was typed, set or tapped.")
+        if [fold(each) for each in chosen.values()].count(fold(value)) > 1:
+            raise UsageError(f"Two parameters have the value {quote(value)}.", "Record it with a value for each.")
+    return chosen
+
+
+def _check_used(script: Script, tapped: list[str]) -> None:
+    code = "\n".join(line for line in script.lines if not line.startswith("checkpoint("))
+    for name, value in script.chosen.items():
+        if repr(Param(name)) not in code and f"PARAMS['{name}']" not in code:
+            others = [each for key, each in script.params.items() if key not in script.chosen]
+            has = ", ".join(map(quote, [*others, *tapped])) or "nothing else"
+            raise UsageError(f"No step of the recording typed, set or tapped {quote(value)}.", f"It has: {has}.")
+
+
+def _check_names(script: Script) -> None:
+    if unknown := script.names.keys() - script.params.keys():
+        has = ", ".join(script.params) or "none"
+        raise UsageError(f"The recording has no parameter {min(unknown)!r}.", f"It has: {has}.")
+    chosen = [name for each in script.params if (name := script.names.get(each, each))]
+    for name in chosen:
+        if not re.fullmatch(r"\w{1,200}", name):
+            raise UsageError(f"{name!r} cannot name a parameter.", "Use letters, digits and underscores.")
+        if [each.casefold() for each in chosen].count(name.casefold()) > 1:
+            raise UsageError(f"Two parameters are called {name}.", "Give each a name of its own.")

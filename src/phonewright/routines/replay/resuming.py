@@ -1,0 +1,101 @@
+"""Where a stopped run goes on from. Its code runs again from the top, and is given the answers that it had before."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from phonewright.errors import RoutineError
+from phonewright.gate.gate import Gate
+from phonewright.gate.home import Home
+from phonewright.routines.heal.repairs import Repair
+from phonewright.routines.replay.history import Call, Run, Runs
+from phonewright.routines.routine import Routine
+from phonewright.routines.steps import first_risky
+from phonewright.store.trace import Entry
+
+#: What to do with the step that the run stopped at: make it again, or take it as done.
+StoppedStep = Literal["retry", "skip"]
+
+_GIVE_VALUES = ("exists", "read_text", "find_image", "snap", "media", "identity")
+_PAUSE_SECONDS = 3600
+#: Until then, the same call is more likely a late answer than the next day's run.
+SAME_CALL_SECONDS = 12 * 3600
+
+
+@dataclass(frozen=True)
+class Resumption:
+    run: Run
+    done: list[Call]
+    #: The call after those, which is to be taken as done.
+    skipped: Call | None = None
+    #: What was done by other means just before the next call, and the lines of the calls that it stands for.
+    patches: tuple[Repair, ...] = ()
+    bridged: tuple[int, ...] = ()
+    was_told_to_skip: bool = False
+
+
+def resumption(runs: Runs, run: Run, stopped_step: StoppedStep | None = None) -> Resumption:
+    if run.status == "done":
+        raise RoutineError(f"The last run of {run.routine} finished, so there is nothing to resume.")
+    calls = runs.calls(run)
+    done, stopped = ([*calls], None) if not calls or calls[-1].is_done else (calls[:-1], calls[-1])
+    if stopped and stopped.may_have_happened and stopped_step is None:
+        raise RoutineError(
+            f"The {stopped.verb} on line {stopped.line} may have happened.",
+            "Look at the phone. Then resume with --skip if it did, or with --retry if it did not.",
+            line=stopped.line,
+        )
+    if stopped_step == "skip" and (stopped is None or stopped.verb in _GIVE_VALUES):
+        why = f"the routine needs what {stopped.verb} gives" if stopped else "the run did not stop at a step"
+        raise RoutineError(f"There is nothing that can be skipped: {why}.", "Resume without --skip.")
+    patches = tuple(replace(each, state="unconfirmed") for each in runs.repairs(run, len(done)) if each.patch)
+    return Resumption(run, done, stopped if stopped_step == "skip" else None, patches)
+
+
+def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resumption | None:
+    """The same run, if it is still waiting for the owner and nobody has touched the phone since.
+
+    Otherwise None, to start from the top, unless that would do something risky for a second time.
+    """
+    runs = Runs(gate.home)
+    run = next(iter(runs.of(routine.name, serial=gate.serial)), None)
+    if run is None or run.result is None or run.status != "pending" or run.version != routine.version:
+        return None
+    if runs.values(run) != values:
+        return None
+    last_input = gate.home.trace.last_input(gate.serial)
+    is_untouched = last_input is None or last_input.run == run.id or last_input.at < run.at
+    waited = time.time() - run.at - run.result.seconds
+    calls = runs.calls(run)
+    is_clean = bool(calls) and not calls[-1].may_have_happened
+    if is_untouched and is_clean and waited < _PAUSE_SECONDS:
+        return resumption(runs, run)
+    if waited < SAME_CALL_SECONDS and (risky := risky_input(gate.home, run)):
+        raise RoutineError(
+            f"The run of {run.routine} that waited for the owner cannot go on by itself, "
+            f"and starting again would repeat this: {risky}",
+            f"Put the phone where it stopped and run `phonewright routine resume {run.routine}`, "
+            f"or start again with `phonewright routine run {run.routine} --restart`.",
+        )
+    return None
+
+
+def mending_of(run_id: str) -> str:
+    """The name under which a model's work on a broken run is traced."""
+    return f"fix-{run_id}"
+
+
+def risky_input(home: Home, run: Run) -> str:
+    """What was said of a risky input that the run sent, or that a run which it went on from did."""
+    return first_risky(entries_of(home, run))
+
+
+def entries_of(home: Home, run: Run) -> list[Entry]:
+    """The trace of the run, of those that it went on from, and of any mending of them."""
+    runs, chain = Runs(home), {run.id}
+    while run.result and run.result.run and (earlier := runs.get(run.result.run.get("resumes", ""))):
+        run = earlier
+        chain.add(run.id)
+    chain |= set(map(mending_of, chain))
+    return [entry for entry in home.trace.since(run.serial, 0) if entry.run in chain]

@@ -1,1 +1,0 @@
-"""Reads the trees of XCTest, as WebDriverAgent and Appium give them."""

@@ -1,0 +1,168 @@
+"""Reads the XML of `uiautomator dump`, of uiautomator2 and of Appium's page source."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+
+from lxml import etree
+
+from phonewright.errors import UnreadableDump
+from phonewright.screen.geometry import Box
+from phonewright.screen.model import Screen
+from phonewright.screen.parse.common import BOUNDS, MAX_DEPTH, as_utf8, is_password_prompt, lasting_id, too_deep
+from phonewright.screen.tree import Flag, Node, Role
+
+_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,5});)+")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ROLES = [
+    (re.compile(pattern), role)
+    for pattern, role in [
+        ("EditText|AutoCompleteTextView|SearchAutoComplete", Role.FIELD),
+        ("CheckBox$", Role.CHECKBOX),
+        ("RadioButton$", Role.RADIO),
+        ("(Switch|SwitchCompat|SwitchMaterial|ToggleButton)$", Role.SWITCH),
+        ("(SeekBar|RatingBar|Slider)$", Role.SLIDER),
+        ("Spinner$", Role.DROPDOWN),
+        (r"\$Tab$", Role.TAB),
+        ("(CheckedTextView|MenuItem)$", Role.ITEM),
+        ("Button$", Role.BUTTON),
+        ("(ListView|GridView|RecyclerView|AdapterView)$", Role.LIST),
+        ("ProgressBar$", Role.PROGRESS),
+        ("WebView$", Role.WEB),
+        ("(ImageView|Image)$", Role.IMAGE),
+        ("TextView$", Role.TEXT),
+    ]
+]
+_FLAGS_WHEN_TRUE = (
+    Flag.CLICKABLE,
+    Flag.LONG_CLICKABLE,
+    Flag.SCROLLABLE,
+    Flag.CHECKABLE,
+    Flag.CHECKED,
+    Flag.SELECTED,
+    Flag.FOCUSED,
+    Flag.PASSWORD,
+)
+_REMEDY = "Save a dump with `adb exec-out uiautomator dump /dev/tty`, or Appium's page source, as UTF-8."
+
+
+def read_android_xml(dump: bytes) -> Screen:
+    """The screen in a dump. Text around the XML is ignored; of several dumps in a log, the last is read."""
+    dump = as_utf8(dump, _REMEDY)
+    start, end = dump.rfind(b"<hierarchy"), dump.rfind(b"</hierarchy>")
+    if start < 0:
+        raise UnreadableDump("This is not an Android screen dump: it has no <hierarchy> element.", _REMEDY)
+    empty = re.match(rb"<hierarchy[^<>]*/>", dump[start:])
+    if end < start and not empty:
+        raise UnreadableDump("The dump is cut off before its </hierarchy>.", _REMEDY)
+    # Starting at the root element also leaves any DOCTYPE, and so any entity, behind.
+    xml = (empty[0] if empty else dump[start:end] + b"</hierarchy>").decode(errors="replace")
+    builder = _Builder(tells_hints=" hint=" in xml or " showing-hint=" in xml)
+    parser = etree.XMLParser(target=builder, huge_tree=True, resolve_entities=False)  # type: ignore[arg-type]
+    try:
+        etree.fromstring(_NOT_XML.sub(".", _REFERENCES.sub(_mend_references, xml)), parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableDump(f"The dump is not well-formed XML: {error.msg}.", _REMEDY) from None
+    return builder.screen()
+
+
+def _mend_references(run: re.Match[str]) -> str:
+    """Old Appium writes an emoji as two surrogate references, and some writers let control codes through."""
+    codes = [int(code[1:], 16) if code[0] == "x" else int(code) for code in re.findall(r"#(\w+);", run[0])]
+    text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+    mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"&#{ord(char)};" for char in _NOT_XML.sub(".", mended))
+
+
+@lru_cache(maxsize=1024)
+def _role_of(kind: str) -> Role:
+    return next((role for pattern, role in _ROLES if pattern.search(kind)), Role.LAYOUT)
+
+
+class _Builder:
+    """An lxml parser target: it builds nodes as the XML streams past, and can stop at once."""
+
+    def __init__(self, *, tells_hints: bool) -> None:
+        self._tells_hints = tells_hints
+        self._root: dict[str, str] = {}
+        self._nodes: list[Node] = []
+        self._open: list[int] = []
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > MAX_DEPTH:
+            raise too_deep(_REMEDY)
+        parent = self._open[-1] if self._open else -1
+        if not self._open:
+            self._root = dict(attributes)
+        elif "bounds" in attributes or "class" in attributes:
+            self._nodes.append(self._node(parent, attributes.get("class", tag), attributes))
+            parent = len(self._nodes) - 1
+        self._open.append(parent)
+
+    def end(self, tag: str) -> None:
+        if self._open:
+            self._open.pop()
+
+    def close(self) -> None:
+        pass
+
+    def _node(self, parent: int, kind: str, attributes: Mapping[str, str]) -> Node:
+        def get(name: str) -> str:
+            # With entities left unresolved, libxml2 hands a target every ampersand as a reference.
+            return attributes.get(name, "").replace("&#38;", "&")
+
+        flags = {flag for flag in _FLAGS_WHEN_TRUE if attributes.get(flag) == "true"}
+        if get("enabled") == "false":
+            flags.add(Flag.DISABLED)
+        if "false" in (get("displayed"), get("visible-to-user")):
+            flags.add(Flag.HIDDEN)
+        role, text, hint = _role_of(kind), get("text"), get("hint")
+        if Flag.PASSWORD in flags:
+            role = Role.FIELD
+        elif role in (Role.LAYOUT, Role.TEXT) and parent >= 0 and self._nodes[parent].kind.endswith("ListView"):
+            # The list takes the tap for its rows, which do not call themselves clickable.
+            role = Role.ITEM
+        if role is Role.FIELD:
+            if get("showing-hint") == "true" or (text == hint and get("showing-hint") != "false"):
+                text, hint = "", hint or text
+            elif not self._tells_hints and Flag.PASSWORD in flags and is_password_prompt(text):
+                text, hint = "", text
+            elif not self._tells_hints and text and "•" not in text:
+                flags.add(Flag.MAYBE_HINT)
+        if Flag.PASSWORD in flags:
+            # The last character typed, or a revealed password, comes through in the clear.
+            text = "•" * len(text)
+        bounds = BOUNDS.fullmatch(get("bounds"))
+        return Node(
+            parent=parent,
+            role=role,
+            kind=kind,
+            box=Box(*map(int, bounds.groups())) if bounds else Box(0, 0, 0, 0),
+            text=text,
+            description=get("content-desc"),
+            hint=hint,
+            id=lasting_id(get("resource-id")),
+            package=get("package"),
+            flags=frozenset(flags),
+            layer=_number(get("drawing-order")),
+        )
+
+    def screen(self) -> Screen:
+        windows = [node for node in self._nodes if node.parent < 0]
+        areas: Counter[str] = Counter()
+        for window in windows:
+            areas[window.package] += window.box.area
+        # Appium's height leaves out the system bars, and a dialog's dump is only as large as the dialog.
+        width = max([_number(self._root.get("width", "")), *(window.box.right for window in windows)])
+        height = max([_number(self._root.get("height", "")), *(window.box.bottom for window in windows)])
+        return Screen(
+            nodes=tuple(self._nodes),
+            size=(width, height),
+            app=areas.most_common(1)[0][0] if areas else "",
+            rotation=_number(self._root.get("rotation", "")) % 4,
+        )
+
+
+def _number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0

@@ -1,0 +1,196 @@
+"""Which elements a selector describes: exact before loose, controls before plain text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from phonewright.screen.element import FORM_ROLES, Element, Part
+from phonewright.screen.geometry import Box
+from phonewright.screen.model import Screen
+from phonewright.screen.select.partial_labels import affirms
+from phonewright.screen.select.selector import Selector
+from phonewright.screen.sentences import text_of
+from phonewright.screen.touch import tap_point
+from phonewright.screen.tree import Flag, Role
+from phonewright.screen.words import fold, same_words
+
+Accept = Callable[[Element], bool]
+_COMPARISONS: tuple[Callable[[str, str], bool], ...] = (lambda a, b: fold(a) == fold(b), same_words, affirms)
+# Beyond this many equal matches, hiding the covered ones cannot make a selector unique and only costs time.
+_MOST_CHECKED_FOR_COVER = 8
+
+
+class Match(NamedTuple):
+    element: Element
+    #: The part of the element that the selector named.
+    box: Box
+    #: The whole string that matched, where the selector gave only some of its words.
+    part_of: str = ""
+
+
+class _Place(NamedTuple):
+    node: int
+    box: Box
+
+
+def find(screen: Screen, selector: Selector, accept: Accept | None = None) -> list[Match]:
+    """The best matches in reading order: none, one, or several that are equally good."""
+    for matches in _by_quality(screen, selector, accept):
+        if matches := _related(screen, selector, matches):
+            if 1 < len(matches) <= _MOST_CHECKED_FOR_COVER and selector.nth is None:
+                matches = [match for match in matches if tap_point(screen, match.element, match.box)] or matches
+            if selector.nth is not None:
+                matches = matches[selector.nth - 1 : selector.nth]
+            # State comes last, so that a wrong state is a miss and never a reason to pick another element.
+            return [m for m in matches if selector.checked in (None, Flag.CHECKED in m.element.flags)]
+    return []
+
+
+def shown(screen: Screen, selector: Selector) -> list[Match]:
+    """The matches that a person would see, which leaves out those under a sheet."""
+    return find(screen, selector, lambda element: not element.is_behind)
+
+
+def pressable(screen: Screen, selector: Selector) -> Accept | None:
+    """For a press, "below this" means the nearest control there, and not a caption on the way to it."""
+    if selector.is_by_name or selector.role or not find(screen, selector, _takes_taps):
+        return None
+    return _takes_taps
+
+
+def _takes_taps(element: Element) -> bool:
+    return element.takes_taps
+
+
+def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> Iterator[list[Match]]:
+    """Groups of equally good matches, the best group first."""
+    wanted = selector.text or selector.label
+    for looseness, alike in enumerate(_COMPARISONS[: 1 if selector.exact or not wanted else None]):
+        pool = screen.by_words.get(fold(wanted), ()) if wanted and not looseness else screen.elements
+        groups: dict[tuple[int, ...], list[Match]] = {}
+        for element in pool:
+            if not _is_of_the_kind(screen, selector, element) or (accept and not accept(element)):
+                continue
+            found = [
+                *(
+                    [_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0])]
+                    if selector.id
+                    else []
+                ),
+                *([_best(_label_parts(element), selector.label, alike)] if selector.label else []),
+                *([_best(_text_parts(element), selector.text, alike)] if selector.text else []),
+            ]
+            hits = [hit for hit in found if hit]
+            if len(hits) == len(found):
+                part = hits[-1][1] if hits else Part("", element.box)
+                rank = (element.is_behind, *(rank for rank, _ in hits), element.role is Role.LIST)
+                rank += (element.box.area,) if selector.icon and not selector.inside else ()
+                partial = part.text if alike is affirms else ""
+                groups.setdefault(rank, []).append(Match(element, part.box, partial))
+        yield from (groups[rank] for rank in sorted(groups))
+        if selector.text and not (selector.label or selector.id or selector.role not in (None, "text")):
+            starts = (each for index, each in screen.sentences.items() if each[0].index == index)
+            whole = (each[0] for each in starts if alike(text_of(each), selector.text))
+            yield [Match(first, first.box) for first in whole if accept is None or accept(first)]
+
+
+def _is_of_the_kind(screen: Screen, selector: Selector, element: Element) -> bool:
+    if selector.icon:
+        x, y = screen.box.at(*selector.icon)
+        is_there = element.box.holds((x, element.box.centre[1] if selector.inside else y))
+        if not (is_there and element.takes_taps and element.is_icon):
+            return False
+    # A wheel is a list of values.
+    return selector.role in (None, element.role.lower()) or (selector.role, element.role) == ("list", Role.WHEEL)
+
+
+def _best(parts: list[tuple[int, Part]], wanted: str, alike: Callable[[str, str], bool]) -> tuple[int, Part] | None:
+    return next(((rank, part) for rank, part in parts if part.text and alike(part.text, wanted)), None)
+
+
+def _whole(element: Element, *texts: str) -> tuple[Part, ...]:
+    return tuple(Part(text, element.box) for text in texts)
+
+
+def _id_parts(element: Element) -> list[tuple[int, Part]]:
+    return [(0, part) for part in _whole(element, element.id) + element.inner_ids]
+
+
+def _text_parts(element: Element) -> list[tuple[int, Part]]:
+    rank = 0 if element.takes_taps else 2
+    own = [(rank, part) for part in element.words + _whole(element, element.own_name, element.label)]
+    # Tapping a row's title must never press the wordless icon beside it, so that icon ranks after the title.
+    # Nor is a heading the name of the field beneath it, unless that field has no other.
+    is_its_name = element.role is Role.FIELD and not element.own_name
+    return [*own, (1 if is_its_name else 3, Part(element.neighbour, element.box))]
+
+
+def _label_parts(element: Element) -> list[tuple[int, Part]]:
+    declared = element.descriptions + _whole(element, element.hint)
+    shown = element.texts + _whole(element, element.own_name, element.value * (Flag.MAYBE_HINT in element.flags))
+    borrowed = (1 if element.role in FORM_ROLES else 3, Part(element.neighbour, element.box))
+    offset = 0 if element.takes_taps else 4
+    shown_rank = 0 if element.role is Role.FIELD else 2
+    return [(offset, part) for part in declared] + [(offset + shown_rank, part) for part in shown] + [borrowed]
+
+
+def _related(screen: Screen, selector: Selector, matches: list[Match]) -> list[Match]:
+    if selector.inside:
+        # A card's title may also stand elsewhere, as a link to it.
+        title = selector.inside.model_copy(update={"role": selector.inside.role or "text"})
+        matches = _inside(screen, selector.inside, matches) or _inside(screen, title, matches)
+    for anchor_selector, gap in ((selector.right_of, _gap_right), (selector.below, _gap_below)):
+        if anchor_selector:
+            kept: set[int] = set()
+            for anchor in _anchors(screen, anchor_selector):
+                gaps = {
+                    match.element.index: distance
+                    for match in matches
+                    if match.element.index != anchor.node and (distance := gap(anchor.box, match.box)) is not None
+                }
+                nearest = min(gaps.values(), default=0)
+                kept |= {index for index, distance in gaps.items() if selector.nth or distance == nearest}
+            matches = [match for match in matches if match.element.index in kept]
+    return matches
+
+
+def _inside(screen: Screen, anchor: Selector, matches: list[Match]) -> list[Match]:
+    scopes = [_scope(screen, place.node, matches) for place in _anchors(screen, anchor)]
+    # The same words in a page's heading are around every row, and say less than those in one of them.
+    starts = {scope.start for scope in scopes if scope}
+    scopes = [scope for scope in scopes if not any(start in scope[1:] for start in starts)]
+    return [match for match in matches if any(match.element.index in scope for scope in scopes)]
+
+
+def _anchors(screen: Screen, selector: Selector) -> Sequence[_Place]:
+    if selector.id and selector.to_json().keys() == {"id"}:
+        # Containers are layout, so they are found among the nodes.
+        wanted = fold(selector.id.rpartition(":id/")[2])
+        return [_Place(i, node.box) for i, node in enumerate(screen.nodes) if node.id and fold(node.id) == wanted]
+
+    def is_caption(element: Element) -> bool:
+        """In `right_of="City"`, the words mean the caption, not the control that is named after it."""
+        return element.role is not Role.FIELD and not affirms(element.neighbour, selector.text or "")
+
+    is_only_text = selector.to_json().keys() == {"text"}
+    captions = find(screen, selector.model_copy(update={"exact": True}), is_caption) if is_only_text else []
+    return [_Place(match.element.index, match.box) for match in captions or find(screen, selector)]
+
+
+def _scope(screen: Screen, anchor: int, matches: list[Match]) -> range:
+    """The anchor's own subtree or, for a mere title, the row or card that it names. Never the next row."""
+    tree = screen.tree
+    for index in tree.lineage(anchor):
+        scope = tree.subtree(index)
+        if any(match.element.index in scope for match in matches):
+            return scope
+        if tree.is_row(index) or (index == anchor and len(scope) > 1 and not tree.nodes[index].flags):
+            break
+    return range(0)
+
+
+def _gap_right(anchor: Box, box: Box) -> int | None:
+    return box.left - anchor.right if box.shares_row(anchor) and box.left >= anchor.centre[0] else None
+
+
+def _gap_below(anchor: Box, box: Box) -> int | None:
+    return box.top - anchor.bottom if box.shares_column(anchor) and box.top >= anchor.centre[1] else None

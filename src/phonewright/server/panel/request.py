@@ -1,0 +1,135 @@
+"""One request of the signed-in owner's, and the routes that serve such requests."""
+
+import hmac
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from phonewright.errors import InternalError, PhonewrightError, Refused, UsageError
+from phonewright.gate.home import Home
+from phonewright.gate.owner import Owner
+from phonewright.server.address import Address
+from phonewright.server.middleware import bearer_token
+from phonewright.server.panel.advice import in_panel_terms
+from phonewright.server.panel.frames import FrameSources
+from phonewright.server.panel.keys import PanelKeys
+from phonewright.server.panel.templating import render
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Panel:
+    home: Home
+    address: Address
+    #: The phone that is shown first.
+    device: str | None
+    keys: PanelKeys
+    frame_sources: FrameSources
+
+
+class PanelRequest:
+    def __init__(self, panel: Panel, request: Request, body: bytes) -> None:
+        self.panel, self.home, self.request = panel, panel.home, request
+        self.owner = Owner.signed_in(panel.home)
+        #: A form's fields, or else the query's; and the parts of the path.
+        self.fields = form_fields(body) if request.method == "POST" else dict(request.query_params)
+        self.fields |= request.path_params
+        self.cookie = request.cookies.get(panel.keys.cookie_name, "")
+
+    def __getitem__(self, name: str) -> str:
+        return self.fields.get(name, "")
+
+    def number(self, name: str) -> int:
+        if not re.fullmatch(r"\d{1,15}", self[name].strip(), re.ASCII):
+            raise UsageError(f"{name.replace('_', ' ').capitalize()} must be a whole number.")
+        return int(self[name])
+
+    def starting_with(self, prefix: str) -> dict[str, str]:
+        return {name.removeprefix(prefix): value for name, value in self.fields.items() if name.startswith(prefix)}
+
+    def page(self, template: str, /, http_status: int = 200, **values: Any) -> Response:
+        common = {"csrf": self.panel.keys.csrf(self.cookie), "waiting": len(self.home.requests.open())}
+        return HTMLResponse(render(template, **common, **values), http_status)
+
+    def done(self, message: str, location: str | None = None, **more: Any) -> Response:
+        """With no `location`, the page stays and shows the message."""
+        if wants_json(self.request):
+            return JSONResponse({"status": "done", "message": message, "location": location, **more})
+        if location:
+            return RedirectResponse(location, 303)
+        return self.page("message.html", heading="Done", message=message, remedy="")
+
+    def failed(self, error: PhonewrightError) -> Response:
+        status = 403 if error.status == "refused" else 400 if self.request.method == "POST" else 404
+        if wants_json(self.request):
+            said = " ".join(filter(None, [error.message, in_panel_terms(error.remedy)]))
+            return JSONResponse({"status": error.status, "message": said, "code": error.code}, status)
+        heading = "Nothing was changed" if self.request.method == "POST" else "This cannot be shown"
+        heading = "It may have happened" if error.status == "unknown" else heading
+        return self.page("message.html", status, heading=heading, message=error.message, remedy=error.remedy)
+
+
+Handler = Callable[[PanelRequest], Response]
+
+
+class Pages:
+    """Collects a module's handlers. Each is run in a thread, and each POST is checked for forgery first."""
+
+    def __init__(self) -> None:
+        self._handlers: list[tuple[str, str, Handler]] = []
+
+    def get(self, path: str) -> Callable[[Handler], Handler]:
+        return self._adder("GET", path)
+
+    def post(self, path: str) -> Callable[[Handler], Handler]:
+        return self._adder("POST", path)
+
+    def routes(self, panel: Panel) -> list[Route]:
+        def route(method: str, path: str, handler: Handler) -> Route:
+            async def endpoint(request: Request) -> Response:
+                return await run_in_threadpool(_serve, handler, PanelRequest(panel, request, await request.body()))
+
+            return Route(f"/panel/{path}", endpoint, methods=[method])
+
+        return [route(*each) for each in self._handlers]
+
+    def _adder(self, method: str, path: str) -> Callable[[Handler], Handler]:
+        def add(handler: Handler) -> Handler:
+            self._handlers.append((method, path, handler))
+            return handler
+
+        return add
+
+
+def form_fields(body: bytes) -> dict[str, str]:
+    return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+
+
+def wants_json(request: Request) -> bool:
+    return "application/json" in request.headers.get("accept", "")
+
+
+def _serve(handler: Handler, req: PanelRequest) -> Response:
+    keys = req.panel.keys
+    try:
+        is_from_our_page = hmac.compare_digest(req["csrf"].encode(), keys.csrf(req.cookie).encode())
+        # A browser adds a cookie by itself, but never a token.
+        if req.request.method == "POST" and not (is_from_our_page or keys.is_token(bearer_token(req.request))):
+            raise Refused("This page is from before you last signed in.", "Reload it, and try again.")
+        return handler(req)
+    except PhonewrightError as error:
+        return req.failed(error)
+    except Exception as error:
+        _log.exception("The panel failed")
+        response = req.failed(InternalError.of(error))
+        response.status_code = 500
+        return response

@@ -1,1 +1,0 @@
-"""The gate that every action passes, and what it is made of."""

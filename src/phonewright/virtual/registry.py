@@ -1,0 +1,98 @@
+"""The virtual phones that this home folder has made. No other emulator is ever touched."""
+
+import re
+import secrets
+import socket
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field, replace
+
+from phonewright.devices.sdk.avd import OwnAvd
+from phonewright.devices.sdk.images import Image
+from phonewright.errors import DeviceUnavailable, UsageError
+from phonewright.store.database import Store
+
+#: Android Studio counts up from 5554, and an adb server that restarts looks no higher than 5584.
+PORTS = (*range(5584, 5553, -2), *range(5586, 5683, 2))
+_TOPIC = "virtual_phone"
+
+
+def _new_id() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    image: Image
+    #: In the AVD's name, so that a namesake, or this phone once it is wiped, is another phone.
+    id: str = field(default_factory=_new_id)
+    #: Whether its AVD is whole.
+    is_made: bool = False
+    #: Kept from one start to the next, since schedules know a phone by its serial. None until the first.
+    port: int | None = None
+
+    def afresh(self) -> "Record":
+        return replace(self, id=_new_id(), is_made=False)
+
+
+def serial_on(port: int) -> str:
+    return f"emulator-{port}"
+
+
+def checked_name(given: str, of: str) -> str:
+    """In lower case, because it names a folder. A snapshot's may not be a number, which QEMU takes for an id."""
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,23}", name := given.strip().lower()):
+        raise UsageError(
+            f"{given[:60]!r} cannot be the name of a {of}.",
+            "Start with a letter, and use up to 24 letters, digits, dashes and underscores.",
+        )
+    return name
+
+
+class Registry:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def all(self) -> list[Record]:
+        kept = self._store.facts(_TOPIC).values()
+        return [Record(**each | {"image": Image(**each["image"])}) for each in kept]
+
+    def get(self, name: str) -> Record | None:
+        return next((record for record in self.all() if record.name == name), None)
+
+    def keep(self, record: Record) -> Record:
+        with self._store.transaction(durable=True):
+            self._store.set_fact(_TOPIC, record.name, asdict(record))
+        return record
+
+    def drop(self, record: Record) -> None:
+        self._store.set_fact(_TOPIC, record.name, None)
+
+    def avd(self, record: Record) -> OwnAvd:
+        return OwnAvd(f"phonewright-{record.name}-{record.id}", self._store.home / "virtual" / record.id)
+
+    def with_port(self, record: Record, attached: Collection[str]) -> Record:
+        """Its own if that is free. `attached` are the serials that other emulators have, or are about to."""
+        with self._store.transaction(durable=True):
+            spoken_for = {serial_on(each.port) for each in self.all() if each.port} | self.scheduled()
+            fresh = (port for port in PORTS if serial_on(port) not in spoken_for)
+            for port in (*filter(None, [record.port]), *fresh):
+                if serial_on(port) not in attached and is_free(port):
+                    return self.keep(replace(record, port=port))
+        raise DeviceUnavailable("No port is free for another emulator.", "Stop or destroy one that is not needed.")
+
+    def scheduled(self) -> set[str]:
+        """A new phone with one of these serials would be given another's chores."""
+        return {row["serial"] for row in self._store.rows("SELECT DISTINCT serial FROM schedules")}
+
+
+def is_free(port: int) -> bool:
+    """The console has the even port of a pair, and adb the odd one."""
+    try:
+        with ExitStack() as stack:
+            for each in (port, port + 1):
+                stack.enter_context(socket.create_server(("127.0.0.1", each)))
+    except OSError:
+        return False
+    return True
