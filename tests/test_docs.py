@@ -9,7 +9,7 @@ from driving import BANK, commands, do, install, shop
 from scripted import calls, finishes, scripted
 from support import ROOT
 
-from phonewright.actions.verbs import VERB_NAMES
+from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
 
@@ -83,7 +83,7 @@ def test_the_reference_names_every_command_verb_error_code_and_setting():
         field.validation_alias or f"PHONEWRIGHT_{name.upper()}" for name, field in Settings.model_fields.items()
     ]
     codes = {kind.code for kind in family(PhonewrightError)} - {PhonewrightError.code}
-    names = {words[0] for words in commands() if words} | {*VERB_NAMES, *variables, *codes}
+    names = {words[0] for words in commands() if words} | {*routine_verbs(), *variables, *codes}
     assert sorted(name for name in names if f"`{name}`" not in PAGES["docs/reference.md"]) == []
 
 

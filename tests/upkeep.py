@@ -3,7 +3,7 @@
 import shlex
 
 from phonewright.config import load_settings
-from phonewright.devices.discovery import open_shell
+from phonewright.devices.android.backend import open_shell
 from phonewright.errors import UsageError
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner

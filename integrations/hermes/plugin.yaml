@@ -23,20 +23,20 @@ provides_hooks:
 provides_tools:
   - phone_observe
   - phone_tap
+  - phone_open_app
+  - phone_open_url
   - phone_type_text
   - phone_type_secret
   - phone_wait_for_otp
-  - phone_set_value
+  - phone_swipe
   - phone_scroll
   - phone_scroll_until
-  - phone_swipe
   - phone_key
-  - phone_open_app
-  - phone_open_url
+  - phone_identity
+  - phone_request_human
+  - phone_set_value
   - phone_wait_for
   - phone_batch
-  - phone_request_human
-  - phone_identity
   - phone_wait_for_approval
   - phone_secrets
   - phone_apps
@@ -52,20 +52,20 @@ provides_tools:
   - phone_routine_record
   - phone_routine_stop
   - phone_routine_save
-  - phone_screenshot
+  - phone_clear_text
+  - phone_drag
   - phone_double_tap
   - phone_long_press
-  - phone_drag
-  - phone_clear_text
   - phone_hide_keyboard
-  - phone_checkpoint
+  - phone_screenshot
   - phone_exists
   - phone_read_text
   - phone_media
   - phone_shell
-  - phone_snap
+  - phone_checkpoint
   - phone_tap_image
   - phone_find_image
+  - phone_snap
   - care_doctor
   - care_scan
   - care_force_stop

@@ -33,6 +33,14 @@ class PhonewrightError(Exception):
     def to_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, "remedy": self.remedy, **self.details}
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> PhonewrightError:
+        kinds = [cls]
+        for kind in kinds:
+            kinds += kind.__subclasses__()
+        kind = next((each for each in kinds if each.code == stored["code"]), cls)
+        return kind(**{name: value for name, value in stored.items() if name != "code"})
+
 
 class UsageError(PhonewrightError):
     code = "usage"
@@ -233,6 +241,10 @@ class OutcomeUnknown(PhonewrightError):
 class Pending(PhonewrightError):
     code = "pending"
     status = "pending"
+
+    @property
+    def request_id(self) -> str:
+        return str(self.details.get("approval_id") or self.details["handoff_id"])
 
 
 class Refused(PhonewrightError):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ValidationError
 
-from phonewright.actions.base import parse_action
+from phonewright.actions.base import Verb
 from phonewright.actions.batch import parse_steps, run_batch
+from phonewright.actions.reads import Screenshot
 from phonewright.actions.verbs import Verbs
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
@@ -18,7 +19,7 @@ from phonewright.errors import UsageError, explain
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.policy.rules import Restriction
 
 if TYPE_CHECKING:
@@ -82,13 +83,9 @@ class Phone(Verbs):
 
         return Toolbox(lambda: self._gate, self._checked)
 
-    def observe(self, *, screenshot: bool = False) -> Result:
-        """The whole screen, as compact text in the result's `screen`."""
-        return self._verb("observe", screenshot=screenshot)
-
-    def screenshot(self, path: str | PathLike[str] | None = None) -> Result:
+    def screenshot(self, path: str | PathLike[str] | None = None, *, idempotency_key: str | None = None) -> Result:
         """A PNG, whose path is the result's `screenshot`. It is also copied to `path`, if one is given."""
-        result = self._verb("screenshot")
+        result = self._do(Screenshot(idempotency_key=idempotency_key))
         if path and result.screenshot:
             try:
                 shutil.copyfile(result.screenshot, path)
@@ -194,12 +191,9 @@ class Phone(Verbs):
         chosen = Model.chosen(self._gate.home.settings, base_url=base_url, name=model, api_key=api_key, dialect=dialect)
         return self._checked(Task(self._gate, task, Setup(chosen, max_steps), learns=learn).run(idempotency_key))
 
-    def _do(self, action: dict[str, Any]) -> Result:
-        result = self._gate.perform(parse_action(action))
-        # These return a bare value, which has no way to say that it failed.
-        return self._checked(
-            result, always=result.action in ("exists", "read_text", "find_image", "snap", "media", "identity")
-        )
+    def _do(self, action: Verb) -> Result:
+        # A bare value has no way to say that it failed.
+        return self._checked(self._gate.perform(action), always=bool(action.returns))
 
     def _checked(self, result: Result, *, always: bool = False) -> Result:
         if result.error and (self._check or always):

@@ -8,7 +8,7 @@ from driving import BANK, SHOP, do, shop, taps
 from PIL import Image, ImageDraw
 from scripted import FINISH, calls, does, finishes
 
-from phonewright.actions.base import Tap
+from phonewright.actions.taps import Tap
 from phonewright.agent.moves import Observation
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.devices.inputs import Key, Launch, Press, Stroke, Touch

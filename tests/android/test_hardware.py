@@ -9,8 +9,9 @@ from PIL import Image
 import phonewright
 from phonewright.config import load_settings
 from phonewright.devices.android import keyboard
+from phonewright.devices.android.backend import open_shell
 from phonewright.devices.android.doctor import examine
-from phonewright.devices.discovery import open_device, open_shell
+from phonewright.devices.discovery import open_device
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.tree import Role

@@ -25,7 +25,7 @@ from phonewright.devices.android.apk.archive import resource_table
 from phonewright.devices.android.apk.names import NameCache, launcher_names, resolve_names
 from phonewright.devices.android.apk.resource_table import Table
 from phonewright.devices.android.apk.source import Budget, InMemory, Malformed
-from phonewright.devices.discovery import open_shell
+from phonewright.devices.android.backend import open_shell
 from phonewright.errors import LinkLost
 from phonewright.sim import apk
 

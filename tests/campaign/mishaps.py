@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gate.mishaps import STAGES, Relay
 
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 #: These strike as a command is about to reach the phone, which is the worst moment.
 ON_THE_PHONE = {

@@ -13,7 +13,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.phone import Phone
 
 

@@ -12,7 +12,7 @@ from unittest import mock
 
 import phonewright
 from phonewright.actions.base import parse_action
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 #: Where a command's round trip can end: the phone runs it only in the last two.
 STAGES = ("before it is sent", "on its way", "before its answer", "halfway through its answer")

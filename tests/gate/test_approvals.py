@@ -8,7 +8,7 @@ import pytest
 from gate.scenes import BANK, GAME, PLAY, SHOP, by_hand, element, facts, must, outcome, point_of, received, ref_of
 
 import phonewright
-from phonewright.actions.base import ACTIONS
+from phonewright.actions.base import VERBS
 from phonewright.errors import RequestError, UsageError
 
 TO_ALICE = [{"to": "Alice", "amount": "25.00"}]
@@ -275,7 +275,7 @@ def test_a_yes_piped_in_by_an_agent_is_no_answer(product, sim, cli):
 
 
 def test_no_verb_or_action_answers_a_request(phone):
-    names = [*ACTIONS, *(name for name in dir(phone) if not name.startswith("_"))]
+    names = [*VERBS, *(name for name in dir(phone) if not name.startswith("_"))]
     assert [name for name in names if any(word in name for word in ("approve", "answer", "allow", "owner"))] == []
 
 

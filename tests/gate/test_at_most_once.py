@@ -10,7 +10,7 @@ from gate.mishaps import STAGES, Relay, before_write, call, call_and_die, proces
 from gate.scenes import SHOP, by_hand, facts, launches, outcome, received
 
 from phonewright.errors import StoreError
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 ADD = {"action": "tap", "text": "Add to basket"}
 BUY = {"action": "tap", "text": "Buy now"}

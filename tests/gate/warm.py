@@ -6,13 +6,13 @@ from importlib import import_module
 
 import typer
 
-from phonewright.actions.base import ACTIONS
+from phonewright.actions.base import VERBS
 from phonewright.cli.app import app
 
 _OURS = ("phone", "routines.running", "screen.pixels", "inbox.codes")
 for name in ("campaign.caller", "cryptography.fernet", *(f"phonewright.{each}" for each in _OURS)):
     import_module(name)
-for kind in ACTIONS.values():
+for kind in VERBS.values():
     kind.model_rebuild()
 typer.main.get_command = cache(typer.main.get_command)
 typer.main.get_command(app)

@@ -47,8 +47,8 @@ def stand_in(tmp_path, monkeypatch):
 
 
 def test_the_schemas_have_not_drifted_from_the_tool_table():
-    for file, wanted in runpy.run_path(ROOT / "scripts" / "hermes_schemas.py")["files"]().items():
-        assert file.read_text(encoding="utf-8") == wanted, "run scripts/hermes_schemas.py"
+    for file, wanted in runpy.run_path(ROOT / "scripts" / "generate.py")["files"]().items():
+        assert file.read_text(encoding="utf-8") == wanted, "run scripts/generate.py"
 
 
 def test_it_meets_the_rules_for_validation(package, monkeypatch):

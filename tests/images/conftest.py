@@ -4,7 +4,7 @@ from gate.scenes import GAME
 from PIL import Image
 
 from phonewright.config import load_settings
-from phonewright.devices.discovery import open_shell
+from phonewright.devices.android.backend import open_shell
 from phonewright.screen.geometry import Box
 from phonewright.screen.images.picture import Picture
 from phonewright.screen.images.reference import cut

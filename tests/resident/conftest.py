@@ -3,9 +3,7 @@ import pytest
 import phonewright
 from phonewright.config import load_settings
 from phonewright.devices.android.resident import keeper, server
-from phonewright.gate import residence
 from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
 
 
 @pytest.fixture
@@ -16,7 +14,7 @@ def turned_on(device, monkeypatch, tmp_path):
     monkeypatch.setattr(keeper, "WATCH_SECONDS", 0.1)
     monkeypatch.setenv("PHONEWRIGHT_QUIET_SECONDS", "0")
     with Home(load_settings()) as home:
-        residence.turn_on(Owner(home, str), residence.checked(device))
+        home.store.resident_phones.set(device.serial, True)
 
 
 @pytest.fixture

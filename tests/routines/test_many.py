@@ -14,7 +14,8 @@ from terminals import terminal
 import phonewright
 from phonewright.cli import prompts
 from phonewright.config import load_settings
-from phonewright.devices.discovery import open_device, twin_among
+from phonewright.devices.android.backend import twin_among
+from phonewright.devices.discovery import open_device
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library

@@ -134,7 +134,7 @@ def test_a_clock_that_is_set_back_repeats_nothing(schedule, tick, sim):
 
 
 def test_a_clock_that_is_set_back_past_the_record_repeats_nothing(schedule, tick, sim, cli, monkeypatch):
-    monkeypatch.setattr("phonewright.routines.schedules.store._CLAIMS_KEPT", 2)
+    monkeypatch.setattr("phonewright.routines.schedules.timetable._CLAIMS_KEPT", 2)
     schedule(QUICK)
     for day in (0, 1, 2, 3, 0, 0, 1, 2, 3):
         tick(f"+{day} 08:00")

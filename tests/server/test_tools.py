@@ -12,7 +12,7 @@ from PIL import Image
 from serving import SEND, in_this_process, mcp_client, over_http, transfers
 from support import ROOT
 
-from phonewright.actions.base import ACTIONS
+from phonewright.actions.base import VERBS
 from phonewright.policy.restrictions import Restrictions
 from phonewright.policy.rules import Policy, Restriction
 from phonewright.tools.docs import reference_page
@@ -23,7 +23,7 @@ def test_every_action_is_a_tool_and_a_route_and_is_in_the_reference(server):
     paths = server.agent.get("/openapi.json").json()["paths"]
     with mcp_client(over_http(server, "?tools=all")) as client:
         assert [tool.name for tool in client.tools()] == list(TOOLS)
-    assert {f"phone_{verb}" for verb in ACTIONS} <= TOOLS.keys()
+    assert {f"phone_{verb}" for verb in VERBS} <= TOOLS.keys()
     assert [each["post"]["operationId"] for each in paths.values() if "post" in each] == list(TOOLS)
     assert (ROOT / "docs/tools.md").read_text(encoding="utf-8") == reference_page()
 

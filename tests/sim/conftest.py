@@ -1,7 +1,7 @@
 import pytest
 
 from phonewright.config import load_settings
-from phonewright.devices.discovery import open_shell
+from phonewright.devices.android.backend import open_shell
 
 
 @pytest.fixture

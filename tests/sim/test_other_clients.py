@@ -10,7 +10,7 @@ from real_adb import RealAdb, adb_program, adb_server, closed_port, free_port, i
 
 import phonewright
 from phonewright.devices.android.adb.client import AdbServer
-from phonewright.devices.discovery import list_devices
+from phonewright.devices.android.backend import list_devices
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 
 from phonewright.errors import SecretError, StoreError
 from phonewright.store.cipher import Cipher
-from phonewright.store.database import Store
 from phonewright.store.schema import MIGRATIONS
+from phonewright.store.state import Store
 
 
 @pytest.fixture

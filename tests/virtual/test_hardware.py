@@ -9,7 +9,7 @@ from driving import do
 
 import phonewright
 from phonewright.config import load_settings
-from phonewright.devices.discovery import open_shell
+from phonewright.devices.android.backend import open_shell
 from phonewright.devices.sdk.images import Image
 from phonewright.devices.sdk.locate import find_sdk
 from phonewright.devices.sdk.packages import missing_for

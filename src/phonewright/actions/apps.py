@@ -1,18 +1,26 @@
 """Opening apps and links."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Annotated, Literal
 
-from phonewright.actions.base import OpenApp, OpenUrl, PressKey
-from phonewright.actions.leave_app import leave
+from pydantic import AfterValidator, Field
+
+from phonewright.actions.base import Kind, Verb
+from phonewright.actions.reading import do_first, leave, read_awake
 from phonewright.actions.targets import Target
+from phonewright.advice import Advice
 from phonewright.devices import app_names
-from phonewright.devices.inputs import Key, Launch, OpenLink
+from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Ambiguous, AppNotFound, PhonewrightError, Refused
 from phonewright.gate.context import ActionContext
+from phonewright.screen.select.selector import Words
 from phonewright.screen.words import fold, has_words, quote, same_words, tokens
 
+#: The system's other surfaces, such as the shade and the share sheet, show apps' names too.
+_NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
 #: Ways to tell that an app is the one named, the surest first.
 _NAMINGS: tuple[Callable[[App, str], bool], ...] = (
     lambda app, name: any(fold(label) == fold(name) for label in app.names[:1]),
@@ -24,41 +32,66 @@ _NAMINGS: tuple[Callable[[App, str], bool], ...] = (
 )
 
 
-def open_app(ctx: ActionContext, action: OpenApp) -> str:
-    package = package_for(ctx, action.app)
-    _admit(ctx, package)
-    before = ctx.ready(leaving=True)
-    fresh = action.fresh or _first_in_recording(ctx, package)
-    if fresh and not action.fresh:
-        ctx.notes.append("Opened at its first screen, so that the routine starts from the same place each time.")
-    ctx.entry.action |= {"app": package, "fresh": fresh}
-    if before.app == package:
-        ctx.send(Launch(package, fresh))
-    else:
-        leave(ctx, before, Launch(package, fresh))
-    # An app that is restarted while in front shows its old screen for a moment.
-    restarts = fresh and before.app == package
-    timeout = ctx.settings.settle_timeout / 2 if restarts else ctx.settings.find_timeout
-    after = ctx.settle(lambda screen: screen.app == package and not (restarts and screen == before), timeout)
-    if after and after.app != package:
-        ctx.notes.append(f"{after.app or 'Something unknown'} is in front, not {package}.")
-    return f"Opened {package}."
+class OpenApp(Verb):
+    """Open an app by name or package."""
+
+    action: Literal["open_app"] = "open_app"
+    app: Words
+    fresh: bool = Field(default=False, description="Start at its first screen.")
+
+    group = "core"
+    kind = Kind.OPENING
+    positional = ("app",)
+    heading = "Apps and links"
+
+    def run(self, ctx: ActionContext) -> str:
+        package = package_for(ctx, self.app)
+        _admit(ctx, package)
+        before = read_awake(ctx, leaving=True)
+        fresh = self.fresh or _first_in_recording(ctx, package)
+        if fresh and not self.fresh:
+            ctx.notes.append("Opened at its first screen, so that the routine starts from the same place each time.")
+        ctx.entry.action |= {"app": package, "fresh": fresh}
+        if before.app == package:
+            ctx.send(Launch(package, fresh))
+        else:
+            leave(ctx, before, Launch(package, fresh))
+        # An app that is restarted while in front shows its old screen for a moment.
+        restarts = fresh and before.app == package
+        timeout = ctx.settings.settle_timeout / 2 if restarts else ctx.settings.find_timeout
+        after = ctx.settle(lambda screen: screen.app == package and not (restarts and screen == before), timeout)
+        if after and after.app != package:
+            ctx.notes.append(f"{after.app or 'Something unknown'} is in front, not {package}.")
+        return f"Opened {package}."
 
 
-def open_url(ctx: ActionContext, action: OpenUrl) -> str:
-    ctx.enforcer.check_link(action.url)
-    before = ctx.ready(leaving=True)
-    scheme, _, rest = action.url.partition(":")
-    # Android matches schemes in lower case only.
-    leave(ctx, before, OpenLink(f"{scheme.lower()}:{rest}"))
-    ctx.settle_on_change(before)
-    return f"Opened {quote(action.url[:200])}."
+class OpenUrl(Verb):
+    """Open an http or https link."""
+
+    action: Literal["open_url"] = "open_url"
+    url: Annotated[str, Field(max_length=8000), AfterValidator(str.strip)]
+
+    group = "core"
+    kind = Kind.OPENING
+    positional = ("url",)
+    heading = "Apps and links"
+
+    def run(self, ctx: ActionContext) -> str:
+        ctx.enforcer.check_link(self.url)
+        before = read_awake(ctx, leaving=True)
+        scheme, _, rest = self.url.partition(":")
+        # Android matches schemes in lower case only.
+        leave(ctx, before, OpenLink(f"{scheme.lower()}:{rest}"))
+        ctx.settle_on_change(before)
+        return f"Opened {quote(self.url[:200])}."
 
 
 def app_of_recorded_icon(ctx: ActionContext, target: Target) -> str | None:
     """While recording, the app whose icon this is. Opened by its icon, it would resume wherever it was left."""
     screen, icon = target.screen, target.element
-    if not (icon and icon.own_name and ctx.home.recordings.on(ctx.serial) and ctx.is_home_screen(screen.app)):
+    if not (icon and icon.own_name and ctx.home.recordings.on(ctx.serial)):
+        return None
+    if screen.app not in ctx.system_surfaces() or _NOT_HOME.search(screen.app):
         return None
     with suppress(PhonewrightError):
         named = [app for app in ctx.apps(named=True) if any(naming(app, icon.own_name) for naming in _NAMINGS[:4])]
@@ -72,7 +105,7 @@ def _admit(ctx: ActionContext, package: str) -> None:
         ctx.enforcer.admit(package)
     except Refused:
         if ctx.enforcer.access(package) == "unasked" and ctx.glance().app == package:
-            ctx.first(PressKey(key=Key.HOME), f"Left {package} for Home.")
+            do_first(ctx, f"Left {package} for Home.", action="key", key="home")
         raise
 
 
@@ -99,7 +132,7 @@ def package_for(ctx: ActionContext, name: str) -> str:
 
     nearest = [app for app in sorted(apps, key=likeness, reverse=True)[:3] if likeness(app) >= 60]
     message = f"No app that can be opened is called {quote(name)}.{' The nearest:' * bool(nearest)}"
-    remedy = "`phonewright apps` lists them." if ctx.can(Capability.APP_LIST) else "Give its id, or tap its icon."
+    remedy = Advice.LIST_APPS() if ctx.can(Capability.APP_LIST) else "Give its id, or tap its icon."
     raise AppNotFound(message, remedy, candidates=_listed(nearest))
 
 

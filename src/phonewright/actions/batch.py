@@ -4,15 +4,16 @@ import secrets
 import time
 from collections.abc import Sequence
 
-from phonewright.actions.base import Action, parse_action
+from phonewright.actions.base import Verb, parse_action
 from phonewright.errors import UsageError
+from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 
 _MOST_STEPS = 200
 
 
-def parse_steps(given: object) -> list[Action]:
+def parse_steps(given: object) -> list[Verb]:
     """All are checked before any is run."""
     if not isinstance(given, list | tuple) or not 0 < len(given) <= _MOST_STEPS:
         raise UsageError(
@@ -36,7 +37,7 @@ def run_batch(gate: Gate, actions: Sequence[Action], idempotency_key: str | None
 
     def work(earlier: Result | None) -> Result:
         started, steps = time.monotonic(), earlier.steps[:-1] if earlier else []
-        with gate.sequence(f"batch-{secrets.token_hex(4)}"):
+        with gate.sequence(f"batch-{secrets.token_hex(4)}", "batch"):
             for action in actions[len(steps) :]:
                 steps.append(gate.perform(action))
                 if steps[-1].status != "done":
@@ -44,26 +45,26 @@ def run_batch(gate: Gate, actions: Sequence[Action], idempotency_key: str | None
         result = summarise("batch", steps, f"All {len(steps)} steps were carried out.")
         if result.error:
             result.message = f"Step {len(steps)} of {len(actions)} halted the batch. {carried_out(len(steps) - 1)}"
-            result.notes += _way_on(result, len(steps), is_keyed=idempotency_key is not None)
+            result.notes += _how_to_go_on(result, len(steps), is_keyed=idempotency_key is not None)
         result.seconds = time.monotonic() - started
         # A step that looks is answered as it would be on its own.
         result.screenshot = steps[-1].screenshot
-        return gate.present(result, whole=steps[-1].action == "observe")
+        return gate.present(result, whole=actions[len(steps) - 1].shows == "all")
 
     content = [action.model_dump(mode="json") for action in actions]
     return gate.once("batch", idempotency_key, content, work, writes=any(action.writes for action in actions))
 
 
-def _way_on(result: Result, halted_at: int, *, is_keyed: bool) -> list[str]:
+def _how_to_go_on(result: Result, halted_at: int, *, is_keyed: bool) -> list[str]:
     if result.status == "refused":
         return []
     if result.status == "unknown":
         return [f"Step {halted_at} may have happened. Look at the screen before sending it or any other again."]
     if result.status == "pending" and is_keyed:
         return [f"Repeated with the same key, the batch goes on from step {halted_at}."]
-    return [f"To go on, send the steps from {halted_at}; sending them all would repeat the earlier ones."] * (
-        halted_at > 1
-    )
+    if halted_at == 1:
+        return []
+    return [f"To go on, send the steps from {halted_at}; sending them all would repeat the earlier ones."]
 
 
 def summarise(name: str, steps: list[Result], success: str) -> Result:

@@ -1,16 +1,20 @@
 """Waiting for a one-time code, and typing it without ever showing it."""
 
 import time
+from typing import Literal
 
-from phonewright.actions.base import WaitForOtp
+from phonewright.actions.base import Timeout
+from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target
-from phonewright.actions.typing import Entering, aim_at_field, awaits_a_secret, enter, is_field
+from phonewright.actions.typing import Entering, IntoField, aim_at_field, awaits_a_secret, enter, is_field
 from phonewright.devices.inputs import Text
 from phonewright.errors import MailError, NoCode, Refused, SecretError
 from phonewright.gate.context import ActionContext
+from phonewright.gate.hooks import ApprovedScope
 from phonewright.inbox.inbox import FRESH_SECONDS, Code
 from phonewright.inbox.on_screen import shows_messages
 from phonewright.policy.risk.inputs import Risk
+from phonewright.screen.select.selector import Words
 from phonewright.screen.widgets.keypads import keypad_on
 
 _POLL_SECONDS, _MAIL_POLL_SECONDS = 0.5, 5
@@ -20,25 +24,41 @@ _SHOWN = "the one-time code"
 _FEWEST_BOXES = 4
 
 
-def wait_for_otp(ctx: ActionContext, action: WaitForOtp) -> str:
-    if not action.enter and not ctx.enforcer.rules.policy.reveal_codes:
-        raise Refused(
-            "The policy does not hand one-time codes to an agent.",
-            "Pass enter=True and the field's selector, to have the code typed there.",
-        )
-    code = _arrival(ctx, action)
-    if not action.enter:
-        _use(ctx, code)
-        ctx.value = code.value
-        return "A one-time code arrived."
-    target = _code_field(ctx, action)
-    grant = None
-    if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(ctx, target.screen))):
-        # Typed into a search box or a chat, the code would go to whoever reads that.
-        risk = Risk("this field does not ask for a code", target.element)
-        ctx.enforcer.admit(target.screen.app)
-        grant = ctx.enforcer.decide(target.screen, Text(""), risk, ctx.log, _SHOWN)
-    return enter(ctx, target, Entering(code.value, _SHOWN, is_private=True), lambda: _use(ctx, code), grant)
+class WaitForOtp(IntoField):
+    """Wait for a one-time code (text, notification or e-mail). Pass enter=true to have it typed; you never see it."""
+
+    action: Literal["wait_for_otp"] = "wait_for_otp"
+    enter: bool = False
+    sender: Words | None = None
+    timeout: Timeout = 60
+
+    group = "core"
+    value_is_code = True
+    heading = "Secrets"
+    value_is_news = True
+
+    def unlisted_in(self, scope: ApprovedScope) -> str:
+        return "" if scope.takes_codes else "a one-time code"
+
+    def run(self, ctx: ActionContext) -> str:
+        if not self.enter and not ctx.enforcer.rules.policy.reveal_codes:
+            raise Refused(
+                "The policy does not hand one-time codes to an agent.",
+                "Pass enter=True and the field's selector, to have the code typed there.",
+            )
+        code = _arrival(ctx, self)
+        if not self.enter:
+            _use(ctx, code)
+            ctx.value = code.value
+            return "A one-time code arrived."
+        target = _code_field(ctx, self)
+        grant = None
+        if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(ctx, target.screen))):
+            # Typed into a search box or a chat, the code would go to whoever reads that.
+            risk = Risk("this field does not ask for a code", target.element)
+            ctx.enforcer.admit(target.screen.app)
+            grant = ctx.enforcer.decide(target.screen, Text(""), risk, ctx.entry, _SHOWN)
+        return enter(ctx, target, Entering(code.value, _SHOWN, is_private=True), lambda: _use(ctx, code), grant)
 
 
 def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
@@ -73,7 +93,7 @@ def _use(ctx: ActionContext, code: Code) -> None:
 def _code_field(ctx: ActionContext, action: WaitForOtp) -> Target:
     """With no selector and no focus, the screen's only field or only row of boxes."""
     if not action.is_given:
-        screen = ctx.ready()
+        screen = read_awake(ctx)
         fields = list(filter(is_field, screen.in_front))
         in_one_row = all(each.box.shares_row(fields[0].box) for each in fields)
         if (

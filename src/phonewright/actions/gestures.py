@@ -1,22 +1,23 @@
-"""Taps, swipes, drags and scrolling."""
+"""Moving a finger: swipes, drags and scrolling."""
 
 import math
 import re
-from contextlib import suppress
+from typing import Annotated, Literal, Self
 
-from phonewright.actions.apps import app_of_recorded_icon, open_app
-from phonewright.actions.base import DoubleTap, Drag, LongPress, OpenApp, Scroll, ScrollUntil, Swipe, Tap
+from pydantic import Field, model_validator
+
+from phonewright.actions.base import Direction, Duration, Kind, Place, Selecting, Verb
 from phonewright.actions.keypads import press_private_key
-from phonewright.actions.targets import Target, aim, aim_on, note_target, on_screen
+from phonewright.actions.reading import read_awake, read_screen
+from phonewright.actions.targets import aim, aim_on, note_target, on_screen
 from phonewright.devices.inputs import Stroke, Touch
-from phonewright.errors import Covered, NotFound, PhonewrightError
+from phonewright.errors import Covered, NotFound
 from phonewright.gate.context import ActionContext
-from phonewright.screen.effects import turned_the_page
 from phonewright.screen.geometry import Box, Point
-from phonewright.screen.images.ocr_overlay import shows_only_pixels
 from phonewright.screen.model import Screen
 from phonewright.screen.select.match import Match
 from phonewright.screen.select.resolve import not_found, resolve
+from phonewright.screen.select.selector import Selector
 from phonewright.screen.touch import bar_over, covers
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
@@ -31,73 +32,76 @@ _MOVED_BY_A_STROKE = (Role.WHEEL, Role.SLIDER, Role.SWITCH)
 _SLIVER = 0.015
 
 
-def touch(ctx: ActionContext, action: Tap | DoubleTap | LongPress) -> str:
-    target = aim(ctx, action)
-    held, twice = action.seconds if isinstance(action, LongPress) else 0, isinstance(action, DoubleTap)
-    if keypad := private_keypad_at(target.screen, target.point):
-        return press_private_key(ctx, target.screen, keypad, Touch(target.point, held, twice))
-    if isinstance(action, Tap) and not action.sensitive and (package := app_of_recorded_icon(ctx, target)):
-        ctx.entry.action = {"action": "open_app", "from_icon": True}
-        return open_app(ctx, OpenApp(app=package))
-    press(ctx, target, held, twice=twice)
-    return f"{'Long-pressed' if held else 'Double-tapped' if twice else 'Tapped'} {target}."
+class Swipe(Verb, Place):
+    """Move a finger in a direction, across the screen or an element, or from start to end."""
+
+    action: Literal["swipe"] = "swipe"
+    direction: Direction | None = None
+    start: tuple[int, int] | None = None
+    end: tuple[int, int] | None = None
+    seconds: Duration = 0.3
+
+    group = "core"
+    kind = Kind.STROKE
+    positional = ("direction",)
+    is_required = False
+
+    @model_validator(mode="after")
+    def _one_path(self) -> Self:
+        by_points = self.start and self.end and not (self.direction or self.is_given)
+        if not by_points and not (self.direction and not (self.start or self.end)):
+            raise ValueError("give a direction, or else a start and an end")
+        return self
+
+    def run(self, ctx: ActionContext) -> str:
+        target = aim(ctx, self) if self.is_given else None
+        screen = target.screen if target else read_awake(ctx)
+        if self.start and self.end:
+            start, end = on_screen(screen, self.start), on_screen(screen, self.end)
+        elif target and target.element and not self.at:
+            start, end = _across(_uncovered(screen, target.element.box), self.direction or "", _ELEMENT_SWIPE_SHARE)
+        else:
+            start, end = _across(_uncovered(screen, screen.box), self.direction or "", _SCREEN_SWIPE_SHARE)
+            if target:
+                (x, y), edge = target.point, screen.box.at(1, 1)
+                start, end = (
+                    (x, y),
+                    (min(max(x + end[0] - start[0], 0), edge[0]), min(max(y + end[1] - start[1], 0), edge[1])),
+                )
+        if screen.keyboard and screen.keyboard.holds(start):
+            raise Covered("The swipe would start on the keyboard, and type.", "Hide it with hide_keyboard first.")
+        if keypad := _keypad_under(screen, start, end):
+            return press_private_key(ctx, screen, keypad, Touch(start))
+        with ctx.sending(Stroke(start, end, self.seconds)) as send:
+            if target:
+                note_target(ctx, target)
+            send()
+        ctx.settle_on_change(screen)
+        return "Swiped from {},{} to {},{}.".format(*start, *end)
 
 
-def press(
-    ctx: ActionContext, target: Target, held: float = 0, *, twice: bool = False, picture_box: Box | None = None
-) -> None:
-    screen, element = target.screen, target.element
-    is_drawn = bool(picture_box) or shows_only_pixels(screen, target.point)
-    is_icon = element is not None and (element.is_icon or not element.texts)
-    # A row may hold a switch that only its picture shows. A model's every tap would be too many pictures.
-    is_row = element is not None and element.box.width * 2 > screen.size[0] and ctx.home.recordings.on(ctx.serial)
-    photo = photo_for_recording(ctx) if is_drawn or is_icon or is_row else None
-    with ctx.sending(Touch(target.point, held, twice)) as send:
-        note_target(ctx, target, photo=photo, box=picture_box)
-        send()
-    after = ctx.settle_on_change(screen)
-    if photo and (is_drawn or (after and not turned_the_page(screen, after))):
-        ctx.entry.targets[-1]["photo_after"] = photo_for_recording(ctx)
+class Drag(Verb):
+    """Pick up the source and drop it on the destination. Each has a selector, a ref or at."""
 
+    action: Literal["drag"] = "drag"
+    source: Place
+    destination: Place
+    seconds: Duration = 1
 
-def swipe(ctx: ActionContext, action: Swipe) -> str:
-    target = aim(ctx, action) if action.is_given else None
-    screen = target.screen if target else ctx.ready()
-    if action.start and action.end:
-        start, end = on_screen(screen, action.start), on_screen(screen, action.end)
-    elif target and target.element and not action.at:
-        start, end = _across(_uncovered(screen, target.element.box), action.direction or "", _ELEMENT_SWIPE_SHARE)
-    else:
-        start, end = _across(_uncovered(screen, screen.box), action.direction or "", _SCREEN_SWIPE_SHARE)
-        if target:
-            (x, y), edge = target.point, screen.box.at(1, 1)
-            start, end = (
-                (x, y),
-                (min(max(x + end[0] - start[0], 0), edge[0]), min(max(y + end[1] - start[1], 0), edge[1])),
-            )
-    if screen.keyboard and screen.keyboard.holds(start):
-        raise Covered("The swipe would start on the keyboard, and type.", "Hide it with hide_keyboard first.")
-    if keypad := _keypad_under(screen, start, end):
-        return press_private_key(ctx, screen, keypad, Touch(start))
-    with ctx.sending(Stroke(start, end, action.seconds)) as send:
-        if target:
-            note_target(ctx, target)
-        send()
-    ctx.settle_on_change(screen)
-    return "Swiped from {},{} to {},{}.".format(*start, *end)
+    kind = Kind.STROKE
+    positional = ("source", "destination")
 
-
-def drag(ctx: ActionContext, action: Drag) -> str:
-    source = aim(ctx, action.source)
-    destination = aim_on(ctx, source.screen, action.destination, presses=bool(action.destination.spot))
-    if keypad := _keypad_under(source.screen, source.point, destination.point):
-        return press_private_key(ctx, source.screen, keypad, Touch(source.point))
-    with ctx.sending(Stroke(source.point, destination.point, action.seconds, picks_up=True)) as send:
-        note_target(ctx, source)
-        note_target(ctx, destination)
-        send()
-    ctx.settle_on_change(source.screen)
-    return f"Dragged {source} to {destination}."
+    def run(self, ctx: ActionContext) -> str:
+        source = aim(ctx, self.source)
+        destination = aim_on(ctx, source.screen, self.destination, presses=bool(self.destination.spot))
+        if keypad := _keypad_under(source.screen, source.point, destination.point):
+            return press_private_key(ctx, source.screen, keypad, Touch(source.point))
+        with ctx.sending(Stroke(source.point, destination.point, self.seconds, picks_up=True)) as send:
+            note_target(ctx, source)
+            note_target(ctx, destination)
+            send()
+        ctx.settle_on_change(source.screen)
+        return f"Dragged {source} to {destination}."
 
 
 def _keypad_under(screen: Screen, start: Point, end: Point) -> Keypad | None:
@@ -106,40 +110,70 @@ def _keypad_under(screen: Screen, start: Point, end: Point) -> Keypad | None:
     return keypad if keypad and keypad.character_at(start) == keypad.character_at(end) else None
 
 
-def scroll(ctx: ActionContext, action: Scroll) -> str:
-    target = aim(ctx, action, presses=False) if action.is_given else None
-    screen = target.screen if target else ctx.ready()
-    if target:
-        note_target(ctx, target)
-    inner = target.element.index if target and target.element else None
-    if scroll_once(ctx, screen, inner, action.direction) == screen and not screen.is_blank:
-        ctx.notes.append("Nothing moved, so this is the end in that direction.")
-    return f"Scrolled {action.direction}."
+class Scroll(Verb, Place):
+    """Scroll most of a screen. "down" shows what is below."""
+
+    action: Literal["scroll"] = "scroll"
+    direction: Direction = "down"
+
+    group = "core"
+    kind = Kind.SCROLL
+    positional = ("direction",)
+    is_required = False
+
+    def run(self, ctx: ActionContext) -> str:
+        target = aim(ctx, self, presses=False) if self.is_given else None
+        screen = target.screen if target else read_awake(ctx)
+        if target:
+            note_target(ctx, target)
+        inner = target.element.index if target and target.element else None
+        if scroll_once(ctx, screen, inner, self.direction) == screen and not screen.is_blank:
+            ctx.notes.append("Nothing moved, so this is the end in that direction.")
+        return f"Scrolled {self.direction}."
 
 
-def scroll_until(ctx: ActionContext, action: ScrollUntil) -> str:
-    screen, count = ctx.ready(), 0
-    after: Screen | None = screen
-    while not (found := _in_view(ctx, screen, action)) and count < action.max_scrolls and not screen.is_blank:
-        inner = resolve(screen, action.within).element.index if action.within else None
-        after = scroll_once(ctx, screen, inner, action.direction)
-        count += 1
-        if after is None or after == screen:
-            break
-        screen = after if ctx.reader.may_see(after) else ctx.screen()
-    # A match at the very edge will do once the list can go no further.
-    if found or ctx.hooks.in_view(screen, action.selector):
-        return f"{action.selector} is in view after {count} scroll{'s' * (count != 1)}."
-    miss = not_found(screen, action.selector)
-    is_unread = after is None or bool(after.unreadable)
-    limit = (
-        "where the screen could not be read" if is_unread else "the limit" if count == action.max_scrolls else "the end"
-    )
-    raise NotFound(
-        f"Scrolled {action.direction} {count} time{'s' * (count != 1)}, to {limit}. {miss.message}",
-        miss.remedy,
-        **miss.details,
-    )
+class ScrollUntil(Verb, Selecting):
+    """Scroll until an element is in view."""
+
+    action: Literal["scroll_until"] = "scroll_until"
+    selector: Selector
+    direction: Direction = "down"
+    within: Selector | None = None
+    max_scrolls: Annotated[int, Field(ge=1, le=200)] = 30
+
+    group = "core"
+    kind = Kind.SCROLL
+    positional = ("text",)
+    is_resumable = True
+    is_always_recorded = True
+
+    def run(self, ctx: ActionContext) -> str:
+        screen, count = read_awake(ctx), 0
+        after: Screen | None = screen
+        while not (found := _in_view(ctx, screen, self)) and count < self.max_scrolls and not screen.is_blank:
+            inner = resolve(screen, self.within).element.index if self.within else None
+            after = scroll_once(ctx, screen, inner, self.direction)
+            count += 1
+            if after is None or after == screen:
+                break
+            screen = after if ctx.reader.may_see(after) else read_screen(ctx)
+        # A match at the very edge will do once the list can go no further.
+        if found or ctx.hooks.in_view(screen, self.selector):
+            return f"{self.selector} is in view after {count} scroll{'s' * (count != 1)}."
+        miss = not_found(screen, self.selector)
+        is_unread = after is None or bool(after.unreadable)
+        limit = (
+            "where the screen could not be read"
+            if is_unread
+            else "the limit"
+            if count == self.max_scrolls
+            else "the end"
+        )
+        raise NotFound(
+            f"Scrolled {self.direction} {count} time{'s' * (count != 1)}, to {limit}. {miss.message}",
+            miss.remedy,
+            **miss.details,
+        )
 
 
 def _in_view(ctx: ActionContext, screen: Screen, action: ScrollUntil) -> bool:
@@ -206,11 +240,3 @@ def _across(box: Box, direction: str, share: float) -> tuple[Point, Point]:
         else (box.at(0.5, near), box.at(0.5, far))
     )
     return ends if direction in ("right", "down") else ends[::-1]
-
-
-def photo_for_recording(ctx: ActionContext) -> str | None:
-    """The name of a screenshot taken now. A tap goes ahead without one, and is then recorded with less."""
-    if ctx.recording:
-        with suppress(PhonewrightError):
-            return ctx.reader.save_picture([]).name
-    return None

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
 
 from phonewright.actions import snaps
-from phonewright.actions.base import Condition, FindImage, Snap, TapImage
-from phonewright.actions.gestures import press
+from phonewright.actions.base import Pressing, Timeout, Verb
+from phonewright.actions.reading import read_awake, read_screen
+from phonewright.actions.taps import press
 from phonewright.actions.targets import Target
 from phonewright.errors import Ambiguous, Covered, DeviceError, NotFound, OffScreen
 from phonewright.gate.context import POLL_SECONDS, ActionContext
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
+from phonewright.screen.select.selector import Fraction, Words
 from phonewright.screen.touch import element_at
 from phonewright.screen.words import quote
 
@@ -23,13 +27,24 @@ _SAME_PLACE = 0.6
 _BLACK = "The screenshot is black, because this app blocks capture or the screen is off."
 
 
-def tap_image(ctx: ActionContext, action: TapImage) -> str:
-    screen, box = _at_rest(ctx, action)
-    point = box.at(*action.spot)
-    if screen.keyboard and screen.keyboard.holds(point):
-        raise Covered(f"The image {quote(action.image)} is on the keyboard.", "Use type_text to type.")
-    press(ctx, Target(screen, point, element_at(screen, point)), picture_box=box)
-    return "Tapped the image {} at {},{}.".format(quote(action.image), *point)
+class TapImage(Pressing):
+    """Tap the one place that shows an image."""
+
+    action: Literal["tap_image"] = "tap_image"
+    image: Words = Field(description="What phone_snap returned")
+    spot: tuple[Fraction, Fraction] = (0.5, 0.5)
+    timeout: Timeout | None = None
+
+    group = "images"
+    positional = ("image",)
+
+    def run(self, ctx: ActionContext) -> str:
+        screen, box = _at_rest(ctx, self)
+        point = box.at(*self.spot)
+        if screen.keyboard and screen.keyboard.holds(point):
+            raise Covered(f"The image {quote(self.image)} is on the keyboard.", "Use type_text to type.")
+        press(ctx, Target(screen, point, element_at(screen, point)), picture_box=box)
+        return "Tapped the image {} at {},{}.".format(quote(self.image), *point)
 
 
 def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
@@ -38,7 +53,7 @@ def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
     A screen read before the only sighting might be the one that a dialog has since covered, and be judged harmless.
     """
     deadline = time.monotonic() + (ctx.settings.find_timeout if action.timeout is None else action.timeout)
-    screen, before, is_last_look = ctx.ready(), None, False
+    screen, before, is_last_look = read_awake(ctx), None, False
     while True:
         box = _only(action.image, _places(ctx, screen, action.image) or [])
         is_same_window = ctx.reader.last is None or ctx.reader.last.app == screen.app
@@ -54,38 +69,68 @@ def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
             raise NotFound(f"The image {quote(action.image)} keeps moving.", "Wait for it to come to rest.")
         if box is None:
             time.sleep(POLL_SECONDS)
-        screen, before, is_last_look = ctx.ready(fresh=True), box, is_late
+        screen, before, is_last_look = read_awake(ctx, fresh=True), box, is_late
 
 
-def find_image(ctx: ActionContext, action: FindImage) -> str:
-    places = _places(ctx, ctx.screen(), action.image)
-    if places is None:
-        raise DeviceError(_BLACK, "Whether the image is there cannot be told.")
-    if box := _only(action.image, places):
-        ctx.value = list(box.centre)
-        return "The image {} is at {},{}.".format(quote(action.image), *box.centre)
-    return f"The image {quote(action.image)} is not there."
+class FindImage(Verb):
+    """The centre of an image, if it is showing."""
+
+    action: Literal["find_image"] = "find_image"
+    image: Words = Field(description="What phone_snap returned")
+
+    group = "images"
+    writes = False
+    positional = ("image",)
+    returns = "tuple[int, int] | None"
+    value_is_news = True
+
+    @classmethod
+    def returned(cls, value: Any) -> Any:
+        return value and tuple(value)
+
+    def run(self, ctx: ActionContext) -> str:
+        places = _places(ctx, read_screen(ctx), self.image)
+        if places is None:
+            raise DeviceError(_BLACK, "Whether the image is there cannot be told.")
+        if box := _only(self.image, places):
+            ctx.value = list(box.centre)
+            return "The image {} is at {},{}.".format(quote(self.image), *box.centre)
+        return f"The image {quote(self.image)} is not there."
 
 
-def snap(ctx: ActionContext, action: Snap) -> str:
-    screen, box = ctx.screen(), action.box and Box(*action.box)
-    if box and (not box.area or box.overlap(screen.box) != box):
-        raise OffScreen(
-            "That box is not within the screen, which is {}x{}.".format(*screen.size),
-            "Give it in pixels, as (left, top, right, bottom).",
-        )
-    ctx.screenshot = ctx.reader.save_picture(ctx.notes)
-    ctx.value = snaps.name_of(ctx.screenshot, box, screen.size)
-    return "Kept a picture of the screen."
+class Snap(Verb):
+    """Keep a picture of the screen or of a box. Its value is an image to find or tap, or a changed_from to wait on."""
+
+    action: Literal["snap"] = "snap"
+    box: tuple[int, int, int, int] | None = Field(default=None, description="[left, top, right, bottom] in pixels")
+
+    group = "images"
+    writes = False
+    positional = ("box",)
+    returns = "str"
+    value_is_news = True
+
+    def run(self, ctx: ActionContext) -> str:
+        screen, box = read_screen(ctx), self.box and Box(*self.box)
+        if box and (not box.area or box.overlap(screen.box) != box):
+            raise OffScreen(
+                "That box is not within the screen, which is {}x{}.".format(*screen.size),
+                "Give it in pixels, as (left, top, right, bottom).",
+            )
+        ctx.screenshot = ctx.reader.save_picture(ctx.notes)
+        ctx.value = snaps.name_of(ctx.screenshot, box, screen.size)
+        return "Kept a picture of the screen."
 
 
-def picture_holds(ctx: ActionContext, condition: Condition, screen: Screen) -> bool:
+def picture_holds(
+    ctx: ActionContext, screen: Screen, image: str | None, changed_from: str | None, *, gone: bool
+) -> bool:
     """A black screenshot shows nothing: not that an image has gone, nor that the screen has changed."""
-    if condition.image:
-        places = _places(ctx, screen, condition.image)
-        if places is None or bool(places) == condition.gone:
+    if image:
+        places = _places(ctx, screen, image)
+        if places is None or bool(places) == gone:
             return False
-    return not condition.changed_from or _has_changed(ctx, screen, condition.changed_from)
+    return not changed_from or _has_changed(ctx, screen, changed_from)
 
 
 def _has_changed(ctx: ActionContext, screen: Screen, handle: str) -> bool:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from phonewright.actions.reading import read_screen
 from phonewright.actions.targets import reach
 from phonewright.devices.inputs import Key, Press, Stroke, Touch
 from phonewright.errors import UsageError, ValueMismatch
@@ -183,7 +184,7 @@ def _turn_wheel(ctx: ActionContext, screen: Screen, element: Element, wanted: st
         deadline = time.monotonic() + ctx.settings.settle_timeout
         while same_control(screen, element, after) is None and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
-            after = ctx.screen(fresh=True)
+            after = read_screen(ctx, fresh=True)
         screen, element = after, _again(screen, element, after)
     return screen
 

@@ -2,8 +2,10 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
-from phonewright.actions.base import HideKeyboard, Place, Scroll
+from phonewright.actions.base import Place
+from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.errors import Covered, Disabled, NotFound, OffScreen, StaleRef
 from phonewright.gate.context import POLL_SECONDS, ActionContext
 from phonewright.screen.element import Element
@@ -33,7 +35,7 @@ def aim(
     ctx: ActionContext, place: Place, accept: Accept | None = None, *, presses: bool = True, wakes: bool = True
 ) -> Target:
     """The target on the screen as it is now. One that the last input may still be bringing up is waited for."""
-    read = ctx.ready if wakes else ctx.screen
+    read = partial(read_awake if wakes else read_screen, ctx)
     screen = read(fresh=place.ref is not None)
     deadline = time.monotonic() + ctx.settings.find_timeout - ctx.seconds_since_input()
     hid_keyboard = scrolled = False
@@ -42,8 +44,13 @@ def aim(
             found = aim_on(ctx, screen, place, accept, presses=presses)
         except (NotFound, Disabled, Covered) as miss:
             if (direction := miss.details.get("scroll")) and not scrolled:
-                ctx.first(Scroll(direction=direction), "A bar covered the target, so the page was scrolled first.")
-                screen, scrolled = ctx.ready(), True
+                do_first(
+                    ctx,
+                    "A bar covered the target, so the page was scrolled first.",
+                    action="scroll",
+                    direction=direction,
+                )
+                screen, scrolled = read_awake(ctx), True
                 continue
             if place.selector is None or screen.unreadable or time.monotonic() >= deadline:
                 raise
@@ -57,8 +64,8 @@ def aim(
         # Coordinates would mean something else once the keyboard has gone and the layout has moved.
         if hid_keyboard or place.at:
             raise Covered(f"The keyboard covers {found}.", "Hide it with hide_keyboard, then observe.")
-        ctx.first(HideKeyboard(), "The keyboard covered the target, and was hidden first.")
-        screen, hid_keyboard = ctx.ready(), True
+        do_first(ctx, "The keyboard covered the target, and was hidden first.", action="hide_keyboard")
+        screen, hid_keyboard = read_awake(ctx), True
 
 
 def aim_on(
@@ -130,7 +137,7 @@ def on_screen(screen: Screen, point: Point) -> Point:
 
 
 def _by_ref(ctx: ActionContext, screen: Screen, ref: str) -> Match:
-    shown = ctx.home.screens.last_view(ctx.view)
+    shown = ctx.home.screens.last_view(ctx.session.view)
     if shown is None:
         raise StaleRef(f"No screen has been shown yet, so {ref} names nothing.", "Observe first.")
     element = shown[0].element(ref, screen)

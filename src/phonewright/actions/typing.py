@@ -5,13 +5,18 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
-from phonewright.actions.base import ClearText, IntoField, TypeSecret, TypeText
+from pydantic import Field
+
+from phonewright.actions.base import Kind, Place, Typed, Verb
 from phonewright.actions.keypads import enter_on_keypad
+from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Text, Touch
 from phonewright.errors import Disabled, NoFocus, NotFound, PhonewrightError, TextMismatch
 from phonewright.gate.context import POLL_SECONDS, ActionContext
+from phonewright.gate.hooks import ApprovedScope
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.secrets.masking import CODE_MARK, secret_mark
 from phonewright.screen.element import Element
@@ -20,6 +25,7 @@ from phonewright.screen.images.ocr_overlay import is_recognised
 from phonewright.screen.model import Screen
 from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
 from phonewright.screen.render import called
+from phonewright.screen.select.selector import Words
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.widgets.passwords import is_password_field
@@ -43,40 +49,75 @@ class Entering:
     secret: str = ""
 
 
-def type_text(ctx: ActionContext, action: TypeText) -> str:
-    target = aim_at_field(ctx, action, action.text)
-    is_password = _is_private(ctx, target)
-    is_secret = ctx.reader.scrubber().text(action.text) != action.text
-    shown = f"{len(action.text)} characters" if is_password else quote(ctx.reader.scrubber().text(action.text)[:80])
+class IntoField(Verb, Place):
+    """With no target, the field that has the focus."""
 
-    def keep() -> None:
-        """Only a recording keeps a password, and only as a secret."""
-        recording = ctx.home.recordings.on(ctx.serial)
-        if not is_password and not is_secret:
-            ctx.entry.action["text"] = action.text
-        elif recording and action.text.strip():
-            name = ctx.home.vault.adopt(secret_name(target.screen, target.element), action.text, _app_of(target))
-            ctx.entry.action["secret"] = name
-            ctx.notes.append(f"The routine will type this as the secret {name}, which is stored encrypted.")
-
-    return enter(
-        ctx, target, Entering(action.text, shown, is_password or is_secret, action.append), before_sending=keep
-    )
+    kind = Kind.TYPING
+    is_required = False
 
 
-def type_secret(ctx: ActionContext, action: TypeSecret) -> str:
-    secret = ctx.home.vault.get(action.name)
-    ctx.entry.action["name"] = secret.name
-    target = aim_at_field(ctx, action)
-    value, shown = ctx.home.vault.value_for(secret.name, _app_of(target)), f"the secret {secret.name}"
-    if secret.kind == "totp":
-        ctx.home.inbox.remember(value)
-    grant = None
-    if target.element is None and not awaits_a_secret(ctx, target.screen):
-        # On a dialler or a calculator, it would go to whoever looks at that.
-        ctx.enforcer.admit(target.screen.app)
-        grant = ctx.enforcer.decide(target.screen, Text(""), Risk("nothing here is waiting for a PIN"), ctx.log, shown)
-    return enter(ctx, target, Entering(value, shown, is_private=True, secret=secret.name), grant=grant)
+class TypeText(IntoField):
+    """Replace a field's text, and read it back. With no target, the focused field. Not for passwords or codes."""
+
+    action: Literal["type_text"] = "type_text"
+    text: Typed = Field(repr=False)
+    append: bool = False
+
+    group = "core"
+    positional = ("text",)
+    private_fields = ("text",)
+    heading = "Typed text"
+
+    def run(self, ctx: ActionContext) -> str:
+        target = aim_at_field(ctx, self, self.text)
+        is_password = _is_private(ctx, target)
+        is_secret = ctx.reader.scrubber().text(self.text) != self.text
+        shown = f"{len(self.text)} characters" if is_password else quote(ctx.reader.scrubber().text(self.text)[:80])
+
+        def keep() -> None:
+            """Only a recording keeps a password, and only as a secret."""
+            recording = ctx.home.recordings.on(ctx.serial)
+            if not is_password and not is_secret:
+                ctx.entry.action["text"] = self.text
+            elif recording and self.text.strip():
+                name = ctx.home.vault.adopt(secret_name(target.screen, target.element), self.text, _app_of(target))
+                ctx.entry.action["secret"] = name
+                ctx.notes.append(f"The routine will type this as the secret {name}, which is stored encrypted.")
+
+        return enter(
+            ctx, target, Entering(self.text, shown, is_password or is_secret, self.append), before_sending=keep
+        )
+
+
+class TypeSecret(IntoField):
+    """Type a stored password, PIN or TOTP code by its name. You never see the value."""
+
+    action: Literal["type_secret"] = "type_secret"
+    name: Words
+
+    group = "core"
+    positional = ("name",)
+    private_fields = ("name",)
+    heading = "Secrets"
+
+    def unlisted_in(self, scope: ApprovedScope) -> str:
+        return "" if self.name.lower() in scope.secrets else "this secret"
+
+    def run(self, ctx: ActionContext) -> str:
+        secret = ctx.home.vault.get(self.name)
+        ctx.entry.action["name"] = secret.name
+        target = aim_at_field(ctx, self)
+        value, shown = ctx.home.vault.value_for(secret.name, _app_of(target)), f"the secret {secret.name}"
+        if secret.kind == "totp":
+            ctx.home.inbox.remember(value)
+        grant = None
+        if target.element is None and not awaits_a_secret(ctx, target.screen):
+            # On a dialler or a calculator, it would go to whoever looks at that.
+            ctx.enforcer.admit(target.screen.app)
+            grant = ctx.enforcer.decide(
+                target.screen, Text(""), Risk("nothing here is waiting for a PIN"), ctx.entry, shown
+            )
+        return enter(ctx, target, Entering(value, shown, is_private=True, secret=secret.name), grant=grant)
 
 
 def awaits_a_secret(ctx: ActionContext, screen: Screen) -> bool:
@@ -86,12 +127,21 @@ def awaits_a_secret(ctx: ActionContext, screen: Screen) -> bool:
     return has_a_place and bool(secret_prompt(screen))
 
 
-def clear_text(ctx: ActionContext, action: ClearText) -> str:
-    target = aim_at_field(ctx, action, "")
-    if target.element is None:
-        raise NoFocus("No text field that can be seen has the focus.", "Name the field, or type over what it holds.")
-    enter(ctx, target, Entering("", "nothing"))
-    return f"Cleared {target}."
+class ClearText(IntoField):
+    """Empty a field."""
+
+    action: Literal["clear_text"] = "clear_text"
+
+    positional = ("text",)
+
+    def run(self, ctx: ActionContext) -> str:
+        target = aim_at_field(ctx, self, "")
+        if target.element is None:
+            raise NoFocus(
+                "No text field that can be seen has the focus.", "Name the field, or type over what it holds."
+            )
+        enter(ctx, target, Entering("", "nothing"))
+        return f"Cleared {target}."
 
 
 def is_field(element: Element) -> bool:
@@ -108,7 +158,7 @@ def aim_at_field(ctx: ActionContext, action: IntoField, text: str | None = None)
         if target.element is None or not is_field(target.element):
             raise NotFound(f"{target} is not a text field.", "If it opens one, tap it, then type with no selector.")
         return target
-    screen = ctx.ready()
+    screen = read_awake(ctx)
     field, keypad = screen.focused_field, keypad_on(screen)
     # The field of the page under a PIN's sheet may still have the focus.
     if keypad and (field is None or (keypad.is_private and Flag.PASSWORD not in field.flags)):

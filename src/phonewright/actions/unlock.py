@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable
+from typing import Literal
 
-from phonewright.actions.base import Unlock
 from phonewright.devices.inputs import Key, Press, Text, Wake
 from phonewright.errors import DeviceBusy, Locked, NotDelivered
+from phonewright.gate.action import Action
 from phonewright.gate.context import POLL_SECONDS, ActionContext
 from phonewright.gate.lock_pin import LockPin
 from phonewright.screen.model import Screen
@@ -14,31 +15,36 @@ from phonewright.screen.model import Screen
 _MOST_LEFT_OVER = 16
 
 
-def unlock(ctx: ActionContext, action: Unlock) -> str:
-    screen = ctx.reader.read()
-    if screen.awake and not screen.locked:
-        return "The phone was awake and unlocked."
-    pin = LockPin(ctx.home, ctx.serial)
-    if screen.locked and screen.lock_has_pin and (problem := pin.problem()):
-        raise Locked(f"The phone is locked, and {problem[0]}.", problem[1])
-    # As after the Wake key, the app that shows was left open: the work has not arrived in it.
-    ctx.entry.action |= {"key": Key.WAKE}
-    ctx.glance()
-    ctx.send(Wake())
-    now = _watch(ctx, lambda now: now.awake and (now.lock_has_pin or not now.locked))
-    if now.awake and not now.locked:
-        return "Woke the phone."
-    if not (now.awake and now.lock_has_pin):
-        raise Locked("The phone did not wake up, or stayed on its lock screen.", "Unlock it by hand.")
-    if problem := pin.problem():
-        raise Locked(f"The phone is locked, and {problem[0]}.", problem[1])
-    is_tried = _enter(ctx, pin)
-    if not _watch(ctx, lambda now: not now.locked).locked:
-        pin.allow_another_try()
-        return "Unlocked the phone."
-    if is_tried:
-        raise Locked(f"The phone stayed locked, so {pin.FAILED[0]}.", pin.FAILED[1])
-    raise Locked("The lock screen was not in front, as when an alarm rings, so the PIN was not tried.")
+class Unlock(Action):
+    """Wake and unlock the phone. It is no `Verb`, so only a schedule can ask for it."""
+
+    action: Literal["unlock"] = "unlock"
+
+    def run(self, ctx: ActionContext) -> str:
+        screen = ctx.reader.read()
+        if screen.awake and not screen.locked:
+            return "The phone was awake and unlocked."
+        pin = LockPin(ctx.home, ctx.serial)
+        if screen.locked and screen.lock_has_pin and (problem := pin.problem()):
+            raise Locked(f"The phone is locked, and {problem[0]}.", problem[1])
+        # As after the Wake key, the app that shows was left open: the work has not arrived in it.
+        ctx.entry.action |= {"key": Key.WAKE}
+        ctx.glance()
+        ctx.send(Wake())
+        now = _watch(ctx, lambda now: now.awake and (now.lock_has_pin or not now.locked))
+        if now.awake and not now.locked:
+            return "Woke the phone."
+        if not (now.awake and now.lock_has_pin):
+            raise Locked("The phone did not wake up, or stayed on its lock screen.", "Unlock it by hand.")
+        if problem := pin.problem():
+            raise Locked(f"The phone is locked, and {problem[0]}.", problem[1])
+        is_tried = _enter(ctx, pin)
+        if not _watch(ctx, lambda now: not now.locked).locked:
+            pin.allow_another_try()
+            return "Unlocked the phone."
+        if is_tried:
+            raise Locked(f"The phone stayed locked, so {pin.FAILED[0]}.", pin.FAILED[1])
+        raise Locked("The lock screen was not in front, as when an alarm rings, so the PIN was not tried.")
 
 
 def _watch(ctx: ActionContext, until: Callable[[Screen], bool]) -> Screen:

@@ -1,11 +1,17 @@
 """Setting a control to a value. It is read first, so nothing is sent where the value holds, and read back after."""
 
 import re
+import time
 from contextlib import suppress
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from phonewright.actions import pickers
-from phonewright.actions.base import HideKeyboard, SetValue
+from phonewright.actions.base import Place, Verb, typeable
 from phonewright.actions.gestures import scroll_once
+from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.actions.targets import Target, aim, check_enabled, check_not_a_guess, note_target
 from phonewright.actions.typing import Entering, enter
 from phonewright.devices.inputs import Key, Press
@@ -17,7 +23,7 @@ from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
 from phonewright.screen.render import called
 from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select.selector import Selector, Words
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in
@@ -34,32 +40,58 @@ _INVITES_A_CHOICE = re.compile(rf"select|choose|pick|选择|[{_ARROWS}]")
 _MOST_SCROLLS = 30
 
 
-def set_value(ctx: ActionContext, action: SetValue) -> str:
-    value = action.value.strip()
-    target = _aim(ctx, action)
-    screen, element = target.screen, target.element
-    control = element and holder_for(screen, element)
-    if control and is_password_field(control):
-        raise Refused("That is a password field.", "Use type_secret.")
-    ctx.entry.action["value"], ctx.before = value, screen
-    name = "The picker"
-    if element is None:
-        if not pickers.set_showing(ctx, screen, value):
-            raise NotFound("No calendar or wheels that take that value are showing.", "Name the control to set.")
-    else:
-        note_target(ctx, target)
-        name = called(element)
-        _set(ctx, action, screen, element, control)
-    return f"{name} is {'now' if ctx.entry.touched else 'already'} {quote(value)}."
+def _as_text(given: Any) -> Any:
+    if isinstance(given, bool):
+        return "on" if given else "off"
+    return str(given) if isinstance(given, int | float | date | time) else given
+
+
+class SetValue(Verb, Place):
+    """Set a switch (on, off), wheel, slider, stepper, drop-down or date picker (2027-03-15), and read it back."""
+
+    action: Literal["set_value"] = "set_value"
+    value: Annotated[
+        Words,
+        Field(max_length=200, repr=False),
+        BeforeValidator(_as_text, json_schema_input_type=str | float | bool),
+        AfterValidator(typeable),
+    ]
+
+    group = "core"
+    positional = ("value", "text")
+    private_fields = ("value",)
+    heading = "Values set"
+    is_required = False
+    is_resumable = True
+    checks_itself = True
+    is_always_recorded = True
+
+    def run(self, ctx: ActionContext) -> str:
+        value = self.value.strip()
+        target = _aim(ctx, self)
+        screen, element = target.screen, target.element
+        control = element and holder_for(screen, element)
+        if control and is_password_field(control):
+            raise Refused("That is a password field.", "Use type_secret.")
+        ctx.entry.action["value"], ctx.before = value, screen
+        name = "The picker"
+        if element is None:
+            if not pickers.set_showing(ctx, screen, value):
+                raise NotFound("No calendar or wheels that take that value are showing.", "Name the control to set.")
+        else:
+            note_target(ctx, target)
+            name = called(element)
+            _set(ctx, self, screen, element, control)
+        return f"{name} is {'now' if ctx.entry.touched else 'already'} {quote(value)}."
 
 
 def _aim(ctx: ActionContext, action: SetValue) -> Target:
     if not action.is_given:
-        screen = ctx.ready()
+        screen = read_awake(ctx)
         return Target(screen, screen.box.centre, None)
     target = aim(ctx, action, presses=False)
     if target.screen.keyboard and target.screen.keyboard.holds(target.point) and not action.at:
-        ctx.first(HideKeyboard(), "The keyboard covered the target, and was hidden first.")
+        do_first(ctx, "The keyboard covered the target, and was hidden first.", action="hide_keyboard")
         target = aim(ctx, action, presses=False)
     if target.element is None:
         raise NotFound("There is no control at that point.")
@@ -113,7 +145,7 @@ def _pick(ctx: ActionContext, screen: Screen, control: Element, value: str) -> N
             _type(ctx, opened, field, value)
             return
         _choose(ctx, screen, opened, control, value)
-    now = ctx.reader.last or ctx.screen()
+    now = ctx.reader.last or read_screen(ctx)
     fresh = [each for each in now.in_front if each.takes_taps and fold(each.own_name) not in screen.by_words]
     # Once the picker has closed, a new "Done" is the form's own.
     is_still_open = bool(_pickers(now) - _pickers(screen)) or same_control(screen, control, now) is None

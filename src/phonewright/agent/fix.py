@@ -14,7 +14,6 @@ from phonewright.gate.results import Result
 from phonewright.routines import params
 from phonewright.routines.heal import fixing
 from phonewright.routines.heal.failure import Failure
-from phonewright.routines.replay.resuming import mending_of
 from phonewright.store.recordings import Recording
 
 _MOST_BREAKS = 5
@@ -32,8 +31,9 @@ def fix_routine(
         paused = broken and _paused(gate, broken, given)
         found = broken if broken and paused else fixing.find_failure(gate, name, given, restart=restart)
         while isinstance(found, Failure):
-            run = mending_of(found.run.id)
-            mendings.append(paused or Progress(run, run, History(found.brief), found.last_entry))
+            mendings.append(
+                paused or Progress(_key(found), found.run.id, History(found.brief), found.last_entry, "fix")
+            )
             result, line, paused = _mend(gate, found, setup, mendings[-1]), found.line, None
             found = fixing.after_run(gate, result)
             is_no_further = isinstance(found, Failure) and (found.line == line or fixing.is_unconfirmed(result))
@@ -51,12 +51,16 @@ def fix_routine(
     return fixing.as_fixed(result)
 
 
+def _key(broken: Failure) -> str:
+    return f"fix-{broken.run.id}"
+
+
 def _paused(gate: Gate, broken: Failure, given: Mapping[str, Any]) -> Progress | None:
     """The mending of this very run, with these values, if it waits for the owner."""
     if given and params.bind(broken.routine.code, given) != broken.values:
         return None
-    paused = Progress.take(gate.home, gate.serial, mending_of(broken.run.id))
-    return None if paused is None or paused.has_lapsed else paused
+    paused = Progress.take(gate.home, gate.serial, _key(broken))
+    return None if paused is None or paused.has_lapsed else replace(paused, run=broken.run.id, kind="fix")
 
 
 def _mend(gate: Gate, broken: Failure, setup: Setup, progress: Progress) -> Result:

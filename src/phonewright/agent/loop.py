@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from phonewright.actions.base import Action, Observe, Pressing
+from phonewright.actions.base import Pressing
+from phonewright.actions.reads import Observe
 from phonewright.agent import outcome
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
@@ -30,6 +31,7 @@ from phonewright.errors import (
     TaskFailed,
     UsageError,
 )
+from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 from phonewright.screen.model import Screen
@@ -62,6 +64,8 @@ class Setup:
 
 
 class Loop:
+    """Looks at the screen, asks the model for a move, and takes it to the gate, until the task ends."""
+
     def __init__(
         self,
         gate: Gate,
@@ -73,11 +77,11 @@ class Loop:
         """Where `has_arrived` says so, the task is over without the model's word."""
         self._gate, self._setup, self.progress, self._stale_check = gate, setup, progress, stale_check
         self._listener, self._has_arrived = setup.listener, has_arrived
-        kind = AutoGlmDialect if setup.model.dialect == "autoglm" else ToolDialect
+        dialect = AutoGlmDialect if setup.model.dialect == "autoglm" else ToolDialect
         # A secret that is written into a prompt file reaches the model as its name, as one in the task does.
         prompt = setup.model.system_prompt and gate.home.scrubber().text(setup.model.system_prompt)
         model = replace(setup.model, system_prompt=prompt)
-        self.dialect = kind(model, progress.history, [secret.name for secret in gate.home.vault.all()])
+        self.dialect = dialect(model, progress.history, [secret.name for secret in gate.home.vault.all()])
         self._observer, self._loop_detector = Observer(gate, self.dialect, self._perform), LoopDetector()
         self._tokens, self._unusable = setup.model.context_tokens, 0
         #: The latest step's move, and whether all of it was carried out.
@@ -104,7 +108,7 @@ class Loop:
         """One move. Returns a result once the task has ended, or waits for the owner. The gate must be held."""
         started, waited = time.monotonic(), self._gate.waited
         try:
-            with self._gate.sequence(self.progress.run, self._stale_check):
+            with self._gate.sequence(self.progress.run, self.progress.kind), self._gate.hooked(self._stale_check):
                 result = self._step()
         except PhonewrightError as error:
             result = outcome.stopped(self._gate.home, self.progress, error)
@@ -144,7 +148,7 @@ class Loop:
             progress.due, progress.due_on = list(map(self._with_caution, move.actions)), observation
             progress.told += filter(None, [move.remark])
             # This also makes the gate read the screen again before it acts.
-            self._gate.pause(move.wait_seconds)
+            self._gate.sleep(move.wait_seconds)
             if not move.actions:
                 self._perform(Observe())
         self.went_well = self._make_what_is_due()

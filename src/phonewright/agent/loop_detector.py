@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from phonewright.actions.base import Action
 from phonewright.agent.moves import Move, Observation
+from phonewright.gate.action import Action
 from phonewright.screen.images import pixels
 from phonewright.screen.render import element_line
 from phonewright.screen.touch import element_at

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from phonewright.actions.base import Action
 from phonewright.errors import ModelError
+from phonewright.gate.action import Action
 from phonewright.screen.model import Screen
 
 

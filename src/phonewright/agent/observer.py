@@ -3,23 +3,33 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from phonewright.actions.base import Action, Observe, PressKey, RequestHuman
+from phonewright.actions.keys import PressKey
+from phonewright.actions.owner import RequestHuman
+from phonewright.actions.reads import Observe
 from phonewright.agent.dialects.base import Dialect
 from phonewright.agent.moves import Observation
 from phonewright.devices import app_names
 from phonewright.devices.inputs import Key
 from phonewright.errors import AppBlocked, AppNotAllowed, DeviceError, Locked, ObserveOnly, Unsupported
+from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 from phonewright.screen.images import pixels
 from phonewright.screen.model import Screen
 
-UNLOCK = "Unlock the phone, so that the task can go on."
 _IS_HIDDEN = "This screen cannot be photographed, so the model cannot see it. Do this part, and leave the screen."
 _MOST_ATTEMPTS = 5
 
 
+class _AskToUnlock(RequestHuman):
+    reason: str = "Unlock the phone, so that the task can go on."
+
+    is_preparatory = True
+
+
 class Observer:
+    """Wakes the phone or asks for a hand where need be, and gives the screen as the model will see it."""
+
     def __init__(self, gate: Gate, dialect: Dialect, perform: Callable[[Action], Result]) -> None:
         self._gate, self._dialect, self._perform = gate, dialect, perform
         self.model_takes_pictures = True
@@ -30,7 +40,7 @@ class Observer:
             screen = self._screen(told)
             if screen.locked or not screen.awake:
                 is_shut = screen.awake and screen.lock_has_pin
-                self._must(RequestHuman(reason=UNLOCK) if is_shut else PressKey(key=Key.WAKE))
+                self._must(_AskToUnlock() if is_shut else PressKey(key=Key.WAKE))
             elif (observation := self._observation(screen, told, wants_picture=wants_picture)) is not None:
                 return observation
             else:
@@ -62,7 +72,7 @@ class Observer:
         png = None
         if self.model_takes_pictures and (needs_picture or wants_picture or shown.screenshot):
             try:
-                png = shown.screenshot.read_bytes() if shown.screenshot else self._gate.picture()
+                png = shown.screenshot.read_bytes() if shown.screenshot else self._gate.reader.picture()
             except (DeviceError, Unsupported) as error:
                 told += [] if needs_picture else [f"There is no screenshot. {error.message}"]
         if png and pixels.is_blacked_out(png):
@@ -73,7 +83,7 @@ class Observer:
         return Observation(screen, shown.screen or "", self._name_of(screen.app) if needs_picture else "", png)
 
     def _name_of(self, package: str) -> str:
-        if package in self._gate.system_surfaces():
+        if package in self._gate.device.system_surfaces():
             return ""
         known = app_names.known().get(package)
         return known[self._dialect.lang == "cn"] if known else self._labels.get(package, package)

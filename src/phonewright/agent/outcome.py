@@ -38,7 +38,7 @@ def stopped(home: Home, progress: Progress, error: PhonewrightError) -> Result:
     result.error = error
     if is_in_doubt:
         result.notes.append("The last input may have happened. Look at the screen before acting again.")
-    if risky := first_risky(home.trace.of_run(progress.run)):
+    if risky := first_risky(home.trace.of_run(progress.run, progress.kind)):
         result.notes.append(f"Before it stopped, it did this: {risky}")
     return result
 

@@ -5,13 +5,15 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
-from phonewright.actions.base import Action, parse_action
+from phonewright.actions.base import parse_action
 from phonewright.agent.history import Exchange, History
 from phonewright.agent.moves import Observation
+from phonewright.gate.action import Action
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
+from phonewright.store.state import PausedTask
+from phonewright.store.trace import RunKind
 
-_TOPIC = "paused_task"
 #: As long as the request that it waits on stays open.
 _PAUSE_SECONDS = 3600
 #: Until then, the same call is more likely a late answer than the next day's.
@@ -26,6 +28,7 @@ class Progress:
     run: str
     history: History
     after_entry: int
+    kind: RunKind = "task"
     steps: list[Result] = field(default_factory=list)
     #: What the model is to be told with the next screen.
     told: list[str] = field(default_factory=list)
@@ -44,32 +47,32 @@ class Progress:
     def keep(self, home: Home, serial: str) -> None:
         stored = vars(self) | {
             "history": asdict(self.history),
-            "steps": [step.to_json() for step in self.steps],
+            "steps": [step.to_stored() for step in self.steps],
             "due": [action.model_dump(mode="json", exclude_none=True) for action in self.due],
             "due_on": self.due_on and home.screens.keep(self.due_on.screen),
         }
         # It holds whatever the model has typed.
         sealed = home.cipher.seal(json.dumps(stored)).decode()
-        home.store.set_fact(_TOPIC, home.cipher.digest(serial, self.key), {"at": time.time(), "sealed": sealed})
+        home.store.paused_tasks.set(home.cipher.digest(serial, self.key), PausedTask(time.time(), sealed))
 
     @classmethod
     def take(cls, home: Home, serial: str, key: str) -> Self | None:
         """The one that is kept under this key for this phone. It is handed out once."""
         with home.store.transaction():
-            paused, key = home.store.facts(_TOPIC), home.cipher.digest(serial, key)
-            old = {each for each in paused if time.time() - paused[each]["at"] > _SAME_CALL_SECONDS}
+            paused, key = home.store.paused_tasks.all(), home.cipher.digest(serial, key)
+            old = {each for each in paused if time.time() - paused[each].at > _SAME_CALL_SECONDS}
             for each in {key, *old}:
-                home.store.set_fact(_TOPIC, each, None)
+                home.store.paused_tasks.set(each, None)
         if key not in paused.keys() - old:
             return None
-        stored = json.loads(home.cipher.unseal(paused[key]["sealed"].encode()))
+        stored = json.loads(home.cipher.unseal(paused[key].sealed.encode()))
         progress, history, screen = cls(**stored), stored["history"], home.screens.load(stored["due_on"])
         progress.history = History(
             history["task"], [Exchange(**each) for each in history["exchanges"]], history["notes"]
         )
-        progress.steps = [Result.from_json(step) for step in stored["steps"]]
+        progress.steps = [Result.from_stored(step) for step in stored["steps"]]
         progress.due, progress.due_on = list(map(parse_action, stored["due"])), Observation(screen) if screen else None
         if stored["due_on"] and screen is None:
             progress.due, progress.told = [], [*progress.told, "That was not carried out. Look again."]
-        progress.has_lapsed = time.time() - paused[key]["at"] > _PAUSE_SECONDS
+        progress.has_lapsed = time.time() - paused[key].at > _PAUSE_SECONDS
         return progress

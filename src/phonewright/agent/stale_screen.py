@@ -5,10 +5,12 @@ from io import BytesIO
 
 from PIL import Image, ImageChops, ImageFilter
 
-from phonewright.actions.base import Action, Place, WaitForOtp
+from phonewright.actions.base import Place
+from phonewright.actions.codes import WaitForOtp
 from phonewright.agent.moves import Observation
 from phonewright.devices.inputs import Input, Key, Press, Stroke, Text, Touch
 from phonewright.errors import ScreenChanged
+from phonewright.gate.action import Action
 from phonewright.gate.hooks import Hooks
 from phonewright.policy.risk import evidence
 from phonewright.screen.geometry import Point

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from phonewright.agent.history import History
 from phonewright.agent.loop import Loop, Setup
-from phonewright.agent.observer import UNLOCK
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError, RoutineError, TaskFailed, UsageError
@@ -22,10 +21,10 @@ from phonewright.routines.routine import Routine
 from phonewright.routines.steps import first_risky, steps_of
 from phonewright.routines.task_pattern import normal
 from phonewright.store.recordings import Recording
+from phonewright.store.state import TaskCost
 from phonewright.textfile import as_saved
 
 _LONGEST_TASK = 4000
-_COST = "task_cost"
 
 
 def checked_task(text: str) -> str:
@@ -85,7 +84,7 @@ class Task:
             return self._as_task(resume_routine(gate, earlier.run["routine"], run_id=earlier.run["id"]))
         elif earlier and earlier.touched:
             raise TaskFailed("The task with this key can no longer go on.", "Start it again with another key.")
-        elif progress and not self._restart and (risky := first_risky(gate.home.trace.of_run(progress.run))):
+        elif progress and not self._restart and (risky := first_risky(gate.home.trace.of_run(progress.run, "task"))):
             raise TaskFailed(
                 f"This task stopped too long ago to go on, and starting again may repeat this: {risky}",
                 "If that is meant, give the task once more.",
@@ -128,12 +127,12 @@ class Task:
         """A routine's result, with what it saved."""
         name = result.run["routine"] if result.run else None
         result.task = {"model_calls": 0, "model_seconds": 0, "routine": name}
-        cost = self._gate.home.store.fact(_COST, name) if name and result.status == "done" else None
+        cost = self._gate.home.store.task_costs.get(name) if name and result.status == "done" else None
         if cost and result.run:
-            seconds = round(max(0, cost["seconds"] - self._seconds_of(result.run["id"])), 1)
-            result.task["saved"] = {"model_calls": cost["calls"], "seconds": seconds}
+            seconds = round(max(0, cost.seconds - self._seconds_of(result.run["id"])), 1)
+            result.task["saved"] = {"model_calls": cost.calls, "seconds": seconds}
             result.notes.append(
-                f"That saved {cost['calls']} model calls and {seconds:g} s, against the run it was learnt from."
+                f"That saved {cost.calls} model calls and {seconds:g} s, against the run it was learnt from."
             )
         return result
 
@@ -178,9 +177,9 @@ class Task:
             entry.touched and entry.run != progress.run and entry.action["action"] != "by_hand" for entry in entries
         ):
             raise RoutineError("Something else used the phone while it waited.")
-        own = [entry for entry in entries if entry.run == progress.run and entry.action.get("reason") != UNLOCK]
+        own = [entry for entry in entries if entry.run == progress.run]
         if sum(entry.touched and not entry.preparatory for entry in own) < sum(step.touched for step in progress.steps):
             raise RoutineError("Its first steps are no longer in the trace.", "Raise PHONEWRIGHT_TRACE_ENTRIES.")
         routine = learning.learn(self._gate, self._text, steps_of(home, own))
-        home.store.set_fact(_COST, routine.name, {"calls": progress.calls, "seconds": progress.seconds})
+        home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
         return routine

@@ -20,7 +20,7 @@ from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.screen.words import printable
 from phonewright.store.requests import Request
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from phonewright.config import Settings, load_settings
-from phonewright.devices import discovery
+from phonewright.devices.android import backend
 from phonewright.devices.android.adb import wireless
 from phonewright.errors import PhonewrightError
 
@@ -31,30 +31,30 @@ class ADBConnection:
 
     def connect(self, address: str, timeout: int = 10) -> tuple[bool, str]:
         def work() -> str:
-            return f"Connected to {wireless.connect(discovery.adb_server(self._settings(timeout)), address)}"
+            return f"Connected to {wireless.connect(backend.adb_server(self._settings(timeout)), address)}"
 
         return _outcome(work)
 
     def disconnect(self, address: str | None = None) -> tuple[bool, str]:
-        return _outcome(lambda: wireless.disconnect(discovery.adb_server(self._settings()), address) or "Disconnected")
+        return _outcome(lambda: wireless.disconnect(backend.adb_server(self._settings()), address) or "Disconnected")
 
     def enable_tcpip(self, port: int = 5555, device_id: str | None = None) -> tuple[bool, str]:
         def work() -> str:
-            address = wireless.enable_tcpip(discovery.open_shell(self._settings(), device_id), int(port))
+            address = wireless.enable_tcpip(backend.open_shell(self._settings(), device_id), int(port))
             return f"TCP/IP mode enabled on port {port}. Connect to {address}"
 
         return _outcome(work)
 
     def restart_server(self) -> tuple[bool, str]:
         def work() -> str:
-            discovery.adb_server(self._settings()).restart()
+            backend.adb_server(self._settings()).restart()
             return "ADB server restarted"
 
         return _outcome(work)
 
     def list_devices(self) -> list[DeviceInfo]:
         try:
-            listed = discovery.list_devices(discovery.adb_server(self._settings()))
+            listed = backend.list_devices(backend.adb_server(self._settings()))
         except PhonewrightError:
             return []
         return [DeviceInfo(each.serial, each.state, _connection(each.serial), each.model) for each in listed]
@@ -67,7 +67,7 @@ class ADBConnection:
 
     def get_device_ip(self, device_id: str | None = None) -> str | None:
         try:
-            return wireless.wifi_address(discovery.open_shell(self._settings(), device_id))
+            return wireless.wifi_address(backend.open_shell(self._settings(), device_id))
         except PhonewrightError:
             return None
 

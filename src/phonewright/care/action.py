@@ -4,19 +4,20 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import TypeVar
 
-from phonewright.actions.device_action import DeviceAction, need_android
+from phonewright.actions.android import need_android
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.errors import DeviceError, PhonewrightError
+from phonewright.gate.action import Action
 from phonewright.gate.context import ActionContext
 
 Found = TypeVar("Found")
 
 
-class CareAction(DeviceAction):
+class CareAction(Action):
     preset = "care"
 
-    def carry_out(self, ctx: ActionContext) -> str:
-        need_android(ctx, "Device care")
+    def run(self, ctx: ActionContext) -> str:
+        need_android(ctx.session.device, "Device care")
         return self.work(ctx)
 
     @abstractmethod
@@ -26,7 +27,7 @@ class CareAction(DeviceAction):
 
 def read_back(ctx: ActionContext, read: Callable[[Shell], Found]) -> Found | None:
     try:
-        return ctx.inquire(read)
+        return read(ctx.shell())
     except PhonewrightError as error:
         ctx.notes.append(f"It was sent, and the state afterwards could not be read. {error.message}")
         return None

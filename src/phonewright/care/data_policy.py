@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from phonewright.actions.device_action import PackageName, any_case, third_party_app
+from phonewright.actions.android import PackageName, third_party_app
 from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
-from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.parse.health import ALLOW_BACKGROUND, REJECT_BACKGROUND
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
+from phonewright.policy.rules import any_case
 
 _NAMES = {0: "default", REJECT_BACKGROUND: "restricted", ALLOW_BACKGROUND: "exempt"}
 _EFFECTS = {
@@ -19,8 +19,6 @@ _EFFECTS = {
     "default": "It may use mobile data in the background again, unless Data Saver is on.",
     "exempt": "It gets back its exemption, and may use mobile data in the background even under Data Saver.",
 }
-#: Android forgets an exemption when the app is restricted, so it is kept here.
-_EXEMPTIONS = "data_saver_exemption"
 
 
 def policy_name(policy: int) -> str:
@@ -42,14 +40,21 @@ class BackgroundData(CareAction):
             return (
                 f"Nothing was sent: the background data of {name} is {before}{' already' * (before == 'restricted')}."
             )
-        key = ctx.home.cipher.digest(ctx.inquire(care_commands.read_identity), name, uid)
-        wanted = "restricted" if self.change == "restrict" else "exempt" if store.fact(_EXEMPTIONS, key) else "default"
+        key = ctx.home.cipher.digest(care_commands.read_identity(ctx.shell()), name, uid)
+        wanted = (
+            "restricted"
+            if self.change == "restrict"
+            else "exempt"
+            if store.data_saver_exemptions.get(key)
+            else "default"
+        )
 
-        def send(shell: Shell) -> str:
+        def send() -> str:
             if wanted == "restricted":
+                # Android forgets an exemption when the app is restricted.
                 with store.transaction(durable=True):
-                    store.set_fact(_EXEMPTIONS, key, before == "exempt" or None)
-            return care_commands.set_policy(shell, uid, wanted)
+                    store.data_saver_exemptions.set(key, before == "exempt" or None)
+            return care_commands.set_policy(ctx.shell(), uid, wanted)
 
         title, summary = f"{self.change.title()} the background data of {name}", f"Now: {before}. Then: {wanted}."
         reason = "it changes when the app may use the network"
@@ -60,7 +65,7 @@ class BackgroundData(CareAction):
         if after != wanted:
             raise unconfirmed(f"The background data of {name} is {after or 'unavailable'}, not {wanted}", said)
         if wanted != "restricted":
-            store.set_fact(_EXEMPTIONS, key, None)
+            store.data_saver_exemptions.set(key, None)
         verb = "Restricted" if wanted == "restricted" else "Restored"
         return f"{verb} the background data of {name}. Before: {before}. After: {after}."
 
@@ -75,7 +80,7 @@ class BackgroundData(CareAction):
 
 
 def _policy_of(ctx: ActionContext, uid: int) -> str:
-    if (policies := ctx.inquire(care_commands.read_policies)) is None:
+    if (policies := care_commands.read_policies(ctx.shell())) is None:
         raise DeviceError("The phone does not list its data policies, so a change could not be undone.")
     if (name := policy_name(policies.policies.get(uid, 0))) == "other":
         said = "That app has a data policy of the phone's maker's own, which a change would overwrite."

@@ -18,7 +18,7 @@ class Doctor(CareAction):
     writes = False
 
     def work(self, ctx: ActionContext) -> str:
-        version, build = ctx.inquire(_adb_version), ctx.inquire(care_commands.read_build)
+        version, build = _adb_version(ctx.shell()), care_commands.read_build(ctx.shell())
         android = Finding("ok", "android", f"{build.android or 'unavailable'} (API {build.api_level or 'unavailable'})")
         if build.api_level and build.api_level < _FIRST_API_WITH_UIDS:
             limit = "Before Android 8, a scan shows neither traffic nor data policies, and none can be changed."

@@ -3,11 +3,11 @@
 import time
 from typing import Literal
 
-from phonewright.actions.device_action import PackageName, third_party_app
+from phonewright.actions.android import PackageName, third_party_app
 from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.packages import read_packages
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import POLL_SECONDS, ActionContext
 
 _STATES = {True: "running", False: "not running", None: "unavailable"}
@@ -21,7 +21,7 @@ class ForceStop(CareAction):
         app = third_party_app(ctx, self.package)
         effects = ("Its alarms and notifications stop until it is opened again.", "Its data is kept.")
         change = ApprovalSpec(f"Force-stop {app.name}", "whatever the app has not saved is lost", "always", effects)
-        said = ctx.change(lambda shell: care_commands.force_stop(shell, app), change)
+        said = ctx.change(lambda: care_commands.force_stop(ctx.shell(), app), change)
         running = _is_running_after_a_moment(ctx, app.name)
         ctx.value = {"package": app.name, "before": {"running": app.is_running}, "after": {"running": running}}
         if said.strip():

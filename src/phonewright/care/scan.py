@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from phonewright.actions.device_action import is_off_limits
+from phonewright.actions.android import is_off_limits
 from phonewright.care.action import CareAction
 from phonewright.care.advice import recommendations
 from phonewright.care.data_policy import policy_name
@@ -24,11 +24,11 @@ class Scan(CareAction):
     writes = False
 
     def work(self, ctx: ActionContext) -> str:
-        survey = ctx.inquire(care_commands.survey)
+        survey = care_commands.survey(ctx.shell())
         since = survey.clock - self.days * 86400 if survey.clock else 0
         third_party = [each for each in (survey.packages or {}).values() if each.is_third_party]
         has_uids = any(each.uid is not None for each in (survey.packages or {}).values())
-        traffic = ctx.inquire(lambda shell: care_commands.read_traffic(shell, since)) if has_uids else Netstats()
+        traffic = care_commands.read_traffic(ctx.shell(), since) if has_uids else Netstats()
         apps = [_app(ctx, each, survey, traffic) for each in third_party if not is_off_limits(ctx, each.name)]
         apps.sort(key=lambda app: (-(app["total_bytes"] or 0), app["package"]))
         report = {

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from phonewright.actions.device_action import refuse_if_limited_to_apps
+from phonewright.actions.android import refuse_if_limited_to_apps
 from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
 from phonewright.units import parse_size, size_text
 
@@ -34,7 +34,7 @@ class TrimCaches(CareAction):
 
     def work(self, ctx: ActionContext) -> str:
         refuse_if_limited_to_apps(ctx, "a trim of every app's cache")
-        target, before = parse_size(self.free) or 0, ctx.inquire(care_commands.read_storage)
+        target, before = parse_size(self.free) or 0, care_commands.read_storage(ctx.shell())
         if before is None:
             raise DeviceError("The phone does not say how much space is free, so a trim cannot be bounded.")
         if target >= (usable := before.used_bytes + before.free_bytes):
@@ -44,7 +44,7 @@ class TrimCaches(CareAction):
         if target <= before.free_bytes:
             ctx.notes.append("The size is the free space to reach, and not an amount to delete.")
             return f"Nothing was sent: {size_text(before.free_bytes)} is free already."
-        if not ctx.inquire(care_commands.read_build).can_trim:
+        if not care_commands.read_build(ctx.shell()).can_trim:
             raise Unsupported("This phone cannot trim caches.", "Clear them in the phone's Settings instead.")
         ctx.value["after"] = None
         # The free space is left out of the question: it never stays the same for long enough to be approved.
@@ -54,7 +54,7 @@ class TrimCaches(CareAction):
             "apps will have to fetch what is deleted again",
         )
         change = ApprovalSpec(title, reason, "always", effects, str(target))
-        said = ctx.change(lambda shell: care_commands.trim_caches(shell, target), change)
+        said = ctx.change(lambda: care_commands.trim_caches(ctx.shell(), target), change)
         if after := read_back(ctx, care_commands.read_storage):
             ctx.value["after"] = asdict(after)
         if said.strip():

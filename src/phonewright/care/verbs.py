@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Literal
 
-from phonewright.actions.base import Action
-from phonewright.actions.device_action import build
+from phonewright.actions.android import build
 from phonewright.care.data_policy import BackgroundData
 from phonewright.care.doctor import Doctor
 from phonewright.care.force_stop import ForceStop
 from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
+from phonewright.gate.action import Action
 from phonewright.gate.results import Result
 
 

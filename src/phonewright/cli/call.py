@@ -7,9 +7,9 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args
 
 import typer
 
@@ -27,10 +27,11 @@ from phonewright.errors import (
 
 if TYPE_CHECKING:
     from phonewright.config import Settings
-    from phonewright.gate.gate import Gate, Vet
+    from phonewright.gate.gate import Gate
     from phonewright.gate.home import Home
+    from phonewright.gate.hooks import Hooks
     from phonewright.gate.owner import Owner
-    from phonewright.gate.waiting import WaitOptions
+    from phonewright.gate.session import WaitOptions
     from phonewright.policy.rules import Restriction
     from phonewright.store.requests import Request
 
@@ -65,24 +66,31 @@ GATE = [
     option("idempotency_key", str | None, "A repeat with this key returns the first result.", metavar="KEY"),
     *RESTRICTIONS,
 ]
-SELECTOR = [
-    option("text", str | None, "Visible words, or a field's value."),
-    option("label", str | None, "A description, a hint, or the text beside a field."),
-    option("id", str | None, "A resource id.", metavar="ID"),
-    option("role", str | None, "button, field, switch, item, text and so on.", metavar="ROLE"),
-    option("inside", str | None, "Within the row or card that has this text."),
-    option("right_of", str | None, "The nearest to the right of this text."),
-    option("below", str | None, "The nearest below this text."),
-    option("nth", int | None, "Which of several matches, from 1.", metavar="N"),
-    option("checked", bool, "Only if it is switched on."),
-    option("unchecked", bool, "Only if it is switched off."),
-    option("exact", bool, "Match whole texts only."),
-]
-TARGET = [
-    *SELECTOR,
-    option("ref", str | None, "A ref from the screen last shown, such as e3.", metavar="REF"),
-    option("at", str | None, "A point, in pixels.", metavar="X,Y"),
-]
+#: A command's options, or a function that gives them when that command is built.
+Options = Sequence[inspect.Parameter] | Callable[[], Sequence[inspect.Parameter]]
+
+
+@cache
+def selector_options() -> list[inspect.Parameter]:
+    """One for each described field of `Selector`, whose import is too slow for every command to pay."""
+    from phonewright.screen.select.selector import Selector
+
+    options = []
+    for name, field in Selector.model_fields.items():
+        kinds = {field.annotation, *get_args(field.annotation)}
+        if field.description and int in kinds:
+            options.append(option(name, int | None, f"{field.description}.", metavar="N"))
+        elif field.description:
+            options.append(option(name, bool if bool in kinds else str | None, f"{field.description}."))
+    return [*options, option("unchecked", bool, "Only if it is switched off.")]
+
+
+def target_options() -> list[inspect.Parameter]:
+    return [
+        *selector_options(),
+        option("ref", str | None, "A ref from the screen last shown, such as e3.", metavar="REF"),
+        option("at", str | None, "A point, in pixels.", metavar="X,Y"),
+    ]
 
 
 def group(help: str | None = None, **options: Any) -> typer.Typer:
@@ -105,41 +113,55 @@ def group(help: str | None = None, **options: Any) -> typer.Typer:
     return app
 
 
+class _Callback:
+    """What Typer calls for a command. Its signature, with the shared options, is made only if Typer asks for it."""
+
+    def __init__(self, function: Callable[..., int | None], shared: Sequence[Options], *, is_default: bool) -> None:
+        self._function, self._shared, self._is_default = function, shared, is_default
+        self._own = list(inspect.signature(function).parameters.values())[1:]
+        self.__doc__, self.__name__ = function.__doc__, function.__name__
+
+    @cached_property
+    def _extras(self) -> list[inspect.Parameter]:
+        extras = [each for options in self._shared for each in (options() if callable(options) else options)]
+        return extras if any(each.name == "device" for each in extras) else extras + _UNUSED_DEVICE
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("__signature__", "__annotations__"):
+            raise AttributeError(name)
+        first = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+        parameters = [first, *self._own, *self._extras]
+        if name == "__signature__":
+            return inspect.Signature(parameters)
+        return {parameter.name: parameter.annotation for parameter in parameters}
+
+    def __call__(self, context: typer.Context, **given: Any) -> int | None:
+        values = {each.name: given.pop(each.name) for each in self._extras}
+        # An option may also stand before the command's name.
+        options = (context.obj or {}) | {key: v for key, v in values.items() if v is not False and v not in (None, [])}
+        if options.get("device") == "":
+            # As from an unset variable in a script, which must not fall to whichever phone is attached.
+            raise UsageError("--device is empty.", "Give a serial, or leave it out.")
+        if self._is_default and context.invoked_subcommand:
+            if any(given[each.name] not in (each.default, []) for each in self._own):
+                raise UsageError(f"Those options are not for `{context.invoked_subcommand}`.", "Leave them out.")
+            context.obj = options
+            return None
+        with ExitStack() as stack:
+            return self._function(Call(options, stack), **given)
+
+
 def command(
     app: typer.Typer,
-    *shared: Sequence[inspect.Parameter],
+    *shared: Options,
     name: str | None = None,
     default: bool = False,
     takes_negatives: bool = False,
 ) -> Callable[[Command], Command]:
     """Registers a function whose first argument is a `Call`. A `default` one runs when its group is given alone."""
-    extras = [parameter for options in (*shared, JSON) for parameter in options]
-    extras += [] if any(each.name == "device" for each in extras) else _UNUSED_DEVICE
 
     def register(function: Command) -> Command:
-        def invoke(context: typer.Context, **given: Any) -> int | None:
-            # An option may also stand before the command's name.
-            values = {each.name: given.pop(each.name) for each in extras}
-            options = (context.obj or {}) | {
-                key: v for key, v in values.items() if v is not False and v not in (None, [])
-            }
-            if options.get("device") == "":
-                # As from an unset variable in a script, which must not fall to whichever phone is attached.
-                raise UsageError("--device is empty.", "Give a serial, or leave it out.")
-            if default and context.invoked_subcommand:
-                if any(given[each.name] not in (each.default, []) for each in own):
-                    raise UsageError(f"Those options are not for `{context.invoked_subcommand}`.", "Leave them out.")
-                context.obj = options
-                return None
-            with ExitStack() as stack:
-                return function(Call(options, stack), **given)
-
-        own = list(inspect.signature(function).parameters.values())[1:]
-        first = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
-        parameters = [first, *own, *extras]
-        invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        invoke.__doc__ = function.__doc__
+        invoke = _Callback(function, (*shared, JSON), is_default=default)
         # The list of commands would cut a longer sentence short.
         summary = re.split(r"(?<=\.)\s", function.__doc__ or "")[0]
         if default:
@@ -164,8 +186,8 @@ class Call:
     def __init__(self, options: dict[str, Any], stack: ExitStack) -> None:
         self.options, self._stack = options, stack
         self.output = Output(bool(options.get("json")))
-        #: A further check on the action, made inside the gate.
-        self.vet: Vet | None = None
+        #: What `act` adds to the gate.
+        self.hooks: Callable[[Gate], Hooks] | None = None
 
     @cached_property
     def settings(self) -> Settings:
@@ -207,7 +229,7 @@ class Call:
 
     def selector(self, text: str | None = None) -> dict[str, Any]:
         """`text` is the same as --text, for commands that take it as an argument."""
-        parts = {each.name: self.options[each.name] for each in SELECTOR if each.name in self.options}
+        parts = {each.name: self.options[each.name] for each in selector_options() if each.name in self.options}
         if text is not None and "text" in parts:
             raise UsageError("The text is given twice: as an argument and with --text.")
         if parts.pop("unchecked", False):
@@ -239,7 +261,7 @@ class Call:
             raise UsageError("--" + re.sub(r"^apps[.\d]*", "only-app", explain(error)) + ".") from None
 
     def wait_options(self) -> WaitOptions:
-        from phonewright.gate.waiting import WaitOptions
+        from phonewright.gate.session import WaitOptions
 
         asks = prompts.at_terminal() and not self.output.as_json
         return WaitOptions(self.options.get("wait", 0), self._ask if asks else self._say_waiting)
@@ -279,8 +301,8 @@ class Call:
 
         arguments |= {"action": action, "idempotency_key": self.options.get("idempotency_key")}
         parsed = parse_action({name: value for name, value in arguments.items() if value is not None})
-        with self.gate() as gate:
-            return self.output.result(gate.perform(parsed, self.vet))
+        with self.gate() as gate, gate.hooked(self.hooks(gate)) if self.hooks else nullcontext():
+            return self.output.result(gate.perform(parsed))
 
     def _ask(self, request: Request) -> None:
         if (yes := prompts.put(request)) is not None:

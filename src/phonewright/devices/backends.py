@@ -1,16 +1,16 @@
-"""Kinds of phone other than Android's. A phone of the back end NAME has the serial NAME:ID."""
+"""Back ends, built in or installed. A phone of the back end NAME has the serial NAME:ID, but for Android's."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Protocol
 
+from phonewright.advice import Advice
 from phonewright.config import Settings
 from phonewright.devices.protocol import Device, Finding, Listing
 from phonewright.errors import DeviceUnavailable
 
 GROUP = "phonewright.backends"
-PICK_ONE = "Pick one with --device or ANDROID_SERIAL."
 _BUILT_IN = {"ios": "phonewright.devices.ios.backend", "hdc": "phonewright.devices.harmony.backend"}
 
 
@@ -58,7 +58,7 @@ def choose(listings: Sequence[Listing], serial: str, kind: str, remedy: str) -> 
     named = [row for row in listings if is_bare or row.serial.lower() == serial.lower()]
     meant = [row for row in named if row.ready] or named
     if len(meant) > 1:
-        raise DeviceUnavailable(f"Several phones are attached: {attached}.", PICK_ONE)
+        raise DeviceUnavailable(f"Several phones are attached: {attached}.", Advice.PICK_PHONE())
     if not meant:
         said = f"No {kind} is attached." if is_bare else f"No {kind} has the serial {serial!r}."
         raise DeviceUnavailable(said, f"Attached: {attached}." if listings else remedy)

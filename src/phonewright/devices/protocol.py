@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from phonewright.devices.inputs import Input, Key
 from phonewright.errors import Unsupported
@@ -22,7 +22,7 @@ class Capability(StrEnum):
     MEDIA = "media"
     MESSAGES = "messages"
     SHELL = "shell"
-    #: Device care and the emulator toolbox, which only Android has.
+    #: `open_shell` gives an Android shell, for device care and the emulator toolbox.
     UPKEEP = "upkeep"
 
 
@@ -141,6 +141,10 @@ class Device(Protocol):
         """The latest text messages and the notifications that are showing."""
         raise lacking(Capability.MESSAGES)
 
+    def open_shell(self) -> Any:
+        """The back end's own handle on the phone's shell, which device care and the emulator toolbox work through."""
+        raise lacking(Capability.UPKEEP)
+
     def is_virtual(self) -> bool:
         """True only where the phone is known to be an emulator or a simulator."""
         return False
@@ -153,3 +157,20 @@ class Device(Protocol):
 
         That function raises `NotDelivered` only when it is sure that the phone did not act.
         """
+
+
+@runtime_checkable
+class Resident(Protocol):
+    """What a `Device` adds if it can keep a program of ours running on the phone, to be quicker."""
+
+    #: For how long a read may be reused.
+    @property
+    def reuse_seconds(self) -> float: ...
+
+    def permit(self, is_permitted: Callable[[], bool]) -> None:
+        """The program runs only while this says so."""
+
+    def take_notes(self) -> list[str]:
+        """What the caller should hear of it, once."""
+
+    def release(self) -> None: ...

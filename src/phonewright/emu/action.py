@@ -8,12 +8,16 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from phonewright.actions.device_action import DeviceAction, need_android
+from phonewright.actions.android import need_android
 from phonewright.devices.android.adb.console import Console, console_of
 from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.errors import Refused, Unsupported
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.action import Action
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
+from phonewright.gate.hooks import Hooks
+from phonewright.gate.session import Session
+from phonewright.store.trace import Entry
 
 Found = TypeVar("Found")
 
@@ -21,12 +25,22 @@ Found = TypeVar("Found")
 UNASKED = ApprovalSpec("", "", "never")
 
 
-def check_emulator(ctx: ActionContext) -> None:
-    need_android(ctx, "The emulator toolbox")
-    if not (ctx.enforcer.rules.policy.allow_physical or ctx.is_virtual()):
-        raise Refused(
-            f"{ctx.serial} is not an emulator.", "The owner can set allow_physical = true in policy.toml to allow it."
-        )
+def check_emulator(session: Session) -> None:
+    need_android(session.device, "The emulator toolbox")
+    if not (session.enforcer.rules.policy.allow_physical or session.device.is_virtual()):
+        remedy = "The owner can set allow_physical = true in policy.toml to allow it."
+        raise Refused(f"{session.serial} is not an emulator.", remedy)
+
+
+class EmulatorOnly(Hooks):
+    """Refuses an ordinary verb wherever the toolbox's own would be refused."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def before_action(self, entry: Entry) -> None:
+        check_emulator(self._session)
+        super().before_action(entry)
 
 
 class EmulatorContext:
@@ -34,7 +48,7 @@ class EmulatorContext:
 
     def __init__(self, ctx: ActionContext, seconds: float, remedy: str) -> None:
         self.ctx = ctx
-        self._shell = ctx.inquire(lambda shell: TimedShell(shell.server, shell.serial, seconds, remedy))
+        self._shell = TimedShell(ctx.shell().server, ctx.serial, seconds, remedy)
 
     def inquire(self, read: Callable[[TimedShell], Found]) -> Found:
         return read(self._shell)
@@ -42,7 +56,7 @@ class EmulatorContext:
     def change(self, send: Callable[[TimedShell], Found], change: ApprovalSpec = UNASKED) -> Found:
         # Out of time already, this fails with nothing sent.
         self._shell.check_time()
-        return self.ctx.change(lambda _: send(self._shell), change)
+        return self.ctx.change(lambda: send(self._shell), change)
 
     def tell_console(self, command: str, change: ApprovalSpec = UNASKED) -> None:
         console = self.console
@@ -59,9 +73,9 @@ class EmulatorContext:
         return console_of(self._shell.server, self._shell.serial)
 
 
-class EmulatorAction(DeviceAction):
-    def carry_out(self, ctx: ActionContext) -> str:
-        check_emulator(ctx)
+class EmulatorAction(Action):
+    def run(self, ctx: ActionContext) -> str:
+        check_emulator(ctx.session)
         return self.work(EmulatorContext(ctx, *self.time_limit(ctx)))
 
     def time_limit(self, ctx: ActionContext) -> tuple[float, str]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from phonewright.actions.device_action import PackageName, is_off_limits, refuse_if_off_limits, third_party_app
+from phonewright.actions.android import PackageName, is_off_limits, refuse_if_off_limits, third_party_app
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.apk.manifest import parse_apk_package
 from phonewright.devices.android.packages import read_packages
@@ -12,7 +12,7 @@ from phonewright.emu import host_files
 from phonewright.emu.action import EmulatorAction, EmulatorContext, Transfer
 from phonewright.emu.host_files import HostPath
 from phonewright.errors import UsageError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.units import size_text
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from phonewright.actions.base import Typed
-from phonewright.actions.device_action import any_case
 from phonewright.devices.android import emu_commands
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.policy.forbidden_numbers import refuse_forbidden
+from phonewright.policy.rules import any_case
 from phonewright.screen.words import quote
 
 #: The console's speed and delay.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from phonewright.actions.device_action import PackageName, package_named, refuse_if_off_limits
+from phonewright.actions.android import PackageName, package_named, refuse_if_off_limits
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.packages import Package, read_packages
 from phonewright.devices.android.parse.health import FIRST_APP_UID

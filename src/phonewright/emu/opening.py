@@ -7,13 +7,15 @@ from urllib.parse import unquote_plus
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from phonewright.actions.base import Action, OpenApp, OpenUrl
-from phonewright.actions.device_action import PackageName, build, is_off_limits, package_named, refuse_if_off_limits
+from phonewright.actions.android import PackageName, build, is_off_limits, package_named, refuse_if_off_limits
+from phonewright.actions.apps import OpenApp, OpenUrl
+from phonewright.actions.reading import read_awake
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.devices.android.packages import read_packages
 from phonewright.emu.action import EmulatorAction, EmulatorContext
 from phonewright.errors import Ambiguous, AppNotFound, LinkNotAllowed
+from phonewright.gate.action import Action
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.screen.words import quote
 
@@ -90,7 +92,7 @@ class OpenOwnLink(EmulatorAction):
 def _open(emulator: EmulatorContext, package: str, send: Callable[[TimedShell], None]) -> None:
     ctx = emulator.ctx
     ctx.enforcer.admit(package)
-    ctx.before = before = ctx.ready(leaving=True)
+    ctx.before = before = read_awake(ctx, leaving=True)
     emulator.change(send)
     timeout = ctx.settings.settle_timeout if before.app == package else ctx.settings.find_timeout
     after = ctx.settle(lambda screen: screen.app == package and screen != before, timeout)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from phonewright.actions.device_action import refuse_if_off_limits
+from phonewright.actions.android import refuse_if_off_limits
 from phonewright.devices.android.adb import files
 from phonewright.emu.action import EmulatorContext
 from phonewright.errors import AppNotAllowed, Refused

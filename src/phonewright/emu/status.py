@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from phonewright.actions import base
-from phonewright.actions.reads import screenshot
+from phonewright.actions import reads
 from phonewright.devices.android import emu_commands
 from phonewright.emu import host_files
 from phonewright.emu.action import EmulatorAction, EmulatorContext
@@ -55,7 +54,7 @@ class Screenshot(EmulatorAction):
         target = self.file and host_files.destination(ctx, self.file, "screenshot.png", overwrite=self.overwrite)
         if target and target.path.suffix.lower() != ".png":
             raise UsageError("A screenshot is a PNG.", f"Name the file {target.path.with_suffix('.png').name}.")
-        said = screenshot(ctx, base.Screenshot())
+        said = reads.Screenshot().run(ctx)
         if target and ctx.screenshot:
             target.write(ctx.screenshot.read_bytes())
             ctx.screenshot = target.path

@@ -16,7 +16,7 @@ from phonewright.emu.host_files import Destination, HostPath
 from phonewright.emu.masking import MOST_CHARACTERS, has_anything_to_hide, scrubber_for
 from phonewright.emu.phone_paths import PhonePath, allowed_place, check_allowed
 from phonewright.errors import InputRejected, NotFound, Refused, UsageError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.screen.words import quote
 from phonewright.units import size_text

@@ -1,13 +1,16 @@
 """`phone.emu`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from os import PathLike, fspath
 from typing import Any, Literal
 
-from phonewright.actions.base import Action, parse_action
-from phonewright.actions.device_action import DeviceAction, build
+from pydantic import BaseModel
+
+from phonewright.actions.android import build
+from phonewright.actions.base import Verb
 from phonewright.actions.verbs import Verbs
-from phonewright.emu.action import check_emulator
+from phonewright.emu.action import EmulatorOnly
 from phonewright.emu.apps import Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
 from phonewright.emu.logcat import Logcat
@@ -15,6 +18,7 @@ from phonewright.emu.opening import Deeplink, Launch
 from phonewright.emu.status import Screenshot, Status
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.video import StartVideo, StopVideo
+from phonewright.gate.action import Action, IdempotencyKey
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 
@@ -22,21 +26,26 @@ File = str | PathLike[str]
 Kind = type[Action] | type[Launch] | type[Deeplink]
 
 
+class _Keyed(BaseModel):
+    idempotency_key: IdempotencyKey
+
+
 def perform(gate: Gate, asked: Action | Launch | Deeplink, idempotency_key: str | None = None) -> Result:
     """An ordinary action stays itself, and is only refused where the toolbox is."""
     action = asked if isinstance(asked, Action) else asked.as_action()
     if idempotency_key is not None:
-        build(Action, action=action.action, idempotency_key=idempotency_key)  # a copy is not checked
+        build(_Keyed, idempotency_key=idempotency_key)  # a copy is not checked
         action = action.model_copy(update={"idempotency_key": idempotency_key})
-    return gate.perform(action, None if isinstance(action, DeviceAction) else check_emulator)
+    with gate.hooked(EmulatorOnly(gate)) if isinstance(action, Verb) else nullcontext():
+        return gate.perform(action)
 
 
 class _Ordinary(Verbs):
     def __init__(self, do: Callable[[Action], Result]) -> None:
         self._perform = do
 
-    def _do(self, action: dict[str, Any]) -> Result:
-        return self._perform(parse_action(action))
+    def _do(self, action: Verb) -> Result:
+        return self._perform(action)
 
 
 class Toolbox:

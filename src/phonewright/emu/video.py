@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from phonewright.actions.device_action import refuse_if_limited_to_apps
+from phonewright.actions.android import refuse_if_limited_to_apps
+from phonewright.actions.reading import read_screen
 from phonewright.devices.android import screenrecord
 from phonewright.devices.android.adb import files
 from phonewright.devices.android.adb.streams import TimedShell
@@ -15,14 +16,13 @@ from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Tra
 from phonewright.emu.host_files import HostPath
 from phonewright.emu.transfers import MOST_PULLED_BYTES
 from phonewright.errors import DeviceError, UsageError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.screen.model import Screen
+from phonewright.store.state import Video
 from phonewright.units import size_text
 
-#: For each phone that is being filmed: when that began, and the trace's last entry before it.
-_FILMING = "filming"
 _UNMASKED = "a video shows secrets, one-time codes and blocked apps as they are"
 
 
@@ -34,13 +34,13 @@ class StartVideo(EmulatorAction):
     def work(self, emulator: EmulatorContext) -> str:
         ctx, store = emulator.ctx, emulator.ctx.home.store
         refuse_if_limited_to_apps(ctx, "a video of the whole screen")
-        if store.fact(_FILMING, ctx.serial) and emulator.inquire(_has_video):
+        if store.videos.get(ctx.serial) and emulator.inquire(_has_video):
             raise UsageError(f"A video of {ctx.serial} has been started already.", "Stop it first, or discard it.")
-        ctx.before = ctx.screen(fresh=True)
+        ctx.before = read_screen(ctx, fresh=True)
         earlier = ctx.home.trace.latest(1)
 
         def start(shell: TimedShell) -> None:
-            store.set_fact(_FILMING, ctx.serial, {"since": time.time(), "after": earlier[0].id if earlier else 0})
+            store.videos.set(ctx.serial, Video(time.time(), (earlier[0].id or 0) if earlier else 0))
             screenrecord.start(shell, self.seconds)
 
         emulator.change(start, ApprovalSpec(f"Record the screen for up to {self.seconds} s", _UNMASKED, "guarded"))
@@ -62,13 +62,13 @@ class StopVideo(Transfer):
 
     def work(self, emulator: EmulatorContext) -> str:
         ctx, name = emulator.ctx, time.strftime("screen-%Y%m%d-%H%M%S.mp4")
-        filming = ctx.home.store.fact(_FILMING, ctx.serial)
+        filming = ctx.home.store.videos.get(ctx.serial)
         if not (filming and emulator.inquire(_has_video)):
             raise UsageError(f"No video of {ctx.serial} has been started.", "Start one first.")
         target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
         if target and target.path.suffix.lower() != ".mp4":
             raise UsageError("A video is an MP4.", f"Name the file {target.path.with_suffix('.mp4').name}.")
-        emulator.change(screenrecord.stop, UNASKED if self.discard else _leave(ctx, filming["since"], filming["after"]))
+        emulator.change(screenrecord.stop, UNASKED if self.discard else _leave(ctx, *filming))
         if target:
             video = emulator.inquire(lambda shell: files.pull(shell, screenrecord.VIDEO, MOST_PULLED_BYTES))
             if b"moov" not in video:
@@ -83,7 +83,7 @@ class StopVideo(Transfer):
             emulator.change(lambda shell: screenrecord.keep_as(shell, kept))
             said = f"The video is on the phone, as {kept}."
         emulator.change(lambda shell: files.remove(shell, screenrecord.VIDEO))
-        ctx.home.store.set_fact(_FILMING, ctx.serial, None)
+        ctx.home.store.videos.set(ctx.serial, None)
         return said
 
 
@@ -104,7 +104,7 @@ def _private_sights(ctx: ActionContext, since: float, after_entry: int) -> Itera
     ctx.reader.check_messages()
     if home.inbox.arrived_within(time.time() - since):
         yield "A one-time code arrived while it was recording."
-    if (home.store.fact("last_takeover", ctx.serial) or 0) >= since:
+    if (home.store.last_takeovers.get(ctx.serial) or 0) >= since:
         yield "You took the phone over while it was recording."
     for entry in home.trace.since(ctx.serial, after_entry):
         screens += map(home.screens.load, (entry.before, entry.after))

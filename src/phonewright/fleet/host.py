@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from temporalio import activity
 
+from phonewright.advice import Advice
 from phonewright.devices.discovery import all_phones
 from phonewright.errors import DeviceBusy, PhonewrightError, RoutineError, UsageError
 from phonewright.fleet import messages
@@ -114,7 +115,7 @@ class Host:
         if job.routine not in library.names() or job.routine not in (self.offer.routines or [job.routine]):
             raise NoSuchRoutine(f"This worker offers no routine {job.routine}.")
         if recording := home.recordings.on(gate.serial):
-            raise DeviceBusy(f"{gate.serial} is recording {recording.name}.", "`phonewright routine stop` ends it.")
+            raise DeviceBusy(f"{gate.serial} is recording {recording.name}.", Advice.END_RECORDING())
         # A draft that the owner has not approved does not stop the version that they have.
         routine = library.latest_approved(job.routine) or library.current(job.routine)
         # The phone is not unlocked for a run that could not start.

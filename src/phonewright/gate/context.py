@@ -1,31 +1,18 @@
-"""One action's passage through the gate. A handler reaches the phone only through its turn."""
+"""What an action is given to carry itself out. It reaches the phone only through this."""
 
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from phonewright.actions.base import Action, Pressing, PressKey
-from phonewright.devices.android.adb.shell import Shell
-from phonewright.devices.android.device import AndroidDevice
-from phonewright.devices.inputs import Input, Key, Launch, OpenLink
-from phonewright.devices.protocol import App, Capability, CommandOutput, Device, Focus, MediaSession, Send, lacking
-from phonewright.errors import (
-    DeviceTimeout,
-    LinkLost,
-    Locked,
-    NotDelivered,
-    Pending,
-    PhonewrightError,
-    Refused,
-)
-from phonewright.gate.consent import ApprovalSpec
-from phonewright.gate.enforcer import SYSTEM_KEYS, OwnersEnforcer, PolicyEnforcer
-from phonewright.gate.home import Home
+from phonewright.advice import Advice
+from phonewright.devices.inputs import Input, Launch, OpenLink
+from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Send, lacking
+from phonewright.errors import NotDelivered, Pending, PhonewrightError, Refused, RequestError
+from phonewright.gate.approver import ApprovalSpec
+from phonewright.gate.enforcer import SYSTEM_KEYS
+from phonewright.gate.session import Session
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
@@ -34,96 +21,84 @@ from phonewright.screen.select.selector import Selector
 from phonewright.screen.tree import Role
 from phonewright.store.recordings import Recording
 from phonewright.store.requests import Request
-from phonewright.store.trace import Entry
+from phonewright.store.trace import Decision, Entry
 
 Found = TypeVar("Found")
 
 POLL_SECONDS = 0.15
 _MOST_READS_TO_REST = 3
-#: An app that appears this soon after our input is one that we arrived in, not one that was left open.
-_ARRIVAL_SECONDS = 30
-_NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
 _DO_NOT_REPEAT = "It was sent, so do not repeat it; observe first."
 
 
-@dataclass(frozen=True)
-class Passage:
-    """What the gate lends to a turn."""
-
-    home: Home
-    enforcer: PolicyEnforcer
-    #: The name under which the screen that this caller last saw is kept.
-    view: str
-    #: Runs another action through the gate, to make way for this one.
-    first: Callable[[Action], None]
-    #: Makes "about to send" durable, spending the grant if there is one.
-    commit: Callable[["ActionContext", Request | None], None]
-
-
 class ActionContext:
-    def __init__(self, passage: Passage, device: Device, entry: Entry, action: Action) -> None:
-        self.home, self.enforcer, self.reader = passage.home, passage.enforcer, passage.enforcer.reader
-        self.settings, self.serial, self.entry = passage.home.settings, device.serial, entry
-        self._passage, self._device = passage, device
-        self.hooks, self.view = passage.enforcer.hooks, passage.view
-        self._objection = self.hooks.scope.objection(action) if self.hooks.scope else ""
-        self._caution = action.sensitive if isinstance(action, Pressing) else None
+    """One action under way: it reads, aims, judges, journals, sends and settles, and collects the result."""
+
+    def __init__(
+        self, session: Session, entry: Entry, objection: str, caution: str | None, *, holds_phone: bool
+    ) -> None:
+        """An `objection` says that the action lies outside its routine's approval. A `caution` is the caller's own."""
+        self.session, self.entry = session, entry
+        self.home, self.serial, self.settings = session.home, session.serial, session.home.settings
+        self.enforcer, self.reader, self.hooks = session.enforcer, session.reader, session.hooks
+        self._device, self._objection, self._caution, self._holds_phone = (
+            session.device,
+            objection,
+            caution,
+            holds_phone,
+        )
         self.notes: list[str] = []
         self.value: Any = None
         self.screenshot: Path | None = None
-        #: The screen on which the first input was aimed.
+        #: The screens on which the first input was aimed, and on which the next one is.
         self.before: Screen | None = None
-        self._aimed_on: Screen | None = None
+        self.aimed_on: Screen | None = None
+        self.has_aimed_again = False
 
-    @property
-    def recording(self) -> Recording | None:
-        return self.home.recordings.on(self.serial) or self.hooks.recording
-
-    def first(self, action: Action, note: str) -> None:
-        try:
-            self._passage.first(action)
-        except (LinkLost, DeviceTimeout):
-            self.notes.append(f"An input that makes way for this ({action.action}) may have been sent. This was not.")
-            raise
-        self.notes.append(note)
+    def glance(self) -> Screen:
+        """The screen as it is, for an input that works whatever is on it."""
+        self.aimed_on = self.reader.current()
+        return self.aimed_on
 
     def locate(self, screen: Screen, selector: Selector, accept: Accept | None) -> Match:
         with self.reader.timing("target search"):
             return self.hooks.locate(screen, selector, accept, self.reader.picture)
 
-    def screen(self, *, fresh: bool = False) -> Screen:
-        """The screen, if its app may be read."""
-        screen = self.reader.read() if fresh else self.reader.current()
-        if self.enforcer.access(screen.app) == "unasked" and not self._arrived_in(screen.app):
-            self.first(PressKey(key=Key.HOME), f"{screen.app} was open and is not allowed, so this starts from Home.")
-            screen = self.reader.current()
+    def judge(self, what: Input, field: Element | None, typed: str) -> Request | None:
+        """Raises unless the input may be sent. Returns the owner's grant where it took one."""
+        screen = self.aimed_on or self.glance()
+        # An action that began within its budget may finish.
+        if not self.entry.touched:
+            self.enforcer.check_may_act()
+        if not (self.entry.touched or self.entry.preparatory):
+            self.hooks.check_aim(screen, what, self.reader.picture)
+        return self.enforcer.clear(screen, what, self.entry, field, typed, self._objection, self._caution)
+
+    def journal(self, grant: Request | None, *, touches: bool = True) -> None:
+        """The last step before input. Once this is on the disk, an action that `touches` can never read as `failed`."""
+        entry, rules = self.entry, self.enforcer.rules
+        earlier = entry.touched, entry.id
+        self.hooks.before_input()
         try:
-            self.enforcer.admit(screen.app)
-        except Refused:
-            if self.enforcer.access(screen.app) == "unasked":
-                self.first(PressKey(key=Key.HOME), f"Left {screen.app} for Home.")
+            with self.home.store.transaction(durable=True):
+                if self._holds_phone:
+                    self.session.lease.confirm()
+                if grant and not self.home.requests.use(grant):
+                    raise RequestError("The approval ran out before it could be used.", "Make the call again.")
+                entry.log(
+                    Decision("approved", grant.id)
+                    if grant
+                    else Decision("by the owner" if rules.by_owner else "allowed")
+                )
+                if entry.id is None and not (entry.preparatory or rules.by_owner):
+                    self.enforcer.budget.spend(rules.policy)
+                for call in self.session.keyed_calls:
+                    call.about_to_send()
+                entry.touched |= touches
+                entry.message = "Input was about to be sent, and no outcome was recorded."
+                self.write_entry()
+        except BaseException:
+            entry.touched, entry.id = earlier
             raise
-        self._aimed_on = screen
-        return screen
-
-    def ready(self, *, fresh: bool = False, leaving: bool = False) -> Screen:
-        """The screen, awake and unlocked. An action that is `leaving` the app in front need not be allowed in it."""
-        screen = self.reader.read() if fresh else self.reader.current()
-        if not screen.awake or (screen.locked and not screen.lock_has_pin):
-            self.first(PressKey(key=Key.WAKE), "The phone was asleep or locked, and was woken.")
-            screen = self.reader.last or self.reader.read()
-        if screen.locked or not screen.awake:
-            raise Locked("The phone is locked.", "Ask the owner to unlock it, with request_human.")
-        self._aimed_on = screen
-        if leaving:
-            return screen
-        # What was read a moment ago is still the latest, however short the time for reusing a read.
-        return screen if self.enforcer.access(screen.app) == "allowed" else self.screen()
-
-    def glance(self) -> Screen:
-        """The screen as it is, for an input that works whatever is on it."""
-        self._aimed_on = self.reader.current()
-        return self._aimed_on
 
     def send(self, what: Input, field: Element | None = None) -> CommandOutput | None:
         with self.sending(what, field) as send:
@@ -144,60 +119,34 @@ class ActionContext:
         An input is `judged` when it is a later piece of one that has passed, such as a code's second digit.
         """
         self.need(Capability.APPS if isinstance(what, Launch | OpenLink) else Capability.INPUT)
-        screen = self._aimed_on or self.glance()
+        screen = self.aimed_on or self.glance()
         if not judged:
             grant = self.judge(what, field, typed) or grant
         self.before = self.before or screen
         with self._device.prepare(what) as deliver:
-            yield lambda: self._deliver(deliver, grant)
-
-    def judge(self, what: Input, field: Element | None, typed: str) -> Request | None:
-        """Raises unless the input may be sent. Returns the owner's grant where it took one."""
-        screen = self._aimed_on or self.glance()
-        # An action that began within its budget may finish.
-        if not self.entry.touched:
-            self.enforcer.check_may_act()
-        if not (self.entry.touched or self.entry.preparatory):
-            self.hooks.check_aim(screen, what, self.reader.picture)
-        return self.enforcer.clear(screen, what, self.log, field, typed, self._objection, self._caution)
+            yield lambda: self.deliver(deliver, grant)
 
     def send_for_owner(self, what: Input) -> None:
         """Nothing is read or judged: the owner is looking at the screen."""
-        if not isinstance(self.enforcer, OwnersEnforcer):
+        if not self.enforcer.rules.by_owner:
             raise Refused("Only the owner can do that.")
         self.need(Capability.INPUT)
         with self._device.prepare(what) as deliver:
-            self._deliver(deliver, None)
+            self.deliver(deliver, None)
 
-    def inquire(self, read: Callable[[Shell], Found]) -> Found:
-        """For a chore. `read` changes nothing on the phone."""
-        return read(self._shell())
-
-    def change(self, send: Callable[[Shell], Found], change: ApprovalSpec) -> Found:
-        """For a chore. `send` runs once, and raises `NotDelivered` only if it is sure that nothing changed."""
-        shell = self._shell()
+    def change(self, send: Callable[[], Found], spec: ApprovalSpec) -> Found:
+        """Make a change that is not input to the screen, such as stopping an app, once the policy lets it through."""
         if not self.entry.touched:
             self.enforcer.check_may_act()
-        return self._deliver(partial(send, shell), self.enforcer.clear_change(change, self.log))
+        return self.deliver(send, self.enforcer.clear_change(spec, self.entry))
 
-    def is_virtual(self) -> bool:
-        return self._device.is_virtual()
-
-    def is_home_screen(self, app: str) -> bool:
-        """The system's other surfaces, such as the shade and the share sheet, show apps' names too."""
-        return app in self._device.system_surfaces() and not _NOT_HOME.search(app)
-
-    def _shell(self) -> Shell:
-        self.need(Capability.UPKEEP)
-        assert isinstance(self._device, AndroidDevice)
-        return self._device.shell
-
-    def _deliver(self, deliver: Callable[[], Found], grant: Request | None) -> Found:
+    def deliver(self, send: Callable[[], Found], grant: Request | None) -> Found:
+        """Journal and send. `send` runs once, and raises `NotDelivered` only if it is sure that nothing changed."""
         touched_earlier = self.entry.touched
-        self._passage.commit(self, grant)
+        self.journal(grant)
         self.reader.forget()
         try:
-            return deliver()
+            return send()
         except NotDelivered:
             self.entry.touched = touched_earlier
             raise
@@ -211,11 +160,11 @@ class ActionContext:
         except PhonewrightError as error:
             self.notes.append(f"The next screen could not be read. {error.message} {_DO_NOT_REPEAT}")
             return None
-        if self.enforcer.access(screen.app) == "unasked" and _may_open_an_app(self.entry):
+        if self.enforcer.access(screen.app) == "unasked" and may_open_an_app(self.entry):
             self._ask_ahead(screen.app)
         elif screen.unreadable and self.reader.may_see(screen) and screen.awake:
             self.notes.append(f"The next screen could not be read. {_DO_NOT_REPEAT}")
-        self._aimed_on = screen
+        self.aimed_on = screen
         return screen
 
     def settle_on_change(self, before: Screen) -> Screen | None:
@@ -242,9 +191,16 @@ class ActionContext:
                 break
         return screen
 
-    def log(self, decision: str) -> None:
-        if decision not in self.entry.decisions:
-            self.entry.decisions.append(decision)
+    def write_entry(self) -> None:
+        entry, scrubber = self.entry, self.reader.scrubber()
+        entry.action = scrubber.data(entry.action) | {"action": entry.action["action"]}
+        entry.decisions = [each._replace(detail=scrubber.text(each.detail)) for each in entry.decisions]
+        entry.before = self.home.screens.keep(self.before) if self.before else None
+        self.home.trace.write(entry)
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.home.recordings.on(self.serial) or self.hooks.recording
 
     def can(self, capability: Capability) -> bool:
         return capability in self._device.capabilities
@@ -264,22 +220,20 @@ class ActionContext:
         self.need(Capability.MEDIA)
         return self._device.media()
 
+    def shell(self) -> Any:
+        """The phone's own shell, for fixed commands. Whatever changes something goes through `change`."""
+        self.need(Capability.UPKEEP)
+        return self._device.open_shell()
+
+    def is_virtual(self) -> bool:
+        return self._device.is_virtual()
+
+    def system_surfaces(self) -> frozenset[str]:
+        return self._device.system_surfaces()
+
     def seconds_since_input(self) -> float:
         last = self.home.trace.last_input(self.serial)
         return time.time() - last.at - (last.seconds or 0) if last else float("inf")
-
-    def _arrived_in(self, app: str) -> bool:
-        if self.enforcer.consent.paused_since(app, self.enforcer.rules.policy):
-            return True
-        last = self.home.trace.last_input(self.serial)
-        came_from = last and self.home.screens.load(last.before)
-        is_ours = last is not None and _may_open_an_app(last) and self.seconds_since_input() < _ARRIVAL_SECONDS
-        return bool(is_ours and came_from and came_from.app != app and not self._seen_allowed(last, app))
-
-    def _seen_allowed(self, last: Entry | None, app: str) -> bool:
-        """The app was already in front, and allowed, when that input settled: it has been revoked since."""
-        after = self.home.screens.load(last.after) if last else None
-        return after is not None and after.app == app and self.reader.may_see(after)
 
     def _ask_ahead(self, app: str) -> None:
         """This action is done; the next one will wait, so the owner may as well be asked now."""
@@ -287,9 +241,9 @@ class ActionContext:
             try:
                 self.enforcer.admit(app)
             except Pending as pending:
-                self.notes.append(f"{pending.message} {pending.remedy.partition(',')[0]}, the work can go on.")
+                self.notes.append(Advice.APPROVE_AND_GO_ON(cause=pending.message, request=pending.request_id))
 
 
-def _may_open_an_app(entry: Entry) -> bool:
+def may_open_an_app(entry: Entry) -> bool:
     """An app that shows after waking the phone, or any other system key, was left open."""
     return entry.action.get("key") not in SYSTEM_KEYS

@@ -1,7 +1,6 @@
 """The policy, applied to one phone: what may be read, what may be sent, and what must be asked."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import unquote_plus
 
@@ -26,7 +25,7 @@ from phonewright.errors import (
     ObserveOnly,
     UsageError,
 )
-from phonewright.gate.consent import ApprovalSpec, Consent
+from phonewright.gate.approver import ApprovalSpec, Approver
 from phonewright.gate.field_rules import FieldRules
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
@@ -48,6 +47,7 @@ from phonewright.screen.touch import element_at
 from phonewright.screen.tree import Flag
 from phonewright.screen.words import quote
 from phonewright.store.requests import Request
+from phonewright.store.trace import Decision, Entry
 
 #: Keys that the system takes before any app sees them.
 SYSTEM_KEYS = frozenset(
@@ -70,20 +70,21 @@ _PERMISSION_DIALOG = "permission dialog"
 
 
 class PolicyEnforcer:
-    def __init__(self, home: Home, device: Device, lease: Lease, restrictions: Restrictions) -> None:
+    """Decides, for one caller on one phone, whether an input is sent, refused, or put to the owner."""
+
+    def __init__(self, home: Home, device: Device, lease: Lease, restrictions: Restrictions, *, by_owner: bool) -> None:
         self._home, self._device, self._restrictions = home, device, restrictions
-        self.rules = Rules(Policy(mode="observe"))
+        self.rules = Rules(Policy(mode="observe"), by_owner=by_owner)
         self.hooks = Hooks()
         self.reader = ScreenReader(
             home, device, lease, self.access, lambda cost, seconds: self.hooks.spent(cost, seconds)
         )
-        self.consent = Consent(home, device.serial, self.reader)
+        self.consent = Approver(home, device.serial, self.reader)
         self.fields = FieldRules(home, device.serial, self.reader)
         self.budget = Budget(home.store, device.serial, restrictions)
 
-    def refresh(self) -> Policy:
-        self.rules = self._restrictions.over(self._home.policy())
-        return self.rules.policy
+    def refresh(self) -> None:
+        self.rules = replace(self._restrictions.over(self._home.policy()), by_owner=self.rules.by_owner)
 
     def narrow(self, restriction: Restriction) -> None:
         self._restrictions.add(restriction, self._home.policy())
@@ -110,13 +111,14 @@ class PolicyEnforcer:
             raise ObserveOnly(
                 "The mode is observe, so nothing is sent to the phone.", "Only the owner can change that."
             )
-        self.budget.check(self.rules.policy)
+        if not self.rules.by_owner:
+            self.budget.check(self.rules.policy)
 
     def clear(
         self,
         screen: Screen,
         what: Input,
-        log: Callable[[str], None],
+        entry: Entry,
         field: Element | None = None,
         typed: str = "",
         objection: str = "",
@@ -141,7 +143,7 @@ class PolicyEnforcer:
             self._leave_permissions_to_owner(screen)
             self.fields.check_input(screen, what, field)
         if objection and isinstance(what, Text | Command):
-            log(f"risky: {objection}")
+            entry.log(Decision("risky", objection))
             return self.consent.for_input(screen, what, Risk(objection, field), self.rules.policy, typed)
         risk = risk_of(screen, self.reader.unmasked(screen), what, lexicon(self.rules.policy.risk), field)
         if risk is None and field is None and isinstance(what, Touch | Stroke):
@@ -149,49 +151,53 @@ class PolicyEnforcer:
         if caution and isinstance(what, Touch):
             reasons = [*([risk.reason] if risk else []), f"the caller marks it as sensitive: {quote(caution)}"]
             risk = replace(risk or Risk("", element_at(screen, what.point)), reason=", and ".join(reasons))
-            return self.decide(screen, what, risk, log, must_ask=True)
-        return self.decide(screen, what, risk, log, typed) if risk else None
+            return self.decide(screen, what, risk, entry, must_ask=True)
+        return self.decide(screen, what, risk, entry, typed) if risk else None
 
     def decide(
         self,
         screen: Screen,
         what: Input,
         risk: Risk,
-        log: Callable[[str], None],
+        entry: Entry,
         typed: str = "",
         must_ask: bool = False,
     ) -> Request | None:
-        log(f"risky: {risk.reason}")
+        entry.log(Decision("risky", risk.reason))
+        if self.rules.by_owner:
+            return None
         policy, scope = self.rules.policy, self.hooks.scope
         if risk.blind:
             screen = ocr_overlay.without_text(screen)
         if scope and isinstance(what, Command) and what.line in scope.commands:
-            log(f"allowed: the owner approved {scope.routine} with this command in it")
+            entry.log(Decision("allowed", f"the owner approved {scope.routine} with this command in it"))
             return None
         if self.hooks.doubt:
             risk = Risk(f"{risk.reason}, and {self.hooks.doubt}", risk.control, risk.blind)
             return self.consent.for_input(screen, what, risk, policy, typed)
         # A dump that failed is not an app without a tree: a payment page's countdown does that.
         if risk.blind and not (must_ask or screen.unreadable) and self._home.apps.may_tap_blind(screen.app):
-            log("allowed: the owner allows blind taps in this app")
+            entry.log(Decision("allowed", "the owner allows blind taps in this app"))
             return None
         if self.rules.mode == "autonomous" and not must_ask:
             if self._device.is_virtual():
-                log("allowed: autonomous mode on a virtual phone")
+                entry.log(Decision("allowed", "autonomous mode on a virtual phone"))
                 return None
             risk = Risk(f"{risk.reason} (autonomous mode is only for virtual phones)", risk.control, risk.blind)
         if (grant := self.consent.for_input(screen, what, risk, policy, typed, scope)) is None:
-            log("allowed: the owner's standing consent")
+            entry.log(Decision("allowed", "the owner's standing consent"))
         return grant
 
-    def clear_change(self, change: ApprovalSpec, log: Callable[[str], None]) -> Request | None:
+    def clear_change(self, change: ApprovalSpec, entry: Entry) -> Request | None:
         if change.asks == "never":
             return None
-        log(f"risky: {change.reason}")
-        if change.asks == "guarded" and self.rules.mode == "autonomous" and self._device.is_virtual():
-            log("allowed: autonomous mode on a virtual phone")
+        entry.log(Decision("risky", change.reason))
+        if self.rules.by_owner:
             return None
-        return self.consent.for_change(change)
+        if change.asks == "guarded" and self.rules.mode == "autonomous" and self._device.is_virtual():
+            entry.log(Decision("allowed", "autonomous mode on a virtual phone"))
+            return None
+        return self.consent.for_change(change, entry.serial)
 
     def check_link(self, url: str) -> None:
         scheme = re.fullmatch(r"([a-z][a-z0-9+.-]*):[^\x00-\x1f]+", url, re.I)
@@ -221,30 +227,6 @@ class PolicyEnforcer:
         for word in re.findall(r"\w+(?:\.\w+)+", re.sub(r"""["'\\]""", "", line)):
             if self.rules.blocks(word):
                 raise AppBlocked(f"The owner has blocked {word}.")
-
-
-class OwnersEnforcer(PolicyEnforcer):
-    """For the owner's own hand, so there is nobody else to ask. What a routine could never do is still refused."""
-
-    def access(self, app: str) -> Access:
-        return "allowed" if (access := super().access(app)) == "unasked" else access
-
-    def check_may_act(self) -> None:
-        """The mode and the budgets are for agents."""
-
-    def decide(
-        self,
-        screen: Screen,
-        what: Input,
-        risk: Risk,
-        log: Callable[[str], None],
-        typed: str = "",
-        must_ask: bool = False,
-    ) -> None:
-        log(f"risky: {risk.reason}")
-
-    def clear_change(self, change: ApprovalSpec, log: Callable[[str], None]) -> None:
-        log(f"risky: {change.reason}")
 
 
 def is_permission_dialog(screen: Screen) -> bool:

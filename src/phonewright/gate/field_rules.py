@@ -38,7 +38,7 @@ class FieldRules:
             raise _holds_a_secret()
         store, cipher, serial = self._home.store, self._home.cipher, self._serial
         place = [screen.app, screen.activity]
-        stored = store.fact("typed_digits", serial)
+        stored = store.sealed_digits.get(serial)
         unseen: dict[str, str] = {}
         # Sealed under a key that has since been lost, it would stop all typing for good.
         with suppress(SecretError):
@@ -66,7 +66,7 @@ class FieldRules:
             raise forbidden_numbers.refusal(kind)
         if field is None or Flag.PASSWORD in field.flags:
             unseen[key(field)] = whole[-40:] if re.fullmatch(r"[\d\s-]+", text) else ""
-            store.set_fact("typed_digits", serial, cipher.seal(json.dumps([place, unseen])).decode())
+            store.sealed_digits.set(serial, cipher.seal(json.dumps([place, unseen])).decode())
 
     def check_input(self, screen: Screen, what: Input, field: Element | None) -> None:
         focused = screen.focused_field

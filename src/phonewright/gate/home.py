@@ -14,12 +14,12 @@ from phonewright.policy.rules import Policy
 from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, secret_mark
 from phonewright.policy.secrets.vault import Vault
 from phonewright.store.cipher import Cipher
-from phonewright.store.database import Store
 from phonewright.store.recordings import Recordings
 from phonewright.store.requests import Question, Request, Requests
 from phonewright.store.routine_approvals import RoutineApprovals
 from phonewright.store.screens import Screens
 from phonewright.store.servers import Servers
+from phonewright.store.state import Store
 from phonewright.store.trace import Trace
 
 

@@ -1,4 +1,4 @@
-"""What a routine's run, or a model's task, knows that the gate does not. Outside a run, a plain `Guide` stands in."""
+"""The one way to vary what the gate does."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from phonewright.actions.base import Action, Condition, Shell, TypeSecret, WaitForOtp
 from phonewright.devices.inputs import Input
 from phonewright.errors import UsageError
+from phonewright.gate.results import Result
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.screen.model import Screen
@@ -17,6 +17,7 @@ from phonewright.screen.select.match import Accept, Match, shown
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.select.selector import Selector
 from phonewright.store.recordings import Recording
+from phonewright.store.trace import Entry
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference
@@ -37,22 +38,34 @@ class ApprovedScope:
     #: The standing consents that this run has drawn on. Each is good once in a run.
     consents_used: set[str] = field(default_factory=set)
 
-    def objection(self, action: Action) -> str:
-        if isinstance(action, Shell) and action.command not in self.commands:
-            unlisted = "this command"
-        elif isinstance(action, TypeSecret) and action.name.lower() not in self.secrets:
-            unlisted = "this secret"
-        elif isinstance(action, WaitForOtp) and not self.takes_codes:
-            unlisted = "a one-time code"
-        else:
-            return ""
-        return f"the summary that was approved for {self.routine} does not list {unlisted}"
-
 
 class Hooks:
+    """What a caller or a run knows that the gate does not. `Gate.hooked` installs a subclass for a while."""
+
+    #: The hooks that these were laid over. They still hear of each action, input and wait.
+    outer: Hooks | None = None
     scope: ApprovedScope | None = None
     #: For work that may become a routine though nobody is recording it.
     recording: Recording | None = None
+
+    def before_action(self, entry: Entry) -> None:
+        """May refuse it, by raising."""
+        if self.outer:
+            self.outer.before_action(entry)
+
+    def before_input(self) -> None:
+        """May stop the input, by raising."""
+        if self.outer:
+            self.outer.before_input()
+
+    def while_waiting(self) -> None:
+        """May end a wait for the owner, or a sleep, by raising."""
+        if self.outer:
+            self.outer.while_waiting()
+
+    def after_action(self, result: Result) -> None:
+        if self.outer:
+            self.outer.after_action(result)
 
     @property
     def doubt(self) -> str:
@@ -70,8 +83,8 @@ class Hooks:
         """What scrolling should stop at."""
         return shown(screen, selector)
 
-    def holds(self, screen: Screen, selector: Selector, condition: Condition) -> bool:
-        return bool(shown(screen, selector)) != condition.gone
+    def holds(self, screen: Screen, selector: Selector, *, gone: bool) -> bool:
+        return bool(shown(screen, selector)) != gone
 
     def exists(self, screen: Screen, selector: Selector, notes: list[str]) -> bool:
         return bool(shown(screen, selector))
@@ -100,3 +113,16 @@ class Hooks:
 
     def spent(self, cost: Cost, seconds: float) -> None:
         """Told of each read and search as it ends."""
+
+
+class Cancellable(Hooks):
+    """Stops work that is no longer wanted before its next input. `check` raises once that is so."""
+
+    def __init__(self, check: Callable[[], None]) -> None:
+        self._check = check
+
+    def before_input(self) -> None:
+        self._check()
+
+    def while_waiting(self) -> None:
+        self._check()

@@ -2,18 +2,20 @@
 
 import json
 import secrets
-import time
 from dataclasses import dataclass, field
 
 from phonewright.errors import Interrupted, KeyReused
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
+from phonewright.store.sealed import ResultTable
 
 _REPEAT = "This is the stored result of the first call with this key; nothing was done again."
 
 
 @dataclass(frozen=True)
 class KeyedCall:
+    """One call that has an idempotency key. The `fingerprint` is a digest of its arguments."""
+
     home: Home
     key: str
     action: str
@@ -22,13 +24,14 @@ class KeyedCall:
     _writer: str = field(default_factory=lambda: secrets.token_hex(8))
 
     def stored(self) -> Result | None:
-        row = self.home.store.row("SELECT * FROM idempotency WHERE key = ?", self.home.cipher.digest(self.key))
-        if row is None:
+        found = stored_under(self.home, self.key)
+        if found is None:
             return None
-        if row["fingerprint"] != self.fingerprint:
+        fingerprint, result = found
+        if fingerprint != self.fingerprint:
             raise KeyReused("That idempotency key was used for a different call.", "Give each call a key of its own.")
-        result = Result.from_json(json.loads(self.home.cipher.unseal(row["result"].encode())))
-        result.notes += [_REPEAT] * (result.status != "pending")
+        if result.status != "pending":
+            result.notes.append(_REPEAT)
         return result
 
     def about_to_send(self) -> None:
@@ -42,12 +45,14 @@ class KeyedCall:
         return result if self._keep(result) else self.stored() or result
 
     def _keep(self, result: Result) -> bool:
-        sealed = self.home.cipher.seal(json.dumps(result.to_json())).decode()
-        writer = None if result.status == "pending" else self._writer
-        changed = self.home.store.change(
-            """INSERT INTO idempotency VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
-            SET result = excluded.result, at = excluded.at, writer = excluded.writer
-            WHERE fingerprint = excluded.fingerprint AND (writer IS NULL OR writer = ?)""",
-            *(self.home.cipher.digest(self.key), self.fingerprint, sealed, time.time(), writer, self._writer),
+        cipher, table = self.home.cipher, ResultTable(self.home.store)
+        sealed = cipher.seal(json.dumps(result.to_stored())).decode()
+        return table.put(
+            cipher.digest(self.key), self.fingerprint, sealed, self._writer, is_final=result.status != "pending"
         )
-        return changed.rowcount == 1
+
+
+def stored_under(home: Home, key: str) -> tuple[str, Result] | None:
+    """The fingerprint of the call that has this key, and its result."""
+    row = ResultTable(home.store).get(home.cipher.digest(key))
+    return row and (row[0], Result.from_stored(json.loads(home.cipher.unseal(row[1].encode()))))

@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
+from phonewright.advice import Advice
 from phonewright.errors import DeviceBusy
-from phonewright.store.database import Store
+from phonewright.store.holds import Holds
+from phonewright.store.state import Store
 
 _POLL_SECONDS = 0.05
 
@@ -22,7 +24,10 @@ class Lease:
     when the process dies: that is how others tell a crashed holder from a quiet one.
     """
 
-    def __init__(self, store: Store, serial: str) -> None:
+    def __init__(self, store: Store, serial: str, *, taken_over: bool = False) -> None:
+        """The lease for a phone that is `taken_over` can be had only then, which is when no other can."""
+        self._holds = Holds(store)
+        self._is_for_takeover = taken_over
         self._store, self._serial = store, serial
         self._holder = secrets.token_hex(8)
         self._folder = store.folder("locks")
@@ -34,17 +39,16 @@ class Lease:
         deadline = time.monotonic() + seconds
         while True:
             with self._store.explained(), self._store.transaction():
-                self.check_not_taken_over()
-                held = self._store.row("SELECT * FROM holds WHERE serial = ?", self._serial)
-                is_ours = held is not None and held["holder"] == self._holder
-                if held is None or is_ours or time.time() - held["at"] > idle_seconds or self._is_dead(held["holder"]):
+                self.check_takeover()
+                held = self._holds.on(self._serial)
+                is_ours = held is not None and held.holder == self._holder
+                if held is None or is_ours or time.time() - held.at > idle_seconds or self._is_dead(held.holder):
                     if not is_ours:
                         self._arrive()
-                    values = (self._serial, self._holder, os.getpid(), time.time())
-                    self._store.change("REPLACE INTO holds VALUES (?, ?, ?, ?)", *values)
+                    self._holds.take(self._serial, self._holder)
                     return not is_ours
             if time.monotonic() >= deadline:
-                holder = "another caller" if held["pid"] == os.getpid() else f"process {held['pid']}"
+                holder = "another caller" if held.pid == os.getpid() else f"process {held.pid}"
                 raise DeviceBusy(
                     f"{self._serial} is being driven by {holder}.",
                     f"Try again when it has finished, or has been idle for {idle_seconds / 60:g} minutes.",
@@ -53,34 +57,36 @@ class Lease:
 
     def renew(self) -> bool:
         """Show that we are not idle. False if the phone is no longer ours."""
-        sql = "UPDATE holds SET at = ? WHERE serial = ? AND holder = ?"
-        return self._store.change(sql, time.time(), self._serial, self._holder).rowcount == 1
+        return self._holds.renew(self._serial, self._holder)
 
     def confirm(self) -> None:
-        self.check_not_taken_over()
+        self.check_takeover()
         if not self.renew():
             raise DeviceBusy(f"Someone else has had {self._serial} since this work began.", "Observe, then go on.")
 
-    def check_not_taken_over(self) -> None:
-        if self._store.fact("takeover", self._serial):
-            raise DeviceBusy(f"The owner has taken over {self._serial}.", "Wait until they hand it back.")
+    def check_takeover(self) -> None:
+        is_taken_over = bool(self._store.takeovers.get(self._serial))
+        if is_taken_over and not self._is_for_takeover:
+            raise DeviceBusy(f"The owner has taken over {self._serial}.", Advice.WAIT_FOR_HAND_BACK())
+        if self._is_for_takeover and not is_taken_over:
+            raise DeviceBusy(f"{self._serial} has not been taken over.", "Take over first, so that no agent acts too.")
 
     @property
     def is_paused(self) -> bool:
-        return bool(self._store.fact("paused", self._serial))
+        return not self._is_for_takeover and bool(self._store.pauses.get(self._serial))
 
     def is_held(self) -> bool:
         """By anyone who is still alive."""
         with self._store.explained(), self._store.transaction():
-            held = self._store.row("SELECT holder FROM holds WHERE serial = ?", self._serial)
-            return held is not None and not self._is_dead(held["holder"])
+            held = self._holds.on(self._serial)
+            return held is not None and not self._is_dead(held.holder)
 
     def release(self) -> None:
         if self._alive.is_locked:
             # The file goes first: that frees the phone even if the store cannot be written.
             self._alive.release()
             self._remove_file(self._holder)
-            self._store.change("DELETE FROM holds WHERE serial = ? AND holder = ?", self._serial, self._holder)
+            self._holds.drop(self._serial, self._holder)
 
     @contextmanager
     def reading(self, seconds: float) -> Iterator[None]:
@@ -114,13 +120,3 @@ class Lease:
     def _remove_file(self, holder: str) -> None:
         with suppress(OSError):
             (self._folder / f"holder-{holder}").unlink()
-
-
-class OwnersLease(Lease):
-    """It can be had only while the owner has taken over, which is when no other can."""
-
-    is_paused = False
-
-    def check_not_taken_over(self) -> None:
-        if not self._store.fact("takeover", self._serial):
-            raise DeviceBusy(f"{self._serial} has not been taken over.", "Take over first, so that no agent acts too.")

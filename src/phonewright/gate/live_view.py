@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from phonewright.devices.protocol import Capability, Device
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
-from phonewright.screen.geometry import Box
 from phonewright.screen.images import pixels
 from phonewright.screen.model import Screen
 
@@ -27,7 +26,7 @@ def live_frame(owner: Owner, device: Device) -> LiveFrame:
     """Until the owner takes over, it costs an agent no tree read, and what an agent typed in secret stays hidden."""
     home = owner.home
     png, window = device.screenshot(), device.focus().window
-    is_owners, is_black = bool(home.store.fact("takeover", device.serial)), pixels.is_blacked_out(png)
+    is_owners, is_black = bool(home.store.takeovers.get(device.serial)), pixels.is_blacked_out(png)
     known = next((home.screens.load(entry.after) for entry in home.trace.latest(1, device.serial)), None)
     width, height = size = pixels.size_of(png)
     if known and abs(known.size[0] * height - known.size[1] * width) < _SAME_SHAPE * known.size[0] * height:
@@ -37,7 +36,7 @@ def live_frame(owner: Owner, device: Device) -> LiveFrame:
         with Lease(home.store, device.serial).reading(home.settings.command_timeout):
             layout = home.scrubber().screen(device.observe())
         size = layout.size
-    private = None if is_owners or is_black else home.store.fact("private_boxes", device.serial)
-    if private and f"{private['app']}/" in window:
-        png = pixels.marked(png, size, blank=[Box(*box) for box in private["boxes"]])
+    private = None if is_owners or is_black else home.store.private_boxes.get(device.serial)
+    if private and f"{private.app}/" in window:
+        png = pixels.marked(png, size, blank=private.boxes)
     return LiveFrame(png, size, window, is_black, layout if layout and not layout.is_blank else None)

@@ -34,7 +34,7 @@ class LockPin:
         """Why it cannot be tried, and the remedy."""
         if not self.is_set:
             return "no PIN is stored for it", "The owner can store one with `phonewright schedule pin set`."
-        if self._home.store.fact("unlock_tried", self._serial):
+        if self._home.store.unlock_tried.get(self._serial):
             return f"the last try failed, so {self.FAILED[0]}", self.FAILED[1]
         return None
 
@@ -44,7 +44,7 @@ class LockPin:
     def spend_try(self) -> None:
         """The try counts as failed from before it is made, so that a crash cannot bring a second."""
         with self._home.store.transaction(durable=True):
-            self._home.store.set_fact("unlock_tried", self._serial, True)
+            self._home.store.unlock_tried.set(self._serial, True)
 
     def allow_another_try(self) -> None:
-        self._home.store.set_fact("unlock_tried", self._serial, None)
+        self._home.store.unlock_tried.set(self._serial, None)

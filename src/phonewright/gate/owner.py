@@ -6,8 +6,9 @@ from collections.abc import Callable
 from phonewright.errors import BadPolicy, RequestError
 from phonewright.gate.home import Home
 from phonewright.policy.rules import Policy
-from phonewright.store.consents import Consents, StandingConsent
+from phonewright.store.holds import Holds
 from phonewright.store.requests import Request
+from phonewright.store.routine_approvals import Consents, StandingConsent
 
 
 class Owner:
@@ -76,19 +77,19 @@ class Owner:
     def take_over(self, serial: str) -> None:
         """Until it is handed back, no agent drives or reads this phone."""
         with self.home.store.transaction(durable=True):
-            self.home.store.set_fact("takeover", serial, time.time())
-            self.home.store.set_fact("last_takeover", serial, time.time())
-            self.home.store.change("DELETE FROM holds WHERE serial = ?", serial)
+            self.home.store.takeovers.set(serial, time.time())
+            self.home.store.last_takeovers.set(serial, time.time())
+            Holds(self.home.store).drop(serial)
 
     def pause(self, serial: str, *, paused: bool) -> None:
         """Agents may still read a paused phone. Their next input waits."""
-        self.home.store.set_fact("paused", serial, time.time() if paused else None)
+        self.home.store.pauses.set(serial, time.time() if paused else None)
 
     def hand_back(self, serial: str) -> None:
         """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
         with self.home.store.transaction(durable=True):
             self.pause(serial, paused=False)
-            self.home.store.set_fact("takeover", serial, None)
+            self.home.store.takeovers.set(serial, None)
             self._grant_open(lambda request: request.kind == "handoff" and request.serial == serial)
 
     def _answer_lasts(self, *, yes: bool) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from phonewright.advice import Advice
 from phonewright.devices.protocol import App, Message
 from phonewright.errors import UsageError
 from phonewright.gate.home import Home
@@ -22,7 +23,7 @@ _IDENTITY = {"number": (r"\+?[\d\s().-]{5,24}", "a phone number"), "email": (r"[
 
 def checked_package(name: str) -> str:
     if "." not in name or not all(char.isalnum() or char in "._-" for char in name):
-        raise UsageError(f"{name!r} is not a package name such as com.example.bank.", "`phonewright apps` lists them.")
+        raise UsageError(f"{name!r} is not a package name such as com.example.bank.", Advice.LIST_APPS())
     return name.lower()
 
 
@@ -65,7 +66,7 @@ def set_identity(owner: Owner, given: Mapping[str, str]) -> None:
         if value.strip() and not re.fullmatch(shape, value.strip()):
             raise UsageError(f"{value.strip()!r} does not look like {kind}.")
     for name, value in given.items():
-        owner.home.store.set_fact("identity", name, value.strip() or None)
+        owner.home.store.identity.set(name, value.strip() or None)
 
 
 def pass_on_message(owner: Owner, text: str, sender: str) -> bool:

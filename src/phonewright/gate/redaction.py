@@ -4,7 +4,8 @@ import re
 from typing import Any
 from urllib.parse import unquote_plus
 
-from phonewright.actions.base import Action, SetValue, TypeSecret, TypeText
+from phonewright.advice import edited
+from phonewright.gate.action import Action
 from phonewright.gate.results import Result
 from phonewright.policy.forbidden_numbers import forbidden_kind
 from phonewright.policy.secrets.masking import Scrubber
@@ -17,12 +18,7 @@ def journal_form(action: Action) -> dict[str, Any]:
     form = {"action": action.action} | action.model_dump(
         mode="json", exclude_defaults=True, exclude={"idempotency_key"}
     )
-    if isinstance(action, TypeText):
-        form["text"] = NOT_KEPT
-    if isinstance(action, SetValue):
-        form["value"] = NOT_KEPT
-    if isinstance(action, TypeSecret):
-        form["name"] = NOT_KEPT
+    form |= dict.fromkeys(action.private_fields, NOT_KEPT)
     return {name: _kept(value) for name, value in form.items()}
 
 
@@ -36,15 +32,15 @@ def _is_forbidden(text: str) -> bool:
     return bool(forbidden_kind(text) or forbidden_kind(unquote_plus(text)))
 
 
-def scrub_result(result: Result, scrubber: Scrubber) -> None:
+def scrub_result(result: Result, scrubber: Scrubber, *, keeps_value: bool = False) -> None:
     """Screens are scrubbed as they are read. This is for what the caller itself said, and for a command's output."""
 
     def sentence(text: str) -> str:
         text = scrubber.text(text)
         return re.sub(r"\d", "#", text) if forbidden_kind(text) else text
 
-    result.message, result.notes = sentence(result.message), scrubber.data(result.notes)
-    if result.action != "wait_for_otp":  # it has a value only where the policy hands codes over
+    result.message, result.notes = sentence(result.message), [edited(note, scrubber.text) for note in result.notes]
+    if not keeps_value:
         result.value = scrubber.data(result.value)
     if result.run and "repair" in result.run:
         result.run["repair"]["diff"] = scrubber.text(result.run["repair"]["diff"])
@@ -53,7 +49,7 @@ def scrub_result(result: Result, scrubber: Scrubber) -> None:
         # A request's id must stay usable, even if a PIN happens to be part of it.
         said = {name: value for name, value in error.details.items() if not name.endswith("_id")}
         if len(said) == len(error.details):
-            error.remedy = scrubber.text(error.remedy)
+            error.remedy = edited(error.remedy, scrubber.text)
         error.details |= scrubber.data(said)
         error.args, error.__cause__, error.__context__ = (error.message,), None, None
         # Its frames hold the typed text, and crash reporters print their variables.

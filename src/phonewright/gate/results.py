@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from phonewright.advice import Remedy, restored
 from phonewright.errors import EXIT_CODES, PhonewrightError, Status
 from phonewright.screen.view import Change
 
 
 @dataclass
 class Result:
+    """How an action, a batch, a routine or a task ended."""
+
     status: Status
     action: str
     message: str
@@ -36,6 +41,8 @@ class Result:
     task: dict[str, Any] | None = None
     #: For a routine's step: the reads and searches that were slower than they should be.
     over_budget: list[str] = field(default_factory=list)
+    #: For a routine's step that was not made: the caller said to take it as done, or something else took its place.
+    passed_over: Literal["skipped", "replaced"] | None = None
 
     @classmethod
     def of_error(cls, action: str, error: PhonewrightError, *, touched: bool = False) -> Result:
@@ -61,45 +68,42 @@ class Result:
         )
 
     def to_json(self) -> dict[str, Any]:
-        optional = {
+        """What is not set is left out."""
+        given = {name: value for name, value in vars(self).items() if value not in (None, []) or name == "value"}
+        given |= {
             "error": self.error and self.error.to_json(),
             "approval_id": self.approval_id,
             "handoff_id": self.handoff_id,
-            "notes": self.notes or None,
-            "value": self.value,
-            "screen": self.screen,
-            "change": self.change,
             "screenshot": self.screenshot and str(self.screenshot),
-            "steps": [step.to_json() for step in self.steps]
-            if self.steps or self.action in ("batch", "routine", "task")
-            else None,
-            "line": self.line,
-            "run": self.run,
-            "task": self.task,
-            "over_budget": self.over_budget or None,
+            "seconds": round(self.seconds, 3),
         }
-        always = {"status": self.status, "action": self.action, "message": self.message, "touched": self.touched}
-        return (
-            always
-            | {name: value for name, value in optional.items() if value is not None}
-            | {"seconds": round(self.seconds, 3)}
-        )
+        if self.steps or self.action in ("batch", "routine", "task"):
+            given["steps"] = [step.to_json() for step in self.steps]
+        return {name: value for name, value in given.items() if value is not None}
+
+    def to_stored(self) -> dict[str, Any]:
+        """As `to_json`, with the data behind its advice, so that another front end can word that later."""
+        texts = [*self.notes, self.error and self.error.remedy]
+        advice = {text: (text.advice.name, text.values) for text in texts if isinstance(text, Remedy)}
+        return self.to_json() | {"advice": advice, "steps": [step.to_stored() for step in self.steps]}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Result:
-        plain = {name: value for name, value in stored.items() if name not in ("approval_id", "handoff_id")}
-        if details := dict(plain.get("error", {})):
-            code = details.pop("code")
-            plain["error"] = next((kind for kind in _family(PhonewrightError) if kind.code == code), PhonewrightError)(
-                **details
-            )
-        if "screenshot" in plain:
-            plain["screenshot"] = Path(plain["screenshot"])
-        plain["steps"] = [cls.from_json(step) for step in plain.get("steps", ())]
-        return cls(**plain)
+    def from_stored(cls, stored: dict[str, Any]) -> Result:
+        known = {text: restored(text, *data) for text, data in stored.get("advice", {}).items()}
+        result = cls(**{name: value for name, value in stored.items() if name in cls.__dataclass_fields__})
+        result.notes = [known.get(note, note) for note in result.notes]
+        result.screenshot = result.screenshot and Path(result.screenshot)
+        result.steps = list(map(cls.from_stored, stored.get("steps", ())))
+        if error := stored.get("error"):
+            result.error = PhonewrightError.from_json(error | {"remedy": known.get(error["remedy"], error["remedy"])})
+        return result
 
 
-def _family(kind: type[PhonewrightError]) -> Iterator[type[PhonewrightError]]:
-    yield kind
-    for child in kind.__subclasses__():
-        yield from _family(child)
+@contextmanager
+def noting_store_errors(result: Result) -> Iterator[None]:
+    """A full disk after the input, or a bug in keeping the record, does not change what happened to the phone."""
+    try:
+        yield
+    except Exception as error:
+        logging.getLogger(__name__).debug("%s was not recorded", result.action, exc_info=True)
+        result.notes.append(f"This could not be recorded. {getattr(error, 'message', type(error).__name__)}")

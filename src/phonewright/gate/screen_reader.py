@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from phonewright.devices.protocol import Capability, Device, lacking
+from phonewright.devices.protocol import Capability, Device, Resident, lacking
 from phonewright.errors import DeviceError, Unsupported
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Cost
 from phonewright.gate.lease import Lease
-from phonewright.gate.residence import reuse_seconds
 from phonewright.inbox.on_screen import codes_on, shows_messages, suspect_numbers
 from phonewright.policy.app_access import Access
 from phonewright.policy.secrets.masking import Scrubber
@@ -21,6 +20,7 @@ from phonewright.screen.model import Screen
 from phonewright.screen.tree import Flag
 from phonewright.screen.widgets.keypads import without_entered_digits
 from phonewright.screen.widgets.passwords import without_shown_passwords
+from phonewright.store.state import PrivateBoxes
 
 _WITHHELD: dict[Access, str] = {
     "blocked": "the owner has blocked this app",
@@ -34,6 +34,8 @@ _SHOT_ATTEMPTS = 2
 
 
 class ScreenReader:
+    """Reads the tree and takes screenshots, masking secrets and codes and withholding apps that are not allowed."""
+
     def __init__(
         self,
         home: Home,
@@ -43,6 +45,7 @@ class ScreenReader:
         spent: Callable[[Cost, float], None],
     ) -> None:
         self._home, self._device, self._lease, self._access, self._spent = home, device, lease, access, spent
+        self._resident = device if isinstance(device, Resident) else None
         self._timed = 0.0
         #: The latest screen, until input makes it out of date.
         self.last: Screen | None = None
@@ -54,7 +57,7 @@ class ScreenReader:
 
     def read(self) -> Screen:
         self.forget()
-        self._lease.check_not_taken_over()
+        self._lease.check_takeover()
         with self._lease.reading(self._home.settings.command_timeout * 2), self.timing("tree read"):
             raw = self._device.observe()
         raw = self._with_drawn_text(raw)
@@ -65,7 +68,9 @@ class ScreenReader:
 
     def current(self) -> Screen:
         """The read that verified one step also locates the next, while it is young."""
-        young = reuse_seconds(self._device, self._home.settings.reuse_read_seconds)
+        young = self._home.settings.reuse_read_seconds
+        if self._resident:
+            young = min(young, self._resident.reuse_seconds)
         if self.raw is None or time.monotonic() - self._read_at >= young:
             return self.read()
         return self._filtered(self.raw)
@@ -88,7 +93,7 @@ class ScreenReader:
 
     def keep_watch(self) -> None:
         """During a long wait: stop if the owner has taken over, and show that the holder is not idle."""
-        self._lease.check_not_taken_over()
+        self._lease.check_takeover()
         self._lease.renew()
 
     def age(self) -> None:
@@ -122,7 +127,7 @@ class ScreenReader:
             screen = self.last or self.read()
             if not self.may_see(screen):
                 raise DeviceError(f"There is no screenshot: {screen.unreadable}.")
-            self._lease.check_not_taken_over()
+            self._lease.check_takeover()
             with self.timing("screenshot"):
                 png = self._device.screenshot()
             # What to paint out, and whether the app may be seen at all, was decided for that window.
@@ -190,13 +195,13 @@ class ScreenReader:
         self._set_private(raw.app, private)
 
     def _set_private(self, app: str, boxes: list[Box]) -> None:
-        known = {"app": app, "boxes": [list(box) for box in boxes]} if boxes else None
-        if known != self._home.store.fact("private_boxes", self._device.serial):
-            self._home.store.set_fact("private_boxes", self._device.serial, known)
+        known = PrivateBoxes(app, boxes) if boxes else None
+        if known != self._home.store.private_boxes.get(self._device.serial):
+            self._home.store.private_boxes.set(self._device.serial, known)
 
     def _known_private(self, app: str) -> list[Box]:
-        known = self._home.store.fact("private_boxes", self._device.serial)
-        return [Box(*box) for box in known["boxes"]] if known and known["app"] == app else []
+        known = self._home.store.private_boxes.get(self._device.serial)
+        return known.boxes if known and known.app == app else []
 
     def _private_boxes(self, screen: Screen, window: str) -> list[Box]:
         boxes = self._known_private(screen.app)

@@ -5,13 +5,13 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from sqlite3 import Row
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import SecretError
 from phonewright.screen.words import plain
 from phonewright.store.cipher import Cipher
-from phonewright.store.database import Store
+from phonewright.store.sealed import CodeTable, StoredCode
+from phonewright.store.state import Store
 
 FRESH_SECONDS = 300
 #: A code stays hidden on screens for this long, and is then forgotten.
@@ -28,8 +28,10 @@ class Code:
 
 
 class Inbox:
+    """Finds the one-time codes in messages, hands each out once, and lists those that screens must hide."""
+
     def __init__(self, store: Store, cipher: Cipher) -> None:
-        self._store, self._cipher = store, cipher
+        self._codes, self._cipher = CodeTable(store), cipher
 
     def add(self, messages: Iterable[Message], serial: str | None = None) -> int:
         """Take in messages, from one phone or for any. Returns how many new codes they held."""
@@ -38,7 +40,7 @@ class Inbox:
         added, now = 0, time.time()
         for message in messages:
             key = self._cipher.digest(serial, message.key)
-            if message.age > _KEPT_SECONDS or self._store.row("SELECT 1 FROM codes WHERE key = ?", key):
+            if message.age > _KEPT_SECONDS or self._codes.has(key):
                 continue
             if code := find_code(message.text):
                 digest, received = self._cipher.digest(code), now - max(0, message.age)
@@ -46,58 +48,46 @@ class Inbox:
                 # One text arrives twice, as an SMS and as its notification. Using either uses both.
                 slack = _CLOCK_SLACK if serial else 0
                 sender = message.sender.replace(code, "")
-                added += self._store.change(
-                    """INSERT OR IGNORE INTO codes VALUES (?, ?, ?, ?, ?, ?,
-                    (SELECT max(used) FROM codes WHERE digest = ? AND received >= ?))""",
-                    *(key, serial, sender, digest, sealed, received, digest, received - slack),
-                ).rowcount
+                stored = StoredCode(key, serial, sender, digest, sealed, received)
+                added += self._codes.add(stored, same_since=received - slack)
         if added:
-            self._store.change("DELETE FROM codes WHERE received < ?", now - _KEPT_SECONDS)
+            self._codes.drop_before(now - _KEPT_SECONDS)
         return added
 
     def newest(self, serial: str | None, sender: str | None = None, max_age: float = FRESH_SECONDS) -> Code | None:
         """The latest fresh code, unless it has been used: a service's new code cancels its earlier ones."""
-        rows = self._store.rows(
-            """SELECT * FROM codes WHERE received >= ? AND (? IS NULL OR serial IS NULL OR serial = ?)
-            ORDER BY received DESC, rowid""",
-            *(time.time() - max_age, serial, serial),
-        )
+        rows = [row for row in self._codes.since(time.time() - max_age) if not serial or row.serial in (None, serial)]
         spent: set[str] = set()
         for row, value, signature in self._opened(rows):
-            if row["used"]:
-                spent.add(row["sender"])
-            elif not (row["sender"] and row["sender"] in spent) and _is_from(sender, row["sender"], signature):
-                return Code(value, row["sender"], row["received"])
+            if row.used:
+                spent.add(row.sender)
+            elif not (row.sender and row.sender in spent) and _is_from(sender, row.sender, signature):
+                return Code(value, row.sender, row.received)
         return None
 
     def use(self, code: Code) -> bool:
         """Of any number of callers, one gets True."""
-        sql = "UPDATE codes SET used = ? WHERE digest = ? AND used IS NULL"
-        return self._store.change(sql, time.time(), self._cipher.digest(code.value)).rowcount > 0
+        return self._codes.use(self._cipher.digest(code.value))
 
     def values(self) -> set[str]:
         """Every code that screens must not show, used or not."""
-        rows = self._store.rows(
-            "SELECT sealed FROM codes WHERE received >= ? GROUP BY digest", time.time() - _KEPT_SECONDS
-        )
+        rows = {row.digest: row for row in reversed(self._codes.since(time.time() - _KEPT_SECONDS))}.values()
         return {value for _, value, _ in self._opened(rows)}
 
     def remember(self, value: str) -> None:
         """Hide a code that did not come in a message, such as one made from a TOTP key."""
         sealed, now = self._cipher.seal(json.dumps([value, ""])), time.time()
         digest = self._cipher.digest(value)
-        self._store.change(
-            "REPLACE INTO codes VALUES (?, NULL, '', ?, ?, ?, ?)", f"made:{digest}", digest, sealed, now, now
-        )
+        self._codes.replace(StoredCode(f"made:{digest}", None, "", digest, sealed, now, now))
 
     def arrived_within(self, seconds: float) -> bool:
-        return self._store.row("SELECT 1 FROM codes WHERE received >= ?", time.time() - seconds) is not None
+        return bool(self._codes.since(time.time() - seconds))
 
-    def _opened(self, rows: Iterable[Row]) -> Iterator[tuple[Row, str, str]]:
+    def _opened(self, rows: Iterable[StoredCode]) -> Iterator[tuple[StoredCode, str, str]]:
         """Codes sealed with a key that has been lost are passed over; those on the phone are simply read again."""
         for row in rows:
             try:
-                value, signature = json.loads(self._cipher.unseal(row["sealed"]))
+                value, signature = json.loads(self._cipher.unseal(row.sealed))
             except SecretError:
                 continue
             yield row, value, signature

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Literal
 
 from phonewright.policy.rules import Rules
-from phonewright.store.database import Store
+from phonewright.store.state import AllowedApp, Store
 
 Access = Literal["allowed", "blocked", "excluded", "unasked"]
 
@@ -13,22 +13,22 @@ class AppAccess:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def allowed(self) -> dict[str, dict[str, bool]]:
+    def allowed(self) -> dict[str, AllowedApp]:
         """What the owner has allowed by command or by answering, beside the policy file's own list."""
-        return self._store.facts("allowed_app")
+        return self._store.allowed_apps.all()
 
     def allow(self, app: str, *, blind_taps: bool = False) -> None:
-        self._store.set_fact("allowed_app", app.lower(), {"blind_taps": blind_taps or self.may_tap_blind(app)})
+        self._store.allowed_apps.set(app.lower(), AllowedApp(blind_taps or self.may_tap_blind(app)))
 
     def revoke(self, app: str) -> None:
-        self._store.set_fact("allowed_app", app.lower(), None)
+        self._store.allowed_apps.set(app.lower(), None)
 
     def forbid_blind_taps(self, app: str) -> None:
         if self.may_tap_blind(app):
-            self._store.set_fact("allowed_app", app.lower(), {"blind_taps": False})
+            self._store.allowed_apps.set(app.lower(), AllowedApp(blind_taps=False))
 
     def may_tap_blind(self, app: str) -> bool:
-        return bool((self._store.fact("allowed_app", app.lower()) or {}).get("blind_taps"))
+        return self._store.allowed_apps.get(app.lower()) == AllowedApp(blind_taps=True)
 
     def of(self, app: str, rules: Rules, system_surfaces: Callable[[], Collection[str]]) -> Access:
         if rules.blocks(app):
@@ -36,6 +36,6 @@ class AppAccess:
         if rules.excludes(app):
             # An app that cannot be named is on no list, so it fails every one.
             return "allowed" if app in system_surfaces() else "excluded"
-        if not rules.asks_before(app) or self._store.fact("allowed_app", app.lower()):
+        if not rules.asks_before(app) or self._store.allowed_apps.get(app.lower()):
             return "allowed"
         return "allowed" if app in system_surfaces() else "unasked" if app else "excluded"

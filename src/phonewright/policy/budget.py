@@ -5,40 +5,15 @@ They belong to a phone's stretch of work, not to a caller, so that connecting ag
 
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import Self
 
 from phonewright.errors import BudgetSpent
 from phonewright.policy.rules import Policy, Restriction
-from phonewright.store.database import Store
-
-
-@dataclass
-class Usage:
-    started: float
-    last: float
-    actions: int = 0
-    #: The end of the latest wait that was taken off the minutes.
-    excused: float = 0
-
-    @classmethod
-    def from_now(cls) -> Self:
-        return cls(time.time(), time.time())
-
-    def excuse(self, seconds: float) -> None:
-        """A wait that has just ended counts once, and only for as long as nobody acted."""
-        now = time.time()
-        self.started += max(0, min(seconds, now - max(self.last, self.excused)))
-        self.excused = now
-
-    def check(self, limits: Policy | Restriction, remedy: str) -> None:
-        if limits.max_actions and self.actions >= limits.max_actions:
-            raise BudgetSpent(f"The budget of {limits.max_actions} actions is spent.", remedy)
-        if limits.max_minutes and time.time() - self.started > limits.max_minutes * 60:
-            raise BudgetSpent(f"The budget of {limits.max_minutes:g} minutes is spent.", remedy)
+from phonewright.store.state import Store, Usage
 
 
 class Budget:
+    """Counts a phone's actions and minutes against the policy, and a caller's against its `own` restrictions."""
+
     def __init__(self, store: Store, serial: str, own: Iterable[tuple[Restriction, Usage]] = ()) -> None:
         self._store, self._serial, self._own = store, serial, own
 
@@ -46,32 +21,40 @@ class Budget:
         remedy = (
             f"It refills after {policy.idle_minutes:g} idle minutes, or by the owner's `phonewright policy refill`."
         )
-        self._usage(policy).check(policy, remedy)
+        _check(self._usage(policy), policy, remedy)
         for restriction, usage in self._own:
-            usage.check(restriction, "This session set that limit on itself.")
+            _check(usage, restriction, "This session set that limit on itself.")
 
     def spend(self, policy: Policy) -> None:
         shared = self._usage(policy)
         for usage in (shared, *(own for _, own in self._own)):
-            usage.actions, usage.last = usage.actions + 1, time.time()
-        self._store.set_fact("usage", self._serial, asdict(shared))
+            usage.actions += 1
+            usage.last = time.time()
+        self._store.usage.set(self._serial, shared)
 
     def excuse(self, policy: Policy, seconds: float) -> None:
-        """Time spent waiting for the owner is not the agent's."""
+        """Take a wait for the owner off the minutes. It counts once, and only for as long as nobody acted."""
         # A caller that only reads can wait while another spends.
         with self._store.transaction():
             shared = self._usage(policy)
             for usage in (shared, *(own for _, own in self._own)):
-                usage.excuse(seconds)
+                usage.started += max(0, min(seconds, time.time() - max(usage.last, usage.excused)))
+                usage.excused = time.time()
             if shared.actions:
-                self._store.set_fact("usage", self._serial, asdict(shared))
+                self._store.usage.set(self._serial, shared)
 
     def _usage(self, policy: Policy) -> Usage:
-        stored = self._store.fact("usage", self._serial)
-        is_current = stored and time.time() - stored["last"] < policy.idle_minutes * 60
-        return Usage(**stored) if is_current else Usage.from_now()
+        stored, now = self._store.usage.get(self._serial), time.time()
+        return stored if stored and now - stored.last < policy.idle_minutes * 60 else Usage(now, now)
 
 
 def refill(store: Store) -> None:
-    for serial in store.facts("usage"):
-        store.set_fact("usage", serial, None)
+    for serial in store.usage.all():
+        store.usage.set(serial, None)
+
+
+def _check(usage: Usage, limits: Policy | Restriction, remedy: str) -> None:
+    if limits.max_actions and usage.actions >= limits.max_actions:
+        raise BudgetSpent(f"The budget of {limits.max_actions} actions is spent.", remedy)
+    if limits.max_minutes and time.time() - usage.started > limits.max_minutes * 60:
+        raise BudgetSpent(f"The budget of {limits.max_minutes:g} minutes is spent.", remedy)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
-from phonewright.policy.budget import Usage
 from phonewright.policy.rules import Policy, Restriction, Rules
+from phonewright.store.state import Usage
 
 
 class Restrictions:
@@ -23,7 +24,7 @@ class Restrictions:
 
     def add(self, restriction: Restriction, policy: Policy) -> None:
         self.over(policy).check(restriction)
-        self._own.append((restriction, Usage.from_now()))
+        self._own.append((restriction, Usage(time.time(), time.time())))
 
     def lift(self) -> None:
         self._own = []

@@ -17,7 +17,7 @@ Mode = Literal["observe", "guarded", "autonomous"]
 _MODES: tuple[Mode, ...] = get_args(Mode)
 
 
-def _lower(given: Any) -> Any:
+def any_case(given: Any) -> Any:
     return given.strip().lower() if isinstance(given, str) else given
 
 
@@ -45,12 +45,12 @@ def _folder(given: str) -> str:
     return path
 
 
-Preset = Annotated[Literal["care"], BeforeValidator(_lower)]
-AnyCaseMode = Annotated[Mode, BeforeValidator(_lower)]
+Preset = Annotated[Literal["care"], BeforeValidator(any_case)]
+AnyCaseMode = Annotated[Mode, BeforeValidator(any_case)]
 Packages = Annotated[
-    tuple[Annotated[str, BeforeValidator(_lower), AfterValidator(_package)], ...], BeforeValidator(_listed)
+    tuple[Annotated[str, BeforeValidator(any_case), AfterValidator(_package)], ...], BeforeValidator(_listed)
 ]
-Scheme = Annotated[str, BeforeValidator(_lower), AfterValidator(_scheme)]
+Scheme = Annotated[str, BeforeValidator(any_case), AfterValidator(_scheme)]
 Folder = Annotated[str, AfterValidator(_folder)]
 Count = Annotated[int, Field(gt=0, strict=True)]
 Amount = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
@@ -109,9 +109,13 @@ class Rules:
 
     policy: Policy
     restrictions: Sequence[Restriction] = ()
+    #: For the owner's own hand there is no mode, preset or budget, and nobody else to ask. The rest still holds.
+    by_owner: bool = False
 
     @property
     def mode(self) -> Mode:
+        if self.by_owner:
+            return "guarded"
         return min([self.policy.mode, *(each.mode for each in self.restrictions if each.mode)], key=_MODES.index)
 
     @property
@@ -119,7 +123,7 @@ class Rules:
         return next(filter(None, [self.policy.preset, *(each.preset for each in self.restrictions)]), None)
 
     def check_preset(self, of_action: str | None) -> None:
-        if self.preset not in (None, of_action):
+        if self.preset not in (None, of_action) and not self.by_owner:
             raise Refused(f"The policy allows only the {self.preset} tools.", "Only the owner can change that.")
 
     @property
@@ -138,7 +142,7 @@ class Rules:
     def asks_before(self, app: str) -> bool:
         exempt = [each.ask_unless for each in self.restrictions if each.ask_unless is not None]
         exempt += [self.policy.allowed_apps] if self.policy.ask_before_apps else []
-        return not all(lists(apps, app) for apps in exempt)
+        return not (self.by_owner or all(lists(apps, app) for apps in exempt))
 
     def check(self, wanted: Restriction) -> None:
         """Asking for more would change nothing, but the caller should learn that it did not get it."""

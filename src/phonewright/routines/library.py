@@ -6,10 +6,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate.home import Home
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.routine import CODE_FILE, IMAGE_FOLDER, MEMORY_FILE, Content, Routine, checked_name, is_name
+from phonewright.store.state import OfferedRepair
 
 
 class Library:
@@ -31,7 +33,7 @@ class Library:
         versions = self.versions(name)
         if not versions:
             close = difflib.get_close_matches(name, self.names(), n=1)
-            hint = f"Did you mean {close[0]}?" if close else "`phonewright routine list` shows those that there are."
+            hint = f"Did you mean {close[0]}?" if close else Advice.LIST_ROUTINES()
             raise RoutineError(f"There is no routine {name}.", hint)
         if version is not None and version not in versions:
             raise RoutineError(f"{name} has no version {version}.", f"It has {', '.join(map(str, versions))}.")
@@ -69,22 +71,18 @@ class Library:
     def offer(self, base: Routine, content: Content, gist: str) -> tuple[Routine, bool]:
         """A repair as a version, and whether it is new. Screens differ by the day, so it is known by its gist."""
         for version in self.versions(base.name):
-            offered = self._store.fact("repair", f"{base.name}/{version}")
-            if (
-                offered
-                and offered["gist"] == [base.digest, gist]
-                and self.repair_of(same := self.get(base.name, version))
-            ):
+            offered = self._store.offered_repairs.get(f"{base.name}/{version}")
+            if offered and offered.gist == (base.digest, gist) and self.repair_of(same := self.get(base.name, version)):
                 return same, False
         new = self.add(base.name, content)
-        offered = {"of": base.version, "digest": new.digest, "gist": [base.digest, gist]}
-        self._store.set_fact("repair", f"{new.name}/{new.version}", offered)
+        offered = OfferedRepair(base.version, new.digest, (base.digest, gist))
+        self._store.offered_repairs.set(f"{new.name}/{new.version}", offered)
         return new, True
 
     def repair_of(self, routine: Routine) -> int | None:
         """The version that this one mends, if a run made it and nobody has edited it since."""
-        offered = self._store.fact("repair", f"{routine.name}/{routine.version}")
-        return offered["of"] if offered and offered["digest"] == routine.digest else None
+        offered = self._store.offered_repairs.get(f"{routine.name}/{routine.version}")
+        return offered.of if offered and offered.digest == routine.digest else None
 
     def memory(self, routine: Routine) -> Memory:
         """What was recorded, and what good runs of this very version have learnt since."""
@@ -92,7 +90,7 @@ class Library:
 
     def learnt(self, routine: Routine) -> list[RecordedTarget]:
         """It is kept with the approvals, and not in the folder, where an edit to it would need no approval."""
-        text = self._store.fact("learnt", f"{routine.name}/{routine.digest}")
+        text = self._store.learnt_targets.get(f"{routine.name}/{routine.digest}")
         return Memory.loads(text, f"What {routine.name} has learnt").targets if text else []
 
     def learn(self, routine: Routine, targets: list[RecordedTarget]) -> None:
@@ -101,7 +99,7 @@ class Library:
             known = Memory(self.learnt(routine))
             if new := [each for each in targets if not known.of(each.verb, each.selector, each.line or 0)]:
                 text = Memory(known.targets + new).dumps()
-                self._store.set_fact("learnt", f"{routine.name}/{routine.digest}", text)
+                self._store.learnt_targets.set(f"{routine.name}/{routine.digest}", text)
 
     def export(self, routine: Routine, folder: Path) -> None:
         if taken := [name for name in (CODE_FILE, MEMORY_FILE, IMAGE_FOLDER) if (folder / name).exists()]:

@@ -8,7 +8,7 @@ from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.routine import Routine
 from phonewright.routines.summary import summarise
-from phonewright.store.consents import Consents
+from phonewright.store.routine_approvals import Consents
 
 
 def standing(home: Home, routine: Routine) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def standing(home: Home, routine: Routine) -> dict[str, Any]:
 def listing(home: Home, name: str) -> dict[str, Any]:
     """Of the version that a run would use."""
     library = Library(home)
-    current, latest, ran = library.current(name), library.versions(name)[-1], next(iter(Runs(home).of(name)), None)
+    current, latest, ran = library.current(name), library.versions(name)[-1], Runs(home).latest(name)
     return standing(home, current) | {
         "repair_on_offer": latest if latest != current.version else None,
         "last_run": ran and {"id": ran.id, "status": ran.status, "at": ran.at},

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
 
 # No leading underscore: the type checker would not see such a name in the stubs.
@@ -94,7 +95,7 @@ def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
         seen.add(known[0])
         values[known[0]] = _like(declared[known[0]], value, known[0])
     if missing := [name for name, value in values.items() if value is None]:
-        raise UsageError(f"The routine needs a value for {', '.join(missing)}.", f"Pass --param {missing[0]}=VALUE.")
+        raise UsageError(f"The routine needs a value for {', '.join(missing)}.", Advice.GIVE_PARAM(name=missing[0]))
     return values
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
 from phonewright.routines.memory import Memory
 from phonewright.textfile import read_text
@@ -74,7 +75,7 @@ def no_such_image(name: str, images: Mapping[str, bytes], line: int | None = Non
     has = ", ".join(images) or "none"
     return RoutineError(
         f"{f'Line {line}: the' if line else 'The'} routine has no image {name!r} (it has: {has}).",
-        "Add it with `phonewright routine save NAME FILE --image IMAGE=SCREENSHOT@LEFT,TOP,RIGHT,BOTTOM`.",
+        Advice.ADD_IMAGE(),
         line=line,
     )
 

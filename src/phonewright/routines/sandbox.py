@@ -1,6 +1,5 @@
 """Runs a routine's code where it has no files, network or processes: only the calls that we answer."""
 
-import inspect
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -18,8 +17,8 @@ from pydantic_monty import (
     ResourceLimits,
 )
 
-from phonewright.actions import verbs
-from phonewright.actions.verbs import VERB_NAMES, Verbs
+from phonewright.actions.verbs import method_for, parameters, routine_verbs
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError
 from phonewright.routines import params
 from phonewright.routines.params import GIVEN
@@ -55,7 +54,7 @@ def check(code: str) -> None:
     prepared = f"begin__()\n{params.with_given_params(code)}"
     with (
         Monty() as pool,
-        pool.checkout(type_check=True, type_check_stubs=stubs(), type_check_format="concise") as session,
+        pool.checkout(type_check=True, type_check_stubs=_stubs(), type_check_format="concise") as session,
     ):
         try:
             step = session.feed_start(prepared)
@@ -83,8 +82,8 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
             while not isinstance(step, MontyComplete):
                 line = source.count(b"\n", 0, step.position.start) + 1
                 if isinstance(step, NameLookupSnapshot):
-                    known = step.variable_name in VERB_NAMES
-                    step = step.resume(value=getattr(Verbs, step.variable_name)) if known else step.resume()
+                    known = step.variable_name in routine_verbs()
+                    step = step.resume(value=method_for(step.variable_name)) if known else step.resume()
                 elif not isinstance(step, FunctionSnapshot):
                     raise RoutineError(f"Line {line}: a routine cannot await.", line=line)
                 elif step.function_name == "time.sleep":
@@ -92,7 +91,7 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
                     step = step.resume({"return_value": None})
                 elif step.is_os_function:
                     step = step.resume_not_handled()
-                elif step.function_name in VERB_NAMES and step.object_id is None:
+                elif step.function_name in routine_verbs() and step.object_id is None:
                     step = step.resume({"return_value": host.call(step.function_name, step.args, step.kwargs, line)})
                 else:
                     step = step.resume({"exception": NameError(f"name {step.function_name!r} is not defined")})
@@ -104,7 +103,7 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
 
 
 def out_of_time(seconds: float) -> RoutineError:
-    return RoutineError(f"The run reached its limit of {seconds:g} s.", "Raise it with --timeout.")
+    return RoutineError(f"The run reached its limit of {seconds:g} s.", Advice.RAISE_TIMEOUT())
 
 
 def _failure(error: MontyError, offset: int = 0) -> RoutineError:
@@ -114,22 +113,10 @@ def _failure(error: MontyError, offset: int = 0) -> RoutineError:
 
 
 @cache
-def stubs() -> str:
-    return _HEAD + "".join(_stub(name) for name in verbs.VERB_NAMES)
-
-
-def _stub(name: str) -> str:
-    signature = inspect.signature(getattr(verbs.Verbs, name))
-    positional: list[str] = []
-    keywords: list[str] = []
-    for parameter in list(signature.parameters.values())[1:]:
-        if parameter.kind is parameter.VAR_KEYWORD:
-            options = getattr(verbs, parameter.annotation.removeprefix("Unpack[").removesuffix("]"))
-            keywords += [f"{key}: {kind.__forward_arg__} = ..." for key, kind in options.__annotations__.items()]
-        else:
-            written = (
-                f"{parameter.name}: {parameter.annotation}{'' if parameter.default is parameter.empty else ' = ...'}"
-            )
-            (keywords if parameter.kind is parameter.KEYWORD_ONLY else positional).append(written)
-    returns = "Any" if signature.return_annotation == "Result" else signature.return_annotation
-    return f"def {name}({', '.join(positional + ['*'] * bool(keywords) + keywords)}) -> {returns}: ...\n"
+def _stubs() -> str:
+    """What a routine's types are checked against."""
+    lines = (
+        f"def {name}({', '.join(parameters(verb))}) -> {verb.returns or 'Any'}: ...\n"
+        for name, verb in routine_verbs().items()
+    )
+    return _HEAD + "".join(lines)

@@ -3,12 +3,11 @@
 import ast
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from phonewright.actions.base import Action, parse_action
-from phonewright.actions.verbs import VERB_NAMES, Verbs
+from phonewright.actions.base import VERBS, Verb, parse_action
+from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import RoutineError, UsageError
-from phonewright.gate.results import Result
+from phonewright.gate.action import Action
 from phonewright.routines import params, sandbox
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content, Routine, image_name, no_such_image, read_bytes
@@ -53,15 +52,7 @@ def check(content: Content) -> None:
             raise no_such_image(image, content.images, line)
 
 
-class _DryRun(Verbs):
-    action: Action
-
-    def _do(self, action: dict[str, Any]) -> Result:
-        self.action = parse_action(action)
-        return Result("done", self.action.action, "")
-
-
-def dry_run(call: ast.Call) -> Action | None:
+def dry_run(call: ast.Call) -> Verb | None:
     """The action that a verb's call would make. None unless all its arguments are literal."""
     try:
         args = [ast.literal_eval(each) for each in call.args]
@@ -70,15 +61,13 @@ def dry_run(call: ast.Call) -> Action | None:
         return None
     if "" in kwargs:
         return None
-    run = _DryRun()
-    getattr(run, ast.unparse(call.func))(*args, **kwargs)
-    return run.action
+    return parse_action(VERBS[ast.unparse(call.func)].call_to_json(tuple(args), kwargs))
 
 
 def _written_out(code: str) -> Iterator[tuple[int, Action]]:
     """Each call whose arguments are all literal. A mistake in one would otherwise stop a run halfway."""
     tree = params.parse(code)
-    verbs = set(VERB_NAMES) - {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    verbs = set(routine_verbs()) - {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     for node in ast.walk(tree):
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in verbs):
             continue

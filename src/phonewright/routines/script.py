@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from phonewright.actions.base import VERBS
 from phonewright.screen.select.selector import literal
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.words import as_whole_words, fold, plain, tokens
 
-TEXT_COMES_FIRST = {"tap", "double_tap", "long_press", "clear_text", "scroll_until", "wait_for", "read_text", "exists"}
+TEXT_COMES_FIRST = {
+    name for name, verb in VERBS.items() if verb.positional[:1] == ("text",) and "text" not in verb.model_fields
+}
 _WORDS = ("text", "label", "inside", "right_of", "below")
 _PROMPTING = re.compile(
     r"^(please )?(enter|type|input|write|add|choose|select|pick)( in)? (your |an? |the )?|^your | here\W*$| \(.*\)"

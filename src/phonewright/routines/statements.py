@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from phonewright.actions.base import Action
-from phonewright.actions.verbs import VERB_NAMES
+from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import UsageError
+from phonewright.gate.action import Action
 from phonewright.routines import params
 from phonewright.routines.saving import dry_run
 
@@ -62,7 +62,7 @@ def _statement(code: str, node: ast.stmt, values: Mapping[str, Any]) -> Statemen
     is_alone = around.startswith(source) and around.removeprefix(source).strip()[:1] in ("", "#")
     filler = _WithValues(values)
     match node:
-        case ast.Expr(ast.Call(ast.Name(verb)) as call) if verb in VERB_NAMES and is_alone:
+        case ast.Expr(ast.Call(ast.Name(verb)) as call) if verb in routine_verbs() and is_alone:
             try:
                 action = dry_run(filler.visit(call))
             except (UsageError, TypeError):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from phonewright.actions.base import VERBS, Kind, verbs_of
 from phonewright.gate.home import Home
-from phonewright.routines.record.image_steps import Press
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Point
 from phonewright.screen.images.ocr_overlay import shows_only_pixels
@@ -12,15 +12,17 @@ from phonewright.screen.model import Screen
 from phonewright.screen.tree import Flag, Role
 from phonewright.store.trace import Entry
 
-WAITS = ("checkpoint", "wait_for")
-TYPING = ("type_text", "type_secret", "clear_text", "wait_for_otp")
-PRESSES = ("tap", "double_tap", "long_press")
-OPENING = ("open_app", "open_url")
-_KEPT_THOUGH_UNTOUCHED = (*WAITS, "request_human", "scroll_until", "set_value")
+WAITS = verbs_of(Kind.WAIT)
+TYPING = verbs_of(Kind.TYPING)
+PRESSES = verbs_of(Kind.PRESS)
+OPENING = verbs_of(Kind.OPENING)
+SCROLLS = verbs_of(Kind.SCROLL)
 
 
 @dataclass
 class Step:
+    """An action from the trace, with the screens before and after it."""
+
     entry: Entry
     before: Screen | None
     #: Each later read, until the next step.
@@ -31,19 +33,18 @@ class Step:
         return str(self.entry.action["action"])
 
     @property
+    def needs_no_check(self) -> bool:
+        """It sent nothing, or read its own effect back, or was a scroll, which finding the next target checks."""
+        verb = VERBS.get(self.verb)
+        return verb is not None and (verb.checks_itself or not verb.writes or verb.kind is Kind.SCROLL)
+
+    @property
     def after(self) -> Screen | None:
         return self.reads[-1] if self.reads else None
 
     @property
     def was_risky(self) -> bool:
         return self.entry.was_risky
-
-    @property
-    def press(self) -> Press:
-        assert self.before
-        verb, action = "tap" if self.verb == "tap_image" else self.verb, self.entry.action
-        options = {name: value for name, value in action.items() if name in ("seconds", "sensitive")}
-        return Press(verb, self.entry.targets[0], self.before, options)
 
     @property
     def start(self) -> Point | None:
@@ -67,7 +68,7 @@ class Step:
     @property
     def is_on_pixels(self) -> bool:
         """A press by an image, or by coordinates where the tree shows nothing."""
-        if not (self.before and self.entry.targets and self.verb in (*PRESSES, "tap_image")):
+        if not (self.before and self.entry.targets and self.verb in PRESSES):
             return False
         x, y = self.entry.targets[0]["point"]
         is_by_place = "selector" not in self.entry.action and shows_only_pixels(self.before, (x, y))
@@ -90,7 +91,7 @@ def first_risky(entries: Iterable[Entry]) -> str:
 
 def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:
     """`with_reads`, each `read_text` is a step too. A model reads only to find its way."""
-    kept = (*_KEPT_THOUGH_UNTOUCHED, "read_text") if with_reads else _KEPT_THOUGH_UNTOUCHED
+    kept = {name for name, verb in VERBS.items() if verb.is_always_recorded} | ({"read_text"} if with_reads else set())
     steps: list[Step] = []
     for entry in entries:
         verb = entry.action["action"]

@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 
+from phonewright.actions.base import VERBS, Kind
 from phonewright.gate.hooks import ApprovedScope
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import lexicon
@@ -15,17 +16,11 @@ from phonewright.routines.task_pattern import template_in
 from phonewright.screen.select.selector import literal
 from phonewright.screen.words import printable
 
-_HEADINGS = {
-    "Apps and links": ("open_app", "open_url"),
-    "Shell commands": ("shell",),
-    "Taps": ("tap", "double_tap", "long_press", "tap_image"),
-    "Typed text": ("type_text",),
-    "Values set": ("set_value",),
-    "Secrets": ("type_secret",),
-}
+_OTHER = "Other input"
+#: In the order that the owner reads them. A verb may bring a heading of its own.
+_HEADINGS = ("Apps and links", "Shell commands", "Taps", "Typed text", "Values set", "Secrets")
 #: The verbs that a run is held to, each with the name of the argument that counts.
 _HELD_TO = {"shell": "command", "type_secret": "name"}
-_SUMMARISED = {"wait_for_otp", *(verb for verbs in _HEADINGS.values() for verb in verbs)}
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class Summary:
         return [f"{heading}: {'; '.join(items)}" for heading, items in self.sections.items() if items]
 
 
-def scope(routine: Routine) -> ApprovedScope:
+def approved_scope(routine: Routine) -> ApprovedScope:
     calls = _calls(params.parse(routine.code))
     commands, secrets = ({_literal(call) for verb, call in calls if verb == held} - {""} for held in _HELD_TO)
     takes_codes = any(verb == "wait_for_otp" for verb, _ in calls)
@@ -52,7 +47,10 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     def written(call: ast.Call) -> str:
         """The first argument or, with none, the keywords, as the code has them."""
         parts: list[ast.AST] = [*call.args[:1]] or [*call.keywords]
-        if ast.unparse(call.func) == "set_value":
+        verb = VERBS[ast.unparse(call.func)]
+        if verb.value_is_code:
+            return "a one-time code"
+        if len(verb.positional) > 1:
             parts = [*call.args, *call.keywords]
         if ast.unparse(call.func) not in _HELD_TO:
             return ", ".join(" ".join((ast.get_source_segment(routine.code, part) or "").split()) for part in parts)
@@ -60,10 +58,10 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
         value = _literal(call)
         return literal(value) if value else f"{ast.unparse(call)} (computed, so it asks when it is reached)"
 
-    sections = {
-        heading: [written(call) for verb, call in calls if verb in verbs] for heading, verbs in _HEADINGS.items()
-    }
-    sections["Secrets"] += ["a one-time code" for verb, _ in calls if verb == "wait_for_otp"]
+    sections: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
+    for verb, call in calls:
+        if heading := _heading(verb):
+            sections.setdefault(heading, []).append(ast.unparse(call) if heading == _OTHER else written(call))
     sections["Replayed by `do` for"] = [literal(task)] if (task := template_in(routine.code)) else []
     sections["Images"] = sorted(routine.images)
     sections["Parameters"] = [f"{name} = {value!r}" for name, value in (params.defaults(routine.code) or {}).items()]
@@ -75,7 +73,7 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
         f"{node.id} on line {node.lineno}"
         for node in ast.walk(tree)
         if isinstance(node, ast.Name)
-        if node.id in ("eval", "exec") or (node.id in _SUMMARISED and node not in called)
+        if node.id in ("eval", "exec") or (_heading(node.id) and node not in called)
     ]
     remembered = [
         f"{recorded.selector} ({reason})"
@@ -89,6 +87,12 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
         each for each in worded if each not in " ".join(remembered)
     ]
     return Summary({heading: [printable(item) for item in dict.fromkeys(items)] for heading, items in sections.items()})
+
+
+def _heading(name: str) -> str | None:
+    """Whatever can change something has one. Scrolling cannot."""
+    verb = VERBS.get(name)
+    return verb.heading or _OTHER if verb and verb.writes and verb.kind is not Kind.SCROLL else None
 
 
 def _calls(tree: ast.Module) -> list[tuple[str, ast.Call]]:

@@ -14,8 +14,8 @@ from phonewright.errors import DeviceBusy
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
 from phonewright.policy.restrictions import Restrictions
+from phonewright.server.cancellation import in_a_thread
 from phonewright.server.tokens import Tokens
-from phonewright.tools.cancellation import in_a_thread
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.screenshot import scaled_file
 from phonewright.tools.tool import PREFIX
@@ -46,13 +46,13 @@ class Agents:
     async def call(self, name: str, given: Mapping[str, Any], reply: Callable[[Result], Reply]) -> Reply:
         token, dispatcher = self._token, self._dispatcher
 
-        def work() -> Reply:
+        def work(check_wanted: Callable[[], None]) -> Reply:
             # Counted in the thread, since that can outlive a call that was cancelled.
             if not self._places.acquire(blocking=False):
                 busy = DeviceBusy(f"{MOST_CALLS} calls are under way.", "Try again when one has ended.")
                 return reply(Result.of_error(name.removeprefix(PREFIX)[:80], busy))
             try:
-                return reply(dispatcher.call(name, given))
+                return reply(dispatcher.call(name, given, check_wanted))
             finally:
                 self._places.release()
 

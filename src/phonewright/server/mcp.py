@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from phonewright.errors import UsageError
 from phonewright.gate.results import Result
-from phonewright.tools.cancellation import in_a_thread
+from phonewright.server.cancellation import in_a_thread
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.docs import INSTRUCTIONS
 from phonewright.tools.reply import as_json, as_text
@@ -58,7 +58,7 @@ async def serve_stdio(dispatcher: Dispatcher, groups: str) -> None:
     ) -> types.CallToolResult:
         # A model may send "type" and "tap" at once, and means them in that order.
         async with nullcontext() if name == "phone_wait_for_approval" else in_order:
-            return await in_a_thread(lambda: reply(dispatcher.call(name, given)))
+            return await in_a_thread(lambda check: reply(dispatcher.call(name, given, check)))
 
     server = mcp_server(call, groups, is_shared=False)
     async with stdio_server() as (reading, writing):

@@ -47,7 +47,7 @@ def _add_once(home: Home, message: Message) -> bool:
     """Twilio signs no time, so a delivery that held a code is remembered for longer than the inbox keeps it."""
     store, key = home.store, home.cipher.digest(message.key)
     with store.transaction(durable=True):
-        is_new = not store.fact("delivered", key) and bool(home.inbox.add([message]))
+        is_new = not store.webhook_deliveries.get(key) and bool(home.inbox.add([message]))
         if is_new:
-            store.set_fact("delivered", key, time.time())
+            store.webhook_deliveries.set(key, time.time())
     return is_new

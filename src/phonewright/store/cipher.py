@@ -8,7 +8,7 @@ import secrets
 from functools import cached_property
 
 from phonewright.errors import SecretError
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 _KEY_BYTES = 32
 

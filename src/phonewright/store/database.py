@@ -20,7 +20,9 @@ _LOCK_WAIT_SECONDS = 30
 _WRONG_TABLES = re.compile("no such table|already exists")
 
 
-class Store:
+class Database:
+    """One connection, with transactions, migrations, and errors that say what to do."""
+
     def __init__(self, home: Path) -> None:
         self.home = home
         self._lock = threading.RLock()
@@ -82,34 +84,19 @@ class Store:
                     self._db.rollback()
                 self.change("PRAGMA synchronous = NORMAL")
 
-    def fact(self, topic: str, key: str = "") -> Any:
-        """A small JSON value that needs no table of its own; None if it was never set."""
-        row = self.row("SELECT value FROM facts WHERE topic = ? AND key = ?", topic, key)
-        return row and self.parsed(row["value"])
-
-    def facts(self, topic: str) -> dict[str, Any]:
-        rows = self.rows("SELECT key, value FROM facts WHERE topic = ? ORDER BY key", topic)
-        return {row["key"]: self.parsed(row["value"]) for row in rows}
-
-    def set_fact(self, topic: str, key: str, value: object) -> None:
-        if value is None:
-            self.change("DELETE FROM facts WHERE topic = ? AND key = ?", topic, key)
-        else:
-            self.change("REPLACE INTO facts VALUES (?, ?, ?)", topic, key, json.dumps(value))
-
     def parsed(self, stored: str) -> Any:
         """The JSON in a column. SQLite has no checksums, so damage within a value shows only here."""
         try:
             return json.loads(stored)
         except ValueError:
-            raise self._damaged("a stored value cannot be read") from None
+            raise self.damaged("a stored value cannot be read") from None
 
     def _version(self) -> int:
         return int(self.rows("PRAGMA user_version")[0][0])
 
     def _migrate(self) -> None:
         if self._version() < 0:
-            raise self._damaged("its version is not one that Phonewright writes")
+            raise self.damaged("its version is not one that Phonewright writes")
         if self._version() < len(MIGRATIONS):
             # Switching to WAL does not wait for another process that is doing the same.
             with FileLock(self.home / "migrate.lock"):
@@ -128,7 +115,7 @@ class Store:
                 "Upgrade Phonewright, or set PHONEWRIGHT_HOME to another folder.",
             )
 
-    def _damaged(self, sign: str) -> StoreError:
+    def damaged(self, sign: str) -> StoreError:
         return StoreError(
             f"{self.home / _FILE} is damaged: {sign}.",
             "Restore it from a backup, or move it and its -wal and -shm files aside to start afresh. The policy and "
@@ -140,7 +127,7 @@ class Store:
         if self._is_closed:
             return StoreError("This connection has been closed.", "Connect again.")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or _WRONG_TABLES.search(str(error)):
-            return self._damaged(str(error))
+            return self.damaged(str(error))
         if code == sqlite3.SQLITE_BUSY:
             return StoreError(
                 f"Another process has kept the store in {self.home} locked for too long.",

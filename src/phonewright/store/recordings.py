@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Recordings:
             if current := self.on(serial):
                 raise RoutineError(
                     f"{serial} is already recording {current.name}.",
-                    "Keep it with `phonewright routine stop`, or drop it with `phonewright routine stop --discard`.",
+                    Advice.END_RECORDING(),
                 )
             self._store.change("INSERT INTO recordings SELECT ?, ?, coalesce(max(id), 0) FROM trace", serial, name)
 

@@ -7,8 +7,9 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from phonewright.advice import Advice
 from phonewright.errors import RequestError
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 Kind = Literal["action", "app", "routine", "handoff"]
 State = Literal["open", "approved", "denied", "used", "withdrawn", "expired"]
@@ -58,7 +59,7 @@ class Requests:
     def get(self, request_id: str) -> Request:
         if found := self._select("id = ?", request_id.strip().lower()):
             return found[0]
-        raise RequestError(f"There is no request {request_id!r}.", "`phonewright approvals` lists the open ones.")
+        raise RequestError(f"There is no request {request_id!r}.", Advice.LIST_REQUESTS())
 
     def open(self) -> list[Request]:
         return [request for request in self._select("state = 'open'") if request.state == "open"]
@@ -99,7 +100,7 @@ class Requests:
                 fate = {"withdrawn": "was withdrawn, because what it asked about changed", "expired": "has expired"}
                 raise RequestError(
                     f"Request {request.id} {fate.get(request.state, f'was already {request.state}')}.",
-                    "`phonewright approvals` lists the open ones.",
+                    Advice.LIST_REQUESTS(),
                 )
             values = ("approved" if yes else "denied", time.time() + lasts_seconds, request.id)
             self._store.change("UPDATE requests SET state = ?, expires = ? WHERE id = ?", *values)
@@ -120,6 +121,14 @@ class Requests:
             """UPDATE requests SET state = 'withdrawn'
             WHERE kind = ? AND serial = coalesce(?, serial) AND subject = ? AND state IN ('open', 'approved')""",
             *(kind, serial, subject),
+        )
+
+    def withdraw_all(self, serial: str) -> None:
+        """A yes that was given about a phone as it was does not hold for what takes its place."""
+        self._store.change(
+            """UPDATE requests SET state = 'withdrawn'
+            WHERE serial = ? AND kind IN ('action', 'handoff') AND state IN ('open', 'approved')""",
+            serial,
         )
 
     def mark_notified(self, request: Request) -> None:

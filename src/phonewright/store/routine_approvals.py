@@ -1,8 +1,41 @@
-"""Which routine contents the owner has approved, by digest."""
+"""What the owner has agreed to for routines: versions by their digests, and standing consents to risky steps."""
 
+import json
 import time
+from dataclasses import dataclass
 
-from phonewright.store.database import Store
+from phonewright.store.state import Store
+
+
+@dataclass(frozen=True)
+class StandingConsent:
+    """One risky step of one version of a routine, on one phone, on stated terms."""
+
+    routine: str
+    digest: str
+    #: A digest of the phone, the control and the terms.
+    key: str
+    #: What the owner was shown.
+    shown: list[str]
+
+
+class Consents:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def give(self, consent: StandingConsent) -> None:
+        values = (consent.routine, consent.digest, consent.key, json.dumps(consent.shown), time.time())
+        self._store.change("REPLACE INTO consents VALUES (?, ?, ?, ?, ?)", *values)
+
+    def of(self, routine: str, digest: str) -> list[StandingConsent]:
+        rows = self._store.rows("SELECT * FROM consents WHERE routine = ? AND digest = ? ORDER BY at", routine, digest)
+        return [StandingConsent(routine, digest, row["key"], json.loads(row["shown"])) for row in rows]
+
+    def take_back(self, consent: StandingConsent) -> None:
+        self._store.change("DELETE FROM consents WHERE routine = ? AND key = ?", consent.routine, consent.key)
+
+    def take_back_all(self, routine: str) -> None:
+        self._store.change("DELETE FROM consents WHERE routine = ?", routine)
 
 
 class RoutineApprovals:

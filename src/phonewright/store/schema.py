@@ -48,4 +48,21 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, result TEXT NOT NULL, at REAL NOT NULL, writer TEXT)""",
         "CREATE TABLE facts (topic TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (topic, key))",
     ),
+    (
+        # What was told by a sentence or by a name's prefix becomes a field.
+        """UPDATE trace SET decisions = (
+            SELECT json_group_array(json_array(
+                substr(value, 1, instr(value || ': ', ': ') - 1), substr(value, instr(value || ': ', ': ') + 2)))
+            FROM json_each(decisions)) WHERE json_valid(decisions)""",
+        "ALTER TABLE trace ADD COLUMN run_kind TEXT",
+        "UPDATE trace SET run_kind = replace(substr(run, 1, instr(run, '-') - 1), 'run', 'routine')",
+        "UPDATE trace SET run = substr(run, 5) WHERE run_kind = 'fix'",
+        *(
+            f"""UPDATE {table} SET {column} = replace(
+                {column}, '"message": "{message}"', '"message": "{message}", "passed_over": "{how}"')"""
+            for table, column in (("runs", "result"), ("run_steps", "results"))
+            for message, how in (("Skipped, and taken as done.", "skipped"), ("Done another way.", "replaced"))
+        ),
+        "UPDATE facts SET topic = 'passphrase_failures', key = '' WHERE topic = 'passphrase' AND key = 'failures'",
+    ),
 )

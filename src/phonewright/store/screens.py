@@ -13,7 +13,7 @@ from phonewright.errors import StoreError
 from phonewright.screen.model import Screen
 from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.view import View
-from phonewright.store.database import Store
+from phonewright.store.state import Store
 
 _MOST_SCREENSHOTS = 300
 #: A view is kept under a serial and, for a caller that has its own, that caller's name.

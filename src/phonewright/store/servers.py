@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from phonewright.store.database import Store
+from phonewright.store.state import RunningServer, Store
 
 
 class Servers:
@@ -19,15 +19,15 @@ class Servers:
         try:
             # The system frees the lock when its process dies.
             with self._lock(name):
-                self._store.set_fact("server", name, {"url": url, "is_public": is_public})
+                self._store.servers.set(name, RunningServer(url, is_public))
                 yield
         finally:
             self._forget(name)
 
     def url(self) -> str | None:
         """One that another device can reach, if there is any."""
-        alive = [server for name, server in self._store.facts("server").items() if self._is_alive(name)]
-        return max(alive, key=lambda server: server["is_public"])["url"] if alive else None
+        alive = [server for name, server in self._store.servers.all().items() if self._is_alive(name)]
+        return max(alive, key=lambda server: server.is_public).url if alive else None
 
     def _is_alive(self, name: str) -> bool:
         try:
@@ -39,7 +39,7 @@ class Servers:
         return False
 
     def _forget(self, name: str) -> None:
-        self._store.set_fact("server", name, None)
+        self._store.servers.set(name, None)
         with suppress(OSError):
             (self._store.folder("locks") / f"server-{name}").unlink()
 

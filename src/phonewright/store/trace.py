@@ -4,23 +4,36 @@ import json
 import sqlite3
 import time
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from phonewright.config import Settings
 from phonewright.errors import Status
-from phonewright.store.database import Store
 from phonewright.store.screens import Screens
+from phonewright.store.state import Store
 
 _JSON_COLUMNS = ("action", "decisions", "targets")
 _PRUNE_EVERY_ENTRIES = 50
 _PRUNE_EVERY_SECONDS = 3600
 _KEYS_LAST_DAYS = 7
-#: The decision on an input that came from the panel.
-BY_OWNER = "by the owner"
+
+#: The work that an action is a step of. A "fix" is a model's or an agent's mending of the routine's run of that id.
+RunKind = Literal["batch", "routine", "task", "fix"]
+
+
+class Decision(NamedTuple):
+    """One thing that the gate decided. For "asked" and "approved", the detail is the request's id."""
+
+    kind: Literal["allowed", "risky", "asked", "approved", "by the owner", "licences accepted"]
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}" if self.detail else self.kind
 
 
 @dataclass
 class Entry:
+    """One action: what was asked, what the gate decided, and the screens before and after."""
+
     serial: str
     action: dict[str, Any]
     at: float = field(default_factory=time.time)
@@ -30,19 +43,32 @@ class Entry:
     code: str | None = None
     #: None while the action is under way, and for good if its process died.
     seconds: float | None = None
-    decisions: list[str] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     #: For each place that the action aimed at: its point, and the index of the element on the screen before.
     targets: list[dict[str, Any]] = field(default_factory=list)
     before: str | None = None
     after: str | None = None
     run: str | None = None
+    run_kind: RunKind | None = None
     #: Done by the gate to make way for another action, such as waking the phone.
     preparatory: bool = False
     id: int | None = None
 
     @property
     def was_risky(self) -> bool:
-        return any(decision.startswith("risky") for decision in self.decisions)
+        return bool(self.details_of("risky"))
+
+    @property
+    def remarks(self) -> list[str]:
+        """The decisions that are worth showing: all but a plain yes."""
+        return [str(decision) for decision in self.decisions if decision != Decision("allowed")]
+
+    def details_of(self, kind: str) -> set[str]:
+        return {decision.detail for decision in self.decisions if decision.kind == kind}
+
+    def log(self, decision: Decision) -> None:
+        if decision not in self.decisions:
+            self.decisions.append(decision)
 
 
 _COLUMNS = [each.name for each in fields(Entry)]
@@ -75,13 +101,13 @@ class Trace:
         """The latest first."""
         return self._select("(? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?", before, before, count)
 
-    def of_run(self, run: str) -> list[Entry]:
-        return self._select("run = ? ORDER BY id", run)
+    def of_run(self, run: str, kind: RunKind) -> list[Entry]:
+        return self._select("run = ? AND run_kind = ? ORDER BY id", run, kind)
 
     def prune_if_due(self, newest: int) -> None:
         """Bound what is kept, by count and by age. A recording under way keeps its entries until they are too old."""
         every = min(_PRUNE_EVERY_ENTRIES, self._settings.trace_entries)
-        if newest % every and time.time() - (self._store.fact("pruned") or 0) < _PRUNE_EVERY_SECONDS:
+        if newest % every and time.time() - (self._store.pruned_at.get() or 0) < _PRUNE_EVERY_SECONDS:
             return
         oldest = time.time() - self._settings.trace_days * 86400
         with self._store.transaction():
@@ -103,7 +129,7 @@ class Trace:
             )
             self._store.change("DELETE FROM idempotency WHERE at < ?", time.time() - _KEYS_LAST_DAYS * 86400)
             self._screens.drop_unused(oldest)
-            self._store.set_fact("pruned", "", time.time())
+            self._store.pruned_at.set("", time.time())
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
         return [self._entry(row) for row in self._store.rows(f"SELECT * FROM trace WHERE {condition}", *values)]
@@ -111,4 +137,5 @@ class Trace:
     def _entry(self, row: sqlite3.Row) -> Entry:
         stored = {name: self._store.parsed(row[name]) if name in _JSON_COLUMNS else row[name] for name in _COLUMNS}
         stored.update(touched=bool(row["touched"]), preparatory=bool(row["preparatory"]))
+        stored["decisions"] = [Decision(*each) for each in stored["decisions"]]
         return Entry(**stored)

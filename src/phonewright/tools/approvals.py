@@ -8,7 +8,6 @@ from pydantic import AliasChoices, Field
 from phonewright.errors import Denied, Pending, RequestError
 from phonewright.gate.results import Result
 from phonewright.policy.budget import Budget
-from phonewright.tools.cancellation import check_still_wanted
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 
 _POLL_SECONDS = 0.2
@@ -25,7 +24,7 @@ def _wait(context: ToolContext, waiting: Waiting) -> Result:
     request = home.requests.get(waiting.id)
     home.requests.keep_open(request, time.time() + waiting.timeout)
     while request.state == "open" and time.monotonic() - started < waiting.timeout:
-        check_still_wanted()
+        context.check_wanted()
         context.caller.keep_hold()
         time.sleep(_POLL_SECONDS)
         request = home.requests.get(request.id)

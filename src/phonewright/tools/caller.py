@@ -8,26 +8,14 @@ from contextlib import closing, contextmanager
 
 from phonewright.devices.discovery import open_device
 from phonewright.errors import UsageError
-from phonewright.gate.context import ActionContext
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.policy.restrictions import Restrictions
-from phonewright.store.requests import Request
-from phonewright.tools.cancellation import check_still_wanted
-
-
-class _AgentsGate(Gate):
-    def hold(self) -> None:
-        # In observe mode nothing is claimed, and the owner's lesson must still not be this caller's to end and read.
-        self._lease.check_not_taken_over()
-        super().hold()
-
-    def _commit(self, ctx: ActionContext, grant: Request | None) -> None:
-        check_still_wanted()
-        super()._commit(ctx, grant)
 
 
 class Caller:
+    """One agent: the phone that it has chosen, and its restrictions."""
+
     def __init__(self, home: Home, device: str | None, restrictions: Restrictions, *, keeps_phone: bool) -> None:
         """One that does not keep the phone has it for a call at a time, so that several clients can share it."""
         self.device, self.restrictions, self.keeps_phone = device, restrictions, keeps_phone
@@ -69,8 +57,8 @@ class Caller:
     def keep_hold(self) -> None:
         self.last_heard = time.monotonic()
         if gate := self._kept:
-            gate.keep_hold()
+            gate.lease.renew()
 
     def _open(self, device: str | None) -> Gate:
         found = open_device(self._home.settings, device or self.device)
-        return _AgentsGate(self._home, found, restrictions=self.restrictions, viewer=self._viewer)
+        return Gate(self._home, found, restrictions=self.restrictions, viewer=self._viewer)

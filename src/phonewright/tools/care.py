@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from phonewright.actions.device_action import DeviceAction
 from phonewright.care import report
 from phonewright.care.data_policy import BackgroundData
 from phonewright.care.doctor import Doctor
 from phonewright.care.force_stop import ForceStop
 from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
+from phonewright.gate.action import Action
 from phonewright.gate.results import Result
 from phonewright.tools.tool import Tool, ToolContext
 
@@ -17,7 +17,7 @@ _MOST_APPS_SHOWN = 25
 _ASKS = "Each call waits for the owner."
 
 
-def _perform(context: ToolContext, action: DeviceAction) -> Result:
+def _perform(context: ToolContext, action: Action) -> Result:
     with context.gate() as gate:
         result = gate.perform(action.model_copy(update={"idempotency_key": context.key}))
     if result.status == "done" and isinstance(action, Scan):
@@ -31,7 +31,7 @@ def _as_call(advice: dict[str, Any]) -> str:
     return f"{advice['tool']} {json.dumps(advice['arguments'])}"
 
 
-def _tool(kind: type[DeviceAction], description: str, /, **hints: str) -> Tool:
+def _tool(kind: type[Action], description: str, /, **hints: str) -> Tool:
     verb = kind.model_fields["action"].default
     return Tool(verb, "care", description, kind, _perform, kind.writes, not kind.writes, hints)
 

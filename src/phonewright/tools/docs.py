@@ -1,7 +1,4 @@
-"""The pages that describe the tools: the reference, and the guide that an agent with only curl reads.
-
-`python -m phonewright.tools.pages > docs/tools.md` writes the first.
-"""
+"""The pages that describe the tools: the reference, and the guide that an agent with only curl reads."""
 
 import json
 from importlib.resources import files
@@ -20,9 +17,9 @@ INSTRUCTIONS = (
 
 _REFERENCE_HEAD = """# Tools
 
-This page is written from the tool table, by `python -m phonewright.tools.pages`.
+This page is written from the tool table, by `scripts/generate.py`.
 Over REST, `phone_tap` is `POST /v1/tap`.
-[Agents](agents.md) says how to connect, and [screens](screens.md#selectors) what a selector is.
+[Agents](agents.md) says how to connect, and [the reference](reference.md#selectors) what a selector is.
 
 Every tool also takes `session`, `device` and `idempotency_key`. An argument in bold is required.
 """
@@ -54,18 +51,15 @@ def _table(group: str, naming: str) -> str:
 def _arguments(tool: Tool) -> str:
     schema = input_schema(tool, brief=False)
     return ", ".join(
-        (f"**`{name}`**" if name in schema.get("required", ()) else f"`{name}`") + _detail(each, tool.hints.get(name))
+        (f"**`{name}`**" if name in schema.get("required", ()) else f"`{name}`") + _detail(each)
         for name, each in schema["properties"].items()
         if name != "idempotency_key"
     )
 
 
-def _detail(schema: Schema, hint: str | None) -> str:
+def _detail(schema: Schema) -> str:
+    hint = None if "properties" in schema else schema.get("description")
     default = f"default {json.dumps(schema['default'])}" if "default" in schema else ""
     kind = "true or false" if schema.get("type") == "boolean" else "/".join(schema.get("enum", ()))
     said = "; ".join(filter(None, [kind, default, hint and hint.rstrip(".")]))
     return f" ({said})" if said else ""
-
-
-if __name__ == "__main__":
-    print(reference_page(), end="")

@@ -4,7 +4,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from phonewright.actions import base
+from phonewright.actions.gestures import Swipe
+from phonewright.actions.keys import PressKey
+from phonewright.actions.shell import Shell
+from phonewright.actions.taps import Tap
+from phonewright.actions.typing import TypeText
 from phonewright.emu.apps import Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
 from phonewright.emu.logcat import Logcat
@@ -48,10 +52,10 @@ def _tool(verb: str, kind: type[BaseModel], description: str, /, **hints: str) -
 TOOLS = [
     _tool("status", Status, "Whether the emulator is connected and booted; its version, model, screen and free space."),
     _tool("screenshot", Screenshot, "A picture of the screen, with secrets and codes painted out."),
-    _tool("tap", base.Tap, "Tap an element or a point, as phone_tap does.", at="[x, y] in the phone's pixels"),
-    _tool("swipe", base.Swipe, "Move a finger in a direction, or from start to end."),
-    _tool("type", base.TypeText, "Replace a field's text, and read it back. With no target, the focused field."),
-    _tool("key", base.PressKey, "Press a key."),
+    _tool("tap", Tap, "Tap an element or a point, as phone_tap does."),
+    _tool("swipe", Swipe, "Move a finger in a direction, or from start to end."),
+    _tool("type", TypeText, "Replace a field's text, and read it back. With no target, the focused field."),
+    _tool("key", PressKey, "Press a key."),
     _tool(
         "launch",
         Launch,
@@ -84,5 +88,5 @@ TOOLS = [
     _tool("notify", Notify, "Post a notification."),
     _tool("record_start", StartVideo, f"Start a video of the screen, of up to 180 seconds. {_ASKS}"),
     _tool("record_stop", StopVideo, "End the video and save it. With no file, it stays on the phone."),
-    _tool("shell", base.Shell, f"Run a raw command on the phone. None may send input or start an app. {_ASKS}"),
+    _tool("shell", Shell, f"Run a raw command on the phone. None may send input or start an app. {_ASKS}"),
 ]

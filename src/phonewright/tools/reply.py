@@ -1,40 +1,24 @@
 """A result as an agent gets it: no path of this computer, and advice in terms of the tools that it has."""
 
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from phonewright.actions.base import VERBS
 from phonewright.errors import PhonewrightError
 from phonewright.gate.results import Result
 from phonewright.routines.replay.timing import report_lines
+from phonewright.tools.advice import in_tool_terms
 
-_IN_TOOL_TERMS = {
-    r"`phonewright routine stop --discard`": "phone_routine_stop and discard=true",
-    r"start again with (`[^`]* --restart`)": r"ask the owner to start again with \1",
-    r"`phonewright routine (record|stop|list|run|resume|fix)\b(?![^`]*--restart)[^`]*`": r"phone_routine_\1",
-    r"Add it with `phonewright routine save[^`]*`": "Pass it in images",
-    r"`phonewright (apps|devices)`": r"phone_\1",
-    r", or try the simulated one with --device sim": "",
-    r"with --timeout": "with the argument timeout",
-    r"Resume without --skip": "Resume without stopped_step",
-    r"`phonewright approvals` lists the open ones": "Give the approval_id or handoff_id of a pending result",
-    r"run `phonewright approve (\w+)`": r"approved \1",
-    r"--device or ANDROID_SERIAL": "phone_pick",
-    r"Pass --param (\S+)=VALUE": r"Give \1 in params",
-    r"--(skip|retry)\b": r'stopped_step="\1"',
-}
 _NEXT = {
-    "pending": "Tell the user. Call phone_wait_for_approval with id {}, then make the same call again.",
+    "pending": "Tell the user. Call phone_wait_for_approval with id {}, then {}.",
     "unknown": "It may have happened. Observe before acting again.",
     "refused": "Do not try another way to do the same thing. Tell the user.",
     "failed": "Observe, and go by what is on the screen.",
     "usage": "Correct the arguments, and call again.",
 }
 _MOST_STEPS_SHOWN = 40
-#: Elsewhere the message says all that the value does.
-_VALUE_IS_NEWS = ("routine", "shell", "snap", "wait_for_otp", "find_image", "media")
 
 
 def as_json(result: Result, picture: Callable[[Path], Any]) -> dict[str, Any]:
@@ -42,7 +26,7 @@ def as_json(result: Result, picture: Callable[[Path], Any]) -> dict[str, Any]:
     facts = result.to_json()
     facts |= {
         "steps": [as_json(step, picture) for step in result.steps],
-        "notes": list(map(_in_tool_terms, result.notes)),
+        "notes": list(map(in_tool_terms, result.notes)),
         "screenshot": result.screenshot and picture(result.screenshot),
     }
     if result.error:
@@ -75,23 +59,20 @@ def as_text(result: Result, caption: str | None = None) -> str:
 
 
 def _remarks(result: Result, indent: str = "") -> list[str]:
-    lines = [f"note: {_in_tool_terms(note)}" for note in result.notes]
-    if result.value is not None and result.action in _VALUE_IS_NEWS:
+    lines = [f"note: {in_tool_terms(note)}" for note in result.notes]
+    if result.value is not None and _value_is_news(result):
         lines.append(f"value: {json.dumps(result.value, ensure_ascii=False)}")
     return [indent + line for line in lines]
 
 
+def _value_is_news(result: Result) -> bool:
+    """Elsewhere the message says all that the value does."""
+    return result.action == "routine" or (result.action in VERBS and VERBS[result.action].value_is_news)
+
+
 def _next_step(result: Result, error: PhonewrightError) -> str:
     if result.status == "pending":
-        advice = _NEXT["pending"].format(result.approval_id or result.handoff_id)
         # Without a key, the same batch would begin again from its first step.
-        return (
-            advice.replace("make the same call again", "go on") if len(result.steps) > 1 and not result.run else advice
-        )
-    return _in_tool_terms(error.remedy) or _NEXT.get(error.code) or _NEXT[result.status]
-
-
-def _in_tool_terms(advice: str) -> str:
-    for pattern, meaning in _IN_TOOL_TERMS.items():
-        advice = re.sub(pattern, meaning, advice)
-    return advice
+        then = "go on" if len(result.steps) > 1 and not result.run else "make the same call again"
+        return _NEXT["pending"].format(result.approval_id or result.handoff_id, then)
+    return in_tool_terms(error.remedy) or _NEXT.get(error.code) or _NEXT[result.status]

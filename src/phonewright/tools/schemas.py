@@ -2,32 +2,18 @@
 
 from typing import Any
 
+from phonewright.screen.select.selector import Selector
 from phonewright.tools.tool import Tool
 
 Schema = dict[str, Any]
 
 _TEXT = {"type": "string"}
-#: Spelt out once, on the tap tool, since a list of tools is paid for with every request.
-_SELECTOR: Schema = {
-    "type": "object",
-    "description": "All the parts given must match. Case and spacing do not matter.",
-    "properties": {
-        "text": _TEXT | {"description": "Visible words"},
-        "label": _TEXT | {"description": "A hint, a description, or the text beside a field"},
-        "id": _TEXT,
-        "role": _TEXT,
-        "inside": _TEXT | {"description": "Text in the same row or card"},
-        "right_of": _TEXT,
-        "below": _TEXT,
-        "nth": {"type": "integer", "description": "From 1"},
-        "checked": {"type": "boolean"},
-        "exact": {"type": "boolean"},
-    },
-}
+_SELECTOR_HINT = "All the parts given must match. Case and spacing do not matter."
+#: The parts are described only on the tap tool, since a list of tools is paid for with every request.
 _SELECTOR_AGAIN: Schema = {
     "type": "object",
     "description": "As in phone_tap",
-    "properties": {"text": _TEXT, "label": _TEXT},
+    "properties": {"text": _TEXT},
     "additionalProperties": True,
 }
 _KEY_HINT = "Any new string. Repeating a call with its key returns the first result, and never acts twice."
@@ -41,8 +27,8 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     if brief and tool.group == "core" and not is_tap:
         left_out |= _SELDOM_NEEDED
     properties = {
-        name: _plain(each, full.get("$defs", {}), _SELECTOR if is_tap else _SELECTOR_AGAIN)
-        | ({"description": tool.hints[name]} if name in tool.hints else {})
+        name: _plain(each, full.get("$defs", {}), _selector() if is_tap else _SELECTOR_AGAIN)
+        | _described(tool.hints.get(name) or each.get("description"))
         for name, each in full.get("properties", {}).items()
         if name not in left_out
     }
@@ -53,6 +39,21 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     if with_session:
         properties["session"] = _TEXT
     return {"type": "object", "properties": properties} | ({"required": full["required"]} if "required" in full else {})
+
+
+def _selector() -> Schema:
+    """Here an anchor is only text, though a whole selector is taken too."""
+    parts = Selector.model_json_schema()["$defs"]["Selector"]["properties"]
+    described = {
+        name: _plain(each, {}, _TEXT) | _described(each["description"])
+        for name, each in parts.items()
+        if "description" in each
+    }
+    return {"type": "object", "description": _SELECTOR_HINT, "properties": described}
+
+
+def _described(description: str | None) -> Schema:
+    return {"description": description} if description else {}
 
 
 def _plain(schema: Schema, definitions: dict[str, Schema], selector: Schema) -> Schema:

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from phonewright.actions.base import Action
 from phonewright.errors import UsageError
+from phonewright.gate.action import Action
 from phonewright.gate.results import Result
 from phonewright.tools import actions, approvals, care, emu, phones, routines, virtual
 from phonewright.tools.tool import PREFIX, Tool, ToolContext

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
+from phonewright.gate.hooks import Cancellable
 from phonewright.gate.results import Result
-
-if TYPE_CHECKING:
-    from phonewright.tools.caller import Caller
-    from phonewright.tools.sessions import Sessions
+from phonewright.tools.caller import Caller
+from phonewright.tools.sessions import Sessions
 
 PREFIX = "phone_"
 _OWN_PREFIXES = ("care_", "emu_", "virtual_")
@@ -34,13 +33,19 @@ class ToolContext:
     caller: Caller
     device: str | None
     key: str | None
+    #: Raises once the caller no longer wants the call.
+    check_wanted: Callable[[], None]
 
-    def gate(self) -> AbstractContextManager[Gate]:
-        return self.caller.gate(self.device)
+    @contextmanager
+    def gate(self) -> Iterator[Gate]:
+        with self.caller.gate(self.device) as gate, gate.hooked(Cancellable(self.check_wanted)):
+            yield gate
 
 
 @dataclass(frozen=True)
 class Tool:
+    """One row of the table of tools."""
+
     #: Without the prefix. For an action, also its name in a batch.
     verb: str
     group: str

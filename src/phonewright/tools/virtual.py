@@ -1,6 +1,5 @@
 """Virtual phones. No tool accepts a licence, or stands in for the owner's yes."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -17,7 +16,6 @@ from phonewright.errors import DeviceUnavailable, Interrupted, PhonewrightError,
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
-from phonewright.tools.cancellation import check_still_wanted
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named, machines
@@ -25,12 +23,6 @@ from phonewright.virtual.manager import EmulatorManager
 
 _POLL_SECONDS = 0.2
 _Word = Annotated[str, Field(max_length=120)]
-_IN_TOOL_TERMS = {
-    r"[Rr]un `phonewright (up|down|destroy)(?! \S+ --)[^`]*`": r"call virtual_\1",
-    r" and then `phonewright up \S+ --cold`": " and then virtual_up with cold=true",
-    r"`phonewright up`": "virtual_up",
-    r"(^|\. )call ": r"\1Call ",
-}
 
 
 class Which(Arguments):
@@ -90,7 +82,7 @@ def _up(context: ToolContext, manager: EmulatorManager, asked: Up) -> Result:
             start = _starts[key] = _Start()
             threading.Thread(target=start.run, args=(manager, name, spec), daemon=False).start()
     while not wait([start.outcome], _POLL_SECONDS).done:
-        check_still_wanted()
+        context.check_wanted()
         context.caller.keep_hold()
         if monotonic() >= deadline:
             said = f"{name} is not ready yet, and work on it goes on. {start.latest}"
@@ -130,32 +122,24 @@ def _tool(verb: str, says: str, arguments: type[Arguments], work: Callable[..., 
         manager = EmulatorManager(
             context.home,
             context.caller.restrictions,
-            watch=Watch(pulse=check_still_wanted),
+            watch=Watch(pulse=context.check_wanted),
             is_agent=True,
             own_gate=partial(_own_gate, context),
         )
         try:
-            manager.rules()
+            manager.check_preset()
             # A device that is not ours must not fall to the only phone that is.
             if isinstance(asked, Which) and asked.name is None and context.device:
                 asked = asked.model_copy(update={"name": machine_named(context.home, context.device).name})
             result = work(context, manager, asked)
         except PhonewrightError as error:
-            # It is raised, because the desk would keep a result that is pending under its idempotency key.
-            is_for_the_owner = isinstance(error, SdkError) or error.details.get("cause") == SdkError.code
-            remedy = "Tell the user. At the owner's terminal, the same command says more."
-            error.remedy = remedy if is_for_the_owner else _in_tool_terms(error.remedy)
+            # It is raised, because the dispatcher would keep a result that is pending under its idempotency key.
+            if isinstance(error, SdkError) or error.details.get("cause") == SdkError.code:
+                error.remedy = "Tell the user. At the owner's terminal, the same command says more."
             raise
-        result.notes = list(map(_in_tool_terms, result.notes))
         return result
 
     return Tool(f"virtual_{verb}", "virtual", says, arguments, run, **more)
-
-
-def _in_tool_terms(advice: str) -> str:
-    for pattern, meaning in _IN_TOOL_TERMS.items():
-        advice = re.sub(pattern, meaning, advice)
-    return advice
 
 
 TOOLS = [

@@ -9,7 +9,7 @@ from phonewright.config import load_settings
 from phonewright.devices.sdk.programs import Watch
 from phonewright.gate.home import Home
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import VirtualPhone
 from phonewright.virtual.manager import EmulatorManager

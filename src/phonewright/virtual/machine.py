@@ -8,8 +8,9 @@ from typing import Literal
 
 import psutil
 
+from phonewright.advice import Advice
 from phonewright.devices.android.adb.console import Console, console_of
-from phonewright.devices.discovery import adb_server
+from phonewright.devices.android.backend import adb_server
 from phonewright.devices.sdk.emulator import SAVE_SECONDS, EmulatorProcess, running_emulators
 from phonewright.devices.sdk.parse import last_words
 from phonewright.devices.sdk.programs import Ran, Watch
@@ -80,8 +81,7 @@ class Machine:
         if not _wait(lambda: not self.is_running or (until or self.is_ready)(), limit, watch):
             raise WaitTimedOut(
                 f"{self.name} has not started within {limit:g} s, and is still trying. {self._hitch()}".strip(),
-                f"Run `phonewright up {self.name}` to wait longer. If it is stuck, run `phonewright down {self.name}` "
-                f"and then `phonewright up {self.name} --cold`.",
+                Advice.WAIT_FOR_BOOT(name=self.name),
             )
         if not self.is_running:
             log = self.avd.log.read_text(encoding="utf-8", errors="replace") if self.avd.log.exists() else ""
@@ -138,7 +138,7 @@ def machine_named(home: Home, given: str | None) -> Machine:
         said = "There is no virtual phone."
         if given is not None:
             said = f"{given[:60]!r} is not a virtual phone that Phonewright made, and it touches no other."
-        raise DeviceUnavailable(said, f"It has made: {listed}." if ours else "`phonewright up` makes one.")
+        raise DeviceUnavailable(said, f"It has made: {listed}." if ours else Advice.MAKE_EMULATOR())
     return meant[0]
 
 

@@ -1,32 +1,84 @@
-"""The gate's rules, for work on a phone that may not be running, and so cannot have a gate."""
+"""Takes work on virtual phones through the gate."""
 
-import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import NoReturn
 
+from pydantic import Field
+
+from phonewright.devices.inputs import Input, Key
+from phonewright.devices.protocol import Capability, Device, Focus, lacking
 from phonewright.devices.sdk.programs import Watch
-from phonewright.errors import (
-    InternalError,
-    Interrupted,
-    OutcomeUnknown,
-    Pending,
-    PhonewrightError,
-    SdkError,
-)
+from phonewright.errors import AppNotAllowed, Interrupted, OutcomeUnknown, PhonewrightError, SdkError
+from phonewright.gate.action import Action
+from phonewright.gate.context import ActionContext
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
+from phonewright.gate.hooks import Cancellable
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions, await_owner
+from phonewright.gate.session import WaitOptions
 from phonewright.policy.restrictions import Restrictions
-from phonewright.policy.rules import Rules
+from phonewright.screen.model import Screen
 from phonewright.virtual.machine import VirtualPhone, machines
-from phonewright.virtual.operation import Operation
+from phonewright.virtual.operation import Operation, OwnGate
+
+
+class _Host(Device):
+    """Stands where a phone would: the gate's device is this computer, which has no screen and takes no input."""
+
+    serial = "virtual"
+    capabilities = frozenset[Capability]()
+    keys = frozenset[Key]()
+
+    def is_virtual(self) -> bool:
+        return True
+
+    def observe(self) -> Screen:
+        raise lacking(Capability.TREE)
+
+    def focus(self) -> Focus:
+        raise lacking(Capability.TREE)
+
+    def system_surfaces(self) -> frozenset[str]:
+        return frozenset()
+
+    def prepare(self, what: Input) -> NoReturn:
+        raise lacking(Capability.INPUT)
+
+
+class _HostAction(Action):
+    work: Callable[[ActionContext], str] = Field(exclude=True)
+
+    holds_phone = False
+    is_resumable = True
+
+    def run(self, ctx: ActionContext) -> str:
+        if any(restriction.apps is not None for restriction in ctx.enforcer.rules.restrictions):
+            raise AppNotAllowed("This work is limited to certain apps, and a whole phone is more than those.")
+        try:
+            return self.work(ctx)
+        except PhonewrightError as cause:
+            error = cause
+        except OSError as cause:
+            said = f"A file of the SDK or of the virtual phone cannot be used: {cause.strerror}."
+            where = cause.filename or "its folder"
+            error = SdkError(said, f"Check the free disk space, and the permissions of {where}.")
+        except KeyboardInterrupt:
+            error = _CtrlC("Interrupted.")
+        if ctx.entry.touched:
+            remedy = f"It may be partly done, so look before asking again. {error.remedy}".strip()
+            raise OutcomeUnknown(error.message, remedy, cause=error.code)
+        raise error
+
+
+class _CtrlC(Interrupted):
+    """Carries a `KeyboardInterrupt` through the gate, so that it is journalled."""
 
 
 @dataclass
 class EmulatorManager:
-    """One caller's."""
+    """Starts, stops and deletes emulators for one caller, under the owner's policy."""
 
     home: Home
     restrictions: Restrictions = field(default_factory=Restrictions)
@@ -34,61 +86,25 @@ class EmulatorManager:
     watch: Watch = field(default_factory=Watch)
     #: An agent also asks before it takes gigabytes of the owner's disk.
     is_agent: bool = False
-    #: The gate by which this caller itself drives a serial, if it does.
-    own_gate: Callable[[str], AbstractContextManager[Gate | None]] = lambda serial: nullcontext()
+    own_gate: OwnGate = lambda serial: nullcontext()
 
-    def rules(self) -> Rules:
+    def check_preset(self) -> None:
         """Raises unless this caller may so much as list virtual phones."""
-        rules = self.restrictions.over(self.home.policy())
-        rules.check_preset(None)
-        return rules
+        self.restrictions.over(self.home.policy()).check_preset(None)
 
     def phones(self) -> list[VirtualPhone]:
-        self.rules()
+        self.check_preset()
         return [machine.describe() for machine in machines(self.home)]
 
     def perform(self, verb: str, work: Callable[[Operation], str]) -> Result:
         """Anything but `done` is raised, with its result in the error."""
-        operation = Operation(self, f"virtual_{verb}")
-        try:
-            return operation.finish(
-                Result("done", operation.action, self._persist(operation, work), operation.entry.touched)
-            )
-        except KeyboardInterrupt:
-            if not operation.entry.touched:
-                operation.finish(Result.of_error(operation.action, Interrupted("Interrupted.")))
-                raise
-            error: PhonewrightError = Interrupted("Interrupted.")
-        except Exception as cause:
-            error = _explained(cause)
-        if operation.entry.touched:
-            remedy = f"It may be partly done, so look before asking again. {error.remedy}".strip()
-            error = OutcomeUnknown(error.message, remedy, cause=error.code)
-        error.result = operation.finish(Result.of_error(operation.action, error, touched=operation.entry.touched))
-        raise error
-
-    def _persist(self, operation: Operation, work: Callable[[Operation], str]) -> str:
-        """Nothing is held while the owner makes up their mind, and all is looked at again afterwards."""
-        while True:
-            operation.check_policy()
-            try:
-                return work(operation)
-            except Pending as pending:
-                operation.entry.decisions.append(f"asked: {pending.details['approval_id']}")
-                started = time.monotonic()
-                if not await_owner(
-                    self.home, pending, self.wait_options, in_sequence=False, heartbeat=self.watch.pulse
-                ):
-                    raise
-                operation.budget.excuse(self.home.policy(), time.monotonic() - started)
-
-
-def _explained(cause: Exception) -> PhonewrightError:
-    if isinstance(cause, PhonewrightError):
-        return cause
-    if isinstance(cause, OSError):
-        said = f"A file of the SDK or of the virtual phone cannot be used: {cause.strerror}."
-        return SdkError(said, f"Check the free disk space, and the permissions of {cause.filename or 'its folder'}.")
-    error = InternalError.of(cause)
-    error.__cause__ = cause
-    return error
+        action = _HostAction(action=f"virtual_{verb}", work=lambda ctx: work(Operation(ctx, self.watch, self.own_gate)))
+        gate = Gate(self.home, _Host(), self.wait_options, restrictions=self.restrictions)
+        with gate.hooked(Cancellable(self.watch.pulse)):
+            result = gate.perform(action)
+        if isinstance(result.error, _CtrlC):
+            raise KeyboardInterrupt
+        if result.error:
+            result.error.result = result
+            raise result.error
+        return result

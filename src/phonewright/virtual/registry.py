@@ -5,16 +5,16 @@ import secrets
 import socket
 from collections.abc import Collection
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from phonewright.devices.sdk.avd import OwnAvd
 from phonewright.devices.sdk.images import Image
 from phonewright.errors import DeviceUnavailable, UsageError
-from phonewright.store.database import Store
+from phonewright.store.schedules import ScheduleStore
+from phonewright.store.state import Store, Table
 
 #: Android Studio counts up from 5554, and an adb server that restarts looks no higher than 5584.
 PORTS = (*range(5584, 5553, -2), *range(5586, 5683, 2))
-_TOPIC = "virtual_phone"
 
 
 def _new_id() -> str:
@@ -53,21 +53,21 @@ def checked_name(given: str, of: str) -> str:
 class Registry:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._records = Table(store, "virtual_phone", Record)
 
     def all(self) -> list[Record]:
-        kept = self._store.facts(_TOPIC).values()
-        return [Record(**each | {"image": Image(**each["image"])}) for each in kept]
+        return list(self._records.all().values())
 
     def get(self, name: str) -> Record | None:
-        return next((record for record in self.all() if record.name == name), None)
+        return self._records.get(name)
 
     def keep(self, record: Record) -> Record:
         with self._store.transaction(durable=True):
-            self._store.set_fact(_TOPIC, record.name, asdict(record))
+            self._records.set(record.name, record)
         return record
 
     def drop(self, record: Record) -> None:
-        self._store.set_fact(_TOPIC, record.name, None)
+        self._records.set(record.name, None)
 
     def avd(self, record: Record) -> OwnAvd:
         return OwnAvd(f"phonewright-{record.name}-{record.id}", self._store.home / "virtual" / record.id)
@@ -84,7 +84,7 @@ class Registry:
 
     def scheduled(self) -> set[str]:
         """A new phone with one of these serials would be given another's chores."""
-        return {row["serial"] for row in self._store.rows("SELECT DISTINCT serial FROM schedules")}
+        return {schedule.serial for schedule in ScheduleStore(self._store).all()}
 
 
 def is_free(port: int) -> bool:

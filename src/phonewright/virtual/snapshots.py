@@ -1,8 +1,9 @@
 """A running phone's whole state, saved under a name."""
 
+from phonewright.advice import Advice
 from phonewright.devices.android.adb.console import Console
 from phonewright.errors import DeviceUnavailable, InputRejected, NotDelivered, NotFound, PhonewrightError, UsageError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.owner import Owner
 from phonewright.gate.results import Result
 from phonewright.virtual.machine import Machine, machine_named
@@ -19,7 +20,7 @@ _LOAD = "Taking the virtual phone {} back to the snapshot {}"
 
 
 def snapshots(manager: EmulatorManager, name: str | None) -> list[str]:
-    manager.rules()
+    manager.check_preset()
     return _names(_console(machine_named(manager.home, name)))
 
 
@@ -56,7 +57,7 @@ def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner
             with operation.holding(machine):
                 operation.commit(grant, for_good=True)
                 _send(operation, console, f"load {snapshot}")
-                operation.withdraw_all(console.serial)
+                operation.home.requests.withdraw_all(console.serial)
                 try:
                     # adb loses the phone for a moment.
                     machine.await_boot(operation.watch)
@@ -103,7 +104,7 @@ def _console(machine: Machine) -> Console:
     if not (machine.is_ready() and (console := machine.console())):
         raise DeviceUnavailable(
             f"{machine.name} is {machine.describe().state}, and snapshots are reached through a phone that is ready.",
-            f"Run `phonewright up {machine.name}` first.",
+            Advice.START_EMULATOR(name=machine.name),
         )
     return console
 
@@ -120,5 +121,5 @@ def _send(operation: Operation, console: Console, command: str) -> None:
     try:
         console.run(f"avd snapshot {command}", _SECONDS)
     except NotDelivered:
-        operation.entry.touched = False
+        operation.ctx.entry.touched = False
         raise

@@ -1,20 +1,24 @@
 """`up`. Each step looks at what is there, so it can be repeated, interrupted, or run twice at once."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
+from phonewright.advice import Advice
 from phonewright.devices.android.adb.console import console_of
-from phonewright.devices.discovery import adb_server, list_devices
+from phonewright.devices.android.backend import adb_server, list_devices
+from phonewright.devices.sdk import packages
 from phonewright.devices.sdk.emulator import check_acceleration, launch, running_emulators
 from phonewright.devices.sdk.images import Image
 from phonewright.devices.sdk.locate import Sdk, find_sdk
 from phonewright.devices.sdk.packages import missing_for
+from phonewright.devices.sdk.parse import Licence
 from phonewright.errors import Pending, PhonewrightError, UsageError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.owner import Owner
 from phonewright.gate.results import Result
-from phonewright.virtual.installing import install_for
+from phonewright.store.trace import Decision
 from phonewright.virtual.machine import Machine, machine_named
 from phonewright.virtual.manager import EmulatorManager
 from phonewright.virtual.operation import Operation
@@ -23,6 +27,7 @@ from phonewright.virtual.registry import PORTS, Record, Registry, checked_name, 
 DEFAULT_NAME = "phone"
 #: How many phones there may be before an agent must ask for another, even in autonomous mode.
 _UNASKED_PHONES = 3
+_TERMS = "https://developer.android.com/studio/terms"
 
 
 @dataclass(frozen=True)
@@ -42,20 +47,18 @@ def up(manager: EmulatorManager, name: str | None, spec: EmulatorSpec) -> Result
     def work(operation: Operation) -> str:
         meant = name_for_up(manager, name)
         with operation.alone_with(meant, patient=True):
-            record = _record_for(operation, meant, spec)
+            record = _record_for(operation, meant, spec, is_agent=manager.is_agent)
             machine = Machine(operation.home, record)
             if not machine.is_running:
                 machine = start(operation, record, spec)
             elif spec.window or spec.cold:
-                operation.notes.append(f"To start it in another way, run `phonewright down {meant}` first.")
+                operation.notes.append(Advice.STOP_EMULATOR(name=meant))
         # No longer alone, so that `down` can end a start that hangs.
         machine.await_boot(operation.watch)
-        operation.value = asdict(machine.describe())
+        operation.ctx.value = asdict(machine.describe())
         with suppress(PhonewrightError):
             if len(list_devices(adb_server(operation.home.settings))) > 1:
-                operation.notes.append(
-                    "Several phones are attached. Pick one by its serial, with --device or ANDROID_SERIAL."
-                )
+                operation.notes.append(Advice.SEVERAL_PHONES())
         return f"{meant} is ready, as {machine.serial}."
 
     return manager.perform("up", work)
@@ -102,7 +105,7 @@ def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     return machine
 
 
-def _record_for(operation: Operation, name: str, spec: EmulatorSpec) -> Record:
+def _record_for(operation: Operation, name: str, spec: EmulatorSpec, *, is_agent: bool) -> Record:
     registry = Registry(operation.home.store)
     old = registry.get(name)
     image = spec.of(old.image if old else Image.default())
@@ -111,10 +114,10 @@ def _record_for(operation: Operation, name: str, spec: EmulatorSpec) -> Record:
     if old and (old.is_made or old.port):
         raise UsageError(
             f"{name} has {old.image}, not {image}.",
-            f"Give the new phone another name, or run `phonewright destroy {name}` first.",
+            Advice.RENAME_OR_DESTROY(name=name),
         )
     missing, grant = missing_for(find_sdk(operation.home.settings), image), None
-    if operation.manager.is_agent:
+    if is_agent:
         summary = (str(image), *([f"Downloads from Google: {', '.join(missing)}"] if missing else []))
         is_costly = missing or len(registry.all()) >= _UNASKED_PHONES
         title, reason = f"Making the virtual phone {name}", "it takes gigabytes of disk and of memory"
@@ -136,8 +139,42 @@ def _provide(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec)
     if record.is_made and avd.content.exists():
         return record
     operation.commit()
-    operation.notes += ["Its files had been deleted, so it starts as new."] * record.is_made
+    if record.is_made:
+        operation.notes.append("Its files had been deleted, so it starts as new.")
     operation.watch.tell(f"Making {record.name}, with {record.image}.")
     registry.keep(replace(record, is_made=False))
     avd.create(sdk, record.image, operation.watch)
     return registry.keep(replace(record, is_made=True))
+
+
+def install_for(operation: Operation, sdk: Sdk, image: Image, licensee: Owner | None) -> None:
+    """A `licensee` has accepted beforehand whichever licences there are."""
+    if not packages.missing_for(sdk, image):
+        return
+    # In the SDK, which other home folders share.
+    with operation.locked(sdk.root / ".phonewright.lock", "the SDK", patient=True):
+        accepted = [packages.ANY_LICENCE] if licensee else []
+        if missing := packages.missing_for(sdk, image):
+            operation.commit()
+            if licensee:
+                operation.ctx.entry.log(Decision("licences accepted", "by the owner's own command"))
+            operation.watch.tell(f"Needed from Google: {', '.join(missing)}.")
+        while missing and (unaccepted := packages.install(sdk, missing, accepted, operation.watch)):
+            operation.commit(operation.consent(_acceptance(unaccepted, missing)))
+            accepted += unaccepted
+
+
+def _acceptance(licences: Sequence[Licence], wanted: Sequence[str]) -> ApprovalSpec:
+    if packages.ANY_LICENCE in licences:
+        title, reading = "Accepting the Android SDK's licences", f"This SDK shows no text. Google's terms: {_TERMS}"
+    else:
+        names = " and ".join(licence.name for licence in licences)
+        title, reading = f"Accepting {names}", "To read it at a terminal: phonewright approvals ID"
+    return ApprovalSpec(
+        title,
+        "it is an agreement between you and Google",
+        "always",
+        (f"For: {', '.join(wanted)}", reading),
+        bound_to=" ".join(licence.digest for licence in licences),
+        full_text="\n\n".join(f"{licence.name}\n\n{licence.text}" for licence in licences if licence.text),
+    )

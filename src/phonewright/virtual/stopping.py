@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, replace
 
+from phonewright.advice import Advice
 from phonewright.errors import PhonewrightError
-from phonewright.gate.consent import ApprovalSpec
+from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.lock_pin import LockPin
 from phonewright.gate.owner import Owner
 from phonewright.gate.results import Result
@@ -21,7 +22,7 @@ def down(manager: EmulatorManager, name: str | None) -> Result:
                 operation.commit()
                 if not machine.stop():
                     operation.notes.append("It did not answer, and was ended by force. Its latest changes may be lost.")
-            operation.value = asdict(machine.describe())
+            operation.ctx.value = asdict(machine.describe())
         return f"{machine.name} is stopped, and keeps its data." if was_running else f"{machine.name} was not running."
 
     return manager.perform("down", work)
@@ -41,8 +42,8 @@ def wipe(manager: EmulatorManager, name: str | None, owner: Owner | None = None,
                 if was_running and waits:
                     machine.await_boot(operation.watch)
             except PhonewrightError as error:
-                operation.notes.append(f"It is not ready. {error.message} Run `phonewright up {machine.name}`.")
-            operation.value = asdict(now := machine.describe())
+                operation.notes.append(Advice.EMULATOR_NOT_READY(cause=error.message, name=machine.name))
+            operation.ctx.value = asdict(now := machine.describe())
         states = {"ready": f", and is ready as {now.serial}", "starting": ", and is starting"}
         return f"{machine.name} is wiped{states.get(now.state, '')}."
 
@@ -68,9 +69,9 @@ def _erase(operation: Operation, machine: Machine, title: str, owner: Owner | No
     grant = operation.consent(ApprovalSpec(title, reason, "always", (str(record.image),), bound_to=record.id), owner)
     with operation.holding(machine):
         operation.commit(grant, for_good=True)
-        operation.withdraw_all(operation.entry.serial)
+        operation.home.requests.withdraw_all(operation.ctx.entry.serial)
         if serial:
-            operation.withdraw_all(serial)
+            operation.home.requests.withdraw_all(serial)
         if machine.is_running:
             machine.stop(saving=False)
         # First, so that what an interruption leaves is made again and not booted.

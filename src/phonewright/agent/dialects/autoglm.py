@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from phonewright.actions.base import Action, parse_action
+from phonewright.actions.base import parse_action
 from phonewright.agent.dialects.autoglm_parser import Call, read_call, thinking_so_far
 from phonewright.agent.dialects.base import Dialect, picture_part
 from phonewright.agent.history import tokens_in
 from phonewright.agent.moves import Move, Observation, Reply, Unusable
 from phonewright.errors import UsageError
+from phonewright.gate.action import Action
 from phonewright.policy.secrets.masking import CODE_MARK, is_marked
 from phonewright.screen.geometry import Box, Point
 from phonewright.screen.model import Screen

@@ -9,12 +9,12 @@ from typing import Any
 
 from phonewright.agent.moves import Unusable
 
-ACTIONS = (
+VERBS = (
     *("Launch", "Tap", "Type", "Type_Name", "Swipe", "Back", "Home", "Long Press", "Double Tap", "Wait"),
     *("Take_over", "Interact", "Note", "Call_API"),
 )
-_BY_LETTERS = {re.sub("[ _]", "", name).lower(): name for name in ACTIONS}
-_NAMES = "|".join(name.replace(" ", "[ _]?") for name in sorted(ACTIONS, key=len, reverse=True))
+_BY_LETTERS = {re.sub("[ _]", "", name).lower(): name for name in VERBS}
+_NAMES = "|".join(name.replace(" ", "[ _]?") for name in sorted(VERBS, key=len, reverse=True))
 _TEXT_KEYS = ("action", "app", "text", "message", "instruction")
 _KEYS = "|".join([*_TEXT_KEYS, "element", "start", "end", "duration"])
 
@@ -48,7 +48,7 @@ _SEVERAL = "That reply holds several actions, and none was carried out."
 
 @dataclass(frozen=True)
 class Call:
-    #: One of `ACTIONS`, or "finish".
+    #: One of `VERBS`, or "finish".
     name: str
     arguments: dict[str, Any]
     thinking: str = ""
@@ -136,7 +136,7 @@ def _is_meant(call: Call, before: str) -> bool:
 def _call(arguments: dict[str, Any]) -> Call:
     name = str(arguments["action"])
     if (known := _BY_LETTERS.get(re.sub("[ _-]", "", name).lower())) is None:
-        raise Unusable(f"There is no action {name[:40]!r}. The actions are: {', '.join(ACTIONS)}.")
+        raise Unusable(f"There is no action {name[:40]!r}. The actions are: {', '.join(VERBS)}.")
     return Call(known, {key: value for key, value in arguments.items() if key != "action"})
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from phonewright.actions.base import Observe, Screenshot, parse_action
+from phonewright.actions.base import VERBS, parse_action
+from phonewright.actions.reads import Observe, Screenshot
 from phonewright.agent.dialects.base import Dialect, picture_part
 from phonewright.agent.history import Exchange, tokens_in
 from phonewright.agent.moves import Move, Observation, Reply, Unusable
@@ -16,23 +17,9 @@ from phonewright.tools.screenshot import scaled
 from phonewright.tools.table import TOOLS
 from phonewright.tools.tool import PREFIX
 
-_OFFERED = (
-    *(
-        "observe",
-        "tap",
-        "long_press",
-        "type_text",
-        "type_secret",
-        "wait_for_otp",
-        "set_value",
-        "scroll",
-        "scroll_until",
-        "swipe",
-    ),
-    *("key", "open_app", "open_url", "wait_for", "request_human", "identity"),
-)
-#: Seldom needed, so they cost no tokens, but a model that knows them may use them.
-_ALSO_TAKEN = ("screenshot", "double_tap", "drag", "clear_text", "hide_keyboard", "checkpoint", "read_text", "exists")
+_OFFERED = [*(tool.verb for tool in TOOLS.values() if tool.verb in VERBS and tool.group == "core"), "long_press"]
+#: The less common verbs cost no tokens, but a model that knows them may use them. A task is done on the screen.
+_ALSO_TAKEN = [name for name, verb in VERBS.items() if verb.group == "more" and not verb.value_is_news]
 _FINISH = {
     "name": "finish",
     "description": "End the task, once the screen shows that it is done or you find that it cannot be.",

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from phonewright.cli import prompts
-from phonewright.cli.call import GATE, TARGET, Call, command, group, parse_json, point
+from phonewright.cli.call import GATE, Call, command, group, parse_json, point, target_options
 from phonewright.cli.commands.observe import Image, Words
 from phonewright.errors import UsageError
 
@@ -18,7 +18,7 @@ _REF = re.compile(r"e\d+")
 _POINT = re.compile(r"@?-?\d+, ?-?\d+")
 
 
-@command(app, TARGET, GATE)
+@command(app, target_options, GATE)
 def tap(
     call: Call,
     words: Words = None,
@@ -44,7 +44,7 @@ def tap(
     return call.act("double_tap" if double else "long_press" if long else "tap", seconds=seconds, **call.target(words))
 
 
-@command(app, TARGET, GATE)
+@command(app, target_options, GATE)
 def type_(
     call: Call,
     value: Annotated[
@@ -77,7 +77,7 @@ def type_(
     return call.act(action, **given, **call.target())
 
 
-@command(app, TARGET, GATE, takes_negatives=True)
+@command(app, target_options, GATE, takes_negatives=True)
 def set_(
     call: Call,
     value: Annotated[str, typer.Argument(help="on or off, a number, an option's words, 19:30 or 2027-03-15.")],
@@ -87,7 +87,7 @@ def set_(
     return call.act("set_value", value=value, **call.target(words))
 
 
-@command(app, TARGET, GATE)
+@command(app, target_options, GATE)
 def swipe(
     call: Call,
     path: Annotated[
@@ -114,7 +114,7 @@ def drag(call: Call, source: str, destination: str, seconds: Seconds = None) -> 
     return call.act("drag", source=place(source), destination=place(destination), seconds=seconds)
 
 
-@command(app, TARGET, GATE)
+@command(app, target_options, GATE)
 def scroll(
     call: Call,
     direction: Annotated[str, typer.Argument(help="Where the content lies: down, up, left or right.")] = "down",

@@ -125,7 +125,7 @@ def _choose_phone(call: Call, device_id: str | None, device_type: str | None, wd
 
 def _connected(call: Call, kind: str, address: str) -> str:
     from phonewright.devices.android.adb import wireless
-    from phonewright.devices.discovery import adb_server
+    from phonewright.devices.android.backend import adb_server
     from phonewright.devices.harmony import backend
 
     if kind == "hdc":

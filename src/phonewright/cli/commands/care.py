@@ -8,7 +8,7 @@ from phonewright.cli.call import GATE, Call, command, group
 from phonewright.errors import DeviceUnavailable
 
 if TYPE_CHECKING:
-    from phonewright.actions.device_action import DeviceAction
+    from phonewright.gate.action import Action
     from phonewright.gate.results import Result
 
 app = group("Look after a phone: its storage, its battery, and its apps' use of the network.", name="care")
@@ -17,8 +17,8 @@ Package = Annotated[str, typer.Argument(help="A third-party app's package, as `c
 _APPS_SHOWN = 20
 
 
-def _perform(call: Call, kind: "type[DeviceAction]", **given: Any) -> "Result":
-    from phonewright.actions.device_action import build
+def _perform(call: Call, kind: "type[Action]", **given: Any) -> "Result":
+    from phonewright.actions.android import build
 
     action = build(kind, **given, idempotency_key=call.options.get("idempotency_key"))
     with call.gate() as gate:

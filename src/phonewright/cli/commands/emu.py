@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from phonewright.cli.call import GATE, TARGET, Call, command, group
+from phonewright.cli.call import GATE, Call, command, group, target_options
 from phonewright.cli.commands import actions
 from phonewright.cli.output import progress
 from phonewright.errors import DeviceUnavailable, UsageError
@@ -25,7 +25,7 @@ Remote = Annotated[str, typer.Argument(help="A path on the phone, under /sdcard 
 
 
 def _perform(call: Call, kind: "Kind", **given: Any) -> "Result":
-    from phonewright.actions.device_action import build
+    from phonewright.actions.android import build
     from phonewright.emu.verbs import perform
 
     asked = build(kind, **given)
@@ -49,13 +49,13 @@ def _print(call: Call, result: "Result", text: Callable[[Any], str]) -> int:
 
 def _for_emulators(ordinary: Callable[..., int]) -> Callable[..., int]:
     @wraps(ordinary)
-    def vetted(call: Call, **given: Any) -> int:
-        from phonewright.emu.action import check_emulator
+    def on_emulator(call: Call, **given: Any) -> int:
+        from phonewright.emu.action import EmulatorOnly
 
-        call.vet = check_emulator
+        call.hooks = EmulatorOnly
         return ordinary(call, **given)
 
-    return vetted
+    return on_emulator
 
 
 @command(app, GATE)
@@ -82,7 +82,7 @@ def screenshot(
 
 
 for aimed in (actions.tap, actions.swipe, actions.type_):
-    command(app, TARGET, GATE)(_for_emulators(aimed))
+    command(app, target_options, GATE)(_for_emulators(aimed))
 command(app, GATE)(_for_emulators(actions.key))
 
 

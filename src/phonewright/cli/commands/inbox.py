@@ -107,7 +107,7 @@ def otp(call: Call, sender: Sender = None) -> None:
 @command(identity, default=True)
 def show(call: Call) -> None:
     """Show the number and address that an agent should sign up with."""
-    stored = call.home.store.facts("identity")
+    stored = call.home.store.identity.all()
     text = "\n".join(f"{name}: {value}" for name, value in stored.items())
     call.output.show(stored, text or "None. The owner sets one with `phonewright identity set`.")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from phonewright.cli.call import GATE, SELECTOR, TARGET, Call, command, group
+from phonewright.cli.call import GATE, Call, command, group, selector_options, target_options
 from phonewright.errors import UsageError
 
 app = group()
@@ -20,7 +20,7 @@ Changed = Annotated[bool, typer.Option("--changed", help="It reads otherwise tha
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to wait; 10 by default.")]
 
 
-@command(app, SELECTOR, GATE)
+@command(app, selector_options, GATE)
 def observe(
     call: Call,
     source: Annotated[
@@ -64,7 +64,7 @@ def _observe_file(call: Call, source: Path) -> int:
     return 0
 
 
-@command(app, TARGET, GATE)
+@command(app, target_options, GATE)
 def read_text(call: Call, words: Words = None) -> int:
     """Print an element's words or a field's value. A recording keeps it as the run's value."""
     return call.act("read_text", **call.target(words))
@@ -84,7 +84,7 @@ def screenshot(call: Call, file: Annotated[Path | None, typer.Argument(help="Cop
     return call.output.result(result)
 
 
-@command(app, SELECTOR, GATE)
+@command(app, selector_options, GATE)
 def wait_for(
     call: Call, words: Words = None, app: App = None, image: Image = None, gone: Gone = False, timeout: Timeout = None
 ) -> int:
@@ -92,7 +92,7 @@ def wait_for(
     return call.act("wait_for", selector=call.selector(words) or None, app=app, image=image, gone=gone, timeout=timeout)
 
 
-@command(app, SELECTOR, GATE)
+@command(app, selector_options, GATE)
 def checkpoint(
     call: Call, name: str, app: App = None, gone: Gone = False, changed: Changed = False, timeout: Timeout = None
 ) -> int:

@@ -62,7 +62,7 @@ def takeover(call: Call) -> None:
 def handback(call: Call) -> None:
     """Owner: give a phone back, and finish what you were asked to do on it."""
     owner, home = call.owner, call.home
-    ours = {*home.store.facts("takeover"), *home.store.facts("paused")}
+    ours = {*home.store.takeovers.all(), *home.store.pauses.all()}
     ours |= {*(each.serial for each in home.requests.open() if each.kind == "handoff")}
     serials = sorted(serial for serial in ours if call.device in (None, serial))
     if not serials:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from phonewright.advice import Advice
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, command, group
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
@@ -20,7 +21,6 @@ def doctor(call: Call) -> int:
     from phonewright.devices.discovery import examine_phones
     from phonewright.devices.protocol import Finding
     from phonewright.devices.sdk.doctor import examine_sdk
-    from phonewright.gate.residence import phones_with_it
 
     findings: list[Finding] = []
     try:
@@ -30,7 +30,7 @@ def doctor(call: Call) -> int:
         if not call.home.passphrase.is_set:
             risk = "none is set, so an agent with a shell could approve its own requests"
             findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))
-        if serials := phones_with_it(call.home.store):
+        if serials := call.home.store.resident_phones.all():
             risk = f"it is on for {', '.join(serials)}, and its port on the phone has no authentication"
             findings.append(Finding("warning", "resident path", risk, "`phonewright resident off` turns it off."))
     except PhonewrightError as error:
@@ -51,13 +51,12 @@ def doctor(call: Call) -> int:
 @command(app, DEVICE)
 def devices(call: Call) -> None:
     """List the phones, each with its state and, if it is not ready, the remedy."""
-    from phonewright.devices.android.doctor import ATTACH_REMEDY
     from phonewright.devices.discovery import all_phones
 
     listings = all_phones(call.settings, call.device)
     rows = [(row.serial, row.state, row.model or "", row.remedy) for row in listings]
     call.output.table(
-        list(map(asdict, listings)), ("SERIAL", "STATE", "MODEL", ""), rows, f"No phone is attached. {ATTACH_REMEDY}"
+        list(map(asdict, listings)), ("SERIAL", "STATE", "MODEL", ""), rows, f"No phone is attached. {Advice.ATTACH()}"
     )
 
 
@@ -74,7 +73,7 @@ def connect(
     import time
 
     from phonewright.devices.android.adb import wireless
-    from phonewright.devices.discovery import adb_server, open_shell
+    from phonewright.devices.android.backend import adb_server, open_shell
 
     if bool(address) == tcpip:
         raise UsageError("Give an address, or --tcpip for a phone that is on a cable.")
@@ -109,7 +108,7 @@ def disconnect(
 ) -> None:
     """Disconnect a phone that is on the network."""
     from phonewright.devices.android.adb import wireless
-    from phonewright.devices.discovery import adb_server
+    from phonewright.devices.android.backend import adb_server
 
     if address and (target := _for_hdc(address)) is not None:
         from phonewright.devices.harmony import backend
@@ -128,7 +127,7 @@ def pair(
 ) -> None:
     """Pair with a phone's wireless debugging (Android 11 and later)."""
     from phonewright.devices.android.adb import wireless
-    from phonewright.devices.discovery import adb_server
+    from phonewright.devices.android.backend import adb_server
 
     wireless.pair(adb_server(call.settings, call.device), address, code or prompts.hidden("Pairing code"))
     call.output.done(

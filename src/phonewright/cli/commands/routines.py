@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from phonewright.advice import Advice
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, command, group
 from phonewright.cli.commands import runs
@@ -98,7 +99,7 @@ def stop(
 
     serials = [each.serial for each in call.home.recordings.all() if call.device in (None, each.serial)]
     if not serials:
-        raise RoutineError("Nothing is being recorded.", "Start with `phonewright routine record NAME`.")
+        raise RoutineError("Nothing is being recorded.", Advice.START_RECORDING())
     if len(serials) > 1:
         raise UsageError(f"Several phones are recording: {', '.join(serials)}.", "Pick one with --device.")
     if discard:
@@ -154,7 +155,7 @@ def revoke(
     call: Call, name: str, consents: Annotated[bool, typer.Option("--consents", help="Only those.")] = False
 ) -> None:
     """Owner: take back the approval of every version, and the standing consents."""
-    from phonewright.store.consents import Consents
+    from phonewright.store.routine_approvals import Consents
 
     routine = library(call).get(name)
     Consents(call.owner.home.store).take_back_all(routine.name)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from phonewright.advice import Advice
 from phonewright.cli.call import DEVICE, DEVICES, GATE, Call, command, group
 from phonewright.cli.model_options import MODEL, setup_of, show
 from phonewright.cli.output import progress
@@ -80,11 +81,10 @@ def _show(call: Call, name: str, result: "Result", junit: Path | None, *, with_t
 
 def attached(call: Call) -> list[str]:
     """Those that are not ready too, so that none is passed over in silence."""
-    from phonewright.devices.android.doctor import ATTACH_REMEDY
     from phonewright.devices.discovery import all_phones
 
     if not (listings := all_phones(call.settings)):
-        raise DeviceUnavailable("No phone is attached.", ATTACH_REMEDY)
+        raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
     return list(dict.fromkeys(row.serial for row in listings))
 
 
@@ -197,7 +197,7 @@ def report(
     from phonewright.routines.replay.history import Runs
 
     kept, name = Runs(call.home), library(call).get(name).name
-    found = kept.get(run_id) if run_id else next(iter(kept.of(name)), None)
+    found = kept.get(run_id) if run_id else kept.latest(name)
     if found is None or found.routine != name:
         said = f"{name} has no run {run_id}." if run_id else f"{name} has not run yet."
         raise RoutineError(said, f"`phonewright routine runs {name}` lists its runs.")

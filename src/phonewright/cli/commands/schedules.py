@@ -16,7 +16,8 @@ from phonewright.errors import SecretError, UsageError
 
 if TYPE_CHECKING:
     from phonewright.gate.home import Home
-    from phonewright.routines.schedules.store import Schedule, ScheduleStore
+    from phonewright.routines.schedules.timetable import Schedules
+    from phonewright.store.schedules import Schedule
 
 app = group("Run routines at set times, with no model.", name="schedule")
 pin = group("The PIN with which a schedule unlocks a phone.", name="pin")
@@ -40,13 +41,13 @@ def cron_line(at: list[str] | None, days: list[str] | None, cron: list[str] | No
     return times.cron_at(at[0], ",".join(days) if days else None) if at else times.checked_cron("".join(cron or ()))
 
 
-def _schedules(home: "Home") -> "ScheduleStore":
-    from phonewright.routines.schedules.store import ScheduleStore
+def _schedules(home: "Home") -> "Schedules":
+    from phonewright.routines.schedules.timetable import Schedules
 
-    return ScheduleStore(home)
+    return Schedules(home)
 
 
-def _facts(schedules: "ScheduleStore", schedule: "Schedule") -> dict[str, Any]:
+def _facts(schedules: "Schedules", schedule: "Schedule") -> dict[str, Any]:
     last, params, due = schedules.last(schedule), None, None
     # A schedule that has lost its key or its time zone must still be listed, so that it can be removed.
     with suppress(SecretError):
@@ -82,7 +83,8 @@ def add(
     """Owner: run a routine at a time of day, or by a cron line."""
     from phonewright.routines.library import Library
     from phonewright.routines.schedules import times
-    from phonewright.routines.schedules.store import Schedule, add_schedule
+    from phonewright.routines.schedules.timetable import add_schedule
+    from phonewright.store.schedules import Schedule
 
     line, zone, given = cron_line(at, days, cron), times.zone_named(tz), parse_params(param)
     home = call.owner.home

@@ -73,8 +73,8 @@ def _pairs(changes: list[str] | None) -> dict[str, str]:
 
 @contextmanager
 def _remote(call: Call) -> Iterator["Remote"]:
+    from phonewright.devices.android.backend import list_devices
     from phonewright.devices.backends import tidy
-    from phonewright.devices.discovery import list_devices
     from phonewright.devices.simulated import ensure_server
     from phonewright.sim.remote import Remote, SimError
 

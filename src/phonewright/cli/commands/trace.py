@@ -36,14 +36,14 @@ def trace(
     # A value may have been made a secret since it was seen.
     listed = call.home.scrubber().data([_facts(call, entry, with_screens or call.output.as_json) for entry in entries])
     lines = []
-    for each in listed:
+    for entry, each in zip(entries, listed, strict=True):
         when = time.strftime("%m-%d %H:%M:%S", time.localtime(each["at"]))
         # The candidates that such a message leads up to are not kept.
         message = re.sub(r"( The nearest)?:$", "", each["message"])
         lines.append(
             f"{each['id']:>5}  {when}  {each['serial']}  {each['status']:8} {each['action']['action']}: {message}"
         )
-        lines += [f"{'':7}{decision}" for decision in each["decisions"] if decision != "allowed"]
+        lines += [f"{'':7}{remark}" for remark in call.home.scrubber().data(entry.remarks)]
         for moment in ("before", "after") if with_screens else ():
             lines += (
                 [f"{'':7}{moment}:", *(f"{'':9}{line}" for line in each[moment].split("\n"))] if each[moment] else []
@@ -59,4 +59,8 @@ def _facts(call: Call, entry: "Entry", with_screens: bool) -> dict[str, Any]:
         moment: call.home.screens.load(getattr(entry, moment)) if with_screens else None
         for moment in ("before", "after")
     }
-    return asdict(entry) | {moment: screen and render(screen) for moment, screen in loaded.items()}
+    return (
+        asdict(entry)
+        | {"decisions": list(map(str, entry.decisions))}
+        | {moment: screen and render(screen) for moment, screen in loaded.items()}
+    )

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from phonewright.advice import Advice
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.parse.apps import parse_components
@@ -50,7 +51,7 @@ def start_script(shell: Shell, what: Launch | OpenLink) -> str:
         return line("am", "start", "-W", *LINK_INTENT, "-d", what.url)
     entries = [entry for entry in launcher_entries(shell, what.app) if entry.startswith(f"{what.app}/")]
     if not entries:
-        raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", "Run `phonewright apps`.")
+        raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", Advice.LIST_APPS())
     flags = _FROM_FIRST_SCREEN if what.fresh else _AS_FROM_LAUNCHER
     return line("am", "start", "-W", *LAUNCHER_INTENT, "-f", flags, "-n", max(entries, key=_kinship))
 

@@ -57,6 +57,9 @@ class AndroidDevice:
     def messages(self) -> list[Message]:
         return read_messages(self.shell)
 
+    def open_shell(self) -> Shell:
+        return self.shell
+
     def is_virtual(self) -> bool:
         # Asked each time: another phone can take over a serial or an address.
         return "1" in self.shell.script("getprop ro.kernel.qemu; getprop ro.boot.qemu").text.split()

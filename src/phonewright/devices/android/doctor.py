@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from phonewright.advice import Advice
 from phonewright.devices.android import keyboard, observe, screenshot
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
@@ -12,9 +13,6 @@ from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
 from phonewright.screen.model import Screen
 
-ATTACH_REMEDY = (
-    "Turn on USB debugging in the phone's Developer options and plug it in, or try the simulated one with --device sim."
-)
 _OLDEST_API = 24
 _WIRELESS_ADB_FIXED = "2026-05-01"
 _PROPERTIES = (
@@ -37,7 +35,7 @@ def examine(
         return
     yield Finding("ok", "adb", f"server version {version} at {server.host}:{server.port}")
     if not listings:
-        yield Finding("problem", "phone", f"{only} is not attached" if only else "none is attached", ATTACH_REMEDY)
+        yield Finding("problem", "phone", f"{only} is not attached" if only else "none is attached", Advice.ATTACH())
     for listing in listings:
         if not listing.ready:
             yield Finding("problem", listing.serial, f"it is {listing.state}", listing.remedy)

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from phonewright.advice import Advice
 from phonewright.devices.harmony import parse
 from phonewright.devices.harmony.shell import Shell
 from phonewright.devices.inputs import Launch, OpenLink
@@ -38,7 +39,7 @@ def sender(shell: Shell, what: Launch | OpenLink) -> Send:
         return partial(_start, shell, "-A", "ohos.want.action.viewData", "-U", what.url)
     is_name = re.fullmatch(r"\w+(\.\w+)+", what.app)
     if not (entry := is_name and parse.parse_entry(shell.run("bm", "dump", "-n", what.app))):
-        raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", "Run `phonewright apps`.")
+        raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", Advice.LIST_APPS())
     start = partial(_start, shell, "-b", what.app, "-m", entry[0], "-a", entry[1])
     return partial(in_turn, [partial(shell.run, "aa", "force-stop", what.app), start]) if what.fresh else start
 

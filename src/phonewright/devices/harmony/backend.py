@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from phonewright.advice import Advice
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.backends import choose
@@ -54,7 +55,7 @@ def connect(settings: Settings, address: str) -> str:
 
 def disconnect(settings: Settings, address: str) -> None:
     if "[Fail]" in _server(settings, None).query(f"tconn {(address := _checked(address))} -remove"):
-        raise DeviceError(f"hdc:{address} is not connected.", "Run `phonewright devices` to see what is.")
+        raise DeviceError(f"hdc:{address} is not connected.", Advice.LIST_PHONES())
 
 
 def _checked(address: str) -> str:

@@ -7,6 +7,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
+from phonewright.advice import Advice
 from phonewright.devices.protocol import App
 from phonewright.errors import AppNotFound
 from phonewright.screen.parse.ios_screen import SPRINGBOARD
@@ -29,7 +30,7 @@ def app_for_link(url: str) -> str | None:
 
 def check_bundle(bundle: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*(\.[\w-]+)+", bundle, re.ASCII):
-        raise AppNotFound(f"{bundle!r} is not a bundle id such as com.example.bank.", "Run `phonewright apps`.")
+        raise AppNotFound(f"{bundle!r} is not a bundle id such as com.example.bank.", Advice.LIST_APPS())
 
 
 class SeenApps:

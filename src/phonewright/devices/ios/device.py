@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from phonewright.advice import Advice
 from phonewright.devices.inputs import Input, Key, Launch, OpenLink
 from phonewright.devices.ios import apps, input, observe
 from phonewright.devices.ios.display import Display
@@ -115,4 +116,4 @@ class XcodeOnlyDevice(_Ios):
         elif any(app.package == what.app for app in self.apps()):
             yield partial(self._xcode.launch, self._handset, what.app, fresh=what.fresh)
         else:
-            raise AppNotFound(f"{what.app} is not installed.", "Run `phonewright apps`.")
+            raise AppNotFound(f"{what.app} is not installed.", Advice.LIST_APPS())

@@ -6,39 +6,31 @@ import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from phonewright.advice import Advice
 from phonewright.errors import Refused, SecretError, UsageError
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import lists
 from phonewright.store.cipher import Cipher
-from phonewright.store.database import Store
+from phonewright.store.sealed import Secret, SecretKind, SecretTable
+from phonewright.store.state import Store
 
 if TYPE_CHECKING:
     import pyotp
-
-#: A `credential` is Phonewright's own, such as a notifier's address. It is never listed or typed.
-Kind = Literal["text", "totp", "credential"]
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _SHORTEST_TOTP_KEY = 10
 _ECHO_SECONDS = 86400
 
 
-@dataclass(frozen=True)
-class Secret:
-    name: str
-    kind: Kind
-    #: The only apps that it may be typed into; none means any.
-    apps: tuple[str, ...]
-    sealed: bytes = field(repr=False)
-
-
 class Vault:
+    """Keeps the owner's secrets, and Phonewright's own credentials, and gives each only to the app that it is for."""
+
     def __init__(self, store: Store, cipher: Cipher) -> None:
         self._store, self._cipher = store, cipher
+        self._table = SecretTable(store)
         self._opened: dict[bytes, str] = {}
 
     def set(self, name: str, value: str, *, apps: Sequence[str] = (), totp: bool = False) -> None:
@@ -56,11 +48,10 @@ class Vault:
         self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
 
     def remove(self, name: str) -> None:
-        self._store.change("DELETE FROM secrets WHERE name = ?", self.get(name).name)
+        self._table.remove(self.get(name).name)
 
     def all(self) -> list[Secret]:
-        rows = self._store.rows("SELECT * FROM secrets WHERE kind != 'credential' ORDER BY name")
-        return [Secret(row["name"], row["kind"], tuple(json.loads(row["apps"])), row["sealed"]) for row in rows]
+        return self._table.all()
 
     def get(self, name: str) -> Secret:
         known = self.all()
@@ -68,9 +59,7 @@ class Vault:
             return secret
         # The name is not repeated: it may be the value, given by mistake.
         names = ", ".join(each.name for each in known) or "none yet"
-        raise SecretError(
-            f"No secret has that name (there are: {names}).", "The owner adds one with `phonewright secret set NAME`."
-        )
+        raise SecretError(f"No secret has that name (there are: {names}).", Advice.ADD_SECRET())
 
     def value_for(self, name: str, app: str) -> str:
         """What to type into this app."""
@@ -121,12 +110,12 @@ class Vault:
         return dict(json.loads(self.credential(f"keys {serial}") or "[]"))
 
     def credential(self, purpose: str) -> str | None:
-        row = self._store.row("SELECT sealed FROM secrets WHERE name = ?", f":{purpose}")
-        return self._open(row["sealed"]) if row else None
+        sealed = self._table.sealed(f":{purpose}")
+        return self._open(sealed) if sealed else None
 
     def set_credential(self, purpose: str, value: str | None) -> None:
         if value is None:
-            self._store.change("DELETE FROM secrets WHERE name = ?", f":{purpose}")
+            self._table.remove(f":{purpose}")
         else:
             self._put(f":{purpose}", "credential", (), value)
 
@@ -137,9 +126,8 @@ class Vault:
             return [(text, name, at) for text, name, at in stored if time.time() - at < _ECHO_SECONDS]
         return []
 
-    def _put(self, name: str, kind: Kind, apps: Sequence[str], value: str) -> None:
-        values = (name, kind, json.dumps(list(apps)), self._cipher.seal(value))
-        self._store.change("REPLACE INTO secrets VALUES (?, ?, ?, ?)", *values)
+    def _put(self, name: str, kind: SecretKind, apps: Sequence[str], value: str) -> None:
+        self._table.put(Secret(name, kind, tuple(apps), self._cipher.seal(value)))
 
     def _value(self, secret: Secret) -> str:
         try:

@@ -5,19 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from phonewright.actions.base import (
-    Action,
-    Checkpoint,
-    Condition,
-    Place,
-    Pressing,
-    PressKey,
-    SetValue,
-    TypeSecret,
-    TypeText,
-    WaitForOtp,
-)
+from phonewright.actions.base import Place, Pressing
+from phonewright.actions.codes import WaitForOtp
+from phonewright.actions.keys import PressKey
+from phonewright.actions.typing import TypeSecret, TypeText
+from phonewright.actions.values import SetValue
+from phonewright.actions.waits import Checkpoint, Condition
 from phonewright.errors import Ambiguous, Covered, Disabled, NotFound, RoutineError
+from phonewright.gate.action import Action
 from phonewright.gate.home import Home
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.routines.heal.find_target import find_target
@@ -61,6 +56,8 @@ class ResumePoint:
 
 
 class Failure:
+    """A run that stopped because the screen was not what the routine expected."""
+
     def __init__(self, home: Home, run: Run) -> None:
         assert run.result and run.result.line and run.result.error
         self._home, self.run, self.line, self._error = home, run, run.result.line, run.result.error
@@ -68,7 +65,7 @@ class Failure:
         self.values: dict[str, Any] = Runs(home).values(run)
         self.memory: Memory = Library(home).memory(self.routine)
         self._ahead = statements_from(self.routine.code, self.line, self.values)
-        entries = home.trace.of_run(run.id)
+        entries = home.trace.of_run(run.id, "routine")
         self.last_entry = (entries[-1].id or 0) if entries else 0
         #: Something risky that the run did before it broke.
         self.committed = risky_input(home, run)

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from phonewright.actions.base import Checkpoint, Observe
+from phonewright.actions.reads import Observe
+from phonewright.actions.waits import Checkpoint
+from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, RoutineError
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
@@ -18,7 +20,7 @@ from phonewright.routines.record.prune_steps import direct
 from phonewright.routines.record.writer import Writer
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.resuming import SAME_CALL_SECONDS, resumption, risky_input
-from phonewright.routines.replay.run import BRIDGED, Replay
+from phonewright.routines.replay.run import Replay
 from phonewright.routines.replay.start import DEFAULT_SECONDS, run_routine
 from phonewright.routines.script import Param, Script, call
 from phonewright.routines.steps import Step, first_risky, steps_of
@@ -26,8 +28,6 @@ from phonewright.screen.model import Screen
 from phonewright.screen.relocate import is_other_screen
 from phonewright.screen.select.selector import literal
 
-#: How routines and tasks are traced. What they did is no part of a mending.
-_OTHER_WORK = ("run-", "task-")
 _STOP_LASTS_SECONDS = 3600
 
 
@@ -53,7 +53,7 @@ def find_failure(gate: Gate, name: str, given: Mapping[str, Any], *, restart: bo
     if run and is_recent and not restart and (risky := _risky_since(gate, run)):
         raise RoutineError(
             f"The phone is no longer where {routine.name} stopped, and running it again would repeat this: {risky}",
-            f"If that is meant, start again with `phonewright routine fix {routine.name} --restart`.",
+            Advice.RESTART_FIX(routine=routine.name),
         )
     return after_run(gate, run_routine(gate, routine, values, from_the_top=restart))
 
@@ -69,7 +69,7 @@ def go_on(gate: Gate, broken: Failure) -> Result:
     if looked.error or gate.last_screen is None:
         return looked
     entries = gate.home.trace.since(gate.serial, broken.last_entry)
-    if any(entry.touched and (entry.run or "").startswith(_OTHER_WORK) for entry in entries):
+    if any(entry.touched and entry.run_kind in ("routine", "task") for entry in entries):
         raise RoutineError(
             f"Other work has used the phone since {broken.routine.name} stopped.", "Start the fix again."
         )
@@ -100,13 +100,11 @@ def as_fixed(result: Result) -> Result:
         name, repair = result.run["routine"], result.run.get("repair")
         ending = ", and the repair is on offer." if repair else ", with nothing to mend."
         result.message = f"{name} ran to its end{ending}"
-        if result.steps and result.steps[-1].message == BRIDGED:
-            result.status, result.error = (
-                "unknown",
-                OutcomeUnknown(
-                    f"The last step of {name} was done another way, and no checkpoint confirms it.",
-                    "Look at the phone before you approve the repair.",
-                ),
+        if result.steps and result.steps[-1].passed_over == "replaced":
+            result.status = "unknown"
+            result.error = OutcomeUnknown(
+                f"The last step of {name} was done another way, and no checkpoint confirms it.",
+                "Look at the phone before you approve the repair.",
             )
             result.message = result.error.message
     return result
@@ -119,7 +117,7 @@ def _risky_since(gate: Gate, run: Run) -> str:
 
 
 def _last_run(gate: Gate, name: str) -> Run | None:
-    return next(iter(Runs(gate.home).of(Library(gate.home).get(name).name, serial=gate.serial)), None)
+    return Runs(gate.home).latest(Library(gate.home).get(name).name, serial=gate.serial)
 
 
 def _is_as_it_was_left(gate: Gate, broken: Failure) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from phonewright.actions.base import Action, PressKey, Tap
+from phonewright.actions.keys import PressKey
+from phonewright.actions.taps import Tap
 from phonewright.devices.inputs import Key, Touch
 from phonewright.errors import Ambiguous, Covered, NotFound
+from phonewright.gate.action import Action
 from phonewright.policy.risk.inputs import assess
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.routines.heal.find_target import exactly, find_target

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 
-from phonewright.actions.base import Action, Scroll, Tap
+from phonewright.actions.gestures import Scroll
+from phonewright.actions.taps import Tap
 from phonewright.errors import Ambiguous, CheckpointMissed, Covered, NotFound, WaitTimedOut
+from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 from phonewright.policy.risk.lexicon import lexicon
@@ -73,7 +75,7 @@ class Recovery:
         # On a later step's screen, whatever is like the target is something else.
         if self._skip_ahead(screen) or selector is None:
             return False
-        if self._hooks.propose(screen, selector, accept, self._gate.picture):
+        if self._hooks.propose(screen, selector, accept, self._gate.reader.picture):
             return True
         old = step.expected[selector][0]
         # With two in view, moving one of them away would only hide the doubt.
@@ -109,9 +111,9 @@ class Recovery:
                 screen, place = now, place + (1 if direction == "down" else -1)
                 step.scrolled = "down" if place > 0 else "up"
                 with suppress(NotFound, Ambiguous, Covered):
-                    self._hooks.locate(screen, selector, accept, self._gate.picture)
+                    self._hooks.locate(screen, selector, accept, self._gate.reader.picture)
                     return True
-                if self._hooks.propose(screen, selector, accept, self._gate.picture):
+                if self._hooks.propose(screen, selector, accept, self._gate.reader.picture):
                     return True
         step.scrolled = None
         return False

@@ -1,14 +1,34 @@
 """What a run had to do differently, and the new version that would do it from the start."""
 
-import base64
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Base64Bytes, GetPydanticSchema, PlainSerializer, PlainValidator
 
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.script import call
+
+
+def _memory(given: Any) -> Memory:
+    return given if isinstance(given, Memory) else Memory.loads(given, "A stored repair")
+
+
+# How each is kept with a run.
+_Memory = Annotated[
+    Memory,
+    GetPydanticSchema(lambda _, schema_of: schema_of(Any)),
+    PlainValidator(_memory),
+    PlainSerializer(Memory.dumps),
+]
+_Target = Annotated[
+    RecordedTarget,
+    GetPydanticSchema(lambda _, schema_of: schema_of(Any)),
+    PlainValidator(lambda text: _memory(text).targets[0]),
+    PlainSerializer(lambda target: Memory([target]).dumps()),
+]
 
 
 @dataclass
@@ -18,31 +38,23 @@ class Patch:
     #: The lines of the statements that it takes the place of. With none, it goes before its repair's line.
     replaces: list[int]
     lines: list[str]
-    memory: Memory
-    images: dict[str, bytes]
+    memory: _Memory
+    images: dict[str, Base64Bytes]
     #: The places, in the run's memory, of what those statements aimed at.
     forgets: list[int]
-
-    def to_json(self) -> dict[str, Any]:
-        images = {name: base64.b64encode(png).decode() for name, png in self.images.items()}
-        return vars(self) | {"memory": self.memory.dumps(), "images": images}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Patch":
-        images = {name: base64.b64decode(png) for name, png in stored["images"].items()}
-        memory = Memory.loads(stored["memory"], "A stored repair")
-        return cls(stored["replaces"], stored["lines"], memory, images, stored["forgets"])
 
 
 @dataclass
 class Repair:
+    """One thing that a run did differently from its routine."""
+
     kind: Literal["target", "checkpoint", "pop-up", "step"]
     line: int
     message: str
     #: The place, in the run's memory, of the sighting that `new` supersedes.
     replaces: int | None
     #: As it is today, under the selector that finds it today.
-    new: RecordedTarget | None
+    new: _Target | None
     #: The direction in which it had to be scrolled to.
     scrolled: str | None = None
     #: "proposed" has not been acted on. A tap is "unconfirmed" until the next checkpoint, and "doubted" if that fails.
@@ -51,18 +63,6 @@ class Repair:
 
     def report(self) -> dict[str, Any]:
         return {"kind": self.kind, "line": self.line, "message": self.message, "state": self.state}
-
-    def to_json(self) -> dict[str, Any]:
-        new = self.new and Memory([self.new]).dumps()
-        patch = self.patch and self.patch.to_json()
-        return self.report() | {"replaces": self.replaces, "scrolled": self.scrolled, "new": new, "patch": patch}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Repair":
-        repair = cls(**stored)
-        repair.new = stored["new"] and Memory.loads(stored["new"], "A stored repair").targets[0]
-        repair.patch = Patch.from_json(stored["patch"]) if stored.get("patch") else None
-        return repair
 
 
 def repaired(code: str, memory: Memory, repairs: Sequence[Repair]) -> tuple[str, Memory]:

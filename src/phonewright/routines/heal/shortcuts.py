@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from phonewright.actions.base import Condition, Pressing, Tap
+from phonewright.actions.base import Pressing
+from phonewright.actions.taps import Tap
+from phonewright.actions.waits import Condition
 from phonewright.devices.inputs import Touch
 from phonewright.errors import Ambiguous, Covered, NotFound
 from phonewright.policy.risk import wording
@@ -13,6 +15,7 @@ from phonewright.routines.heal.find_target import find_target, heal
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay import checkpoints
 from phonewright.routines.statements import Statement
+from phonewright.routines.steps import SCROLLS, WAITS
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_back, is_tab, opens_a_menu, says_it_goes_on
@@ -28,7 +31,7 @@ from phonewright.screen.words import has_words, same_words
 Recall = Callable[[Statement], list[RecordedTarget]]
 
 #: These change nothing, so a later step may stand for them.
-ONLY_LOOK = ("scroll", "scroll_until", "hide_keyboard", "checkpoint", "wait_for")
+ONLY_LOOK = (*SCROLLS, *WAITS)
 _MOST_SKIPPED = 12
 
 

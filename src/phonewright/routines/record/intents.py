@@ -11,7 +11,7 @@ from typing import Any
 
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.record.image_steps import ScreenshotCache
-from phonewright.routines.steps import WAITS, Step
+from phonewright.routines.steps import SCROLLS, WAITS, Step
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
@@ -28,7 +28,7 @@ from phonewright.screen.words import fold
 _GESTURES = ("tap", "swipe", "drag", "scroll", "scroll_until", "type_text")
 _WRITES_TEXT = ("type_text", "clear_text")
 _EDITING_KEYS = ("delete", "left", "right")
-_ONLY_MOVES = (*WAITS, "scroll", "scroll_until", "hide_keyboard", "type_secret", "set_value")
+_ONLY_MOVES = (*WAITS, *SCROLLS, "type_secret", "set_value")
 #: The shape of a switch, and the most of its row that one takes up.
 _SWITCH_SHAPE, _SWITCH_SHARE = (1.3, 2.8), 0.25
 

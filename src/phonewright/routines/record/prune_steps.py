@@ -19,7 +19,7 @@ _MOVING_KEYS = ("back", "home", "wake", "recents")
 
 def direct(gate: Gate, steps: list[Step], task: str = "") -> list[Step]:
     """A visit to a page or an app that the task names is no detour."""
-    screenshots, surfaces = ScreenshotCache(gate.home.store.folder("screenshots")), gate.system_surfaces()
+    screenshots, surfaces = ScreenshotCache(gate.home.store.folder("screenshots")), gate.device.system_surfaces()
     lifted = [_as_scroll(_as_launch(gate, step, steps[:at], surfaces)) for at, step in enumerate(steps)]
     kept = [
         step for step, following in pairwise([*lifted, None]) if step and not _was_idle(step, following, screenshots)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from phonewright.actions.base import ACTIONS
+from phonewright.actions.base import VERBS, Kind
 from phonewright.actions.typing import secret_name
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate.home import Home
 from phonewright.inbox.codes import mentions_code
@@ -58,8 +59,7 @@ def stop_recording(
     if draft.missing and not incomplete:
         raise RoutineError(
             f"The recording of {draft.name} lacks a step, so it was not saved. {' '.join(draft.missing)}",
-            "It goes on: finish that step, then stop again. Or have each run leave it to the owner, with "
-            "`phonewright routine stop --incomplete`, or drop it with `phonewright routine stop --discard`.",
+            Advice.FINISH_STEP(),
             missing=draft.missing,
         )
     draft = recorded_so_far(home, serial, params, names, keeps_pins=True)
@@ -79,13 +79,13 @@ def recorded_so_far(
     """Only one that `keeps_pins` stores those that were tapped out as secrets."""
     recording = home.recordings.on(serial)
     if recording is None:
-        raise RoutineError(f"{serial} is not recording.", "Start with `phonewright routine record NAME`.")
+        raise RoutineError(f"{serial} is not recording.", Advice.START_RECORDING())
     entries = home.trace.since(serial, recording.after_entry)
     steps = steps_of(home, entries, with_reads=True)
     if not any(step.entry.status == "done" and (step.entry.touched or step.verb in _AIMS) for step in steps):
         raise RoutineError(
             f"Nothing has been done on {serial} since the recording of {recording.name} began.",
-            "Do the task first, or drop the recording with `phonewright routine stop --discard`.",
+            Advice.RECORD_SOMETHING(),
         )
     steps = with_keys_as_secrets(_without_icon_search(steps), home.vault.noted_keys(serial))
     unprompted = [step for step in steps if _is_pin(step) and step.before and not secret_prompt(step.before)]
@@ -122,10 +122,10 @@ def _lacking(entries: Sequence[Entry], steps: list[Step]) -> list[Entry]:
 
 def _is_a_step(entry: Entry) -> bool:
     """A scroll that found nothing is only a look, and what failed or was refused outright did nothing."""
-    kind = ACTIONS.get(entry.action["action"])
-    if kind is None or entry.action["action"].startswith("scroll") or entry.action["action"] == "hide_keyboard":
+    verb = VERBS.get(entry.action["action"])
+    if verb is None or verb.kind is Kind.SCROLL:
         return False
-    return (kind.writes or entry.action["action"] == "request_human") and entry.status in ("done", "pending", "unknown")
+    return (verb.writes or verb.runs_during_takeover) and entry.status in ("done", "pending", "unknown")
 
 
 def _is_alike(entry: Entry, following: Entry) -> bool:
@@ -134,11 +134,7 @@ def _is_alike(entry: Entry, following: Entry) -> bool:
     if verbs <= {*TYPING, "set_value"}:
         aims = [(each.action.get("selector"), [t["element"] for t in each.targets]) for each in (entry, following)]
         return aims[0][0] == aims[1][0] or (bool(aims[0][1]) and aims[0][1] == aims[1][1])
-    is_approved = any(
-        each.replace("asked:", "approved:") in following.decisions
-        for each in entry.decisions
-        if each.startswith("asked:")
-    )
+    is_approved = bool(entry.details_of("asked") & following.details_of("approved"))
     return len(verbs) == 1 and (is_approved or entry.action.items() <= following.action.items() or "open_app" in verbs)
 
 

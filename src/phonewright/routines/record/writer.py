@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from phonewright.actions.base import ACTIONS
+from phonewright.actions.base import VERBS
 from phonewright.actions.typing import is_field
 from phonewright.actions.values import STATES
 from phonewright.gate.enforcer import SYSTEM_KEYS
@@ -12,7 +12,7 @@ from phonewright.gate.home import Home
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.routines.heal.find_target import has_a_picture, thumbnail_of
 from phonewright.routines.memory import Memory, RecordedTarget
-from phonewright.routines.record.image_steps import ImageWriter, ScreenshotCache
+from phonewright.routines.record.image_steps import ImageWriter, Press, ScreenshotCache
 from phonewright.routines.record.intents import as_intents
 from phonewright.routines.record.landmarks import is_a_new_page, landmark, lasting_texts, row_that_went
 from phonewright.routines.replay.effects import stays_as_it_is
@@ -35,17 +35,14 @@ from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.widgets.settable import is_caption, is_switch
 from phonewright.screen.words import quote
 
-#: A value is read back, and a scroll is checked by finding the next target.
-_NEEDS_NO_CHECKPOINT = {*WAITS, "hide_keyboard", "scroll", "scroll_until", "request_human", "shell"}
-_NEEDS_NO_CHECKPOINT |= {"set_value", "read_text"}
-_FIRST_ARGUMENT = {"key": "key", "open_app": "app", "open_url": "url", "checkpoint": "name", "type_secret": "name"}
-_FIRST_ARGUMENT |= {"request_human": "reason", "shell": "command", "swipe": "direction", "scroll": "direction"}
 _NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon")
 #: On an element this large a share of the screen, where the finger landed matters.
 _CANVAS_SHARE = 0.25
 
 
 class Writer:
+    """Turns steps into a script, its images, its memory of targets, and warnings about it."""
+
     def __init__(self, home: Home, script: Script, images_taken: Collection[str] = ()) -> None:
         self.script, self.memory, self._screenshots = (
             script,
@@ -68,7 +65,7 @@ class Writer:
         scrolls: list[Step] = []
         interrupted: tuple[Step, str] | None = None
         for previous, step, following in zip([None, *steps], steps, [*steps[1:], None], strict=False):
-            if step.verb not in ACTIONS:
+            if step.verb not in VERBS:
                 self._warn(f"{step.verb} is left out, since a routine cannot do it.")
             elif step.verb == "scroll" and not step.entry.targets and following:
                 scrolls.append(step)
@@ -76,7 +73,7 @@ class Writer:
                 self._scroll_to(scrolls, step)
                 scrolls = []
                 is_checked = following.verb == "checkpoint" if following else not checks_end
-                is_checked = is_checked or step.verb in _NEEDS_NO_CHECKPOINT
+                is_checked = is_checked or step.needs_no_check
                 name = self._press_on_pixels(step, following) if step.is_on_pixels else self._call(step)
                 if interrupted:
                     self._make_optional(step)
@@ -158,7 +155,7 @@ class Writer:
         """Returns a few words for the step if a tree came up that can check it. Otherwise the picture does."""
         after = without_text(step.after) if step.after else None
         has_tree = bool(after and step.before and not after.is_blank and after.nodes != step.before.nodes)
-        presses = [each.press for each in (step, following) if each and each.is_on_pixels]
+        presses = [_press_of(each) for each in (step, following) if each and each.is_on_pixels]
         count = len(self.images)
         name = self._drawn.write(presses[0], next(iter(presses[1:]), None), needs_check=not has_tree)
         if len(self.images) == count:
@@ -188,7 +185,8 @@ class Writer:
         target = self._target(step, 0) if step.entry.targets and verb != "drag" else {}
         if not step.entry.targets and "selector" in action:
             target = Selector(**action["selector"]).to_json()
-        args = [options.pop(key)] if (key := _FIRST_ARGUMENT.get(verb, "")) in options else []
+        # What is typed or set becomes a parameter, below.
+        args = [options.pop(key) for key in VERBS[verb].positional[:1] if key in options.keys() - {"text", "value"}]
         places = [self._target(step, number) for number in (0, 1)] if verb == "drag" else []
         written = target if verb in TYPING else self.script.with_params(target)
         if places:
@@ -288,6 +286,12 @@ class Writer:
         return has_changed(before, after) and self.checkpoint(
             name, before, after, changed[0], step.element(), only_arrives=only_arrives, opener=previous
         )
+
+
+def _press_of(step: Step) -> Press:
+    assert step.before
+    options = {name: value for name, value in step.entry.action.items() if name in ("seconds", "sensitive")}
+    return Press("tap" if step.verb == "tap_image" else step.verb, step.entry.targets[0], step.before, options)
 
 
 def _label(step: Step, target: dict[str, Any], value: str = "") -> str:

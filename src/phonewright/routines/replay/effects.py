@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.redaction import NOT_KEPT
-from phonewright.routines.steps import PRESSES, TYPING, WAITS, Step
+from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING, WAITS, Step
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
@@ -14,7 +14,7 @@ from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 
 #: These only move about, so the input before them is still the one that did the work.
-_MOVING = ("scroll", "scroll_until", "hide_keyboard", "open_app", "open_url")
+_MOVING = (*SCROLLS, *OPENING)
 _LEAVING_KEYS = ("back", "recents", *SYSTEM_KEYS)
 
 
@@ -55,11 +55,8 @@ def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
     before, action = step.before, step.entry.action
     reads = [screen for each in (step, *looks) for screen in each.reads if not screen.unreadable]
     passed = [each for each in looks if each.verb in WAITS]
-    # Android takes these itself, and they have no picture. A shell command reports its own end.
-    if (
-        step.verb in ("shell", "set_value", "scroll", "scroll_until", "hide_keyboard")
-        or action.get("key") in SYSTEM_KEYS
-    ):
+    # The system takes its own keys, which change nothing on the screen.
+    if step.needs_no_check or action.get("key") in SYSTEM_KEYS:
         return True
     if any(each.entry.action.keys() & {"image", "changed_from"} for each in passed):
         return True

@@ -11,20 +11,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from phonewright.actions.base import (
-    Action,
-    Checkpoint,
-    Condition,
-    Drag,
-    IntoField,
-    OpenApp,
-    OpenUrl,
-    Pressing,
-    SetValue,
-    TypeText,
-)
+from phonewright.actions.apps import OpenApp, OpenUrl
+from phonewright.actions.base import Pressing
+from phonewright.actions.gestures import Drag
+from phonewright.actions.typing import IntoField, TypeText
+from phonewright.actions.values import SetValue
+from phonewright.actions.waits import Checkpoint, Condition
 from phonewright.devices.inputs import Input, Stroke, Touch
 from phonewright.errors import Ambiguous, Covered, NotFound, PhonewrightError
+from phonewright.gate.action import Action
 from phonewright.gate.hooks import ApprovedScope, Cost, Hooks
 from phonewright.policy.risk.inputs import Risk, assess
 from phonewright.policy.risk.lexicon import Lexicon
@@ -102,6 +97,8 @@ class CurrentStep:
 
 
 class ReplayHooks(Hooks):
+    """Checks what each selector finds against the routine's memory, heals a miss, and learns new targets."""
+
     step: CurrentStep
 
     def __init__(
@@ -289,15 +286,16 @@ class ReplayHooks(Hooks):
         healed = (heal(each, screen, self._keeping_given(screen, selector)) for each in targets)
         return shown(screen, exactly(selector) if whole else selector) or list(filter(None, healed))[:1]
 
-    def holds(self, screen: Screen, selector: Selector, condition: Condition) -> bool:
-        step = self.step
+    def holds(self, screen: Screen, selector: Selector, *, gone: bool) -> bool:
+        step, condition = self.step, self.step.action
+        assert isinstance(condition, Condition)
         step.repairs.pop(selector, None)
         targets = step.expected.get(selector, [])
         if self._shows_no_effect(screen, targets):
             return False
         if not targets or selector in step.repeated:
             whole = None if condition.gone else self._whole(selector)
-            is_reached = super().holds(screen, selector, condition) and (whole is None or bool(find(screen, whole)))
+            is_reached = super().holds(screen, selector, gone=gone) and (whole is None or bool(find(screen, whole)))
         else:
             is_reached = any(checkpoints.is_reached(each, screen, gone=condition.gone) for each in targets)
         if is_reached and isinstance(condition, Checkpoint):

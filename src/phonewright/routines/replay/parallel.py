@@ -7,9 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
-from phonewright.actions.base import Action
-from phonewright.devices.discovery import open_device, twin_among
-from phonewright.devices.protocol import Device
+from phonewright.devices.android.backend import twin_among
+from phonewright.devices.discovery import open_device
 from phonewright.errors import (
     EXIT_CODES,
     DeviceUnavailable,
@@ -19,17 +18,18 @@ from phonewright.errors import (
     PhonewrightError,
     Status,
 )
-from phonewright.gate.context import ActionContext
-from phonewright.gate.gate import Gate, Vet
+from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
+from phonewright.gate.hooks import Hooks
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import request_approval
 from phonewright.routines.replay.start import DEFAULT_SECONDS, check_timeout, run_routine
 from phonewright.routines.routine import Routine
 from phonewright.store.requests import Request
+from phonewright.store.trace import Entry
 
 _LOOK_SECONDS = 0.1
 #: How long a phone that has been told to stop has to finish its step.
@@ -80,7 +80,7 @@ class PhoneRun:
             if twin := twin_among(device, self._beside):
                 said = f"{self.serial} is {twin} over the network, so nothing was run on it a second time."
                 raise DeviceUnavailable(said, f"`phonewright disconnect {self.serial}` takes it off the list.")
-            with closing(_WatchedGate(self._home, device, self._wait_options, self)) as gate:
+            with closing(Gate(self._home, device, self._wait_options)) as gate, gate.hooked(_Progress(self)):
                 if self._restriction:
                     gate.narrow(self._restriction)
                 result = self._work(gate)
@@ -90,39 +90,29 @@ class PhoneRun:
         self._ended, self.result = time.monotonic(), result
 
 
-class _WatchedGate(Gate):
-    def __init__(self, home: Home, device: Device, wait_options: WaitOptions, run: PhoneRun) -> None:
-        super().__init__(home, device, wait_options)
-        self._watched = run
+class _Progress(Hooks):
+    """Keeps a `PhoneRun` up to date, and stops it between steps."""
 
-    def perform(self, action: Action, vet: Vet | None = None) -> Result:
-        run, touched_earlier = self._watched, self._watched.touched
+    def __init__(self, run: PhoneRun) -> None:
+        self._run, self._has_touched = run, False
 
-        def unless_stopping(ctx: ActionContext) -> None:
+    def before_action(self, entry: Entry) -> None:
+        if not entry.preparatory:
             # Locking the phone again is no step of the routine, and is still done.
-            if ctx.entry.run:
-                self._check_not_stopping()
-            run.waits_for = None
-            if vet:
-                vet(ctx)
+            if entry.run:
+                self.while_waiting()
+            self._run.verb, self._run.waits_for = entry.action["action"], None
 
-        run.verb, run.touched = action.action, True
-        result = super().perform(action, unless_stopping)
-        run.touched = touched_earlier or result.touched
-        run.steps += result.status == "done"
-        return result
+    def before_input(self) -> None:
+        self._run.touched = True
 
-    def keep_hold(self) -> None:
-        self._check_not_stopping()
-        super().keep_hold()
+    def after_action(self, result: Result) -> None:
+        self._has_touched |= result.touched
+        self._run.touched = self._has_touched
+        self._run.steps += result.status == "done"
 
-    def pause(self, seconds: float) -> None:
-        self._watched.stopping.wait(seconds)
-        self._check_not_stopping()
-        super().pause(0)
-
-    def _check_not_stopping(self) -> None:
-        if self._watched.stopping.is_set():
+    def while_waiting(self) -> None:
+        if self._run.stopping.is_set():
             raise Interrupted("Interrupted before this step.")
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from phonewright.actions.base import VERBS
+from phonewright.advice import Advice
 from phonewright.errors import RoutineError
 from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
@@ -17,7 +19,6 @@ from phonewright.store.trace import Entry
 #: What to do with the step that the run stopped at: make it again, or take it as done.
 StoppedStep = Literal["retry", "skip"]
 
-_GIVE_VALUES = ("exists", "read_text", "find_image", "snap", "media", "identity")
 _PAUSE_SECONDS = 3600
 #: Until then, the same call is more likely a late answer than the next day's run.
 SAME_CALL_SECONDS = 12 * 3600
@@ -43,12 +44,12 @@ def resumption(runs: Runs, run: Run, stopped_step: StoppedStep | None = None) ->
     if stopped and stopped.may_have_happened and stopped_step is None:
         raise RoutineError(
             f"The {stopped.verb} on line {stopped.line} may have happened.",
-            "Look at the phone. Then resume with --skip if it did, or with --retry if it did not.",
+            Advice.SKIP_OR_RETRY(),
             line=stopped.line,
         )
-    if stopped_step == "skip" and (stopped is None or stopped.verb in _GIVE_VALUES):
+    if stopped_step == "skip" and (stopped is None or VERBS[stopped.verb].returns):
         why = f"the routine needs what {stopped.verb} gives" if stopped else "the run did not stop at a step"
-        raise RoutineError(f"There is nothing that can be skipped: {why}.", "Resume without --skip.")
+        raise RoutineError(f"There is nothing that can be skipped: {why}.", Advice.RESUME_PLAINLY())
     patches = tuple(replace(each, state="unconfirmed") for each in runs.repairs(run, len(done)) if each.patch)
     return Resumption(run, done, stopped if stopped_step == "skip" else None, patches)
 
@@ -59,13 +60,15 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
     Otherwise None, to start from the top, unless that would do something risky for a second time.
     """
     runs = Runs(gate.home)
-    run = next(iter(runs.of(routine.name, serial=gate.serial)), None)
+    run = runs.latest(routine.name, serial=gate.serial)
     if run is None or run.result is None or run.status != "pending" or run.version != routine.version:
         return None
     if runs.values(run) != values:
         return None
     last_input = gate.home.trace.last_input(gate.serial)
-    is_untouched = last_input is None or last_input.run == run.id or last_input.at < run.at
+    is_untouched = (
+        last_input is None or (last_input.run, last_input.run_kind) == (run.id, "routine") or last_input.at < run.at
+    )
     waited = time.time() - run.at - run.result.seconds
     calls = runs.calls(run)
     is_clean = bool(calls) and not calls[-1].may_have_happened
@@ -75,15 +78,9 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
         raise RoutineError(
             f"The run of {run.routine} that waited for the owner cannot go on by itself, "
             f"and starting again would repeat this: {risky}",
-            f"Put the phone where it stopped and run `phonewright routine resume {run.routine}`, "
-            f"or start again with `phonewright routine run {run.routine} --restart`.",
+            Advice.RESUME_OR_RESTART(routine=run.routine),
         )
     return None
-
-
-def mending_of(run_id: str) -> str:
-    """The name under which a model's work on a broken run is traced."""
-    return f"fix-{run_id}"
 
 
 def risky_input(home: Home, run: Run) -> str:
@@ -97,5 +94,4 @@ def entries_of(home: Home, run: Run) -> list[Entry]:
     while run.result and run.result.run and (earlier := runs.get(run.result.run.get("resumes", ""))):
         run = earlier
         chain.add(run.id)
-    chain |= set(map(mending_of, chain))
     return [entry for entry in home.trace.since(run.serial, 0) if entry.run in chain]

@@ -6,14 +6,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from phonewright.actions.base import Action, Observe, parse_action
+from phonewright.actions.base import Verb
 from phonewright.actions.batch import summarise
+from phonewright.actions.reads import Observe
 from phonewright.actions.verbs import Verbs
+from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, PhonewrightError, RoutineError, UsageError
+from phonewright.gate.action import Action
 from phonewright.gate.context import POLL_SECONDS
 from phonewright.gate.gate import Gate
 from phonewright.gate.redaction import scrub_result
-from phonewright.gate.results import Result
+from phonewright.gate.results import Result, noting_store_errors
 from phonewright.routines import sandbox
 from phonewright.routines.approval import offer_repair
 from phonewright.routines.heal.failure import FAILURES
@@ -26,10 +29,9 @@ from phonewright.routines.replay.resuming import Resumption, entries_of
 from phonewright.routines.replay.timing import Stopwatch
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import steps_of
-from phonewright.routines.summary import scope
+from phonewright.routines.summary import approved_scope
 
 _MOST_PRINTED = 4000
-_SKIPPED, BRIDGED = "Skipped, and taken as done.", "Done another way."
 _HEAL_NOTES = {
     "confirmed": "Healed line {line}: {message}.",
     "unconfirmed": "Healed line {line}: {message}. No checkpoint came after it to confirm that.",
@@ -43,6 +45,8 @@ class _Halt(Exception):
 
 
 class Replay(Verbs):
+    """One run: it answers the sandbox's calls, stores each as it goes, and reports what was healed."""
+
     def __init__(
         self,
         gate: Gate,
@@ -56,7 +60,7 @@ class Replay(Verbs):
         self._gate, self._routine, self._seconds, self._heals, self._resumed = gate, routine, seconds, heals, resumed
         self._library, self._runs = Library(gate.home), Runs(gate.home)
         memory, settle_seconds = self._library.memory(routine), gate.home.settings.settle_timeout
-        self._hooks = ReplayHooks(routine, memory, scope(routine), values, settle_seconds, heals=heals)
+        self._hooks = ReplayHooks(routine, memory, approved_scope(routine), values, settle_seconds, heals=heals)
         self._recovery = Recovery(gate, self._hooks, heals=heals)
         self._started, self._waited_before = time.monotonic(), gate.waited
         self._stopwatch, self._earlier_seconds = Stopwatch(), 0.0
@@ -74,7 +78,7 @@ class Replay(Verbs):
         value = None
         crash: PhonewrightError | None = None
         try:
-            with gate.sequence(self._id, self._hooks):
+            with gate.sequence(self._id, "routine"), gate.hooked(self._hooks):
                 value = sandbox.run(self._routine.code, values, self, self._seconds)
                 crash = self._doubt_about_the_end() if self._calls >= len(self._past) else None
         except _Halt:
@@ -86,9 +90,9 @@ class Replay(Verbs):
             self._runs.discard(self._id)
             return Result.of_error("routine", crash or self._diverged())
         result = self._outcome(value, crash)
-        with gate.noting_store_errors(result):
+        with noting_store_errors(result):
             self._report_repairs(result)
-        with gate.noting_store_errors(result):
+        with noting_store_errors(result):
             self._learn(result)
         result.seconds = time.monotonic() - self._started
         facts = {"id": self._id, "routine": self._routine.name, "version": self._routine.version}
@@ -96,10 +100,10 @@ class Replay(Verbs):
         result.seconds += self._earlier_seconds
         report = self._stopwatch.report(result.seconds, gate.waited - self._waited_before)
         result.run = facts | ({"resumes": resumed.run.id} if resumed else {}) | (result.run or {}) | {"time": report}
-        with gate.noting_store_errors(result):
+        with noting_store_errors(result):
             scrub_result(result, gate.home.scrubber())
         gate.present(result, whole=True, with_picture=result.status in ("failed", "unknown"))
-        with gate.noting_store_errors(result):
+        with noting_store_errors(result):
             self._runs.end(self._id, result)
         return result
 
@@ -109,53 +113,53 @@ class Replay(Verbs):
         try:
             outcome = getattr(self, verb)(*args, **kwargs)
         except (TypeError, UsageError) as error:
-            raise RoutineError(f"Line {line}: {str(error).replace('Verbs.', '')}", line=line) from None
+            raise RoutineError(f"Line {line}: {error}", line=line) from None
         return outcome.value if isinstance(outcome, Result) else outcome
 
     def sleep(self, seconds: float, line: int) -> None:
         self._line = line
         if self._calls >= len(self._past):
             self._check_time(seconds)
-            self._gate.pause(seconds)
+            self._gate.sleep(seconds)
             self._stopwatch.add("sleep", line, seconds)
 
     def print(self, text: str) -> None:
         self._printed = (self._printed + text)[:_MOST_PRINTED]
 
-    def _do(self, action: dict[str, Any]) -> Result:
-        parsed, number = parse_action(action), self._calls
-        step = self._hooks.begin(parsed, self._line, self._gate.last_screen)
+    def _do(self, action: Verb) -> Result:
+        number = self._calls
+        step = self._hooks.begin(action, self._line, self._gate.last_screen)
         if number < len(self._past):
-            return self._as_before(parsed)
+            return self._as_before(action)
         self._calls += 1
-        self._runs.begin_call(self._id, number, parsed, self._line)
+        call = self._runs.begin_call(self._id, number, action, self._line)
         patches, self._patches = self._patches, []
         self._hooks.repairs += patches
         if self._bridged[:1] == [self._line]:
-            self._steps.append(Result("done", parsed.action, BRIDGED, line=self._bridged.pop(0)))
-            self._runs.end_call(self._id, number, self._steps[-1:], patches)
+            self._steps.append(_replaced(action, self._bridged.pop(0)))
+            self._runs.end_call(call, self._steps[-1:], patches)
             return self._steps[-1]
-        if (timeout := getattr(parsed, "timeout", 0)) and timeout > self._time_left():
-            parsed = parsed.model_copy(update={"timeout": max(0, self._time_left())})
+        if (timeout := getattr(action, "timeout", 0)) and timeout > self._time_left():
+            action = action.model_copy(update={"timeout": max(0, self._time_left())})
         time_left = self._time_left()
-        results = self._recovery.carry_out(parsed)
+        results = self._recovery.carry_out(action)
         if step.shortcut and step.shortcut.patch:
             patches = [*patches, step.shortcut]
             self._hooks.repairs.append(step.shortcut)
             if self._heals:
                 step.shortcut.state, self._bridged = "unconfirmed", step.shortcut.patch.replaces[1:]
-                results[-1] = Result("done", parsed.action, BRIDGED)
+                results[-1] = _replaced(action, self._line)
         last = results[-1]
         if last.touched:
             self._hooks.after_input(self._gate.last_screen)
         if not step.shortcut:
             self._hooks.end(is_done=last.status == "done")
-        last.over_budget = self._stopwatch.add(parsed.action, self._line, time_left - self._time_left(), step.costs)
+        last.over_budget = self._stopwatch.add(action.action, self._line, time_left - self._time_left(), step.costs)
         for result in results:
             result.line = self._line
         self._steps += results
-        with self._gate.noting_store_errors(last):
-            self._runs.end_call(self._id, number, results, [*patches, *step.repairs.values()])
+        with noting_store_errors(last):
+            self._runs.end_call(call, results, [*patches, *step.repairs.values()])
         if last.status != "done":
             raise _Halt
         return last
@@ -165,7 +169,7 @@ class Replay(Verbs):
         gate, deadline = self._gate, time.monotonic() + self._gate.home.settings.find_timeout
         earlier = entries_of(gate.home, self._resumed.run) if self._resumed else []
         while True:
-            steps = steps_of(gate.home, [*earlier, *gate.home.trace.of_run(self._id)])
+            steps = steps_of(gate.home, [*earlier, *gate.home.trace.of_run(self._id, "routine")])
             if (unseen := unseen_input(steps)) is None:
                 return None
             is_last = unseen is next(each for each in reversed(steps) if each.entry.touched)
@@ -185,7 +189,7 @@ class Replay(Verbs):
         from phonewright.screen.images.picture import Picture
 
         with suppress(PhonewrightError):
-            return has_changed(Picture.of(self._hooks.picture_before), Picture.of(self._gate.picture()))
+            return has_changed(Picture.of(self._hooks.picture_before), Picture.of(self._gate.reader.picture()))
         return False
 
     def _as_before(self, action: Action) -> Result:
@@ -195,10 +199,10 @@ class Replay(Verbs):
         if call.fingerprint != self._runs.fingerprint(action):
             raise self._diverged()
         self._calls += 1
-        result = Result("done", call.verb, _SKIPPED, value=call.answer, line=self._line)
+        result = Result("done", call.verb, "Skipped, and taken as done.", value=call.answer, line=self._line)
         if call is self._resumed.skipped:
-            self._runs.begin_call(self._id, number, action, self._line)
-            self._runs.end_call(self._id, number, [result], [])
+            result.passed_over = "skipped"
+            self._runs.end_call(self._runs.begin_call(self._id, number, action, self._line), [result], [])
             self._steps.append(result)
             return result
         # The report is of the whole run, and not only of what came after the wait.
@@ -207,7 +211,7 @@ class Replay(Verbs):
         self._stopwatch.add(call.verb, call.line, seconds)
         self._earlier_seconds += seconds
         # A checkpoint that was passed over confirms nothing.
-        if call.results[-1].message not in (_SKIPPED, BRIDGED):
+        if not call.results[-1].passed_over:
             self._hooks.end(is_done=True)
         if self._resumed.run.version == self._routine.version:
             self._hooks.repairs += self._runs.repairs(self._resumed.run, number)
@@ -243,9 +247,9 @@ class Replay(Verbs):
         error.details["source"] = source
         result.message = f"{self._routine.name} stopped{f' at line {line}: {source}' if line else '.'}"
         if self._calls > 1 and result.status != "refused" and not isinstance(error, OutcomeUnknown):
-            result.notes.append(f"`phonewright routine resume {self._routine.name}` goes on from here.")
+            result.notes.append(Advice.RESUME(routine=self._routine.name))
         if isinstance(error, FAILURES) and not any(each.patch for each in self._hooks.repairs):
-            result.notes.append(f"If the app has changed, `phonewright routine fix {self._routine.name}` can mend it.")
+            result.notes.append(Advice.FIX(routine=self._routine.name))
 
     def _report_repairs(self, result: Result) -> None:
         repairs, scrubber = self._hooks.repairs, self._gate.home.scrubber()
@@ -271,3 +275,7 @@ class Replay(Verbs):
     def _check_time(self, needed: float) -> None:
         if self._time_left() <= needed:
             raise sandbox.out_of_time(self._seconds)
+
+
+def _replaced(action: Action, line: int) -> Result:
+    return Result("done", action.action, "Done another way.", line=line, passed_over="replaced")

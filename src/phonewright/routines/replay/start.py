@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from phonewright.advice import Advice
 from phonewright.errors import PhonewrightError, RoutineError, UsageError
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
@@ -97,11 +98,9 @@ def _approved(
 
 
 def _latest(gate: Gate, name: str, must_be: str | None) -> Run:
-    run = next(iter(Runs(gate.home).of(checked_name(name), serial=gate.serial)), None)
+    run = Runs(gate.home).latest(checked_name(name), serial=gate.serial)
     if run is None:
-        raise RoutineError(
-            f"{name} has no run on {gate.serial} to resume.", "Start one with `phonewright routine run`."
-        )
+        raise RoutineError(f"{name} has no run on {gate.serial} to resume.", Advice.RUN())
     if must_be not in (None, run.id):
         raise RoutineError(f"{name} has run again since {must_be}, so that run cannot go on.")
     return run

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from phonewright.errors import EXIT_CODES
 from phonewright.gate.results import Result
-from phonewright.routines.schedules.store import Schedule
+from phonewright.store.schedules import Schedule
 
 _TITLES = {
     "done": "finished",

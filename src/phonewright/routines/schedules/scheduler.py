@@ -11,9 +11,10 @@ from phonewright.errors import DeviceBusy, InternalError, RequestError, StoreErr
 from phonewright.gate.home import Home
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.schedules.outcome import Outcome
-from phonewright.routines.schedules.store import Claim, Schedule, ScheduleStore
 from phonewright.routines.schedules.times import in_zone
+from phonewright.routines.schedules.timetable import Schedules
 from phonewright.routines.schedules.unattended import run_unattended
+from phonewright.store.schedules import Claim, Schedule
 
 #: Each try at a busy phone is a line in the trace.
 _RETRY_SECONDS = 30
@@ -22,7 +23,7 @@ _TICK_SECONDS = 5
 
 class Scheduler:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self._home, self._schedules, self._clock = home, ScheduleStore(home), clock
+        self._home, self._schedules, self._clock = home, Schedules(home), clock
         #: When this process last found a due time's phone busy.
         self._busy_at: dict[tuple[int, float], float] = {}
 

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
+from phonewright.advice import Advice
 from phonewright.errors import UsageError
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
@@ -39,7 +40,7 @@ def cron_at(time: str, days: str | None = None) -> str:
     found = _TIME.fullmatch({"noon": "12:00", "midnight": "0:00"}.get(plain, plain))
     hour, minute = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
     if found is None or minute > 59 or hour > (12 if found[3] else 23) or (found[3] and not hour):
-        remedy = "Write one time, as 08:00, 20:30 or 8:30pm. Days go in --days, and a time zone in --tz."
+        remedy = Advice.WRITE_TIME()
         raise UsageError(f"{time!r} is not a time of day.", remedy)
     if 1 <= hour <= 12 and not (found[2] or found[3] or found[4]):
         raise UsageError(f"{time!r} could be morning or evening.", "Write it as 08:00, 20:00 or 8pm.")
@@ -65,7 +66,7 @@ def zone_named(name: str | None) -> str:
     """This computer's, if none is named. It is stored, so that a schedule does not shift when a laptop travels."""
     from tzlocal import get_localzone_name
 
-    remedy = "Name one with --tz, such as Europe/Berlin, Asia/Shanghai or UTC."
+    remedy = Advice.NAME_ZONE()
     try:
         wanted = get_localzone_name() if name is None else name
     except (LookupError, ValueError):

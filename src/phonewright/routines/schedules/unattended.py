@@ -5,7 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from phonewright.actions.base import PressKey, Unlock
+from phonewright.actions.keys import PressKey
+from phonewright.actions.unlock import Unlock
+from phonewright.advice import Advice
 from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key
 from phonewright.errors import DeviceBusy, InternalError, PhonewrightError
@@ -16,7 +18,8 @@ from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
 from phonewright.routines.replay.start import resume_routine, run_routine
-from phonewright.routines.schedules.store import Schedule, ScheduleStore
+from phonewright.routines.schedules.timetable import Schedules
+from phonewright.store.schedules import Schedule
 
 
 def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -> Result:
@@ -24,7 +27,7 @@ def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -
     try:
         if recording := home.recordings.on(schedule.serial):
             # Its steps would become part of the recording.
-            raise DeviceBusy(f"{schedule.serial} is recording {recording.name}.", "`phonewright routine stop` ends it.")
+            raise DeviceBusy(f"{schedule.serial} is recording {recording.name}.", Advice.END_RECORDING())
         with closing(Gate(home, open_device(home.settings, schedule.serial))) as gate:
             gate.budget_afresh()
             return _resume(gate, schedule, resumes) if resumes else _begin(gate, schedule)
@@ -36,7 +39,7 @@ def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -
 
 def _begin(gate: Gate, schedule: Schedule) -> Result:
     """A draft that the owner has not approved does not stop the version that they have."""
-    library, given = Library(gate.home), ScheduleStore(gate.home).params(schedule)
+    library, given = Library(gate.home), Schedules(gate.home).params(schedule)
     current = library.current(schedule.routine)
     routine = library.latest_approved(schedule.routine) or current
     # The phone is not unlocked for a run that could not start.

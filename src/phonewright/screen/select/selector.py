@@ -29,18 +29,19 @@ class Selector(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    text: Words | None = None
-    label: Words | None = None
-    id: Words | None = None
-    role: str | None = None
-    checked: bool | None = None
-    inside: Selector | None = None
-    right_of: Selector | None = None
-    below: Selector | None = None
-    nth: int | None = None
+    text: Words | None = Field(default=None, description="Visible words, or a field's value")
+    label: Words | None = Field(default=None, description="A description, a hint, or the text beside a field")
+    id: Words | None = Field(default=None, description="A resource id")
+    role: str | None = Field(default=None, description="button, field, switch, item, text and so on")
+    checked: bool | None = Field(default=None, description="Only if it is switched on")
+    inside: Selector | None = Field(default=None, description="Within the row or card that has this text")
+    right_of: Selector | None = Field(default=None, description="The nearest to the right of this text")
+    below: Selector | None = Field(default=None, description="The nearest below this text")
+    nth: int | None = Field(default=None, description="Which of several matches, from 1")
     #: A wordless control at these fractions of the screen's width and height. With `inside`, only the first counts.
+    #: Only the recorder writes it, so it has no description and is not offered as an option or to models.
     icon: tuple[Fraction, Fraction] | None = Field(default=None, exclude_if=not_)
-    exact: bool = False
+    exact: bool = Field(default=False, description="Match whole texts only")
 
     @model_validator(mode="before")
     @classmethod

@@ -28,7 +28,7 @@ def timelines(req: PanelRequest) -> Response:
     entries = home.trace.page(_PAGE + 1, req.number("before") if req["before"] else None)
     older = entries[_PAGE - 1].id if len(entries) > _PAGE else None
     stretches = [
-        (Runs(home).get(stretch[0].run or ""), [_shown(home, entry) for entry in stretch])
+        (Runs(home).get(_routine_run(stretch[0]) or ""), [_shown(home, entry) for entry in stretch])
         for stretch in _stretches(entries[:_PAGE])
     ]
     return req.page("activity.html", stretches=stretches, older=older, is_latest=not req["before"])
@@ -80,12 +80,12 @@ def _stretches(latest_first: list[Entry]) -> list[list[Entry]]:
 
 
 def _routine_run(entry: Entry) -> str | None:
-    return entry.run if entry.run and entry.run.startswith("run-") else None
+    return entry.run if entry.run_kind == "routine" else None
 
 
 def _shown(home: Home, entry: Entry) -> dict[str, object]:
     """A value may have been made a secret since it was seen."""
-    said = {"message": entry.message, "decisions": [each for each in entry.decisions if each != "allowed"]}
+    said = {"message": entry.message, "decisions": entry.remarks}
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
     return plain | {"verb": entry.action["action"]} | dict(home.scrubber().data(said))
 

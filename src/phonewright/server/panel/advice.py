@@ -1,23 +1,24 @@
-"""Advice that was written for a terminal or an agent, in terms of what the panel has."""
+"""Advice in terms of what the panel has."""
 
-import re
+from phonewright.advice import Advice, worded
 
-_IN_PANEL_TERMS = {
-    r" Days go in --days, and a time zone in --tz\.": "",
-    r"Name one with --tz,": "Name one",
-    r"Pass --param (\S+)=VALUE": r"Fill in \1",
-    r"Pick one with --device or ANDROID_SERIAL": "Choose one",
-    r"with --device sim": "with `phonewright serve --device sim`",
-    r"run `phonewright schedule remove \d+`": "remove it",
-    r"`phonewright approvals` lists the open ones": "The open ones are under Requests",
-    r"`phonewright apps` lists them": "Setup lists them, under Apps",
-    r"The owner adds one with `phonewright secret set NAME`": "Add one in Setup, under Secrets",
-    r"Ask the owner to unlock it, with request_human": "Wake it and unlock it on the picture",
-    r"Wait until they hand it back": "Hand it back first, on the Phone page",
+_WORDINGS = {
+    Advice.ATTACH: (
+        "Turn on USB debugging in the phone's Developer options and plug it in, or try the simulated one with "
+        "`phonewright serve --device sim`."
+    ),
+    Advice.PICK_PHONE: "Choose one.",
+    Advice.LIST_APPS: "Setup lists them, under Apps.",
+    Advice.UNLOCK: "Wake it and unlock it on the picture.",
+    Advice.WAIT_FOR_HAND_BACK: "Hand it back first, on the Phone page.",
+    Advice.ADD_SECRET: "Add one in Setup, under Secrets.",
+    Advice.LIST_REQUESTS: "The open ones are under Requests.",
+    Advice.GIVE_PARAM: "Fill in {name}.",
+    Advice.WRITE_TIME: "Write one time, as 08:00, 20:30 or 8:30pm.",
+    Advice.NAME_ZONE: "Name one such as Europe/Berlin, Asia/Shanghai or UTC.",
+    Advice.REMOVE_SCHEDULE: "To change it, first remove it.",
 }
 
 
-def in_panel_terms(advice: str) -> str:
-    for pattern, meaning in _IN_PANEL_TERMS.items():
-        advice = re.sub(pattern, meaning, advice)
-    return advice
+def in_panel_terms(text: str) -> str:
+    return worded(text, _WORDINGS)

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from starlette.responses import Response
 
-from phonewright.actions.device_action import DeviceAction, build
+from phonewright.actions.android import build
 from phonewright.care import report
 from phonewright.care.data_policy import BackgroundData
 from phonewright.care.force_stop import ForceStop
@@ -12,6 +12,7 @@ from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
 from phonewright.devices.protocol import Device
 from phonewright.errors import OutcomeUnknown, PhonewrightError
+from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
 from phonewright.server.panel.phones import attached, named_phone, shown_phone
@@ -48,16 +49,16 @@ def trim_caches(req: PanelRequest) -> Response:
     return _change(req, build(TrimCaches, free=req["free"]))
 
 
-def _change(req: PanelRequest, action: DeviceAction) -> Response:
+def _change(req: PanelRequest, action: Action) -> Response:
     device = named_phone(req)
     result = _perform(req, device, action)
     said = " ".join([result.message, *result.notes])
     return req.done(said, link("care", device=device.serial) if result.touched else None)
 
 
-def _perform(req: PanelRequest, device: Device, action: DeviceAction) -> Result:
+def _perform(req: PanelRequest, device: Device, action: Action) -> Result:
     """The owner need not take the phone over for this, but then waits for it like anyone else."""
-    takes_turns = not req.home.store.fact("takeover", device.serial)
+    takes_turns = not req.home.store.takeovers.get(device.serial)
     with closing(Gate(req.home, device, viewer="owner", owner=req.owner, takes_turns=takes_turns)) as gate:
         result = gate.perform(action)
     if result.status == "unknown":

@@ -54,7 +54,7 @@ class EmbeddedPanel:
             headers={"Authorization": f"Bearer {Tokens(home).of('operator')}"},
             trust_env=False,
         )
-        self._store, self._passphrase = home.store, home.store.fact("passphrase")
+        self._store, self._passphrase = home.store, home.store.passphrase.get()
 
     async def serve(self, reading: BinaryIO, writing: BinaryIO) -> None:
         """Each line is a JSON-RPC request whose `params` are an `Asked`."""
@@ -77,7 +77,7 @@ class EmbeddedPanel:
                 replies.start_soon(reply, line)
 
     async def answer(self, asked: Asked) -> dict[str, Any]:
-        if asked.path == "/panel/sign-out" or self._store.fact("passphrase") != self._passphrase:
+        if asked.path == "/panel/sign-out" or self._store.passphrase.get() != self._passphrase:
             self._client.headers.pop("Authorization", None)
         if "Authorization" not in self._client.headers:
             return _SIGNED_OUT

@@ -27,7 +27,7 @@ def miss_of(home: Home, run: Run) -> Miss | None:
     result = run.result
     if not (result and result.error and result.status in ("failed", "unknown")):
         return None
-    digest = next((entry.after for entry in home.trace.of_run(run.id)[::-1] if entry.after), None)
+    digest = next((entry.after for entry in home.trace.of_run(run.id, "routine")[::-1] if entry.after), None)
     screen, picture = home.screens.load(digest), link(f"screens/{digest}") if digest else None
     is_black = any(note.startswith("The screenshot is black") for note in result.notes)
     if result.screenshot and result.screenshot.exists() and not is_black:

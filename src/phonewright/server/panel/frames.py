@@ -82,7 +82,7 @@ class FrameSource:
         return self._frames[-1]
 
     def _epoch(self, owner: Owner, device: Device) -> tuple[float | None, int]:
-        return owner.home.store.fact("takeover", device.serial), self._inputs
+        return owner.home.store.takeovers.get(device.serial), self._inputs
 
 
 class FrameSources:

@@ -6,6 +6,7 @@ import time
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.server.tokens import Tokens
+from phonewright.store.state import Table
 
 LINK_MINUTES = 10
 COOKIE_SECONDS = 7 * 86400
@@ -18,43 +19,43 @@ class PanelKeys:
         self.cookie_name = f"phonewright_{home.cipher.digest('cookie')[:8]}"
 
     def link(self, owner: Owner, base_url: str) -> str:
-        return f"{base_url}/panel/enter/{self._issue('panel_link', LINK_MINUTES * 60)}"
+        return f"{base_url}/panel/enter/{self._issue(self._store.panel_links, LINK_MINUTES * 60)}"
 
     def cookie_for_link(self, code: str) -> str | None:
         """Of any number of callers, one gets a cookie."""
-        if not self._holds("panel_link", code):
+        if not self._holds(self._store.panel_links, code):
             return None
         with self._store.transaction(durable=True):
-            is_first = self._holds("panel_link", code)
-            self._store.set_fact("panel_link", self._digest(code), None)
-            return self._issue("panel_cookie", COOKIE_SECONDS) if is_first else None
+            is_first = self._holds(self._store.panel_links, code)
+            self._store.panel_links.set(self._digest(code), None)
+            return self._issue(self._store.panel_cookies, COOKIE_SECONDS) if is_first else None
 
     def cookie_for_token(self, token: str) -> str | None:
-        return self._issue("panel_cookie", COOKIE_SECONDS) if self.is_token(token) else None
+        return self._issue(self._store.panel_cookies, COOKIE_SECONDS) if self.is_token(token) else None
 
     def is_token(self, token: str) -> bool:
         return self._tokens.opens("operator", token)
 
     def is_cookie(self, cookie: str) -> bool:
-        return self._holds("panel_cookie", cookie)
+        return self._holds(self._store.panel_cookies, cookie)
 
     def sign_out(self, cookie: str) -> None:
-        self._store.set_fact("panel_cookie", self._digest(cookie), None)
+        self._store.panel_cookies.set(self._digest(cookie), None)
 
     def csrf(self, cookie: str) -> str:
         return self._home.cipher.digest("csrf", cookie)
 
-    def _issue(self, topic: str, seconds: float) -> str:
+    def _issue(self, table: Table[float], seconds: float) -> str:
         key, now = secrets.token_urlsafe(24), time.time()
         with self._store.transaction(durable=True):
-            for digest, expires in self._store.facts(topic).items():
+            for digest, expires in table.all().items():
                 if expires < now:
-                    self._store.set_fact(topic, digest, None)
-            self._store.set_fact(topic, self._digest(key), now + seconds)
+                    table.set(digest, None)
+            table.set(self._digest(key), now + seconds)
         return key
 
-    def _holds(self, topic: str, key: str) -> bool:
-        return bool((self._store.fact(topic, self._digest(key)) or 0) > time.time())
+    def _holds(self, table: Table[float], key: str) -> bool:
+        return bool((table.get(self._digest(key)) or 0) > time.time())
 
     def _digest(self, key: str) -> str:
         return self._home.cipher.digest(key, self._tokens.of("operator"))

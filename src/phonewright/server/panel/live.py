@@ -7,8 +7,8 @@ import threading
 
 from starlette.responses import JSONResponse, Response
 
+from phonewright.devices.android.backend import adb_server
 from phonewright.devices.backends import backend_of
-from phonewright.devices.discovery import adb_server
 from phonewright.devices.protocol import Capability
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
 from phonewright.server.address import host_name, is_loopback

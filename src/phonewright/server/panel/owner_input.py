@@ -5,20 +5,17 @@ from typing import Any
 
 from starlette.responses import Response
 
-from phonewright.actions.base import (
-    Action,
-    ByHand,
-    LongPress,
-    Observe,
-    OpenApp,
-    PressKey,
-    Swipe,
-    Tap,
-    TypeText,
-    parse_action,
-)
+from phonewright.actions.apps import OpenApp
+from phonewright.actions.base import parse_action
+from phonewright.actions.gestures import Swipe
+from phonewright.actions.keys import PressKey
+from phonewright.actions.owner import ByHand
+from phonewright.actions.reads import Observe
+from phonewright.actions.taps import LongPress, Tap
+from phonewright.actions.typing import TypeText
 from phonewright.devices.inputs import Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.errors import OffScreen, OutcomeUnknown, UsageError
+from phonewright.gate.action import Action
 from phonewright.gate.enforcer import is_permission_dialog
 from phonewright.gate.gate import Gate
 from phonewright.screen.geometry import Box, Point

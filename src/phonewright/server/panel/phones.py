@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from phonewright.devices.android.doctor import ATTACH_REMEDY
+from phonewright.advice import Advice
 from phonewright.devices.discovery import all_phones, open_device
 from phonewright.devices.protocol import Device, Listing
 from phonewright.errors import DeviceUnavailable
@@ -38,14 +38,14 @@ def shown_phone(req: PanelRequest) -> Device:
     if req["device"] or req.panel.device:
         return named_phone(req)
     if not (phones := attached(req)):
-        raise DeviceUnavailable("No phone is attached.", ATTACH_REMEDY)
+        raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
     return open_device(req.home.settings, max(phones, key=lambda each: each.ready).serial)
 
 
 def holding(home: Home, serial: str) -> Holding:
     recording, lease = home.recordings.on(serial), Lease(home.store, serial)
-    is_taught = recording is not None and home.store.fact("teaching", serial) == [recording.name, recording.after_entry]
+    is_taught = recording is not None and home.store.lessons.get(serial) == (recording.name, recording.after_entry)
     lesson = recording.name if recording and is_taught else None
-    if home.store.fact("takeover", serial):
+    if home.store.takeovers.get(serial):
         return Holding("teaching" if lesson else "yours", lesson)
     return Holding("paused" if lease.is_paused else "agent" if lease.is_held() else "idle", lesson)

@@ -45,8 +45,8 @@ def card(home: Home, request: Request) -> Card:
 @pages.get("")
 def waiting(req: PanelRequest) -> Response:
     home = req.home
-    held = dict.fromkeys(home.store.facts("paused"), "paused")
-    held |= dict.fromkeys(home.store.facts("takeover"), "yours")
+    held = dict.fromkeys(home.store.pauses.all(), "paused")
+    held |= dict.fromkeys(home.store.takeovers.all(), "yours")
     problem = None
     try:
         home.policy()
@@ -76,8 +76,8 @@ def answer(req: PanelRequest) -> Response:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
     req.owner.answer(request.id, yes=yes, always=always)
     # "I have finished" with the phone still taken over would leave the agent shut out.
-    if yes and request.kind == "handoff" and not req.home.store.fact("teaching", request.serial):
-        req.home.store.set_fact("takeover", request.serial, None)
+    if yes and request.kind == "handoff" and not req.home.store.lessons.get(request.serial):
+        req.home.store.takeovers.set(request.serial, None)
     said = "Denied." if not yes else "The agent can go on." if request.kind == "handoff" else "Approved."
     return req.done(said, link(f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else ""))
 

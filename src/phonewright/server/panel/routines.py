@@ -14,13 +14,14 @@ from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.start import DEFAULT_SECONDS
 from phonewright.routines.schedules import times
-from phonewright.routines.schedules.store import DEFAULT_LATE_MINUTES, Schedule, ScheduleStore, add_schedule
+from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Schedules, add_schedule
 from phonewright.server.panel.phones import attached, named_phone
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.reviewing import review_of
 from phonewright.server.panel.runs import given_params, state_of
 from phonewright.server.panel.templating import link
-from phonewright.store.consents import Consents
+from phonewright.store.routine_approvals import Consents
+from phonewright.store.schedules import Schedule
 
 pages = Pages()
 
@@ -90,7 +91,7 @@ def schedule(req: PanelRequest) -> Response:
 
 @pages.post("schedules/{id}")
 def change_schedule(req: PanelRequest) -> Response:
-    schedules = ScheduleStore(req.home)
+    schedules = Schedules(req.home)
     found = schedules.find(str(req.number("id")))
     match req["change"]:
         case "pause":
@@ -107,7 +108,7 @@ def change_schedule(req: PanelRequest) -> Response:
 def _row(home: Home, name: str) -> dict[str, Any]:
     """One routine that cannot be read must not hide the others."""
     try:
-        facts, last = overview.listing(home, name), next(iter(Runs(home).of(name)), None)
+        facts, last = overview.listing(home, name), Runs(home).latest(name)
         takes_params = bool(params.defaults(Library(home).current(name).code))
     except PhonewrightError as error:
         return {"name": name, "problem": error.message}
@@ -116,7 +117,7 @@ def _row(home: Home, name: str) -> dict[str, Any]:
 
 
 def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
-    schedules, listed = ScheduleStore(home), []
+    schedules, listed = Schedules(home), []
     for each in (each for each in schedules.all() if each.routine == name):
         due, values = None, {}
         with suppress(LookupError, SecretError):

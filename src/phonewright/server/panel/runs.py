@@ -17,7 +17,7 @@ from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.lease import Lease
 from phonewright.gate.results import Result
-from phonewright.gate.waiting import WaitOptions
+from phonewright.gate.session import WaitOptions
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.start import resume_routine, run_routine

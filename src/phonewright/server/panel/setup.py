@@ -31,7 +31,7 @@ def index(req: PanelRequest) -> Response:
         "policy": lambda: f"{home.policy().mode.capitalize()} mode",
         "apps": lambda: "New apps ask first" if home.policy().ask_before_apps else "Any app that is not blocked",
         "secrets": lambda: f"{len(home.vault.all()) or 'None'} stored",
-        "identity": lambda: ", ".join(home.store.facts("identity").values()) or "Not set",
+        "identity": lambda: ", ".join(home.store.identity.all().values()) or "Not set",
         "notices": lambda: ", ".join(home.notices.described()) or "Off",
         "inbox": lambda: ", ".join(["The phone's own texts", *_sources(home)]),
     }
@@ -103,7 +103,7 @@ def change_secret(req: PanelRequest) -> Response:
 
 @pages.get("setup/identity")
 def identity(req: PanelRequest) -> Response:
-    return req.page("setup_identity.html", identity=req.home.store.facts("identity"))
+    return req.page("setup_identity.html", identity=req.home.store.identity.all())
 
 
 @pages.post("setup/identity")

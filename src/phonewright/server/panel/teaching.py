@@ -20,7 +20,7 @@ def start(req: PanelRequest) -> Response:
         start_recording(home, serial, "-".join(req["name"].split()))
         req.owner.take_over(serial)
         recording = home.recordings.on(serial)
-        home.store.set_fact("teaching", serial, recording and [recording.name, recording.after_entry])
+        home.store.lessons.set(serial, (recording.name, recording.after_entry) if recording else None)
     return req.done("Recording. Begin by opening the app.", link("phone", device=serial))
 
 
@@ -67,5 +67,5 @@ def _taught_on(req: PanelRequest) -> str:
 def _end_lesson(req: PanelRequest, serial: str) -> None:
     """Unlike handing back, this does not say that the owner has done what an agent asked of them."""
     with req.home.store.transaction(durable=True):
-        for topic in ("teaching", "takeover"):
-            req.home.store.set_fact(topic, serial, None)
+        req.home.store.lessons.set(serial, None)
+        req.home.store.takeovers.set(serial, None)

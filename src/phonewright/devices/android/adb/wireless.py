@@ -2,6 +2,7 @@
 
 import re
 
+from phonewright.advice import Advice
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.errors import DeviceError, DeviceUnavailable, UsageError
@@ -29,7 +30,7 @@ def disconnect(server: AdbServer, address: str | None) -> str:
     try:
         return server.query(f"host:disconnect:{address or ''}").strip()
     except DeviceError:
-        raise DeviceError(f"{address} is not connected.", "Run `phonewright devices` to see what is.") from None
+        raise DeviceError(f"{address} is not connected.", Advice.LIST_PHONES()) from None
 
 
 def pair(server: AdbServer, address: str, code: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from phonewright.advice import Advice
 from phonewright.devices.protocol import Listing
 
 _REMEDIES = {
@@ -10,7 +11,7 @@ _REMEDIES = {
     "connecting": "Wait a moment, then try again.",
     "offline": "Plug the phone in again or, over Wi-Fi, run `phonewright connect ADDRESS` again.",
     "permissions": "Give your user access to USB: add a udev rule for the phone and join the plugdev group.",
-    "not found": "Run `phonewright devices` to see which phones are attached.",
+    "not found": Advice.LIST_PHONES(),
 }
 _STATES = "device|offline|unauthorized|authorizing|connecting|no permissions|recovery|rescue|sideload|bootloader|host"
 # A serial from wireless debugging can hold spaces, so the state is what ends it.

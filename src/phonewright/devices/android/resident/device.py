@@ -1,6 +1,7 @@
 """An Android phone that uses the resident server while one runs, and the stock commands otherwise."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -8,7 +9,7 @@ from phonewright.config import Settings
 from phonewright.devices.android import keyboard, observe
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.device import AndroidDevice
-from phonewright.devices.android.resident import sending
+from phonewright.devices.android.resident import sending, server
 from phonewright.devices.android.resident.keeper import Keeper
 from phonewright.devices.android.resident.reading import Reader
 from phonewright.devices.android.resident.rpc import Absent
@@ -17,12 +18,32 @@ from phonewright.devices.protocol import CommandOutput, Send
 from phonewright.errors import DeviceUnavailable, NotDelivered, PhonewrightError
 from phonewright.screen.model import Screen
 
+#: A screen has rested for less time than a stock dump waits for, so its read goes stale sooner.
+_REUSE_SECONDS = 0.25
+
 
 class ResidentDevice(AndroidDevice):
     def __init__(self, shell: Shell, settings: Settings) -> None:
         super().__init__(shell, settings.home / "cache")
         self.keeper = Keeper(shell, settings.home)
         self._reader = Reader(shell, settings.quiet_seconds)
+
+    @property
+    def reuse_seconds(self) -> float:
+        return _REUSE_SECONDS if self.keeper.may_be_running else math.inf
+
+    def permit(self, is_permitted: Callable[[], bool]) -> None:
+        self.keeper.is_permitted = is_permitted
+
+    def take_notes(self) -> list[str]:
+        return self.keeper.take_news()
+
+    def release(self) -> None:
+        self.keeper.release()
+
+    def uninstall(self) -> None:
+        self.keeper.evict()
+        server.uninstall(self.shell)
 
     def observe(self) -> Screen:
         with suppress(PhonewrightError), self.keeper.using(may_start=True):

@@ -1,28 +1,19 @@
-"""Actions that look after the phone itself, and not its screen. The layers above define them."""
+"""What device care and the emulator toolbox share: they look after an Android phone itself, and not its screen."""
 
 from __future__ import annotations
 
 import difflib
 import re
-from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from phonewright.actions.base import Action
 from phonewright.devices.android.packages import Package, read_packages
-from phonewright.devices.protocol import Capability
+from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
 from phonewright.gate.context import ActionContext
 
-if TYPE_CHECKING:
-    from phonewright.gate.context import ActionContext
-
 Model = TypeVar("Model", bound=BaseModel)
-
-
-def any_case(given: Any) -> Any:
-    return given.strip().lower() if isinstance(given, str) else given
 
 
 def _package(given: str) -> str:
@@ -34,17 +25,6 @@ def _package(given: str) -> str:
 PackageName = Annotated[str, Field(max_length=255), AfterValidator(_package)]
 
 
-class DeviceAction(Action):
-    """It reads with `turn.inquire`, and acts with `turn.change`."""
-
-    #: The preset of the policy that allows it, if there is one.
-    preset: ClassVar[str | None] = None
-
-    @abstractmethod
-    def carry_out(self, ctx: ActionContext) -> str:
-        """Returns a sentence that says what happened."""
-
-
 def build(kind: type[Model], /, **given: Any) -> Model:
     """From a caller's arguments, of which those that are None were not given."""
     try:
@@ -53,11 +33,9 @@ def build(kind: type[Model], /, **given: Any) -> Model:
         raise UsageError(f"{explain(error)}.") from None
 
 
-def need_android(ctx: ActionContext, family: str) -> None:
-    try:
-        ctx.need(Capability.UPKEEP)
-    except Unsupported:
-        raise Unsupported(f"{family} is only for Android, and {ctx.serial} is another kind of phone.") from None
+def need_android(device: Device, family: str) -> None:
+    if Capability.UPKEEP not in device.capabilities:
+        raise Unsupported(f"{family} is only for Android, and {device.serial} is another kind of phone.")
 
 
 def is_off_limits(ctx: ActionContext, package: str) -> bool:
@@ -89,7 +67,7 @@ def package_named(ctx: ActionContext, packages: dict[str, Package], name: str) -
 
 def third_party_app(ctx: ActionContext, name: str) -> Package:
     refuse_if_off_limits(ctx, name)
-    package = package_named(ctx, ctx.inquire(read_packages), name)
+    package = package_named(ctx, read_packages(ctx.shell()), name)
     if not package.is_ordinary_app:
         raise Refused(f"{package.name} is part of the system.", "This is only for apps that were installed later.")
     return package

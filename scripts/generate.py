@@ -1,4 +1,4 @@
-"""Writes the Hermes plugin's tools from the tool table: `.venv/bin/python scripts/hermes_schemas.py`."""
+"""Writes the files that are derived from the verbs and the tools: `.venv/bin/python scripts/generate.py`."""
 
 import json
 from collections.abc import Iterator
@@ -7,13 +7,27 @@ from typing import Any
 
 import typer.main
 
+from phonewright.actions.base import VERBS
+from phonewright.actions.verbs import parameters
 from phonewright.cli.app import app
-from phonewright.tools.docs import INSTRUCTIONS
+from phonewright.screen.select.selector import Selector
+from phonewright.tools.docs import INSTRUCTIONS, reference_page
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.table import DEFAULT_GROUPS, TOOLS
 from phonewright.tools.tool import Tool
 
-PLUGIN = Path(__file__).resolve().parent.parent / "integrations" / "hermes"
+ROOT = Path(__file__).resolve().parent.parent
+PLUGIN = ROOT / "integrations" / "hermes"
+_SIGNATURES_HEAD = """\
+# For editors and type checkers. scripts/generate.py writes it from the verbs.
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+from phonewright.gate.results import Result
+
+Anchor: TypeAlias = str | Mapping[str, Any]
+
+"""
 
 # Hermes lists no plugin's skill to the model, and has no place for a server's instructions.
 _SKILL = 'Before you record, trim or fix a routine, read skill_view("phonewright:phone").'
@@ -27,9 +41,24 @@ def files() -> dict[Path, str]:
     tools = ",\n".join(json.dumps(_listed(tool), ensure_ascii=False) for tool in TOOLS.values())
     manifest, heading, _ = (PLUGIN / "plugin.yaml").read_text(encoding="utf-8").partition("provides_tools:\n")
     return {
+        ROOT / "docs/tools.md": reference_page(),
+        ROOT / "src/phonewright/actions/signatures.pyi": _signatures(),
         PLUGIN / "tools.json": f'{{"owners_commands": {json.dumps(owners)},\n"tools": [\n{tools}\n]}}\n',
         PLUGIN / "plugin.yaml": manifest + heading + "".join(f"  - {name}\n" for name in TOOLS),
     }
+
+
+def _signatures() -> str:
+    parts = [each for each in parameters(VERBS["exists"]) if each.partition(":")[0] in Selector.model_fields]
+    shared = [each for each in parts if not each.startswith("text:")]
+    lines = ["class SelectorArgs(TypedDict, total=False):", *(f"    {each.removesuffix(' = ...')}" for each in shared)]
+    lines += ["", "class Signatures:"]
+    for name, verb in sorted(VERBS.items()):
+        own = list(parameters(verb))
+        if "selector" in verb.model_fields:
+            own = [*(each for each in own if each not in shared), "**where: Unpack[SelectorArgs]"]
+        lines.append(f"    def {name}(self, {', '.join(own)}) -> {verb.returns or 'Result'}: ...")
+    return _SIGNATURES_HEAD + "\n".join(lines) + "\n"
 
 
 def _listed(tool: Tool) -> dict[str, Any]:

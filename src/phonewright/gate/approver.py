@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
+from phonewright.advice import Advice
 from phonewright.devices.inputs import Command, Input, Press, Stroke, Text, Touch
 from phonewright.errors import AppNotAllowed, Denied, DeviceError, DeviceTimeout, LinkLost, Pending, Unsupported
 from phonewright.gate.consent_scope import terms
@@ -22,13 +23,13 @@ from phonewright.screen.model import Screen
 from phonewright.screen.render import element_line
 from phonewright.screen.widgets.keypads import private_keypad_at
 from phonewright.screen.words import quote
-from phonewright.store.consents import Consents
 from phonewright.store.requests import Question, Request
+from phonewright.store.routine_approvals import Consents
+from phonewright.store.state import AppPause
 
 # Long enough for a countdown to move, so that the strips which move by themselves are known.
 _TICK_SECONDS = 1.1
 _MARKER = 60
-_COME_BACK = "When the owner has run `phonewright approve {}`, make the same call again."
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,13 @@ class ApprovalSpec:
     summary: tuple[str, ...] = ()
     #: What is not shown and must not change either, such as a file's digest.
     bound_to: str = ""
+    #: Shown whole before the owner answers, and left out of lists and notices.
+    full_text: str = ""
 
 
-class Consent:
+class Approver:
+    """Finds the owner's answer to a question, or stores the question and raises `Pending`."""
+
     def __init__(self, home: Home, serial: str, reader: ScreenReader) -> None:
         self._home, self._serial, self._reader = home, serial, reader
 
@@ -89,11 +94,13 @@ class Consent:
         scope.consents_used.add(key)
         return True
 
-    def for_change(self, change: ApprovalSpec) -> Request:
+    def for_change(self, change: ApprovalSpec, serial: str) -> Request:
         digest, title = self._home.cipher.digest, self._reader.scrubber().text(change.title)
         binding = digest(change.summary, change.bound_to)
-        question = Question("action", self._serial, digest(change.title), binding, title)
+        question = Question("action", serial, digest(change.title), binding, title)
         details = {"reason": change.reason, "summary": list(change.summary)}
+        if change.full_text:
+            details["code"] = change.full_text
         request = self._standing(question) or self._home.ask(question, details)
         if request.state != "approved":
             self._stop(request, f"{title} needs the owner's approval: {change.reason}.")
@@ -108,22 +115,21 @@ class Consent:
             request = self._home.ask(question, {"app": app})
         since = self.paused_since(app, policy) or time.time()
         is_over = request.state == "denied" or time.time() - since >= policy.app_wait_seconds
-        store.set_fact(
-            "app_pause", self._serial, None if is_over else {"app": app, "request": request.id, "since": since}
-        )
+        store.app_pauses.set(self._serial, None if is_over else AppPause(app, request.id, since))
         if is_over and request.state == "open":
             raise AppNotAllowed(
                 f"The owner has not answered about {app}. The request stays open.",
-                _COME_BACK.format(request.id),
+                Advice.APPROVE_AND_REPEAT(request=request.id),
                 approval_id=request.id,
             )
         self._stop(request, f"{app} is not an app that the owner has allowed.", until=since + policy.app_wait_seconds)
 
     def paused_since(self, app: str, policy: Policy) -> float | None:
-        pause = self._home.store.fact("app_pause", self._serial)
-        is_current = pause and pause["app"] == app and time.time() - pause["since"] < policy.idle_minutes * 60
+        pause = self._home.store.app_pauses.get(self._serial)
+        if pause is None or pause.app != app or time.time() - pause.since >= policy.idle_minutes * 60:
+            return None
         # A yes ends the pause, even if the app is revoked afterwards.
-        return pause["since"] if is_current and self._home.requests.is_withheld(pause["request"]) else None
+        return pause.since if self._home.requests.is_withheld(pause.request) else None
 
     def for_hand(self, reason: str, screen: Screen | None, subject: str | None = None) -> None:
         """Returns once the owner has finished what `reason` asks."""
@@ -169,7 +175,7 @@ class Consent:
         ids = {"handoff_id" if request.kind == "handoff" else "approval_id": request.id}
         if request.state == "denied":
             raise Denied(f"The owner said no: {request.title}.", "Do not try another way to do the same thing.", **ids)
-        raise Pending(message, _COME_BACK.format(request.id), **ids, **more)
+        raise Pending(message, Advice.APPROVE_AND_REPEAT(request=request.id), **ids, **more)
 
     def _evidence(self, screen: Screen, what: Input, risk: Risk, policy: Policy) -> dict[str, Any]:
         if isinstance(what, Command):

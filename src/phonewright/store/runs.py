@@ -1,0 +1,58 @@
+"""Routines' runs, and each call that they made, as they are stored."""
+
+from typing import NamedTuple
+
+from phonewright.store.state import Store
+
+
+class RunRow(NamedTuple):
+    id: str
+    routine: str
+    version: int
+    serial: str
+    at: float
+    params: bytes
+    result: str | None = None
+
+
+class CallRow(NamedTuple):
+    run: str
+    number: int
+    fingerprint: str
+    verb: str
+    line: int
+    writes: bool
+    results: str | None = None
+    answer: bytes | None = None
+    repairs: str | None = None
+
+
+class RunTable:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(self, run: RunRow) -> None:
+        self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", *run)
+
+    def end(self, run: str, result: str) -> None:
+        self._store.change("UPDATE runs SET result = ? WHERE id = ?", result, run)
+
+    def remove(self, run: str) -> None:
+        self._store.change("DELETE FROM runs WHERE id = ?", run)
+
+    def get(self, run: str) -> RunRow | None:
+        row = self._store.row("SELECT * FROM runs WHERE id = ?", run)
+        return RunRow(*row) if row else None
+
+    def of(self, routine: str, count: int, serial: str | None) -> list[RunRow]:
+        """The latest first, in the order that they began, whatever the clock said."""
+        sql = "SELECT * FROM runs WHERE routine = ? AND serial = coalesce(?, serial) ORDER BY rowid DESC LIMIT ?"
+        return [RunRow(*row) for row in self._store.rows(sql, routine, serial, count)]
+
+    def put_call(self, call: CallRow) -> None:
+        self._store.change("REPLACE INTO run_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *call)
+
+    def calls(self, run: str, number: int | None = None) -> list[CallRow]:
+        sql = "SELECT * FROM run_steps WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number"
+        rows = self._store.rows(sql, run, number or 0, 2**62 if number is None else number)
+        return [CallRow(*row) for row in rows]

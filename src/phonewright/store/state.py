@@ -1,0 +1,154 @@
+"""Every kind of small record that the store keeps, each with its type."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from phonewright.screen.geometry import Box
+from phonewright.store.database import Database
+
+Value = TypeVar("Value")
+
+
+class Table(Generic[Value]):
+    """Values of one type by key, checked as they are read. Setting None removes one."""
+
+    def __init__(self, database: Database, topic: str, kind: type[Value]) -> None:
+        self._database = database
+        self._topic = topic
+        self._kind: Any = kind
+
+    def get(self, key: str = "") -> Value | None:
+        row = self._database.row("SELECT value FROM facts WHERE topic = ? AND key = ?", self._topic, key)
+        return self._read(row["value"]) if row else None
+
+    def all(self) -> dict[str, Value]:
+        rows = self._database.rows("SELECT key, value FROM facts WHERE topic = ? ORDER BY key", self._topic)
+        return {row["key"]: self._read(row["value"]) for row in rows}
+
+    def set(self, key: str, value: Value | None) -> None:
+        if value is None:
+            self._database.change("DELETE FROM facts WHERE topic = ? AND key = ?", self._topic, key)
+        else:
+            stored = _adapter(self._kind).dump_json(value).decode()
+            self._database.change("REPLACE INTO facts VALUES (?, ?, ?)", self._topic, key, stored)
+
+    def _read(self, stored: str) -> Value:
+        try:
+            value: Value = _adapter(self._kind).validate_json(stored)
+        except ValidationError:
+            raise self._database.damaged("a stored value cannot be read") from None
+        return value
+
+
+_adapter = cache(TypeAdapter[Any])
+
+
+@dataclass
+class Usage:
+    """How much of a budget a stretch of work has spent."""
+
+    started: float
+    last: float
+    actions: int = 0
+    #: The end of the latest wait that was taken off the minutes.
+    excused: float = 0
+
+
+@dataclass(frozen=True)
+class AllowedApp:
+    blind_taps: bool
+
+
+@dataclass(frozen=True)
+class AppPause:
+    app: str
+    request: str
+    since: float
+
+
+@dataclass(frozen=True)
+class PrivateBoxes:
+    app: str
+    boxes: list[Box]
+
+
+@dataclass(frozen=True)
+class PassphraseHash:
+    salt: str
+    cost: dict[str, int]
+    hash: str
+
+
+@dataclass(frozen=True)
+class OfferedRepair:
+    #: The version that it mends.
+    of: int
+    digest: str
+    #: That version's digest, and a digest of what the repair changes.
+    gist: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    url: str
+    is_public: bool
+
+
+class Video(NamedTuple):
+    since: float
+    #: The trace's last entry before it began.
+    after: int
+
+
+class PausedTask(NamedTuple):
+    at: float
+    sealed: str
+
+
+class TaskCost(NamedTuple):
+    calls: int
+    seconds: float
+
+
+class Store(Database):
+    """The database of a home folder. Unless a comment says otherwise, a table's key is a phone's serial."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(home)
+        self.takeovers = Table(self, "takeover", float)
+        self.last_takeovers = Table(self, "last_takeover", float)
+        self.pauses = Table(self, "paused", float)
+        #: The recording that the owner is making in the panel: its name, and the entry that it starts after.
+        self.lessons = Table(self, "teaching", tuple[str, int])
+        self.usage = Table(self, "usage", Usage)
+        self.app_pauses = Table(self, "app_pause", AppPause)
+        self.private_boxes = Table(self, "private_boxes", PrivateBoxes)
+        self.sealed_digits = Table(self, "typed_digits", str)
+        self.unlock_tried = Table(self, "unlock_tried", bool)
+        self.resident_phones = Table(self, "resident", bool)
+        self.videos = Table(self, "filming", Video)
+        #: By package.
+        self.allowed_apps = Table(self, "allowed_app", AllowedApp)
+        #: By "number" and "email".
+        self.identity = Table(self, "identity", str)
+        #: By routine: NAME/VERSION, NAME/DIGEST and NAME.
+        self.offered_repairs = Table(self, "repair", OfferedRepair)
+        self.learnt_targets = Table(self, "learnt", str)
+        self.task_costs = Table(self, "task_cost", TaskCost)
+        #: By schedule: the latest error, and the due time that was last claimed then.
+        self.schedule_troubles = Table(self, "schedule_trouble", tuple[str, float | None])
+        #: By a digest or a random name. A link's and a cookie's value is when it expires.
+        self.paused_tasks = Table(self, "paused_task", PausedTask)
+        self.data_saver_exemptions = Table(self, "data_saver_exemption", bool)
+        self.webhook_deliveries = Table(self, "delivered", float)
+        self.panel_links = Table(self, "panel_link", float)
+        self.panel_cookies = Table(self, "panel_cookie", float)
+        self.servers = Table(self, "server", RunningServer)
+        #: Each of these has one value, under the empty key. The failures are a count, and the time of the last.
+        self.passphrase = Table(self, "passphrase", PassphraseHash)
+        self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
+        self.pruned_at = Table(self, "pruned", float)
