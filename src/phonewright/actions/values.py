@@ -1,9 +1,8 @@
 """Setting a control to a value. It is read first, so nothing is sent where the value holds, and read back after."""
 
 import re
-import time
 from contextlib import suppress
-from datetime import date
+from datetime import date, time
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field

@@ -39,7 +39,7 @@ def _tool(name: str, verb: type[Verb]) -> Tool:
     return Tool(name, verb.group, " ".join((verb.__doc__ or "").split()), verb, _perform, verb.writes, only_reads)
 
 
-_UNLISTED = ", ".join(name for name, verb in VERBS.items() if verb.group == "more")
+_UNLISTED = ", ".join(name for name, verb in VERBS.items() if verb.group == "more" and not verb.value_is_news)
 _STEPS_HINT = """Each is a tool's arguments, with its name less phone_: {"action":"tap","text":"OK"}. Also: """
 _BATCH = Tool(
     "batch",

@@ -13,11 +13,10 @@ _SELECTOR_HINT = "All the parts given must match. Case and spacing do not matter
 _SELECTOR_AGAIN: Schema = {
     "type": "object",
     "description": "As in phone_tap",
-    "properties": {"text": _TEXT},
     "additionalProperties": True,
 }
 _KEY_HINT = "Any new string. Repeating a call with its key returns the first result, and never acts twice."
-_SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed"}
+_SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed", "within", "max_scrolls", "seconds"}
 
 
 def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) -> Schema:
