@@ -1,41 +1,44 @@
-"""Phonewright for Hermes Agent. It uses only the standard library, and calls the `phonewright` program."""
+"""Phonewright for Hermes Agent: tools, slash commands and a dashboard pane that call the `phonewright` program.
+
+It uses only the standard library, since it runs among Hermes's own packages.
+"""
 
 import json
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import calls, chat, fence, host, prompt
+from . import calls, chat, host, owner_command_filter, prompt
 from .commands import PHONE_HINT, ROUTINES_HINT, Commands
-from .desks import Desks
+from .sessions import Sessions
 
 _HERE = Path(__file__).parent
 
 
 def register(ctx: Any) -> None:
-    """It starts nothing and writes nothing."""
+    """Register the tools, hooks, commands and skill. This starts nothing and writes nothing."""
     table = json.loads((_HERE / "tools.json").read_text(encoding="utf-8"))
-    desks, commands = Desks(partial(host.setting, ctx)), Commands()
+    sessions, commands = Sessions(partial(host.setting, ctx)), Commands()
 
     def before_a_tool(tool_name: str = "", args: Any = None, **about: Any) -> dict[str, str] | None:
         if tool_name == "delegate_task":
             # A sub-agent is another conversation, and would find the phone busy.
-            desks.release(**about)
-        return fence.objection(table["owners_commands"], tool_name, args or {})
+            sessions.release(**about)
+        return owner_command_filter.check(table["owners_commands"], tool_name, args or {})
 
     for tool in table["tools"]:
         ctx.register_tool(
             name=tool["name"],
             toolset=tool["toolset"],
             schema={part: tool[part] for part in ("name", "description", "parameters")},
-            handler=partial(calls.call, desks, tool),
+            handler=partial(calls.call, sessions, tool),
             emoji="📱",
         )
     ctx.register_hook("pre_tool_call", before_a_tool)
     ctx.register_hook("post_approval_response", prompt.note_chats_answer)
     ctx.register_hook("pre_gateway_dispatch", chat.note_sender)
-    ctx.register_hook("on_session_end", desks.release)
-    ctx.register_hook("on_session_finalize", desks.close)
+    ctx.register_hook("on_session_end", sessions.release)
+    ctx.register_hook("on_session_finalize", sessions.close)
     ctx.register_command("phone", commands.phone, "Answer the phone's requests, or get a panel link", PHONE_HINT)
     ctx.register_command("routines", commands.routines, "Read, approve and schedule routines", ROUTINES_HINT)
     ctx.register_skill("phone", _HERE / "skills" / "phone" / "SKILL.md", "Drive the phone; teach and repair routines")

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from .asked import IMPERSONAL_PLATFORMS
+from .approvals import IMPERSONAL_PLATFORMS
 
 #: The start of what would end a fence, or of what Hermes cuts out of a reply, even from inside one.
 _SIGNS = re.compile(r"`(?=`)|MEDIA(?=:)|!(?=\[)|<(?=img)|\[(?=\[(?:as_document|audio_as_voice))", re.I)
@@ -14,6 +14,8 @@ _SIGNS = re.compile(r"`(?=`)|MEDIA(?=:)|!(?=\[)|<(?=img)|\[(?=\[(?:as_document|a
 
 @dataclass(frozen=True)
 class Chat:
+    """Where a slash command came from."""
+
     #: As Hermes's cron names a place to deliver to. Empty at a terminal.
     address: str = ""
     is_person: bool = True
@@ -47,5 +49,5 @@ def chat_of(command: str, words: str) -> Chat:
 
 
 def fenced(text: str) -> str:
-    """Words from an app or a model must not become a link, a spoiler or an attachment, or go missing."""
+    """Put text in a code block, so that an app's or a model's words cannot become a link or go missing."""
     return "```\n{}\n```".format(_SIGNS.sub(r"\g<0> ", text))

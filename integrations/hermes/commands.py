@@ -4,10 +4,10 @@ import asyncio
 import shlex
 from collections.abc import Awaitable, Callable
 
-from . import asked, daily, program
-from .asked import Request
+from . import approvals, daily, program
+from .approvals import Request
 from .chat import Chat, chat_of
-from .program import Trouble
+from .program import PluginError
 
 PHONE_HINT = "[approve ID [always] | deny ID | link]"
 ROUTINES_HINT = "[show NAME | allow NAME|APP | revoke NAME|APP | apps | daily NAME TIME]"
@@ -36,6 +36,8 @@ _PASSPHRASE_IS_SET = (
 
 
 class Commands:
+    """Handles the slash commands, and approves a request only in a chat that has been shown it."""
+
     def __init__(self) -> None:
         #: Each request that has been shown here, with where. Until then the owner has only the model's word for it.
         self._shown: set[tuple[str, str]] = set()
@@ -49,9 +51,9 @@ class Commands:
     def _phone(self, chat: Chat, words: list[str]) -> str:
         match [word.lower() for word in words]:
             case [] | ["list" | "pending" | "requests"]:
-                return "\n\n".join(self._show(chat, each) for each in asked.requests()) or "Nothing is waiting."
+                return "\n\n".join(self._show(chat, each) for each in approvals.requests()) or "Nothing is waiting."
             case ["approve", request_id, *more] if more in ([], ["always"], ["--always"]):
-                return self._approve(chat, asked.request(request_id), always=bool(more))
+                return self._approve(chat, approvals.request(request_id), always=bool(more))
             case ["deny", request_id]:
                 return chat.verbatim(program.value("deny", "--", request_id)["message"])
             case ["link" | "panel"]:
@@ -71,7 +73,7 @@ class Commands:
             case ["allow" | "revoke" as verb, package] if "." in package:
                 return chat.verbatim(program.value("apps", verb, "--", package)["message"])
             case ["allow" | "approve", name]:
-                waiting = asked.requests(f"--routine={name}")
+                waiting = approvals.requests(f"--routine={name}")
                 return self._approve(chat, waiting[0], always=False) if waiting else f"{name} is approved already."
             case ["revoke", name]:
                 return chat.verbatim(program.value("routine", "revoke", "--", name)["message"])
@@ -86,7 +88,7 @@ class Commands:
 
     def _show(self, chat: Chat, request: Request) -> str:
         self._shown.add((chat.address, request.id))
-        always = f", `/phone approve {request.id} always`" * request.takes_always
+        always = f", `/phone approve {request.id} always`" if request.takes_always else ""
         how = f"Answer with `/phone approve {request.id}`{always} or `/phone deny {request.id}`."
         return f"{chat.verbatim(request.in_full())}\n{_PASSPHRASE_IS_SET if request.needs_passphrase else how}"
 
@@ -113,8 +115,8 @@ def _handled(command: str, handler: Callable[[Chat, list[str]], str], words: str
             return "Only the phone's owner may use this, and Hermes did not show that a person sent it."
         try:
             return handler(chat, _split(words))
-        except Trouble as trouble:
-            return _PASSPHRASE_IS_SET if trouble.code == "passphrase" else chat.verbatim(str(trouble))
+        except PluginError as error:
+            return _PASSPHRASE_IS_SET if error.code == "passphrase" else chat.verbatim(str(error))
 
     try:
         asyncio.get_running_loop()
@@ -125,11 +127,11 @@ def _handled(command: str, handler: Callable[[Chat, list[str]], str], words: str
 
 
 def _split(words: str) -> list[str]:
-    """Phones curl the quotes that are typed, and a copied command may bring its backticks."""
+    # Phones curl the quotes that are typed, and a copied command may bring its backticks.
     lexer = shlex.shlex(words.replace("“", '"').replace("”", '"').strip("` \t\r\n\ufeff"), posix=True)
     lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
     lexer.whitespace += "\u00a0\u202f\u3000"
     try:
         return list(lexer)
     except ValueError:
-        raise Trouble("A quotation mark is not closed, so nothing was done.") from None
+        raise PluginError("A quotation mark is not closed, so nothing was done.") from None

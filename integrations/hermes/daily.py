@@ -1,4 +1,4 @@
-"""A daily run is one of Phonewright's schedules, with a job of Hermes's cron as its alarm clock and its messenger.
+"""Daily runs: each is one of Phonewright's schedules, which a job of Hermes's cron starts and reports on.
 
 So it is the owner's to set, unlocks the phone, and runs once for each due time, whoever else keeps schedules going.
 """
@@ -15,7 +15,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from . import host, program
-from .program import Trouble
+from .program import PluginError
 
 _NUMBERS = {
     **{name: number for number, name in enumerate("sun mon tue wed thu fri sat".split())},
@@ -34,13 +34,13 @@ importlib.import_module("phonewright_plugin.alarm").ring({number}, {deliver!r})
 
 
 def start(name: str, words: list[str], deliver: str) -> str:
-    """With no time given, it is for the schedules that the owner has made elsewhere."""
+    """Schedule a routine. With no time given, add jobs for the schedules that it has already."""
     if words:
         zone = host.time_zone()
         added = program.value("schedule", "add", *_options(words), *([f"--tz={zone}"] if zone else []), "--", name)
         try:
             _add_job(added, deliver)
-        except Trouble:
+        except PluginError:
             program.value("schedule", "remove", str(added["id"]))
             raise
         schedules = [added]
@@ -50,19 +50,18 @@ def start(name: str, words: list[str], deliver: str) -> str:
             _remove_job(each["id"])
             _add_job(each, deliver)
     else:
-        raise Trouble(f"{name} has no schedule yet. Say when it runs, as in /routines daily {name} 08:00 mon-fri")
+        raise PluginError(f"{name} has no schedule yet. Say when it runs, as in /routines daily {name} 08:00 mon-fri")
     due = min(datetime.fromtimestamp(each["next"], ZoneInfo(each["tz"])) for each in schedules)
     where = "This chat is told how each run ends." if deliver else "Reports are kept in Hermes's cron/output folder."
     said = f"{name} next runs on {due:%a %d %b at %H:%M} ({due.tzinfo}), with no model, if `hermes gateway` is running."
-    is_approved = any(each["approved"] for each in program.value("routine", "list") if each["name"] == name)
-    return " ".join(
-        [said, where, *([] if is_approved else [f"To approve its latest version: `/routines allow {name}`"])]
-    )
+    if any(each["approved"] for each in program.value("routine", "list") if each["name"] == name):
+        return f"{said} {where}"
+    return f"{said} {where} To approve its latest version: `/routines allow {name}`"
 
 
 def stop(name: str) -> str:
     if not (schedules := _schedules_of(name)):
-        raise Trouble(f"{name} has no schedule.")
+        raise PluginError(f"{name} has no schedule.")
     for each in schedules:
         program.value("schedule", "remove", str(each["id"]))
         _remove_job(each["id"])
@@ -74,15 +73,15 @@ def script_of(number: int) -> Path:
 
 
 def told_file(number: int) -> Path:
-    """It holds the outcome that the chat last heard of."""
+    """The file that holds the outcome last reported to the chat."""
     return host.data_folder("told") / f"{number}.json"
 
 
 def note_told(schedule: dict[str, Any]) -> None:
-    told_file(schedule["id"]).write_text(gist(schedule), encoding="utf-8")
+    told_file(schedule["id"]).write_text(outcome_key(schedule), encoding="utf-8")
 
 
-def gist(schedule: dict[str, Any]) -> str:
+def outcome_key(schedule: dict[str, Any]) -> str:
     last = schedule["last"] or {}
     return json.dumps([last.get("due"), last.get("status"), last.get("request")])
 
@@ -90,7 +89,7 @@ def gist(schedule: dict[str, Any]) -> str:
 def create_job(number: int, when: str, deliver: str, name: str) -> None:
     options = [f"--script={script_of(number).name}", "--no-agent", f"--name={name}", f"--deliver={deliver or 'local'}"]
     if "Created job" not in (said := _cron("create", when, *options)):
-        raise Trouble(f"Hermes's cron did not take the job. {said[-500:]}")
+        raise PluginError(f"Hermes's cron did not take the job. {said[-500:]}")
 
 
 def forget(number: int) -> None:
@@ -107,7 +106,7 @@ def _options(words: list[str]) -> list[str]:
 
 
 def _in_digits(cron: str) -> str:
-    """Hermes takes no names in a cron line."""
+    # Hermes takes no names in a cron line.
     return re.sub("[a-z]{3}", lambda name: str(_NUMBERS.get(name[0], name[0])), cron.replace("-sun", "-7"))
 
 
@@ -116,13 +115,14 @@ def _schedules_of(name: str) -> list[dict[str, Any]]:
 
 
 def _check_zone(schedule: dict[str, Any]) -> None:
-    """Hermes's cron has one time zone for all its jobs."""
+    """Raise unless the schedule is in Hermes's time zone, which its cron uses for all jobs."""
     if not schedule["next"]:
-        raise Trouble(f"Schedule {schedule['id']} is not going to be due. Resume it, or make it again.")
-    ours, hermess = ZoneInfo(schedule["tz"]), (zone := host.time_zone()) and ZoneInfo(zone)
+        raise PluginError(f"Schedule {schedule['id']} is not going to be due. Resume it, or make it again.")
+    ours = ZoneInfo(schedule["tz"])
+    theirs = ZoneInfo(zone) if (zone := host.time_zone()) else None
     moments = [datetime.fromtimestamp(schedule["next"] + week * 7 * 86400, ours) for week in range(53)]
-    if any(each.utcoffset() != each.astimezone(hermess or None).utcoffset() for each in moments):
-        raise Trouble(
+    if any(each.utcoffset() != each.astimezone(theirs).utcoffset() for each in moments):
+        raise PluginError(
             f"Schedule {schedule['id']} is in {ours}, and Hermes is not. Make it again in Hermes's time zone."
         )
 
@@ -135,10 +135,10 @@ def _add_job(schedule: dict[str, Any], deliver: str) -> None:
         script_of(number).write_text(code, encoding="utf-8")
         note_told(schedule)
         create_job(number, _in_digits(schedule["cron"]), deliver, script_of(number).stem)
-    except (OSError, Trouble) as error:
+    except (OSError, PluginError) as error:
         with suppress(OSError):
             forget(number)
-        raise Trouble(f"It was not scheduled. {error}") from None
+        raise PluginError(f"It was not scheduled. {error}") from None
 
 
 def _remove_job(number: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 PLUGIN = "phonewright"
 
 
-def part(path: str) -> Callable[..., Any] | None:
+def find(path: str) -> Callable[..., Any] | None:
     """A function such as "tools.interrupt.is_interrupted", if this Hermes has it."""
     module, _, name = path.rpartition(".")
     try:
@@ -29,7 +29,7 @@ def data_folder(name: str) -> Path:
 
 def configured(*keys: str) -> Any:
     """A value from config.yaml, or None."""
-    found = load() if (load := part("hermes_cli.config.load_config")) else None
+    found = load() if (load := find("hermes_cli.config.load_config")) else None
     for key in keys:
         found = found.get(key) if isinstance(found, dict) else None
     return found
@@ -43,16 +43,16 @@ def setting(ctx: Any, name: str) -> Any:
 
 
 def is_interrupted() -> bool:
-    return bool((check := part("tools.interrupt.is_interrupted")) and check())
+    return bool((check := find("tools.interrupt.is_interrupted")) and check())
 
 
 def platform() -> str:
-    """Of the chat that the current tool call belongs to. Empty at a terminal."""
-    read = part("gateway.session_context.get_session_env") or os.environ.get
+    """The platform of the chat that the current tool call belongs to. Empty at a terminal."""
+    read = find("gateway.session_context.get_session_env") or os.environ.get
     return str(read("HERMES_SESSION_PLATFORM", "") or "")
 
 
 def time_zone() -> str | None:
-    """That of Hermes's cron, where it is not this computer's."""
-    zone = read() if (read := part("hermes_time.get_timezone")) else None
+    """The time zone of Hermes's cron, where it is not this computer's."""
+    zone = read() if (read := find("hermes_time.get_timezone")) else None
     return str(zone) if zone else None

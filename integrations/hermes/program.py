@@ -10,7 +10,7 @@ from typing import Any
 
 _CREDENTIAL = re.compile(r"(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIALS?)(_|$)", re.I)
 #: They would make the program import Hermes's packages in place of its own.
-_OF_THIS_PYTHON = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
+_PYTHON_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
 _HOW_TO_INSTALL = (
     "Install it apart from Hermes, whose pinned packages it cannot share: run `pipx install .` or `uv tool install .` "
     "in a checkout of Phonewright. If it is installed, set PHONEWRIGHT_PROGRAM to its full path in Hermes's .env "
@@ -18,7 +18,7 @@ _HOW_TO_INSTALL = (
 )
 
 
-class Trouble(Exception):
+class PluginError(Exception):
     """Something to tell the user. `code` is the program's own error code, where it gave one."""
 
     def __init__(self, message: str, code: str = "plugin") -> None:
@@ -26,7 +26,7 @@ class Trouble(Exception):
         self.code = code
 
     @classmethod
-    def of(cls, output: str, errors: str) -> "Trouble":
+    def of(cls, output: str, errors: str) -> "PluginError":
         try:
             error = json.loads(output)["error"]
             return cls(f"{error['message']} {error.get('remedy') or ''}".strip(), error["code"])
@@ -37,17 +37,19 @@ class Trouble(Exception):
 
 def environment() -> dict[str, str]:
     return {
-        name: value for name, value in os.environ.items() if not (_CREDENTIAL.search(name) or name in _OF_THIS_PYTHON)
+        name: value for name, value in os.environ.items() if not (_CREDENTIAL.search(name) or name in _PYTHON_VARIABLES)
     }
 
 
 def start(*arguments: str, **options: Any) -> "subprocess.Popen[str]":
     # The program is started in several folders, and would find another policy in each.
     if (home := os.environ.get("PHONEWRIGHT_HOME")) and not (home.startswith("~") or Path(home).is_absolute()):
-        raise Trouble(f"PHONEWRIGHT_HOME is {home}. Give its full path in Hermes's .env file, and restart Hermes.")
+        raise PluginError(f"PHONEWRIGHT_HOME is {home}. Give its full path in Hermes's .env file, and restart Hermes.")
     named = os.environ.get("PHONEWRIGHT_PROGRAM", "").strip()
     if not (program := shutil.which(os.path.expanduser(named) or "phonewright")):  # noqa: PTH111
-        raise Trouble(f"The phonewright program is not {f'at {named}' if named else 'on the PATH'}. {_HOW_TO_INSTALL}")
+        raise PluginError(
+            f"The phonewright program is not {f'at {named}' if named else 'on the PATH'}. {_HOW_TO_INSTALL}"
+        )
     try:
         return subprocess.Popen(
             [Path(program).absolute(), *arguments],
@@ -60,7 +62,7 @@ def start(*arguments: str, **options: Any) -> "subprocess.Popen[str]":
             **options,
         )
     except (OSError, ValueError) as error:
-        raise Trouble(f"{program} could not be started: {error}.") from None
+        raise PluginError(f"{program} could not be started: {error}.") from None
 
 
 def text(*arguments: str) -> str:
@@ -68,7 +70,7 @@ def text(*arguments: str) -> str:
     process = start(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
     output, errors = process.communicate()
     if process.returncode:
-        raise Trouble.of(output, errors)
+        raise PluginError.of(output, errors)
     return output.rstrip()
 
 

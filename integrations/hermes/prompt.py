@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import host
-from .asked import IMPERSONAL_PLATFORMS, Request
+from .approvals import IMPERSONAL_PLATFORMS, Request
 
 Answer = Literal["yes", "no", "none"]
 
@@ -31,17 +31,17 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass
-class _Witness:
+class _Prompt:
     key: str
     text: str
     choices: list[object] = field(default_factory=list)
 
 
-_witness: ContextVar[_Witness | None] = ContextVar("witness", default=None)
+_open_prompt: ContextVar[_Prompt | None] = ContextVar("open_prompt", default=None)
 
 
 def put(tool: str, request: Request) -> Answer:
-    """The answer is "none" wherever there is doubt that a person was shown all of it and answered."""
+    """Ask the owner. The answer is "none" wherever there is doubt that a person saw all of it and answered."""
     try:
         return _put(tool, request)
     except Exception:
@@ -51,32 +51,32 @@ def put(tool: str, request: Request) -> Answer:
 
 def note_chats_answer(**said: Any) -> None:
     """The `post_approval_response` hook. Hermes calls it in the thread that asked."""
-    witness = _witness.get()
+    shown = _open_prompt.get()
     about = (said.get("surface"), said.get("pattern_key"), said.get("description"))
-    if witness and about == ("gateway", f"plugin_rule:{witness.key}", witness.text):
-        witness.choices.append(said.get("choice"))
+    if shown and about == ("gateway", f"plugin_rule:{shown.key}", shown.text):
+        shown.choices.append(said.get("choice"))
 
 
 def _put(tool: str, request: Request) -> Answer:
-    ask, redact = host.part("tools.approval.request_tool_approval"), host.part("agent.redact.redact_sensitive_text")
+    ask, redact = host.find("tools.approval.request_tool_approval"), host.find("agent.redact.redact_sensitive_text")
     # The terminal's box is broken by line ends.
     text, platform = " · ".join([f"Phonewright: {request.heading}", *request.lines]), host.platform()
     if not (ask and redact) or redact(text) != text or not _is_shown_whole(text, platform):
         return "none"
     # With the id in the key, "always" cannot answer the same question when it is next asked.
-    witness, started = _Witness(f"phonewright:{request.id}:{request.digest}", text), time.monotonic()
-    token = _witness.set(witness)
+    shown, started = _Prompt(f"phonewright:{request.id}:{request.digest}", text), time.monotonic()
+    token = _open_prompt.set(shown)
     try:
-        verdict = ask(tool, text, rule_key=witness.key, approval_callback=_watched_terminal(witness))
+        verdict = ask(tool, text, rule_key=shown.key, approval_callback=_watched_terminal(shown))
     finally:
-        _witness.reset(token)
-    if len(witness.choices) != 1:
+        _open_prompt.reset(token)
+    if len(shown.choices) != 1:
         return "none"
-    if witness.choices[0] in _YESES and verdict["approved"] is True:
+    if shown.choices[0] in _YESES and verdict["approved"] is True:
         return "yes"
     # The terminal gives "deny" for silence too.
     is_in_time = time.monotonic() - started < float(host.configured("approvals", "timeout") or 60)
-    return "no" if witness.choices == ["deny"] and is_in_time else "none"
+    return "no" if shown.choices == ["deny"] and is_in_time else "none"
 
 
 def _is_shown_whole(text: str, platform: str) -> bool:
@@ -88,14 +88,15 @@ def _is_shown_whole(text: str, platform: str) -> bool:
     return len(textwrap.wrap(text, max(8, min(62, columns - 8)), drop_whitespace=False)) <= min(10, rows - 16)
 
 
-def _watched_terminal(witness: _Witness) -> Callable[..., str]:
-    prompt = find() if (find := host.part("tools.terminal_tool._get_approval_callback")) else None
+def _watched_terminal(shown: _Prompt) -> Callable[..., str]:
+    get_prompt = host.find("tools.terminal_tool._get_approval_callback")
+    prompt = get_prompt() if get_prompt else None
     maker = str(getattr(getattr(prompt, "func", prompt), "__module__", "")).partition(".")[0]
 
     def watched(command: str, description: str, **options: Any) -> str:
-        if prompt is None or maker in _ANSWERS_BY_ITSELF or description != witness.text:
+        if prompt is None or maker in _ANSWERS_BY_ITSELF or description != shown.text:
             return "deny"
-        witness.choices.append(choice := prompt(command, description, **options | {"allow_permanent": False}))
+        shown.choices.append(choice := prompt(command, description, **options | {"allow_permanent": False}))
         return "once" if choice in _YESES else "deny"
 
     return watched

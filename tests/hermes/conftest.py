@@ -137,5 +137,5 @@ def plugin(package, cli, monkeypatch):
         ran = cli(*arguments)
         return SimpleNamespace(communicate=lambda: (ran.out, ran.err), returncode=ran.code)
 
-    monkeypatch.setattr(package.calls.asked.program, "start", start)
+    monkeypatch.setattr(package.program, "start", start)
     return package

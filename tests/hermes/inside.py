@@ -21,9 +21,9 @@ from gateway.session_context import set_session_vars  # noqa: E402
 from hermes_cli import plugins  # noqa: E402
 from tools import approval, delegate_tool, terminal_tool  # noqa: E402
 
-asked = sys.modules["hermes_plugins.phonewright.asked"]
+approvals = sys.modules["hermes_plugins.phonewright.approvals"]
 #: Each reading starts the program, and several cases put the same request.
-request_as_first_read = functools.cache(asked.request)
+request_as_first_read = functools.cache(approvals.request)
 
 
 def crash(*_, **__):
@@ -53,7 +53,7 @@ def call(name, arguments, task, at="terminal", answer="deny", mishap=None, hurri
             set_session_vars(platform=at, chat_id="7")
             approval.register_gateway_notify("chat", in_the_chat)
         if hurries:
-            stack.enter_context(patch.object(asked, "request", request_as_first_read))
+            stack.enter_context(patch.object(approvals, "request", request_as_first_read))
         if mishap == "yolo":
             approval.enable_session_yolo("chat")
         elif mishap == "a sub-agent approves itself":

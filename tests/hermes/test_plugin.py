@@ -156,10 +156,10 @@ def test_the_owners_commands_are_fenced_off(ctx, tool, text, is_stopped):
 def test_a_prompt_that_would_hide_part_of_the_summary_is_not_used(package, monkeypatch, platform, line, is_asked):
     ask = Mock(return_value={"approved": True})
     parts = {"request_tool_approval": ask, "redact_sensitive_text": lambda text: re.sub("REDACTED=.*", "***", text)}
-    monkeypatch.setattr(package.host, "part", lambda path: parts.get(path.rpartition(".")[2]))
+    monkeypatch.setattr(package.host, "find", lambda path: parts.get(path.rpartition(".")[2]))
     for name, value in {"HERMES_SESSION_PLATFORM": platform, "COLUMNS": "80", "LINES": "24"}.items():
         monkeypatch.setenv(name, value)
-    request = package.asked.Request("r1", "routine", "open", "", "Approve", [line], "", False, False, False)
+    request = package.approvals.Request("r1", "routine", "open", "", "Approve", [line], "", False, False, False)
     assert (package.prompt.put("phone_routine_save", request), ask.called) == ("none", is_asked)
 
 
@@ -176,5 +176,5 @@ def test_nothing_in_a_request_can_end_its_fence_or_be_cut_out_by_hermes(package,
 
 
 def test_a_model_that_must_end_its_turn_is_not_also_told_to_wait(package):
-    reply = package.desks.Reply(f"pending: a\nnext: {_NEXT['pending']}", {}, [])
-    assert "phone_wait_for_approval" not in package.calls._noted(reply, "owner: b").text
+    reply = package.sessions.Reply(f"pending: a\nnext: {_NEXT['pending']}", {"status": "pending"}, [])
+    assert "phone_wait_for_approval" not in package.calls._with_note(reply, "owner: b").text

@@ -1,4 +1,4 @@
-"""A command of the program's that stays running, and answers JSON-RPC a line at a time."""
+"""A `phonewright` command that stays running, and answers JSON-RPC a line at a time."""
 
 import itertools
 import json
@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from . import program
-from .program import Trouble
+from .program import PluginError
 
 _IDLE_SECONDS = 1800
 _POLL_SECONDS = 0.2
 
 
-class Child:
-    """It ends when its input is closed: by `close`, after a long idle time, or because Hermes has ended."""
+class RpcProcess:
+    """Sends requests to one such process. It ends on `close`, after a long idle time, or with Hermes."""
 
     def __init__(self, *arguments: str, first_line: str | None = None, folder: Path | None = None) -> None:
         # Not a pipe, which would fill up.
@@ -29,7 +29,7 @@ class Child:
         self._numbers, self._lock = itertools.count(1), threading.RLock()
         self._awaited: dict[int, Future[dict[str, Any]]] = {}
         self._last_used, self._ended = time.monotonic(), threading.Event()
-        self._why_it_ended = Trouble("The phonewright program has ended.")
+        self._why_it_ended = PluginError("The phonewright program has ended.")
         self.is_open = True
         if first_line is not None:
             self._write(first_line)
@@ -37,7 +37,7 @@ class Child:
             threading.Thread(target=job, daemon=True).start()
 
     def ask(self, method: str, params: dict[str, Any], gives_up: Callable[[], bool] = lambda: False) -> dict[str, Any]:
-        """It is sent once. After a `Trouble`, it may or may not have been carried out."""
+        """Send a request once, and wait. After a `PluginError`, it may or may not have been carried out."""
         number, answer = next(self._numbers), Future[dict[str, Any]]()
         self._awaited[number] = answer
         try:
@@ -47,12 +47,12 @@ class Child:
                     raise self._why_it_ended
                 if gives_up():
                     self.tell("notifications/cancelled", requestId=number)
-                    raise Trouble("The call was interrupted.", "interrupted")
+                    raise PluginError("The call was interrupted.", "interrupted")
         finally:
             del self._awaited[number]
             self._last_used = time.monotonic()
         if "result" not in (said := answer.result()):
-            raise Trouble(said["error"]["message"])
+            raise PluginError(said["error"]["message"])
         return dict(said["result"])
 
     def tell(self, method: str, **params: object) -> None:
@@ -81,7 +81,7 @@ class Child:
                     self._awaited[said["id"]].set_result(said)
             self.close()
             self._errors.seek(0)
-            self._why_it_ended = Trouble.of(line, self._errors.read().decode(errors="replace"))
+            self._why_it_ended = PluginError.of(line, self._errors.read().decode(errors="replace"))
             self._ended.set()
 
     def _close_when_idle(self) -> None:

@@ -1,4 +1,4 @@
-"""Stops a model that only means to help from running the owner's commands. One that means to cheat can get round."""
+"""Blocks a model from running the owner's commands in a terminal. It stops mistakes, and not a determined model."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _SHARED_OPTION = re.compile(r"--json\b|(?:--device|-d)\b[\s\"',=]+[^\s\"',]+")
 _OWNERS_OPTIONS = ("--yes", "-y", "--accept-licence", "--accept-license")
 
 
-def objection(owners_commands: Sequence[str], tool: str, arguments: dict[str, Any]) -> dict[str, str] | None:
+def check(owners_commands: Sequence[str], tool: str, arguments: dict[str, Any]) -> dict[str, str] | None:
     if tool not in _RUN_PROGRAMS:
         return None
     text = "\n".join(each if isinstance(each, str) else json.dumps(each) for each in arguments.values())

@@ -12,7 +12,7 @@ IMPERSONAL_PLATFORMS = ("api_server", "webhook", "msgraph_webhook", "homeassista
 
 @dataclass(frozen=True)
 class Request:
-    """What an id asks never changes: other content is another request."""
+    """A question for the owner. What an id asks never changes: other content is another request."""
 
     id: str
     kind: str
@@ -38,7 +38,8 @@ class Request:
         return "\n".join([f"{self.id}  {self.heading}", *(f"  {line}".rstrip() for line in self.lines + code)])
 
     def answer(self, *, yes: bool, always: bool = False) -> None:
-        program.value("approve" if yes else "deny", self.id, *["--always"] * always)
+        options = ["--always"] if always else []
+        program.value("approve" if yes else "deny", self.id, *options)
 
 
 def requests(*which: str) -> list[Request]:
