@@ -47,7 +47,7 @@ def boot(server, tmp_path, monkeypatch):
 def test_an_emulator_is_offline_while_it_boots_and_leaves_when_killed(boot, server):
     console, program = boot(boot_seconds=600)
     assert f"{console.serial}\toffline" in server.query("host:devices")
-    assert console.avd_name() == "pixel"
+    assert console.run("avd name") == "pixel"
     console.run("kill")
     program.join()
     assert console.serial not in server.query("host:devices")

@@ -68,8 +68,7 @@ class _Keyword:
 
 
 def find_code(text: str) -> str | None:
-    """The one-time code in a message, as it should be typed."""
-    text = fold(text[:_MOST_TEXT])[:_MOST_TEXT]
+    text = _fold(text[:_MOST_TEXT])[:_MOST_TEXT]
     if bound := re.search(_ORIGIN_BOUND, text) or re.match(_MARKED, text):
         return bound[1]
     lower = re.sub(_NOT_CODES, lambda found: _BLANK * len(found[0]), text.lower())
@@ -82,28 +81,28 @@ def find_code(text: str) -> str | None:
 
 def is_surely_about_a_code(text: str) -> bool:
     """Whether the wording is unmistakable, as a bare "code" is not."""
-    return bool(pattern("%s", words.SURE).search(_as_words(text)))
+    return bool(_pattern("%s", words.SURE).search(_as_words(text)))
 
 
 def mentions_code(text: str) -> bool:
     """Whether a field with this label, prompt or id may be asking for a one-time code."""
     text = _as_words(text)
-    rest = pattern("%s", words.OTHER_KINDS).sub(_BLANK, text)
-    return bool(pattern("%s", words.SURE).search(text) or pattern("%s", words.LOOSE).search(rest))
+    rest = _pattern("%s", words.OTHER_KINDS).sub(_BLANK, text)
+    return bool(_pattern("%s", words.SURE).search(text) or _pattern("%s", words.LOOSE).search(rest))
 
 
 def _as_words(text: str) -> str:
-    """Ids such as `otp_input` and `smsCode` are words too."""
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|[_\n]", " ", fold(text[:_MOST_TEXT]))
+    """Fold text to lower case, splitting ids such as `otp_input` and `smsCode` into words."""
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|[_\n]", " ", _fold(text[:_MOST_TEXT]))
     return text.lower()
 
 
 def _keywords(lower: str) -> list[_Keyword]:
     lists = (words.SURE, words.OTHER_KINDS, words.LOOSE, words.PASSWORDS, words.PURPOSES)
     kinds = ["sure", "other", "loose", "password", "purpose"]
-    is_offer = pattern("%s", words.OFFERS).search(lower) and not pattern("%s", words.PURPOSES).search(lower)
+    is_offer = _pattern("%s", words.OFFERS).search(lower) and not _pattern("%s", words.PURPOSES).search(lower)
     keywords = []
-    for match in pattern("(%s)|(%s)|(%s)|(%s)|(%s)", *lists).finditer(lower):
+    for match in _pattern("(%s)|(%s)|(%s)|(%s)|(%s)", *lists).finditer(lower):
         kind = kinds[(match.lastindex or 1) - 1]
         # An advertisement may be tacked on to a real code, which is then stated outright, in digits.
         if is_offer and kind == "loose" and not re.match(_OWN_CODE, lower[match.end() : match.end() + _CONTEXT]):
@@ -113,7 +112,6 @@ def _keywords(lower: str) -> list[_Keyword]:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    """Everything that has the shape of a code."""
     grouped: set[int] = set()
     for match in re.finditer(_DIGIT_GROUPS, text):
         groups = re.findall("[0-9]+", match[0])
@@ -158,13 +156,13 @@ def _score(token: _Token, lower: str, keywords: list[_Keyword]) -> float:
         return 0
     if re.match(_STREET, after) and token.code.isdigit() and len(token.code) < 6:
         return 0
-    if _is_quantity(before, after) or pattern("%s", words.STATES).fullmatch(token.code.lower()):
+    if _is_quantity(before, after) or _pattern("%s", words.STATES).fullmatch(token.code.lower()):
         return 0
     if re.search(_VOUCHER, before + token.code.lower()) and all(near.kind != "purpose" for near in later):
         return 0
-    introduced = bool(pattern(r"(?:[:=]|%s|%s)$", words.IS, words.ENTER).search(before.rstrip(_OPENERS)))
+    introduced = bool(_pattern(r"(?:[:=]|%s|%s)$", words.IS, words.ENTER).search(before.rstrip(_OPENERS)))
     alone = bool(re.search(r"(?:^|[\n。]|[.!] )$", before) and re.match(r"\.?(?:\n|$)", after))
-    claimed = bool(pattern(r"\W{0,3}%s", words.IS_YOUR).match(after))
+    claimed = bool(_pattern(r"\W{0,3}%s", words.IS_YOUR).match(after))
     links = [0.0]
     for keyword in earlier:
         gap = lower[keyword.end : token.start]
@@ -186,21 +184,21 @@ def _score(token: _Token, lower: str, keywords: list[_Keyword]) -> float:
 
 def _is_quantity(before: str, after: str) -> bool:
     return bool(
-        pattern(r"(?:[$€£¥₹₩₽₺₫©]|%s\.?) ?$", words.CURRENCIES).search(before)
-        or pattern(r" ?(?:[%%$€£₽₺₫]|%s|%s)", words.CURRENCIES, words.UNITS).match(after)
+        _pattern(r"(?:[$€£¥₹₩₽₺₫©]|%s\.?) ?$", words.CURRENCIES).search(before)
+        or _pattern(r" ?(?:[%%$€£₽₺₫]|%s|%s)", words.CURRENCIES, words.UNITS).match(after)
     )
 
 
 def _is_labelled(before: str, introduced: bool) -> bool:
-    """In "the code for your account is 1234", the account is not what the number names."""
+    """Whether a label such as "account" names the number. In "the code for your account is 1234", it does not."""
     if introduced:
         template = r"(?:%s[ .]{0,2}%s|(?:^|[\n.,;!。(]) ?(?:your |the )?%s)(?: is)?[ :#.]{0,4}$"
-        return bool(pattern(template, words.LABELS, words.NUMBER_WORDS, words.LABELS).search(before))
-    return bool(pattern(r"%s(?:[ .]{0,2}%s){0,2}[ :#.(]{0,4}$", words.LABELS, words.NUMBER_WORDS).search(before))
+        return bool(_pattern(template, words.LABELS, words.NUMBER_WORDS, words.LABELS).search(before))
+    return bool(_pattern(r"%s(?:[ .]{0,2}%s){0,2}[ :#.(]{0,4}$", words.LABELS, words.NUMBER_WORDS).search(before))
 
 
 def _is_adjacent(gap: str) -> bool:
-    return bool(pattern(r"[^\w.!?。\ufffd]{0,6}(?:%s\W{0,6})?", words.IS).fullmatch(gap))
+    return bool(_pattern(r"[^\w.!?。\ufffd]{0,6}(?:%s\W{0,6})?", words.IS).fullmatch(gap))
 
 
 def _link(kind: str, gap: str, *, pointed: bool, adjacent: bool) -> float:
@@ -218,7 +216,7 @@ def _link(kind: str, gap: str, *, pointed: bool, adjacent: bool) -> float:
 
 
 def _shape(written: str, code: str) -> float:
-    """What the token's own look adds: an unlikely one must stand right beside its keyword."""
+    """The score for a token's own form. An unlikely one must stand right beside its keyword."""
     if code.isdigit():
         if re.fullmatch(r"(?:19|20)\d\d|\d{2,3}\D+\d{4}", written) or len(code) > 8:
             return -3
@@ -226,7 +224,7 @@ def _shape(written: str, code: str) -> float:
     return -2 if re.search("[0-9]", code) else -4
 
 
-def fold(text: str) -> str:
+def _fold(text: str) -> str:
     """ASCII digits and single spaces, with no accents, invisible marks or variant letters. Case is kept."""
     # The wide comma ends a clause. Narrowed with no space after it, it would pass for a decimal comma.
     text = text.replace("，", ", ")
@@ -238,11 +236,11 @@ def fold(text: str) -> str:
 
 
 @cache
-def any_of(words: str) -> str:
+def _any_of(words: str) -> str:
     """A word list as one expression, for folded text in lower case."""
     spaced: list[str] = []
     unspaced: list[str] = []
-    for word in re.split(r", |\n", fold(words)):
+    for word in re.split(r", |\n", _fold(words)):
         word = re.sub(r" \??", "[ -]?", word).replace("~", f"{_LETTER}{{0,12}}").replace("(?", "\0")
         is_unspaced = re.search("[\u0900-\u0e7f\u3040-\ud7af]", word)
         (unspaced if is_unspaced else spaced).append(word.replace("(", "(?:").replace("\0", "(?"))
@@ -250,6 +248,6 @@ def any_of(words: str) -> str:
 
 
 @cache
-def pattern(template: str, *lists: str) -> re.Pattern[str]:
+def _pattern(template: str, *lists: str) -> re.Pattern[str]:
     """`template` with a list in place of each `%s`. Compiled on first use, which keeps importing quick."""
-    return re.compile(template % tuple(map(any_of, lists)))
+    return re.compile(template % tuple(map(_any_of, lists)))

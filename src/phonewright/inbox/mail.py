@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import ipaddress
 import re
 import socket
 import threading
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Literal
 
 from lxml import etree
 
+from phonewright.devices.connection import is_loopback
 from phonewright.devices.protocol import Message
 from phonewright.errors import MailError
 
@@ -52,7 +52,7 @@ class Mailbox:
 def fetch_mail(mailbox: Mailbox, max_age: float) -> list[Message]:
     """The mail that arrived in the last `max_age` seconds, newest first."""
     _check(mailbox)
-    with _explained(mailbox), _opened(mailbox) as box:
+    with _as_mail_errors(mailbox), _opened(mailbox) as box:
         # A uid names the same mail only for as long as the folder's UIDVALIDITY lasts.
         place = (mailbox.host, mailbox.port, mailbox.user, mailbox.folder, box.client.response("UIDVALIDITY")[1])
         mails = [(uid, arrived, _download(box, uid)) for arrived, uid in _arrivals(box, time.time() - max_age)]
@@ -67,7 +67,7 @@ def fetch_mail(mailbox: Mailbox, max_age: float) -> list[Message]:
 def _check(mailbox: Mailbox) -> None:
     if not mailbox.host or not 0 < mailbox.port < 65536 or mailbox.security not in ("tls", "starttls", "none"):
         raise MailError("The mailbox's address is not valid.", _CHECK_ADDRESS)
-    if mailbox.security == "none" and not _is_loopback(mailbox.host):
+    if mailbox.security == "none" and not is_loopback(mailbox.host):
         raise MailError(
             f"The password would travel to {mailbox.host} unencrypted.",
             "Set the mailbox's security to tls or starttls; none is only for a server on this computer.",
@@ -76,16 +76,9 @@ def _check(mailbox: Mailbox) -> None:
         raise MailError("The mailbox's user, password or folder holds a line break.", "Set it again without one.")
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
 @contextmanager
-def _explained(mailbox: Mailbox) -> Iterator[None]:
-    """The server's own words are left out, since it may quote the login back."""
+def _as_mail_errors(mailbox: Mailbox) -> Iterator[None]:
+    """Turn failures into `MailError`, without the server's own words, which may quote the login."""
     import imaplib
     import ssl
 
@@ -189,7 +182,7 @@ def _timestamp(internal_date: str) -> float:
 
 
 def _download(box: BaseMailBox, uid: int) -> bytes:
-    """Nothing, if the mail has just been deleted."""
+    # Empty if the mail has just been deleted.
     rows = _fetch(box, str(uid), f"BODY.PEEK[]<0.{_MOST_BYTES}>")
     return next((bytes(row[1][:_MOST_BYTES]) for row in rows if isinstance(row, tuple)), b"")
 

@@ -17,7 +17,6 @@ def shows_messages(app: str) -> bool:
 
 
 def suspect_numbers(screen: Screen) -> set[str]:
-    """Numbers for which the inbox is worth a look."""
     return {found for text in _texts(screen) for found in _MAYBE_CODE.findall(text)}
 
 

@@ -32,7 +32,7 @@ class Delivery:
 
 
 def read_delivery(service: Service, key: str, delivery: Delivery) -> Message | None:
-    """Raises unless it is genuine. None for an event that is not an incoming text."""
+    """Verify a request and return its message; None for another kind of event. Raises if it is not genuine."""
     return READERS[service](key, delivery)
 
 
@@ -54,10 +54,10 @@ def _twilio(token: str, delivery: Delivery) -> Message | None:
     body_hash = dict(parse_qsl(urlsplit(delivery.urls[0]).query)).get("bodySHA256")
     form = [] if body_hash else _form(delivery.body)
     signatures = [twilio_signature(token, url, form) for each in delivery.urls for url in _with_and_without_port(each)]
-    is_signed = any(_same(signature, delivery.headers.get("x-twilio-signature", "")) for signature in signatures)
+    is_signed = any(_matches(signature, delivery.headers.get("x-twilio-signature", "")) for signature in signatures)
     if not is_signed or body_hash not in (None, hashlib.sha256(delivery.body).hexdigest()):
         raise _forged()
-    fields = _object(delivery.body) if body_hash else dict(form)
+    fields = _json_object(delivery.body) if body_hash else dict(form)
     return _message(fields.get("MessageSid") or delivery.body.hex(), fields.get("From"), fields.get("Body"), age=0)
 
 
@@ -72,12 +72,12 @@ def _telnyx(public_key: str, delivery: Delivery) -> Message | None:
         key.verify(signature, f"{stamp}|".encode() + delivery.body)
     except InvalidSignature:
         raise _forged() from None
-    event = _part(_object(delivery.body), "data")
+    event = _member(_json_object(delivery.body), "data")
     if event.get("event_type") != "message.received":
         return None
-    text = _part(event, "payload")
+    text = _member(event, "payload")
     identity = text.get("id") or event.get("id") or delivery.body.hex()
-    return _message(identity, _part(text, "from").get("phone_number"), text.get("text"), age)
+    return _message(identity, _member(text, "from").get("phone_number"), text.get("text"), age)
 
 
 def _forwarder(token: str, delivery: Delivery) -> Message | None:
@@ -85,15 +85,15 @@ def _forwarder(token: str, delivery: Delivery) -> Message | None:
     if "x-signature" in headers:
         age = _age(stamp := headers.get("x-timestamp", ""))
         expected = hmac.new(token.encode(), body + stamp.encode(), "sha256").hexdigest()
-        is_genuine = _same(expected, headers["x-signature"].lower())
+        is_genuine = _matches(expected, headers["x-signature"].lower())
     else:
-        is_genuine = _same(token, re.sub(r"(?i)^bearer +", "", headers.get("authorization", "")))
+        is_genuine = _matches(token, re.sub(r"(?i)^bearer +", "", headers.get("authorization", "")))
     if not is_genuine:
         raise _forged()
-    outer = _object(body) if body.decode("utf-8-sig", "replace").lstrip().startswith("{") else dict(_form(body))
+    outer = _json_object(body) if body.decode("utf-8-sig", "replace").lstrip().startswith("{") else dict(_form(body))
     if outer.get("event", "sms:received") != "sms:received":
         return None
-    fields = {name.lower(): value for name, value in (outer | _part(outer, "payload")).items()}
+    fields = {name.lower(): value for name, value in (outer | _member(outer, "payload")).items()}
     text, sender = (
         next((fields[name] for name in names if fields.get(name)), None)
         for names in (("text", "message", "body", "content"), ("from", "sender", "phonenumber"))
@@ -135,14 +135,14 @@ def _form(body: bytes) -> list[tuple[str, str]]:
     return parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
 
 
-def _object(body: bytes) -> dict[str, Any]:
+def _json_object(body: bytes) -> dict[str, Any]:
     with suppress(ValueError):
         if isinstance(parsed := from_json(body.decode("utf-8-sig")), dict):
             return parsed
     raise UsageError("The body is not a JSON object in UTF-8.")
 
 
-def _part(whole: Mapping[str, Any], name: str) -> dict[str, Any]:
+def _member(whole: Mapping[str, Any], name: str) -> dict[str, Any]:
     return part if isinstance(part := whole.get(name), dict) else {}
 
 
@@ -153,7 +153,7 @@ def _from_base64(text: str) -> bytes:
         return b""
 
 
-def _same(expected: str, offered: str) -> bool:
+def _matches(expected: str, offered: str) -> bool:
     return hmac.compare_digest(expected.encode(), offered.strip().encode(errors="replace"))
 
 

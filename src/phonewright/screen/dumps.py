@@ -5,11 +5,9 @@ import re
 from phonewright.errors import UnreadableDump
 from phonewright.screen.model import Screen
 from phonewright.screen.parse.android_xml import read_android_xml
-from phonewright.screen.parse.common import MAX_BYTES, as_utf8
+from phonewright.screen.parse.common import as_utf8
 from phonewright.screen.parse.harmony_json import read_harmony_json
 from phonewright.screen.parse.ios_screen import read_ios_source
-
-__all__ = ["MAX_BYTES", "read_dump"]
 
 _REMEDY = (
     "Save one with `adb exec-out uiautomator dump /dev/tty`, `uitest dumpLayout`, WebDriverAgent's /source,"

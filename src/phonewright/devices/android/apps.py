@@ -15,34 +15,31 @@ LINK_INTENT = ("-a", "android.intent.action.VIEW", "-c", "android.intent.categor
 _AS_FROM_LAUNCHER = "0x10200000"  # NEW_TASK | RESET_TASK_IF_NEEDED
 _FROM_FIRST_SCREEN = "0x10008000"  # NEW_TASK | CLEAR_TASK
 _SYSTEM_PACKAGES = frozenset(
-    {
-        "android",
-        "com.android.systemui",
-        "com.android.intentresolver",
-        "com.android.permissioncontroller",
-        "com.google.android.permissioncontroller",
-        "com.android.packageinstaller",
-        "com.google.android.packageinstaller",
-        "com.lbe.security.miui",
-    }
+    """
+    android com.android.systemui com.android.intentresolver com.lbe.security.miui
+    com.android.permissioncontroller com.google.android.permissioncontroller
+    com.android.packageinstaller com.google.android.packageinstaller
+    """.split()
 )
 
 
 def launcher_entries(shell: Shell, *package: str) -> list[str]:
-    query = ("cmd", "package", "query-activities", "--brief", *LAUNCHER_INTENT, *package)
-    return parse_components(shell.run(*query).text)
+    return _activities(shell, "query-activities", *LAUNCHER_INTENT, *package)
 
 
 def system_surfaces(shell: Shell) -> frozenset[str]:
     """Android's own dialogs and shade, and whichever app is the home screen."""
     intent = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.HOME")
-    home = parse_components(shell.run("cmd", "package", "resolve-activity", "--brief", *intent).text)
-    return _SYSTEM_PACKAGES | {entry.partition("/")[0] for entry in home}
+    return _SYSTEM_PACKAGES | {entry.partition("/")[0] for entry in _activities(shell, "resolve-activity", *intent)}
 
 
 def app_for_link(shell: Shell, url: str) -> str | None:
-    query = ("cmd", "package", "resolve-activity", "--brief", *LINK_INTENT, "-d", url)
-    return next((entry.partition("/")[0] for entry in parse_components(shell.run(*query).text)), None)
+    entries = _activities(shell, "resolve-activity", *LINK_INTENT, "-d", url)
+    return entries[0].partition("/")[0] if entries else None
+
+
+def _activities(shell: Shell, command: str, *intent: str) -> list[str]:
+    return parse_components(shell.run("cmd", "package", command, "--brief", *intent).text)
 
 
 def start_script(shell: Shell, what: Launch | OpenLink) -> str:
@@ -52,18 +49,19 @@ def start_script(shell: Shell, what: Launch | OpenLink) -> str:
     if not entries:
         raise AppNotFound(f"{what.app} is not installed, or has no screen to open.", "Run `phonewright apps`.")
     flags = _FROM_FIRST_SCREEN if what.fresh else _AS_FROM_LAUNCHER
-    return line("am", "start", "-W", *LAUNCHER_INTENT, "-f", flags, "-n", max(entries, key=_kinship))
+    return line("am", "start", "-W", *LAUNCHER_INTENT, "-f", flags, "-n", max(entries, key=_shared_prefix))
 
 
-def _kinship(entry: str) -> int:
-    """How much of its package's name an activity's class shares. A library that adds an icon has a name of its own."""
+def _shared_prefix(entry: str) -> int:
+    """Count the name parts that an activity shares with its package. A library's icon has a name of its own."""
     package, _, activity = entry.partition("/")
-    names = package.split("."), (package + activity if activity.startswith(".") else activity).split(".")
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*names, strict=False)))
+    class_name = package + activity if activity.startswith(".") else activity
+    pairs = zip(package.split("."), class_name.split("."), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def check_start(output: Output) -> None:
-    """Old versions exit 0 on failure, and a warning that the app was already running is a success."""
+    """Raise if `am start` failed. Old versions exit 0 on failure, so the text decides."""
     said = output.text
     if re.search(r"^Error.*unable to resolve Intent", said, re.M):
         raise InputRejected("No app on the phone opens that link.", "Install one that does, such as a browser.")

@@ -1,4 +1,4 @@
-"""The fixed commands of device care."""
+"""The shell commands behind device care: storage, battery, data use, and stopping apps."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.adb.streams import TimedShell, TooLong, run_each
 from phonewright.devices.android.packages import PACKAGE_SCRIPTS, Package, packages_from
+from phonewright.devices.android.parse import health
 from phonewright.devices.android.parse.apps import parse_components
-from phonewright.devices.android.parse.health import (
-    Battery,
-    DataPolicies,
-    Storage,
-    parse_battery,
-    parse_data_policies,
-    parse_df,
-)
+from phonewright.devices.android.parse.health import Battery, DataPolicies, Storage
 from phonewright.devices.android.parse.netstats import Netstats, parse_netstats
 from phonewright.errors import DeviceTimeout
 
@@ -28,6 +22,8 @@ _TRIM_SECONDS = 100
 
 @dataclass(frozen=True)
 class Survey:
+    """The phone's health at one moment. A part that could not be read is None."""
+
     clock: int | None
     storage: Storage | None
     battery: Battery | None
@@ -45,21 +41,21 @@ class Build:
 
 
 def survey(shell: Shell) -> Survey:
-    """One round trip, however many apps there are. The poll brings the traffic's history up to date."""
+    """Read the phone's health in one round trip. The poll brings the traffic's history up to date."""
     scripts = ("date +%s", _STORAGE, "dumpsys battery", _POLICIES, _VPN_APPS, "dumpsys netstats --poll")
     clock, df, battery, policies, vpns, _, *packages = run_each(shell, *scripts, *PACKAGE_SCRIPTS)
     return Survey(
         int(clock) if clock.strip().isdecimal() else None,
-        parse_df(df),
-        parse_battery(battery),
-        parse_data_policies(policies),
+        health.parse_df(df),
+        health.parse_battery(battery),
+        health.parse_data_policies(policies),
         packages_from(*packages),
         frozenset(component.partition("/")[0] for component in parse_components(vpns)),
     )
 
 
 def read_traffic(shell: Shell, since: int) -> Netstats:
-    """The history, or else the totals since boot. `is_cut` says that there is a history, and that it is too long."""
+    """Read each app's data use: the history, or else the totals since boot. `is_cut` if the history is too long."""
     is_cut = True
     with suppress(TooLong, DeviceTimeout):
         found = _netstats(shell, "dumpsys netstats --full --uid", since)
@@ -85,25 +81,25 @@ def read_build(shell: Shell) -> Build:
 
 
 def read_storage(shell: Shell) -> Storage | None:
-    return parse_df(shell.script(_STORAGE).text)
+    return health.parse_df(shell.script(_STORAGE).text)
 
 
 def read_policies(shell: Shell) -> DataPolicies | None:
-    return parse_data_policies(shell.script(_POLICIES).text)
+    return health.parse_data_policies(shell.script(_POLICIES).text)
 
 
 def read_identity(shell: Shell) -> str:
-    """Unlike its serial, this is the same over USB and Wi-Fi, and changes when the phone is wiped."""
+    """The phone's Android ID. Unlike its serial, it is the same over USB and Wi-Fi, and changes on a wipe."""
     return shell.run("settings", "get", "secure", "android_id").text.strip()
 
 
 def force_stop(shell: Shell, package: Package) -> str:
-    """This and the other changes return what Android said, which is nothing when all is well."""
+    """Stop an app. Like the other changes, returns what Android printed, which is nothing on success."""
     return shell.run("am", "force-stop", "--user", 0, package.name).text
 
 
 def set_policy(shell: Shell, uid: int, wanted: str) -> str:
-    """Adding to either list overwrites the uid's policy, so each of these is one command."""
+    """Set a uid's background-data policy. Adding to either list overwrites it, so one command is enough."""
     verb, kind = {"restricted": ("add", "black"), "exempt": ("add", "white"), "default": ("remove", "black")}[wanted]
     return shell.run("cmd", "netpolicy", verb, f"restrict-background-{kind}list", uid).text
 

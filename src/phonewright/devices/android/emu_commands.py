@@ -29,7 +29,7 @@ _INSTALL_REMEDIES = {
 
 
 def read_status(shell: Shell) -> dict[str, Any]:
-    """While Android starts, its services give errors, and so None."""
+    """Read the model, version, screen and free space. While Android is starting, some are None."""
     said = run_each(shell, *(line("getprop", name) for name in _PROPERTIES), "wm size", "wm density", "df -k /data")
     model, android, api, booted, size, density, df = (each.strip() for each in said)
     pixels, storage = state.parse_size(size), parse_df(df)
@@ -62,7 +62,7 @@ def start_activity(shell: Shell, component: str) -> None:
 
 
 def install(shell: TimedShell, apk: IO[bytes]) -> None:
-    """-t admits what Android Studio builds. There is no -g: permissions are the owner's to grant."""
+    # -t admits what Android Studio builds. There is no -g: permissions are the owner's to grant.
     path = f"{files.SCRATCH}{secrets.token_hex(4)}.apk"
     _check_outcome("install", files.run_on_copy(shell, apk, path, line("pm", "install", "-r", "-t", path)))
 
@@ -80,7 +80,7 @@ def _check_outcome(verb: str, said: str) -> None:
 
 
 def read_log(shell: TimedShell, filters: Sequence[str]) -> Iterator[LogLine]:
-    """All of it: `-t` would count lines before they are filtered."""
+    """Yield the whole filtered log, since `-t` would count lines before they are filtered."""
     complaint, is_log = "", False
     for text in shell.lines(line("logcat", "-d", "-v", "threadtime", "-v", "uid", *filters), _MOST_LOG_BYTES):
         if parsed := parse_log_line(text):
@@ -99,7 +99,7 @@ def set_radios(shell: Shell, *, wifi: bool, data: bool) -> None:
 
 
 def post_notification(shell: Shell, title: str, text: str) -> None:
-    """A new tag each time, or it would replace the last. Coming after the tag, the text is never an option."""
+    # A new tag each time, or it would replace the last. Coming after the tag, the text is never an option.
     tag = f"{files.OWN_PREFIX}{secrets.token_hex(4)}"
     said = shell.run("cmd", "notification", "post", "-S", "bigtext", "-t", title, tag, text).text
     if re.match(r"Unknown command|No shell command|cmd: Can't find", said):

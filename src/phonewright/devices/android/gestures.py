@@ -62,7 +62,7 @@ def _press(key: Key) -> str:
 
 
 def check_input(output: Output) -> None:
-    """`input` prints nothing when it works, and often exits 0 when it does not."""
+    """Raise if `input` failed. It prints nothing when it works, and often exits 0 when it does not."""
     said = output.text
     if "INJECT_EVENTS" in said:
         raise InputRejected("The phone refuses input from adb.", INJECTION_REMEDY)

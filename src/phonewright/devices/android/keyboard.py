@@ -27,7 +27,7 @@ _BINDING_SECONDS = 2
 
 @contextmanager
 def typing(shell: Shell, what: Text, run: Callable[[str, float], Output]) -> Iterator[Send]:
-    cursor = [_DELETE] * what.erase + [_FORWARD_DELETE] * what.erase or [_MOVE_END]
+    cursor = [_DELETE] * what.erase + [_FORWARD_DELETE] * what.erase if what.erase else [_MOVE_END]
     commands = [line("input", "keyevent", *cursor)]
     allowance = (len(cursor) + len(what.text)) * _SECONDS_PER_KEY
 
@@ -54,11 +54,11 @@ def is_installed(shell: Shell) -> bool:
 
 
 def is_selected(shell: Shell) -> bool:
-    return _current(shell) == _IME
+    return _current_keyboard(shell) == _IME
 
 
 def restore_owners_keyboard(shell: Shell) -> None:
-    """Undo a switch to ADB Keyboard, this process's or a dead one's. Does nothing if there was none."""
+    """Undo any switch to ADB Keyboard, this process's or a dead one's."""
     noted = shell.run("cat", _UNDO_FILE)
     if noted.status or not (words := noted.text.split()):
         return
@@ -73,13 +73,13 @@ def restore_owners_keyboard(shell: Shell) -> None:
 
 
 def _input_text_pieces(text: str) -> list[str]:
-    """`input text` turns "%s" into a space and has no escape, so a literal one is split across two calls."""
+    """Split and escape text for `input text`, which turns "%s" into a space, so a literal one spans two calls."""
     parts = re.split(r"(?<=%)(?=s)", text)
     pieces = [part[at : at + _LONGEST_PIECE] for part in parts for at in range(0, len(part), _LONGEST_PIECE)]
     return [piece.replace(" ", "%s") for piece in pieces]
 
 
-def _current(shell: Shell) -> str:
+def _current_keyboard(shell: Shell) -> str:
     return shell.run("settings", "get", "secure", "default_input_method").text.strip()
 
 
@@ -89,7 +89,7 @@ def _adb_keyboard(shell: Shell) -> Iterator[None]:
         raise CannotType(
             "Android alone types only printable ASCII on one line, and this text has more.", INSTALL_REMEDY
         )
-    owners = _current(shell)
+    owners = _current_keyboard(shell)
     if owners == _IME:
         yield
         return
@@ -105,13 +105,13 @@ def _adb_keyboard(shell: Shell) -> Iterator[None]:
             )
         yield
     finally:
-        # If the link is down, the note on the phone lets the next session do this.
+        # If the link is down, the note on the phone lets the next process do this.
         with suppress(PhonewrightError):
             restore_owners_keyboard(shell)
 
 
 def _await_binding(shell: Shell) -> None:
-    """A broadcast that comes before the keyboard has attached to the field is lost without a sign."""
+    # A broadcast that comes before the keyboard has attached to the field is lost without a sign.
     deadline = time.monotonic() + _BINDING_SECONDS
     while time.monotonic() < deadline:
         try:

@@ -4,13 +4,7 @@ import hashlib
 import secrets
 
 from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.parse.messages import (
-    Notification,
-    Sms,
-    parse_hex_sms,
-    parse_notifications,
-    parse_plain_sms,
-)
+from phonewright.devices.android.parse import messages
 from phonewright.devices.protocol import Message
 from phonewright.errors import DeviceError
 
@@ -30,7 +24,7 @@ _NOTIFICATIONS = "dumpsys notification --noredact | " + line(
 
 
 def read_messages(shell: Shell) -> list[Message]:
-    """Newest first. A text message that also shows as a notification is there twice, under two keys."""
+    """Read messages, newest first. A text that is also a notification is there twice, under two keys."""
     divider, sms_divider = secrets.token_hex(8), secrets.token_hex(8)
     script = f"; echo {divider}; ".join([_sms_script(sms_divider), _NOTIFICATION_OUTLINE, _NOTIFICATIONS, "date +%s"])
     parts = shell.script(script).stdout.decode(errors="replace").split(f"{divider}\n")
@@ -38,9 +32,10 @@ def read_messages(shell: Shell) -> list[Message]:
         raise DeviceError("The phone did not finish listing its messages.", "Try again.")
     rows, outline, notifications, clock = parts
     rows, is_plain, plain_rows = rows.partition(f"{sms_divider}\n")
-    texts = parse_plain_sms(plain_rows, rows) if is_plain else parse_hex_sms(rows)
+    texts = messages.parse_plain_sms(plain_rows, rows) if is_plain else messages.parse_hex_sms(rows)
     now_ms = int(clock) * 1000
-    dated = [*map(_from_sms, texts[:_MOST_SMS]), *map(_from_notification, parse_notifications(notifications, outline))]
+    notes = messages.parse_notifications(notifications, outline)
+    dated = [*map(_from_sms, texts[:_MOST_SMS]), *map(_from_notification, notes)]
     return [
         Message(key, sender, text, max(0, now_ms - time_ms) / 1000)
         for time_ms, key, sender, text in sorted(dated, key=lambda message: -message[0])
@@ -49,7 +44,7 @@ def read_messages(shell: Shell) -> list[Message]:
 
 
 def _sms_script(divider: str) -> str:
-    """A refusal still exits with 0, so grep is what tells whether a query worked."""
+    # A refusal still exits with 0, so grep is what tells whether a query worked.
 
     def query(columns: str) -> str:
         # By id, so that a message which arrives between two queries comes before every row of the first.
@@ -61,12 +56,12 @@ def _sms_script(divider: str) -> str:
     return f"{_LAST_DAY}; {query(f'{columns}:hex(body)')} | grep -E '^(Row: |No result)' || {{ {plain}; }}"
 
 
-def _from_sms(sms: Sms) -> tuple[int, str, str, str]:
+def _from_sms(sms: messages.Sms) -> tuple[int, str, str, str]:
     # Android gives a deleted message's id to the next one.
     return sms.date_ms, f"sms:{sms.id}:{sms.date_ms}", sms.address, sms.body
 
 
-def _from_notification(note: Notification) -> tuple[int, str, str, str]:
+def _from_notification(note: messages.Notification) -> tuple[int, str, str, str]:
     short, long = note.text or "", note.big_text or ""
     text = long if short.rstrip(".…") in long else f"{short}\n{long}".strip()
     # An app reuses one key for a whole conversation, so the words are part of ours.

@@ -7,19 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.parse.state import (
-    parse_awake,
-    parse_focus,
-    parse_foreground,
-    parse_keyboard_box,
-    parse_keyboard_drawn,
-    parse_lock_has_pin,
-    parse_locked,
-    parse_navigation_bar,
-    parse_rotation,
-    parse_size,
-    parse_system_dialog,
-)
+from phonewright.devices.android.parse import state as dumpsys
 from phonewright.devices.protocol import Focus
 from phonewright.errors import UnreadableDump
 from phonewright.screen.geometry import Box
@@ -32,21 +20,15 @@ WINDOW_LINES = (
     "mCurrentFocus=|mFocusedApp=|^ *(mCurrentRotation|mRotation|showing|secure|screenState)=|Lockscreen="
     "|mIsImeShowing=|type=(ime|ITYPE_IME|navigationBars|ITYPE_NAVIGATION_BAR) |^ *Window #|touchable region="
 )
-_WINDOWS = "{ dumpsys window displays; dumpsys window policy; dumpsys window windows; } | " + line(
-    "grep", "-E", WINDOW_LINES
+_WINDOW_DUMPS = "{ dumpsys window displays; dumpsys window policy; dumpsys window windows; }"
+_WINDOWS = f"{_WINDOW_DUMPS} | {line('grep', '-E', WINDOW_LINES)}"
+STATE = (
+    f"{_WINDOWS}; dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing='; "
+    "dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='; "
+    "dumpsys power | grep mWakefulness=; wm size"
 )
-STATE = "; ".join(
-    [
-        _WINDOWS,
-        "dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing='",
-        "dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='",
-        "dumpsys power | grep mWakefulness=",
-        "wm size",
-    ]
-)
-_FOCUS = f"{_WINDOWS}; dumpsys input_method | " + line(
-    "grep", "-E", "mInputShown=|^ *mServedView=|privateImeOptions=|^ *hintText=|^ *packageName=.* fieldId="
-)
+_FOCUS_LINES = "mInputShown=|^ *mServedView=|privateImeOptions=|^ *hintText=|^ *packageName=.* fieldId="
+_FOCUS = f"{_WINDOWS}; dumpsys input_method | {line('grep', '-E', _FOCUS_LINES)}"
 
 RESTLESS = "it never stops changing (a timer, a video or an animation)"
 TAKEN = "another tool, such as Appium, uiautomator2 or a UI test, holds Android's one automation connection"
@@ -65,7 +47,7 @@ _ASSUMED_KEYBOARD_SHARE = 0.5
 
 
 def observe(shell: Shell, note_state: Callable[[str], object] = str) -> Screen:
-    """Read again where that can help, a bounded number of times. `note_state` is given what dumpsys said."""
+    """Read the screen, with a few retries where they can help. `note_state` is given what dumpsys printed."""
     read = partial(_read, shell, note_state)
     screen = read()
     if screen.unreadable == RESTLESS:
@@ -81,7 +63,7 @@ def observe(shell: Shell, note_state: Callable[[str], object] = str) -> Screen:
 
 
 def focus(shell: Shell) -> Focus:
-    return parse_focus(shell.script(_FOCUS).text)
+    return dumpsys.parse_focus(shell.script(_FOCUS).text)
 
 
 def _read(shell: Shell, note_state: Callable[[str], object], *flags: str) -> Screen:
@@ -100,7 +82,6 @@ def _tree(said: str, xml: bytes) -> Screen:
         try:
             return read_android_xml(xml)
         except UnreadableDump as error:
-            said += error.message
             fallback = error.message[0].lower() + error.message[1:].rstrip(".")
     else:
         fallback = TAKEN if said.split()[-1:] == ["137"] else "uiautomator wrote no dump"
@@ -108,19 +89,19 @@ def _tree(said: str, xml: bytes) -> Screen:
 
 
 def with_state(tree: Screen, state: str) -> Screen:
-    rotation = (parse_rotation(state) or 0) if tree.unreadable else tree.rotation
+    rotation = (dumpsys.parse_rotation(state) or 0) if tree.unreadable else tree.rotation
     width, height = tree.size
-    if upright := parse_size(state):
+    if upright := dumpsys.parse_size(state):
         width, height = upright[::-1] if rotation % 2 else upright
     keyboard = None
-    if parse_keyboard_drawn(state):
+    if dumpsys.parse_keyboard_drawn(state):
         assumed = Box(0, int(height * (1 - _ASSUMED_KEYBOARD_SHARE)), width, height)
-        keyboard = parse_keyboard_box(state) or assumed
-    foreground = parse_foreground(state)
+        keyboard = dumpsys.parse_keyboard_box(state) or assumed
+    foreground = dumpsys.parse_foreground(state)
     if tree.app and "/" in foreground.window and foreground.package not in {node.package for node in tree.nodes}:
         # Acting on this tree would touch another app than the one that it shows.
         tree = Screen((), tree.size, unreadable="another app came to the front while it was being read")
-    elif tree.app not in ("", "android") and (dialog := parse_system_dialog(state)):
+    elif tree.app not in ("", "android") and (dialog := dumpsys.parse_system_dialog(state)):
         tree = Screen((), tree.size, unreadable=f"Android shows its dialog {quote(dialog)} over the app")
     # The tree's own package is what would be touched, as when the shade or a system dialog lies over an app.
     app = tree.app or foreground.package
@@ -131,8 +112,8 @@ def with_state(tree: Screen, state: str) -> Screen:
         size=(width, height),
         rotation=rotation,
         keyboard=keyboard,
-        navigation_bar=parse_navigation_bar(state),
-        awake=parse_awake(state),
-        locked=parse_locked(state),
-        lock_has_pin=parse_lock_has_pin(state),
+        navigation_bar=dumpsys.parse_navigation_bar(state),
+        awake=dumpsys.parse_awake(state),
+        locked=dumpsys.parse_locked(state),
+        lock_has_pin=dumpsys.parse_lock_has_pin(state),
     )

@@ -33,7 +33,7 @@ class Package:
 
     @property
     def is_ordinary_app(self) -> bool:
-        """One that is signed with the system's key may be installed like any other, and run as the system."""
+        """Third-party and not running as the system, as an app signed with the system's key may."""
         return self.is_third_party and (self.uid is None or self.uid >= FIRST_APP_UID)
 
 

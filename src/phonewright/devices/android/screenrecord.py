@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.1
 
 
 def start(shell: Shell, seconds: int) -> None:
-    """A phone without a suitable encoder gives up at once, so this waits a moment to see."""
+    """Start recording, and wait a moment: a phone without a suitable encoder gives up at once."""
     record = line("nohup", "screenrecord", "--time-limit", seconds, VIDEO)
     pids, said = run_each(shell, f"{record} >{_LOG} 2>&1 </dev/null & sleep 0.3; {_FIND}", f"cat {_LOG}; rm -f {_LOG}")
     if not any(map(str.isdecimal, pids.split())):
@@ -26,7 +26,7 @@ def start(shell: Shell, seconds: int) -> None:
 
 
 def stop(shell: TimedShell) -> None:
-    """Only after SIGINT, and a moment more, is the file a whole MP4."""
+    """Stop recording and wait. Only after SIGINT, and a moment more, is the file a whole MP4."""
     if pids := _pids(shell):
         shell.run("kill", "-2", *pids)
         while _pids(shell):
@@ -34,9 +34,8 @@ def stop(shell: TimedShell) -> None:
 
 
 def keep_as(shell: Shell, path: str) -> None:
-    if said := shell.script(
-        f"{line('mkdir', '-p', posixpath.dirname(path))} && {line('mv', VIDEO, path)}"
-    ).text.strip():
+    script = f"{line('mkdir', '-p', posixpath.dirname(path))} && {line('mv', VIDEO, path)}"
+    if said := shell.script(script).text.strip():
         raise DeviceError(f"The video could not be moved to {path}: {said[:300]}")
 
 

@@ -1,4 +1,4 @@
-"""A last look, in the same command as the input, at whether the window that was read is still the one in front.
+"""Checks, in the same command as an input, that the window that was read is still the one in front.
 
 A dialog, a call, the lock screen or a turn of the phone can come between a read and its tap.
 """
@@ -21,6 +21,8 @@ _LOOK = (
 
 @dataclass(frozen=True)
 class Seen:
+    """The focused window and the rotation at the time of a read."""
+
     #: For each fact, the key that reports it and all that it said.
     facts: tuple[tuple[str, str], ...] = ()
 
@@ -33,7 +35,7 @@ class Seen:
         return cls(tuple((found[1], found[0].strip()) for found in (*windows, rotation) if found))
 
     def before(self, script: str) -> str:
-        """Only another value stops the input. A phone that words these lines in some new way must still work."""
+        """Prefix a script with the check. Only another value stops it, so an unknown format still works."""
         checks = [
             f'case "$now" in *{line(said)}*) ;; *{line(key)}*) echo {_VETO}; exit;; esac' for key, said in self.facts
         ]

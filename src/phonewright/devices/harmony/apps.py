@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from phonewright.devices.harmony import parse
-from phonewright.devices.harmony.shell import Shell
+from phonewright.devices.harmony.hdc import Shell
 from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Send
 from phonewright.devices.sending import in_turn
@@ -12,7 +12,8 @@ from phonewright.errors import AppNotFound, DeviceError, InputRejected
 from phonewright.screen.parse.harmony_json import SCENE_BOARD
 
 SURFACES = frozenset({SCENE_BOARD, "com.ohos.systemui", "com.ohos.launcher", "com.ohos.permissionmanager"})
-_LINKS = {
+#: The app for each scheme, since HarmonyOS cannot be asked.
+LINK_APPS = {
     **dict.fromkeys(("http", "https"), "com.huawei.hmos.browser"),
     "sms": "com.ohos.mms",
     "tel": "com.ohos.contacts",
@@ -20,17 +21,12 @@ _LINKS = {
 
 
 def installed(shell: Shell, *, named: bool) -> list[App]:
-    """`bm` lists services too. Only asking about each would tell them from apps."""
-    listed, *labelled = shell.each("bm dump -a", *["bm dump -a -l"] * named)
+    # `bm` lists services too. Only asking about each would tell them from apps.
+    listed, *labelled = shell.each("bm dump -a", "bm dump -a -l") if named else shell.each("bm dump -a")
     labels, bundles = parse.parse_labels("".join(labelled)), parse.parse_bundles(listed)
     if not bundles:
         raise DeviceError("The phone listed no apps.", "Unlock it, and try again.")
     return [App(each, (labels[each],) if each in labels else ()) for each in bundles if each not in SURFACES]
-
-
-def app_for_link(url: str) -> str | None:
-    """HarmonyOS cannot be asked. An app that claims a web address is met on arrival."""
-    return _LINKS.get(url.partition(":")[0].lower())
 
 
 def sender(shell: Shell, what: Launch | OpenLink) -> Send:

@@ -7,10 +7,9 @@ from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.backends import choose
 from phonewright.devices.harmony.device import HarmonyDevice
-from phonewright.devices.harmony.hdc import ATTACH_REMEDY, INSTALL_REMEDY, HdcServer
+from phonewright.devices.harmony.hdc import ATTACH_REMEDY, INSTALL_REMEDY, HdcServer, Shell
 from phonewright.devices.harmony.input import FIRST_API_WITH_TEXT, api_level
 from phonewright.devices.harmony.parse import parse_targets
-from phonewright.devices.harmony.shell import Shell
 from phonewright.devices.protocol import Finding, Listing
 from phonewright.errors import DeviceError, DeviceUnavailable, PhonewrightError, UsageError
 
@@ -44,8 +43,8 @@ def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
 
 
 def connect(settings: Settings, address: str) -> str:
-    """Returns the serial."""
-    said = _server(settings, None).query(f"tconn {(address := _checked(address))}")
+    """Connect over Wi-Fi, and return the phone's serial."""
+    said = _server(settings, None).query(f"tconn {(address := _ip_and_port(address))}")
     if not re.search("Connect OK|Target is connected", said):
         remedy = "Check that the phone is on this network, with wireless debugging on."
         raise DeviceUnavailable(f"hdc could not connect to {address}: {said or 'it gave no reason'}", remedy)
@@ -53,11 +52,11 @@ def connect(settings: Settings, address: str) -> str:
 
 
 def disconnect(settings: Settings, address: str) -> None:
-    if "[Fail]" in _server(settings, None).query(f"tconn {(address := _checked(address))} -remove"):
+    if "[Fail]" in _server(settings, None).query(f"tconn {(address := _ip_and_port(address))} -remove"):
         raise DeviceError(f"hdc:{address} is not connected.", "Run `phonewright devices` to see what is.")
 
 
-def _checked(address: str) -> str:
+def _ip_and_port(address: str) -> str:
     found = re.fullmatch(r"(\d{1,3}(?:\.\d{1,3}){3}):(\d{1,5})", address.replace("localhost", "127.0.0.1"), re.ASCII)
     if not (found and 0 < int(found[2]) < 65536):
         raise UsageError(f"{address!r} is not an IP:PORT address.", "Copy it from Wireless debugging on the phone.")
@@ -69,9 +68,8 @@ def _server(settings: Settings, serial: str | None) -> HdcServer:
         return HdcServer(simulated.port_of(settings, "hdc"), settings.command_timeout)
     if server := HdcServer.find(settings):
         return server
-    raise DeviceUnavailable(
-        f"The hdc program was not found{f' at {settings.hdc}' * bool(settings.hdc)}.", INSTALL_REMEDY
-    )
+    where = f" at {settings.hdc}" if settings.hdc else ""
+    raise DeviceUnavailable(f"The hdc program was not found{where}.", INSTALL_REMEDY)
 
 
 def _targets(server: HdcServer) -> list[Listing]:

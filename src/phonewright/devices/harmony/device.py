@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from phonewright.devices.harmony import apps, input, observe
-from phonewright.devices.harmony.shell import Shell
+from phonewright.devices.harmony.hdc import Shell
 from phonewright.devices.inputs import Command, Input, Launch, OpenLink
 from phonewright.devices.protocol import App, Capability, Device, Focus, Send, lacking
 from phonewright.devices.sending import LastLook
@@ -13,6 +13,8 @@ from phonewright.screen.model import Screen
 
 
 class HarmonyDevice(Device):
+    """Drives one HarmonyOS phone through its shell."""
+
     # No shell: the rules that keep a command from going round the gate know only Android's.
     capabilities = frozenset(
         {Capability.TREE, Capability.SCREENSHOT, Capability.INPUT, Capability.APPS, Capability.APP_LIST}
@@ -37,7 +39,7 @@ class HarmonyDevice(Device):
         return apps.installed(self.shell, named=named)
 
     def app_for_link(self, url: str) -> str | None:
-        return apps.app_for_link(url)
+        return apps.LINK_APPS.get(url.partition(":")[0].lower())
 
     def is_virtual(self) -> bool:
         # Asked each time: another phone can take over an address.

@@ -3,26 +3,24 @@
 `DeviceUnavailable` means that a command was never sent. `LinkLost` and `DeviceTimeout` mean that it may have run.
 """
 
-import os
 import re
 import secrets
 import select
 import shutil
-import socket
 import struct
 import subprocess
-import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from phonewright.config import Settings
+from phonewright.devices.android.adb.shell import line
+from phonewright.devices.connection import MOST_OUTPUT, Connection, start_server
 from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, LinkLost
 
 INSTALL_REMEDY = "Install hdc, from DevEco Studio or its command-line tools, and put it on PATH or in PHONEWRIGHT_HDC."
 ATTACH_REMEDY = "Turn on USB debugging in the phone's Developer options and plug it in, or try --device hdc:sim."
 _USUAL_PORT = 8710
 _BANNER, _BANNER_SIZE, _KEY_SIZE = b"OHOS HDC", 12, 32
-_MOST_OUTPUT = 64 * 2**20
 #: The server hands the connection to the phone's thread and does not say when. hdc's own client pauses too.
 _HAND_OVER_SECONDS = (0.01, 0.1, 0.5)
 _TOO_SOON = "[Fail]ExecuteCommand need connect-key"
@@ -36,6 +34,8 @@ _NEVER_SENT = re.compile(
 
 @dataclass(frozen=True)
 class HdcServer:
+    """The hdc server on this computer. Each request has a connection of its own."""
+
     port: int
     timeout: float
     #: Run to start a server when nothing is listening.
@@ -43,17 +43,16 @@ class HdcServer:
 
     @classmethod
     def find(cls, settings: Settings) -> "HdcServer | None":
-        """None on a computer that has no hdc, where its usual port may be anything's."""
+        """The configured server. None on a computer with no hdc, where its usual port may be anything's."""
         program = shutil.which(settings.hdc or "hdc")
         is_set_up = program or settings.hdc_port
         return cls(settings.hdc_port or _USUAL_PORT, settings.command_timeout, program) if is_set_up else None
 
     def query(self, command: str) -> str:
-        """Ask the server itself, as in `list targets`."""
         return self._exchange("", command, self.timeout).strip()
 
     def shell(self, key: str, script: str, extra_seconds: float = 0) -> str:
-        """Both streams of a command line that is already quoted. hdc reports no status, nor that output was cut."""
+        """Run a quoted command line, and return its output. An end mark shows that none of it was cut."""
         end = f"end-{secrets.token_hex(8)}"
         command = f"shell {{ {script}; }} 2>&1; echo {end}"
         for pause in _HAND_OVER_SECONDS:
@@ -70,72 +69,79 @@ class HdcServer:
         raise LinkLost(f"The link to hdc:{key} broke.", "Check the cable or Wi-Fi.")
 
     def _exchange(self, key: str, command: str, timeout: float, pause: float = 0) -> str:
-        deadline, answer = time.monotonic() + timeout, bytearray()
-        with closing(self._greeted(key, deadline)) as link:
+        answer = bytearray()
+        with closing(self._handshake(key, timeout)) as link:
             try:
                 # A refusal comes unasked, and then the command is not sent at all.
-                if not select.select([link], [], [], pause)[0]:
-                    link.sendall(_packet(command.encode() + b"\0"))
-                while (packet := _read_packet(link, deadline)) is not None:
-                    answer += packet
-                    if len(answer) > _MOST_OUTPUT:
+                if not select.select([link.socket], [], [], pause)[0]:
+                    _send_packet(link, command.encode() + b"\0")
+                while True:
+                    answer += _read_packet(link)
+                    if len(answer) > MOST_OUTPUT:
                         raise DeviceError("The phone sent more than 64 MiB in answer to one command.")
             except TimeoutError:
                 message = f"hdc timed out: no answer within {timeout:g} s."
                 raise DeviceTimeout(message, "Check the link, or raise PHONEWRIGHT_COMMAND_TIMEOUT.") from None
             except OSError:
-                pass  # what was received says how far it got
+                pass  # the server hangs up at the end; what was received says how far it got
         return answer.decode(errors="replace")
 
-    def _greeted(self, key: str, deadline: float) -> socket.socket:
+    def _handshake(self, key: str, timeout: float) -> Connection:
         if len(key.encode()) > _KEY_SIZE:
             raise DeviceUnavailable(f"hdc cannot address {key}: its name is longer than {_KEY_SIZE} characters.")
-        link = self._connect()
+        link = self._connect(timeout)
         with suppress(OSError):
-            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if (_read_packet(link, deadline) or b"").startswith(_BANNER):
-                link.sendall(_packet(_BANNER.ljust(_BANNER_SIZE, b"\0") + key.encode().ljust(_KEY_SIZE, b"\0")))
+            if _read_packet(link).startswith(_BANNER):
+                _send_packet(link, _BANNER.ljust(_BANNER_SIZE, b"\0") + key.encode().ljust(_KEY_SIZE, b"\0"))
                 return link
         link.close()
-        raise self._silent()
+        raise self._no_answer()
 
-    def _connect(self) -> socket.socket:
+    def _connect(self, timeout: float) -> Connection:
         try:
             try:
-                return socket.create_connection(("127.0.0.1", self.port), self.timeout)
+                return Connection(("127.0.0.1", self.port), timeout)
             except ConnectionRefusedError:
                 if not self.program:
                     raise
-                quiet, environment = subprocess.DEVNULL, os.environ | {"OHOS_HDC_SERVER_PORT": str(self.port)}
                 # Unlike `hdc start`, this returns only when the server that it starts is answering.
-                command = [self.program, "list", "targets"]
-                subprocess.run(command, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, timeout=30)
-                return socket.create_connection(("127.0.0.1", self.port), self.timeout)
+                start_server([self.program, "list", "targets"], OHOS_HDC_SERVER_PORT=str(self.port))
+                return Connection(("127.0.0.1", self.port), timeout)
         except (OSError, subprocess.SubprocessError):
-            raise self._silent() from None
+            raise self._no_answer() from None
 
-    def _silent(self) -> DeviceUnavailable:
+    def _no_answer(self) -> DeviceUnavailable:
         remedy = "Check OHOS_HDC_SERVER_PORT, or restart the server with `hdc kill -r`."
         return DeviceUnavailable(f"No hdc server answers at 127.0.0.1:{self.port}.", remedy)
 
 
-def _packet(data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + data
+@dataclass(frozen=True)
+class Shell:
+    """Runs commands on one phone. Every word from outside is quoted by `line`."""
+
+    server: HdcServer
+    key: str
+
+    def run(self, *words: object, extra_seconds: float = 0) -> str:
+        return self.server.shell(self.key, line(*words), extra_seconds)
+
+    def each(self, *scripts: str) -> list[str]:
+        """The output of each of our own scripts, in one round trip. No app can guess the divider."""
+        divider = secrets.token_hex(8)
+        parts = self.server.shell(self.key, f"; echo {divider}; ".join(scripts)).split(f"{divider}\n")
+        return parts[: len(scripts)] + [""] * (len(scripts) - len(parts))
 
 
-def _read_packet(link: socket.socket, deadline: float) -> bytes | None:
-    """None once the server has closed the connection."""
+def scratch_file(suffix: str) -> str:
+    """A new path on the phone, so that a failed capture cannot leave an old one to be read."""
+    return f"/data/local/tmp/phonewright-{secrets.token_hex(4)}{suffix}"
 
-    def read(count: int) -> bytes | None:
-        data = bytearray()
-        while len(data) < count:
-            if (left := deadline - time.monotonic()) <= 0:
-                raise TimeoutError
-            link.settimeout(left)
-            if not (chunk := link.recv(min(count - len(data), 2**20))):
-                return None
-            data += chunk
-        return bytes(data)
 
-    head = read(4)
-    return read(size) if head and (size := int.from_bytes(head, "big")) <= _MOST_OUTPUT else None
+def _send_packet(link: Connection, data: bytes) -> None:
+    link.send(struct.pack(">I", len(data)) + data)
+
+
+def _read_packet(link: Connection) -> bytes:
+    if (size := int.from_bytes(link.read(4), "big")) > MOST_OUTPUT:
+        raise ConnectionResetError
+    return link.read(size)

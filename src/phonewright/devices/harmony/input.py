@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from phonewright.devices.harmony import observe, parse
-from phonewright.devices.harmony.shell import Shell
+from phonewright.devices.harmony.hdc import Shell
 from phonewright.devices.inputs import HideKeyboard, Key, Press, Stroke, Text, Touch, Wake
 from phonewright.devices.protocol import Send, lacking_key
 from phonewright.devices.sending import check_typable, in_turn
@@ -49,18 +49,17 @@ _BAD_ARGUMENTS = re.compile(r"(Invalid|Missing|Too many) parameters?|Please conf
 
 def sender(shell: Shell, what: Touch | Stroke | Press | Text | Wake | HideKeyboard) -> Send:
     match what:
-        case Touch(point, hold_seconds, twice):
-            if hold_seconds > _LONG_CLICK_SECONDS:
-                raise Unsupported(
-                    f"HarmonyOS holds a press for {_LONG_CLICK_SECONDS} s, and no longer.", "Ask for less."
-                )
-            verb = "longClick" if hold_seconds else "doubleClick" if twice else "click"
-            return partial(_input, shell, verb, *_inside(point), lasts=hold_seconds)
+        case Touch(_, hold_seconds) if hold_seconds > _LONG_CLICK_SECONDS:
+            raise Unsupported(f"HarmonyOS holds a press for {_LONG_CLICK_SECONDS} s, and no longer.", "Ask for less.")
+        case Touch(point, hold_seconds) if hold_seconds:
+            return partial(_input, shell, "longClick", *_nonzero(point), lasts=hold_seconds)
+        case Touch(point, twice=twice):
+            return partial(_input, shell, "doubleClick" if twice else "click", *_nonzero(point))
         case Stroke(start, end, seconds, picks_up):
             # It takes a speed, and puts its own in the place of one that is out of range.
             distance = math.dist(start, end)
             speed = min(max(round(distance / max(seconds, 0.001)), _SLOWEST), _FASTEST)
-            ends = (*_inside(start), *_inside(end))
+            ends = (*_nonzero(start), *_nonzero(end))
             return partial(_input, shell, "drag" if picks_up else "swipe", *ends, speed, lasts=distance / speed)
         case Wake() | Press(Key.WAKE):
             return partial(_wake, shell)
@@ -82,8 +81,8 @@ def api_level(shell: Shell) -> int:
     return int(level) if level.isdecimal() else 0
 
 
-def _inside(point: Point) -> Point:
-    """`uitest` refuses a coordinate of 0."""
+def _nonzero(point: Point) -> Point:
+    # `uitest` refuses a coordinate of 0.
     return max(point[0], 1), max(point[1], 1)
 
 
@@ -142,7 +141,7 @@ def _type(shell: Shell, what: Text, *, by_position: bool) -> None:
 
 
 def _focused_point(shell: Shell) -> Point:
-    """An older `uitest` types only after a tap of its own."""
+    """Where to tap the focused field, since an older `uitest` types only after a tap of its own."""
     try:
         screen, _ = observe.observe(shell)
     except PhonewrightError as error:
@@ -150,4 +149,4 @@ def _focused_point(shell: Shell) -> Point:
     field = screen.focused_field
     if field is None or (screen.keyboard and screen.keyboard.holds(field.box.centre)):
         raise CannotType("Before HarmonyOS 5.1, text goes only into a field that can be seen.", "Tap one first.")
-    return _inside(field.box.centre)
+    return _nonzero(field.box.centre)

@@ -6,7 +6,7 @@ import time
 
 from phonewright.devices.android.screenshot import extract_png
 from phonewright.devices.harmony import parse
-from phonewright.devices.harmony.shell import Shell, scratch_file
+from phonewright.devices.harmony.hdc import Shell, scratch_file
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceError, UnreadableDump
 from phonewright.screen.model import Screen
@@ -21,14 +21,13 @@ _ATTEMPTS, _PAUSE_BETWEEN_ATTEMPTS = 3, 0.2
 
 
 def observe(shell: Shell) -> tuple[Screen, str]:
-    """The screen, and the window with the focus. Read again where that can help, a bounded number of times."""
-    screen, window = _read(shell)
+    """Read the screen and the focused window's name, with a few retries where they can help."""
     for _ in range(_ATTEMPTS - 1):
-        if not (screen.unreadable and screen.awake):
-            break
-        time.sleep(_PAUSE_BETWEEN_ATTEMPTS)
         screen, window = _read(shell)
-    return screen, window
+        if not (screen.unreadable and screen.awake):
+            return screen, window
+        time.sleep(_PAUSE_BETWEEN_ATTEMPTS)
+    return _read(shell)
 
 
 def focused_window(shell: Shell) -> str:
@@ -36,10 +35,10 @@ def focused_window(shell: Shell) -> str:
 
 
 def focus(shell: Shell) -> Focus:
-    """Only the tree says which field has the focus, so the gate reads it before typing anything private."""
+    # Only the tree says which field has the focus, so the gate reads it before typing anything private.
     table, missions = shell.each(WINDOWS, _MISSIONS)
     windows = parse.parse_windows(table)
-    app = parse.parse_foreground(missions, windows.focused) if windows.is_an_apps else ""
+    app = parse.parse_foreground(missions, windows.focused) if windows.is_app_window else ""
     name = windows.focused.replace("/", " ")
     return Focus(f"{app}/{name}" if app else name, "", windows.keyboard_shown, is_password=False)
 
@@ -60,7 +59,7 @@ def _read(shell: Shell) -> tuple[Screen, str]:
         LOCK, f"uitest dumpLayout -p {path}", f"cat {path} 2>/dev/null; rm -f {path}", _POWER, WINDOWS, _MISSIONS
     )
     windows = parse.parse_windows(table)
-    front = parse.parse_foreground(missions, windows.focused) if windows.is_an_apps else ""
+    front = parse.parse_foreground(missions, windows.focused) if windows.is_app_window else ""
     try:
         screen = read_harmony_json(dump.encode())
         why = "" if screen.nodes else "HarmonyOS reported no window, as it does between screens"

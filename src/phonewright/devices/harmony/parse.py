@@ -1,4 +1,4 @@
-"""What hdc, `hidumper`, `aa` and `bm` print."""
+"""Parsers of what hdc, `hidumper`, `aa` and `bm` print."""
 
 import json
 import re
@@ -18,23 +18,25 @@ _HOME_ACTIONS = {"action.system.home", "ohos.want.action.home"}
 class Windows(NamedTuple):
     #: The name of the one with the focus.
     focused: str
-    is_an_apps: bool
+    is_app_window: bool
     keyboard_shown: bool
 
 
 def parse_targets(text: str) -> list[Listing]:
-    """An idle serial port is listed too, as Ready."""
+    """The phones in `list targets -v`. An idle serial port is listed too, as Ready."""
     rows = re.findall(r"^(\S+)\s+(?:USB|TCP|UART|BT)\s+(\w+)", text, re.M)
-    states = [(key, "device" if state == "Connected" else state.lower()) for key, state in rows if state != "Ready"]
-    return [Listing(f"hdc:{key}", state, None, "" if state == "device" else _remedy(state)) for key, state in states]
-
-
-def _remedy(state: str) -> str:
-    return _REMEDIES.get(state, _REMEDIES["offline"])
+    listings = []
+    for key, state in rows:
+        if state == "Connected":
+            listings.append(Listing(f"hdc:{key}", "device"))
+        elif state != "Ready":
+            remedy = _REMEDIES.get(state.lower(), _REMEDIES["offline"])
+            listings.append(Listing(f"hdc:{key}", state.lower(), remedy=remedy))
+    return listings
 
 
 def parse_windows(text: str) -> Windows:
-    """Those that are showing come first, above a line of dashes."""
+    # The windows that are showing come first, above a line of dashes.
     table = text.partition("WindowName")[2]
     showing = _WINDOW.findall(re.split(r"^-{10,}", table, maxsplit=1, flags=re.M)[0])
     keyboard = any(kind == _KEYBOARD_WINDOW and int(order) >= 0 for _, _, kind, order in showing)
@@ -42,11 +44,11 @@ def parse_windows(text: str) -> Windows:
     for name, number, kind, _ in _WINDOW.findall(table):
         if focus and number == focus[1]:
             return Windows(name, kind == _MAIN_WINDOW and not name.startswith("SCB"), keyboard)
-    return Windows("", is_an_apps=True, keyboard_shown=keyboard)
+    return Windows("", is_app_window=True, keyboard_shown=keyboard)
 
 
 def parse_foreground(missions: str, window: str = "") -> str:
-    """In a split screen two apps are in front. An app's window is named after the end of its bundle's name."""
+    """The app in front. In a split screen, the one whose bundle's last part names `window`."""
     blocks = [block for block in missions.split("Mission ID #") if re.search(r"(?<!app) state #FOREGROUND", block)]
     bundles: list[str] = [found[1] for block in blocks if (found := re.search(r"bundle name \[(.+?)\]", block))]
     named = (bundle for bundle in bundles if window.startswith(bundle.rpartition(".")[2][:16]))
@@ -72,7 +74,6 @@ def parse_bundles(text: str) -> list[str]:
 
 
 def parse_labels(text: str) -> dict[str, str]:
-    """Empty on a release whose `bm` has no labels to give."""
     rows = _json_in(text, "[")
     rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
     return {str(row.get("bundleName")): str(row["label"]) for row in rows if row.get("label")}

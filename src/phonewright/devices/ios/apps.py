@@ -1,4 +1,4 @@
-"""WebDriverAgent cannot list apps. Without Xcode, the list is Apple's own and those that have been seen in front."""
+"""What is known of an iPhone's apps without Xcode, since WebDriverAgent cannot list them."""
 
 import hashlib
 import json
@@ -14,17 +14,13 @@ from phonewright.screen.parse.ios_screen import SPRINGBOARD
 SURFACES = frozenset({SPRINGBOARD, "com.apple.Spotlight"})
 _SAFARI, _SETTINGS, _MESSAGES = "com.apple.mobilesafari", "com.apple.Preferences", "com.apple.MobileSMS"
 _ON_EVERY_IPHONE = {_SAFARI: "Safari", _SETTINGS: "Settings", _MESSAGES: "Messages", "com.apple.mobilephone": "Phone"}
-_LINKS = {
+#: The app for each scheme, since iOS cannot be asked. One that claims a web address shows only once open.
+LINK_APPS = {
     **dict.fromkeys(("http", "https"), _SAFARI),
     **dict.fromkeys(("prefs", "app-prefs", "app-settings", "settings-navigation"), _SETTINGS),
     "sms": _MESSAGES,
     "tel": "com.apple.mobilephone",
 }
-
-
-def app_for_link(url: str) -> str | None:
-    """iOS cannot be asked. An app that claims a web address is met on arrival."""
-    return _LINKS.get(url.partition(":")[0].lower())
 
 
 def check_bundle(bundle: str) -> None:
@@ -33,6 +29,8 @@ def check_bundle(bundle: str) -> None:
 
 
 class SeenApps:
+    """A file of the apps that have been seen in front on one iPhone. `all` adds Apple's own."""
+
     def __init__(self, cache: Path, serial: str) -> None:
         self._file = cache / f"ios-apps-{hashlib.sha256(serial.encode()).hexdigest()[:16]}.json"
 

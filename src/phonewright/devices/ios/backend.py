@@ -27,25 +27,25 @@ _ENTRY = re.compile(r"(?:(?:ios:)?([\w.-]+)\s*=\s*)?(\S+)", re.I)
 
 
 def listings(settings: Settings) -> list[Listing]:
-    """Xcode is slow, and on a Mac without it `xcrun` offers to install it, so it is asked only once one is named."""
+    # Xcode is slow, and on a Mac without it `xcrun` offers to install it, so it is asked only once one is named.
     return _listings(settings) if settings.wda_url or settings.xcrun else []
 
 
 def open(settings: Settings, serial: str) -> IosDevice | XcodeOnlyDevice:
     if serial.lower() == _SIMULATED:
         return _simulated(settings)
-    agents = configured(settings)
+    agents = _configured_agents(settings)
     rows = [Listing(f"ios:{name}", "device") for name in agents]
     # Xcode is left out where WebDriverAgent alone settles which phone is meant.
     is_settled = any(serial.lower() in ("ios:", row.serial.lower()) for row in rows)
-    tethers = {} if is_settled else _tethers(settings)
-    rows += [_without_wda(tether.handset) for udid, tether in tethers.items() if udid not in map(str.lower, agents)]
+    targets = {} if is_settled else _xcode_targets(settings)
+    rows += [_without_wda(target.handset) for udid, target in targets.items() if udid not in map(str.lower, agents)]
     serial = choose(rows, serial, "iPhone", _SET_UP).serial
     name = serial.removeprefix("ios:")
     if name not in agents:
-        return XcodeOnlyDevice(serial, tethers[name.lower()])
-    _check(agents[name])
-    return IosDevice(serial, agents[name], _tether_for(settings, name), settings.home / "cache")
+        return XcodeOnlyDevice(serial, targets[name.lower()])
+    _check_running(agents[name])
+    return IosDevice(serial, agents[name], _xcode_target(settings, name), settings.home / "cache")
 
 
 def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
@@ -65,18 +65,19 @@ def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
 
 
 def _listings(settings: Settings) -> list[Listing]:
-    agents, tethers, rows = configured(settings), _tethers(settings), []
+    agents, targets, rows = _configured_agents(settings), _xcode_targets(settings), []
     for name, wda in agents.items():
-        tether = tethers.pop(name.lower(), None)
+        target = targets.pop(name.lower(), None)
+        model = target.handset.name if target else "iPhone"
         try:
-            rows.append(Listing(f"ios:{name}", "device", tether.handset.name if tether else "iPhone"))
-            _check(wda, _PROBE_SECONDS)
+            _check_running(wda, _PROBE_SECONDS)
+            rows.append(Listing(f"ios:{name}", "device", model))
         except DeviceUnavailable as error:
-            rows[-1] = Listing(f"ios:{name}", "offline", rows[-1].model, error.remedy)
-    return rows + [_without_wda(tether.handset) for tether in tethers.values()]
+            rows.append(Listing(f"ios:{name}", "offline", model, error.remedy))
+    return rows + [_without_wda(target.handset) for target in targets.values()]
 
 
-def _check(wda: Wda, timeout: float | None = None) -> None:
+def _check_running(wda: Wda, timeout: float | None = None) -> None:
     try:
         wda.status(timeout)
     except PhonewrightError as error:
@@ -88,15 +89,15 @@ def _without_wda(handset: Handset) -> Listing:
     return Listing(f"ios:{handset.udid}", "limited", handset.name, _SET_UP)
 
 
-def _tethers(settings: Settings) -> dict[str, XcodeTarget]:
+def _xcode_targets(settings: Settings) -> dict[str, XcodeTarget]:
     with suppress(PhonewrightError):
         if xcode := Xcode.find(settings):
             return {each.udid.lower(): XcodeTarget(xcode, each) for each in xcode.handsets() if each.is_up}
     return {}
 
 
-def _tether_for(settings: Settings, name: str) -> XcodeTarget | None:
-    """WebDriverAgent does not know its phone's UDID, so only the owner can say which of Xcode's it is."""
+def _xcode_target(settings: Settings, name: str) -> XcodeTarget | None:
+    """The phone as Xcode knows it, if the owner named it by its UDID. WebDriverAgent cannot tell that."""
     is_simulator = bool(_SIMULATORS_UDID.fullmatch(name))
     xcode = Xcode.find(settings) if is_simulator or _PHONES_UDID.fullmatch(name) else None
     handset = Handset(name.upper() if "-" in name else name, "", is_simulator, is_up=True)
@@ -106,39 +107,42 @@ def _tether_for(settings: Settings, name: str) -> XcodeTarget | None:
 def _simulated(settings: Settings) -> IosDevice:
     address = f"127.0.0.1:{simulated.port_of(settings, 'wda')}"
     stand_in = (sys.executable, "-P", "-m", "phonewright.sim.ios.xcrun", str(simulated.port_of(settings, "port")))
-    tether = XcodeTarget(
-        Xcode(stand_in, settings.command_timeout), Handset("booted", "", is_simulator=True, is_up=True)
-    )
+    handset = Handset("booted", "", is_simulator=True, is_up=True)
+    target = XcodeTarget(Xcode(stand_in, settings.command_timeout), handset)
     wda = Wda(f"http://{address}", address, settings.command_timeout)
-    return IosDevice(_SIMULATED, wda, tether, settings.home / "cache")
+    return IosDevice(_SIMULATED, wda, target, settings.home / "cache")
 
 
-def configured(settings: Settings) -> dict[str, Wda]:
-    """By the phone's ID: the one given, or else the address."""
+def _configured_agents(settings: Settings) -> dict[str, Wda]:
+    """The WebDriverAgents in PHONEWRIGHT_WDA_URL, by the name given to each phone or else its address."""
     found: dict[str, Wda] = {}
     for entry in filter(None, (part.strip() for part in re.split(r"[,\n]", settings.wda_url or ""))):
         parts = _ENTRY.fullmatch(entry)
-        url, address = _checked(parts[2] if parts else "")
-        name = (parts and parts[1]) or address
+        name, given = parts.groups() if parts else ("", "")
+        url, address = _url_and_address(given)
+        name = name or address
         if name.lower() in map(str.lower, [*found, "sim"]) or any(url == other.url for other in found.values()):
-            raise _bad("names a phone twice, or calls one sim")
+            raise _bad_setting("names a phone twice, or calls one sim")
         found[name] = Wda(url, address, settings.command_timeout)
     return found
 
 
-def _checked(given: str) -> tuple[str, str]:
+def _url_and_address(given: str) -> tuple[str, str]:
     try:
         url = urlsplit(given if "://" in given else f"http://{given}")
         host, port = url.hostname, url.port
     except ValueError:
         host = None
     if not host or url.scheme not in ("http", "https") or url.query or url.fragment:
-        raise _bad("holds something that is not an http address")
+        raise _bad_setting("holds something that is not an http address")
     # One phone must have one serial, or two writers could hold it at once.
-    host = "127.0.0.1" if host == "localhost" else f"[{host}]" if ":" in host else host
+    if host == "localhost":
+        host = "127.0.0.1"
+    elif ":" in host:
+        host = f"[{host}]"
     return url.geturl().rstrip("/"), f"{host}:{port}" if port else host
 
 
-def _bad(problem: str) -> SettingsError:
+def _bad_setting(problem: str) -> SettingsError:
     remedy = "Write it as http://127.0.0.1:8100, or as UDID=URL for each phone, with commas between."
     return SettingsError(f"PHONEWRIGHT_WDA_URL {problem}.", remedy)

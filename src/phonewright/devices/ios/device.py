@@ -8,7 +8,7 @@ from pathlib import Path
 
 from phonewright.devices.inputs import Input, Key, Launch, OpenLink
 from phonewright.devices.ios import apps, input, observe
-from phonewright.devices.ios.display import Display
+from phonewright.devices.ios.observe import Display
 from phonewright.devices.ios.parse_xcode import Handset
 from phonewright.devices.ios.wda import Wda
 from phonewright.devices.ios.xcode import Xcode
@@ -28,27 +28,29 @@ class XcodeTarget:
     handset: Handset
 
 
-class _Ios(Device):
+class _IosBase(Device):
     def app_for_link(self, url: str) -> str | None:
-        return apps.app_for_link(url)
+        return apps.LINK_APPS.get(url.partition(":")[0].lower())
 
     def system_surfaces(self) -> frozenset[str]:
         return apps.SURFACES
 
 
-class IosDevice(_Ios):
+class IosDevice(_IosBase):
+    """Drives an iPhone through WebDriverAgent. Xcode, if there is one, lists its apps."""
+
     keys = input.KEYS
 
-    def __init__(self, serial: str, wda: Wda, tether: XcodeTarget | None, cache: Path) -> None:
-        self.serial, self.wda, self._tether = serial, wda, tether
+    def __init__(self, serial: str, wda: Wda, target: XcodeTarget | None, cache: Path) -> None:
+        self.serial, self.wda, self._target = serial, wda, target
         own = frozenset({Capability.TREE, Capability.SCREENSHOT, Capability.INPUT, Capability.APPS})
-        self.capabilities = own | _WITH_XCODE if tether else own
+        self.capabilities = own | _WITH_XCODE if target else own
         self._display, self._seen = Display(wda), apps.SeenApps(cache, serial)
-        self._last_look = LastLook(partial(observe.front, wda))
+        self._last_look = LastLook(partial(observe.front_window, wda))
 
     def observe(self) -> Screen:
         screen, name, self._last_look.seen = observe.observe(self.wda, *self._display.measure())
-        if not self._tether:
+        if not self._target:
             self._seen.note(screen.app, name)
         return screen
 
@@ -59,7 +61,7 @@ class IosDevice(_Ios):
         return self._display.screenshot()
 
     def apps(self, *, named: bool = False) -> list[App]:
-        return self._tether.xcode.apps(self._tether.handset) if self._tether else self._seen.all()
+        return self._target.xcode.apps(self._target.handset) if self._target else self._seen.all()
 
     def is_virtual(self) -> bool:
         # Asked each time: another phone can take over a forwarded port.
@@ -75,11 +77,13 @@ class IosDevice(_Ios):
         yield self._last_look.before(what, input.sender(self.wda, what, *self._display.measure()))
 
 
-class XcodeOnlyDevice(_Ios):
+class XcodeOnlyDevice(_IosBase):
+    """An iPhone with no WebDriverAgent: it opens apps and links, and cannot be read or touched."""
+
     keys: frozenset[Key] = frozenset()
 
-    def __init__(self, serial: str, tether: XcodeTarget) -> None:
-        self.serial, self._xcode, self._handset = serial, tether.xcode, tether.handset
+    def __init__(self, serial: str, target: XcodeTarget) -> None:
+        self.serial, self._xcode, self._handset = serial, target.xcode, target.handset
         self.capabilities = _WITH_XCODE | {Capability.SCREENSHOT} if self._handset.is_simulator else _WITH_XCODE
         self._size = (0, 0)
 

@@ -1,9 +1,9 @@
 """Checks an iPhone, and says what works and how to set up the rest."""
 
-import ipaddress
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from phonewright.devices.connection import is_loopback
 from phonewright.devices.ios.device import IosDevice, XcodeOnlyDevice
 from phonewright.devices.protocol import Capability, Finding
 
@@ -33,7 +33,8 @@ def examine(device: IosDevice | XcodeOnlyDevice) -> Iterator[Finding]:
     system = device.wda.status().get("os")
     version = system.get("version", "") if isinstance(system, dict) else ""
     yield Finding("ok", name, f"iOS {version}, through WebDriverAgent at {device.wda.name}")
-    if _is_in_the_clear(device.wda.url):
+    url = urlsplit(device.wda.url)
+    if url.scheme == "http" and not is_loopback(url.hostname or ""):
         detail = "WebDriverAgent is reached over the network with no encryption, so typed secrets can be read there"
         yield Finding("warning", name, detail, "Forward its port over USB or SSH, and use 127.0.0.1.")
     if not device.is_virtual():
@@ -53,12 +54,3 @@ def examine(device: IosDevice | XcodeOnlyDevice) -> Iterator[Finding]:
         detail = "its apps cannot be listed, so each is opened by its bundle id or its icon the first time"
         yield Finding("warning", name, detail, "On a Mac with Xcode, set PHONEWRIGHT_WDA_URL to UDID=URL.")
     yield Finding("ok", name, "text messages cannot be read, so codes come by webhook, mail or `phonewright inbox add`")
-
-
-def _is_in_the_clear(url: str) -> bool:
-    parts = urlsplit(url)
-    try:
-        is_here = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        is_here = False
-    return parts.scheme == "http" and not is_here

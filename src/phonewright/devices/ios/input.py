@@ -6,14 +6,13 @@ from typing import Any
 
 from phonewright.devices.inputs import HideKeyboard, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch, Wake
 from phonewright.devices.ios.apps import check_bundle
-from phonewright.devices.ios.display import in_points
-from phonewright.devices.ios.observe import active_element, read_tree
+from phonewright.devices.ios.observe import active_element, in_points, read_tree
 from phonewright.devices.ios.wda import Wda, WdaError
 from phonewright.devices.protocol import Capability, Send, lacking, lacking_key
 from phonewright.devices.sending import check_typable, in_turn
 from phonewright.errors import CannotType, InputRejected, PhonewrightError
 from phonewright.screen.geometry import Box
-from phonewright.screen.parse.ios_keyboard import find_keyboard
+from phonewright.screen.parse.ios_views import find_keyboard
 
 _TYPED_KEYS = {Key.ENTER: "\n", Key.TAB: "\t", Key.DELETE: "\b"}
 _BUTTONS = {Key.VOLUME_UP: "volumeUp", Key.VOLUME_DOWN: "volumeDown"}
@@ -32,12 +31,11 @@ def sender(wda: Wda, what: Input, scale: float, size: tuple[int, int]) -> Send:
         case Touch(point, twice=True):
             return partial(_post, wda, "/wda/doubleTap", in_points(point, scale))
         case Touch(point, hold_seconds):
-            return partial(_finger, wda, in_points(point, scale), hold_seconds or _TAP_SECONDS)
+            return partial(_gesture, wda, in_points(point, scale), hold_seconds or _TAP_SECONDS)
         case Stroke(start, end, seconds, picks_up):
             # `dragfromtoforduration` cannot set the speed, which decides how far a list is flung.
-            return partial(
-                _finger, wda, in_points(start, scale), _PICK_UP_SECONDS * picks_up, in_points(end, scale), seconds
-            )
+            held = _PICK_UP_SECONDS if picks_up else 0
+            return partial(_gesture, wda, in_points(start, scale), held, in_points(end, scale), seconds)
         case Press(Key.BACK):
             edge, across = (Box(0, 0, *size).at(share, _BACK_HEIGHT) for share in (0, 0.7))
             return sender(wda, Stroke(edge, across, _BACK_SECONDS), scale, size)
@@ -62,17 +60,16 @@ def _post(wda: Wda, path: str, body: dict[str, Any], extra_seconds: float = 0, *
     wda.send(path, body, extra_seconds, in_session=in_session)
 
 
-def _finger(
+def _gesture(
     wda: Wda, start: dict[str, float], held: float, end: dict[str, float] | None = None, travel: float = 0
 ) -> None:
-    """As W3C actions, which every release spells alike."""
-    actions = [
-        {"type": "pointerMove", "duration": 0, **start},
-        {"type": "pointerDown", "button": 0},
-        *([{"type": "pause", "duration": round(held * 1000)}] if held else []),
-        *([{"type": "pointerMove", "duration": round(travel * 1000), **end}] if end else []),
-        {"type": "pointerUp", "button": 0},
-    ]
+    """Press, hold, move and lift one finger, as W3C actions, which every release spells alike."""
+    actions = [{"type": "pointerMove", "duration": 0, **start}, {"type": "pointerDown", "button": 0}]
+    if held:
+        actions.append({"type": "pause", "duration": round(held * 1000)})
+    if end:
+        actions.append({"type": "pointerMove", "duration": round(travel * 1000), **end})
+    actions.append({"type": "pointerUp", "button": 0})
     finger = {"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}, "actions": actions}
     wda.send("/actions", {"actions": [finger]}, held + travel)
 
@@ -95,9 +92,12 @@ def _type(wda: Wda, what: Text) -> None:
         raise CannotType(f"{error.message} Nothing was typed.", error.remedy) from None
     if not element:
         raise CannotType("An iPhone takes keys only while a field has the keyboard.", "Tap a field first.")
-    clear = partial(wda.send, f"/element/{element}/clear", {}, what.erase * _SECONDS_PER_KEY)
-    write = partial(wda.send, "/wda/keys", {"value": [what.text]}, len(what.text) * _SECONDS_PER_KEY)
-    in_turn([clear] * bool(what.erase) + [write] * bool(what.text))
+    parts = []
+    if what.erase:
+        parts.append(partial(wda.send, f"/element/{element}/clear", {}, what.erase * _SECONDS_PER_KEY))
+    if what.text:
+        parts.append(partial(wda.send, "/wda/keys", {"value": [what.text]}, len(what.text) * _SECONDS_PER_KEY))
+    in_turn(parts)
 
 
 def _unlock(wda: Wda) -> None:
@@ -110,7 +110,7 @@ def _unlock(wda: Wda) -> None:
 
 
 def _hide_keyboard(wda: Wda, scale: float, size: tuple[int, int]) -> Send:
-    """Never by the Return key, as other tools do: that submits the form, and nobody would have judged it."""
+    # Never by the Return key, as other tools do: that submits the form, and nobody would have judged it.
     keyboard = find_keyboard(read_tree(wda, scale))
     if keyboard is None:
         return lambda: None
@@ -134,4 +134,5 @@ def _launch(wda: Wda, bundle: str, *, fresh: bool) -> None:
             raise
 
     was_stopped = fresh and wda.send("/wda/apps/terminate", {"bundleId": bundle})
-    in_turn([lambda: None] * bool(was_stopped) + [start])
+    # Stopping the app was the input's first part, so a failure after it has touched the phone.
+    in_turn([lambda: None, start] if was_stopped else [start])

@@ -1,16 +1,19 @@
-"""What `simctl` and `devicectl` print."""
+"""Parsers of what `simctl` and `devicectl` print."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from phonewright.devices.protocol import App
+from phonewright.screen.parse.common import text_of
 
 _BUNDLE = re.compile(r'^ {4}"?([\w.-]+)"? = +\{\n(.*?)^ {4}\};', re.M | re.S)
 
 
 @dataclass(frozen=True)
 class Handset:
+    """An iPhone or simulator that Xcode lists."""
+
     udid: str
     name: str
     is_simulator: bool
@@ -28,22 +31,20 @@ def parse_simulators(listed: Any) -> list[Handset]:
 
 
 def parse_phones(result: Any) -> list[Handset]:
-    """A paired phone that is within reach has a transport, though its tunnel is down until it is used."""
-    return [
-        Handset(
-            hardware.get("udid") or each["identifier"],
-            hardware.get("marketingName") or each.get("deviceProperties", {}).get("name", ""),
-            False,
-            bool(link.get("transportType")) and link.get("tunnelState") != "unavailable",
-        )
-        for each in result["devices"]
-        for hardware, link in [(each.get("hardwareProperties", {}), each.get("connectionProperties", {}))]
-        if hardware.get("platform") == "iOS" and hardware.get("reality") != "simulated"
-    ]
+    # A paired phone that is within reach has a transport, though its tunnel is down until it is used.
+    phones = []
+    for each in result["devices"]:
+        hardware = each.get("hardwareProperties", {})
+        link = each.get("connectionProperties", {})
+        if hardware.get("platform") == "iOS" and hardware.get("reality") != "simulated":
+            name = hardware.get("marketingName") or each.get("deviceProperties", {}).get("name", "")
+            is_up = bool(link.get("transportType")) and link.get("tunnelState") != "unavailable"
+            phones.append(Handset(hardware.get("udid") or each["identifier"], name, False, is_up))
+    return phones
 
 
 def parse_simulator_apps(plist: str) -> list[App]:
-    """`listapps` prints the old NeXTSTEP kind of property list, which `plistlib` cannot read."""
+    # `listapps` prints the old NeXTSTEP kind of property list, which `plistlib` cannot read.
     apps = []
     for bundle, body in _BUNDLE.findall(plist.replace("\r\n", "\n")):
         name = re.search(r"^ {8}CFBundleDisplayName = (.*);$", body, re.M)
@@ -59,4 +60,4 @@ def parse_phone_apps(result: Any) -> list[App]:
 def _unquoted(text: str) -> str:
     text = text.removeprefix('"').removesuffix('"')
     text = re.sub(r"\\(?:U([0-9a-fA-F]{4})|(.))", lambda found: found[2] or chr(int(found[1], 16)), text)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text_of(text)

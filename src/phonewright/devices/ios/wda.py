@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from phonewright.devices.connection import MOST_OUTPUT
 from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, LinkLost, Unsupported
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ _SETTINGS = {
     "elementResponseAttributes": "type,rect",
 }
 _CONNECT_SECONDS = 5
-_MOST_OUTPUT = 64 * 2**20
 _READ_ATTEMPTS = 3
 
 
@@ -43,12 +43,14 @@ class WdaError(DeviceError):
         self.kind, self.said = kind, said
 
 
-class Evicted(DeviceUnavailable):
-    """WebDriverAgent checks the session before it runs a request, so this one did nothing."""
+class _SessionEnded(DeviceUnavailable):
+    """Another client ended our session. That is checked first, so the request did nothing."""
 
 
 @dataclass
 class Wda:
+    """The WebDriverAgent at one address, and our session with it."""
+
     url: str = field(repr=False)
     #: How to speak of it: the URL may hold a password.
     name: str
@@ -62,18 +64,18 @@ class Wda:
         return answer["value"] | {"sessionId": answer.get("sessionId")}
 
     def read(self, path: str, timeout: float | None = None) -> Any:
-        """A read joins a new session when its own has been ended."""
+        """GET a path in the session, joining a new session if ours has been ended."""
 
         def attempt() -> Any:
             return self._exchange("GET", f"/session/{self._session or self._join()}{path}", None, timeout)["value"]
 
         for _ in range(_READ_ATTEMPTS - 1):
-            with suppress(Evicted):
+            with suppress(_SessionEnded):
                 return attempt()
         return attempt()
 
     def read_if_any(self, path: str) -> Any:
-        """None where there is no such alert or element."""
+        """As `read`, but None where there is no such alert or element."""
         try:
             return self.read(path)
         except WdaError as error:
@@ -82,12 +84,12 @@ class Wda:
             raise
 
     def send(self, path: str, body: dict[str, Any], extra_seconds: float = 0, *, in_session: bool = True) -> Any:
-        """Once, whatever comes of it."""
-        prefix = f"/session/{self._session}" * in_session
+        """POST once, and never again whatever comes of it."""
+        prefix = f"/session/{self._session}" if in_session else ""
         return self._exchange("POST", prefix + path, body, self.timeout + extra_seconds)["value"]
 
     def _join(self) -> str:
-        """There is only ever one session. A new one would end another client's, and close its app."""
+        """Join the session, or else start one. A second would end another client's, and close its app."""
         session = self.status()["sessionId"]
         if not session:
             answer = self._exchange("POST", "/session", {"capabilities": {"alwaysMatch": {}}}, None)
@@ -108,7 +110,7 @@ class Wda:
         kind = value.get("error") if isinstance(value, dict) else None
         if kind == "invalid session id":
             self._session = ""
-            raise Evicted(
+            raise _SessionEnded(
                 "Another client ended the WebDriverAgent session, so nothing was sent.",
                 "Stop Appium or any other tool that uses it, and try again.",
             )
@@ -123,13 +125,12 @@ class Wda:
 
         limits = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
         deadline, data = time.monotonic() + timeout, bytearray()
+        client = _client(self.url.startswith("https"))
         try:
-            with _client(self.url.startswith("https")).stream(
-                method, self.url + path, json=body, timeout=limits
-            ) as got:
+            with client.stream(method, self.url + path, json=body, timeout=limits) as got:
                 for chunk in got.iter_bytes():
                     data += chunk
-                    if len(data) > _MOST_OUTPUT or time.monotonic() > deadline:
+                    if len(data) > MOST_OUTPUT or time.monotonic() > deadline:
                         raise httpx2.ReadTimeout("")
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.InvalidURL, UnicodeError):
             raise DeviceUnavailable(f"WebDriverAgent does not answer at {self.name}.", START_REMEDY) from None
@@ -146,7 +147,7 @@ class Wda:
 
 @cache
 def _client(is_secure: bool) -> "Client":
-    """No proxy, which would see typed secrets. No kept connection, whose loss would leave an input in doubt."""
+    # No proxy, which would see typed secrets. No kept connection, whose loss would leave an input in doubt.
     import httpx2
 
     # Loading the system's certificates takes longer than a request does.

@@ -26,6 +26,8 @@ _SAFARI = "com.apple.mobilesafari"
 
 @dataclass(frozen=True)
 class Xcode:
+    """Lists, boots and installs on iPhones and simulators by running `xcrun`."""
+
     #: `xcrun`, or what stands in for it.
     command: tuple[str, ...]
     timeout: float
@@ -56,11 +58,11 @@ class Xcode:
 
     def launch(self, phone: Handset, bundle: str, *, fresh: bool) -> None:
         if phone.is_simulator:
-            self._run("simctl", "launch", *["--terminate-running-process"] * fresh, phone.udid, bundle)
+            options = ["--terminate-running-process"] if fresh else []
+            self._run("simctl", "launch", *options, phone.udid, bundle)
         else:
-            self._devicectl(
-                "device", "process", "launch", "--device", phone.udid, *["--terminate-existing"] * fresh, bundle
-            )
+            options = ["--terminate-existing"] if fresh else []
+            self._devicectl("device", "process", "launch", "--device", phone.udid, *options, bundle)
 
     def open_link(self, phone: Handset, url: str) -> None:
         if phone.is_simulator:
@@ -86,7 +88,7 @@ class Xcode:
             self._run("simctl", "shutdown", simulator.udid, timeout=_SLOW_SECONDS)
 
     def _devicectl(self, *words: str, timeout: float | None = None) -> Any:
-        """Only the JSON that it writes to a file is meant for programs."""
+        """Run `devicectl`, and return the JSON that it writes to a file. Only that is meant for programs."""
         with _private_file("result.json") as file:
             # Whatever follows a bundle's name would be passed to that app.
             at = words.index("--device") if "--device" in words else len(words)

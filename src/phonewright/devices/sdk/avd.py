@@ -16,6 +16,8 @@ _HARDWARE = "pixel_6"
 
 @dataclass(frozen=True)
 class OwnAvd:
+    """The files of one virtual device that Phonewright made."""
+
     name: str
     folder: Path
 
@@ -31,19 +33,18 @@ class OwnAvd:
         return sdk.environment(ANDROID_AVD_HOME=str(self.folder), **more)
 
     def create(self, sdk: Sdk, image: Image, watch: Watch) -> None:
-        """Whatever an earlier try left is replaced."""
+        """Make the device, replacing whatever an earlier try left."""
         avdmanager, environment = sdk.script("avdmanager"), self.environment(sdk)
         self.erase()
         # The SDK ignores an ANDROID_AVD_HOME that does not exist.
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Without -d, it would ask a question.
-        ran = run(
-            [avdmanager, "create", "avd", "-n", self.name, "-k", image.package, "-d", _HARDWARE], environment, watch
-        )
+        command = [str(avdmanager), "create", "avd", "-n", self.name, "-k", image.package, "-d", _HARDWARE]
+        ran = run(command, environment, watch)
         if ran.status or not (self.content / "config.ini").is_file():
             raise ran.failure("The virtual phone could not be made.", "Update the SDK's command-line tools.")
         if "playstore" in image.tag:
-            _set(self.content / "config.ini", "PlayStore.enabled", "true")
+            _set_ini_value(self.content / "config.ini", "PlayStore.enabled", "true")
         ran = run([avdmanager, "list", "avd"], environment, watch)
         listed = next((avd for avd in parse_avds(ran.output) if avd.name == self.name), None)
         if listed is None or listed.error:
@@ -52,23 +53,26 @@ class OwnAvd:
                 f"avdmanager said: {listed.error if listed else 'nothing of it'}\nUpdate the SDK's command-line tools.",
             )
 
-    def ready_for_boot(self) -> None:
-        """Only while no emulator has it."""
+    def prepare_boot(self) -> None:
+        """Mend its path and clear stale locks. Call this only while no emulator has it."""
         # In a home folder that was copied, this would still lead to the original's disks.
-        _set(self.folder / f"{self.name}.ini", "path", str(self.content))
+        _set_ini_value(self.folder / f"{self.name}.ini", "path", str(self.content))
         # An emulator that was killed leaves these, and the next takes them for a running twin's.
         for lock in self.content.glob("*.lock"):
-            shutil.rmtree(lock) if lock.is_dir() else lock.unlink()
+            if lock.is_dir():
+                shutil.rmtree(lock)
+            else:
+                lock.unlink()
 
     def erase(self) -> None:
-        """Not by `avdmanager delete`, which needs Java, and deletes whichever folder a text file names."""
+        # Not by `avdmanager delete`, which needs Java, and deletes whichever folder a text file names.
         if self.content.exists():
             shutil.rmtree(self.content)
         # On Windows, a helper that outlives the emulator may still have the log open.
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _set(ini: Path, key: str, value: str) -> None:
+def _set_ini_value(ini: Path, key: str, value: str) -> None:
     lines = ini.read_text(encoding="utf-8", errors="replace").splitlines()
     wanted = [*(line for line in lines if not re.match(rf"{re.escape(key)}\s*=", line)), f"{key}={value}"]
     if sorted(wanted) != sorted(lines):

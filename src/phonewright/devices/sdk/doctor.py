@@ -16,7 +16,7 @@ _SUBJECT = "virtual phones"
 
 
 def examine_sdk(settings: Settings, *, has_phone: bool) -> Iterator[Finding]:
-    """Someone who has a phone gets one line."""
+    """Report whether virtual phones can run. Someone who has a phone gets one line."""
     try:
         sdk = find_sdk(settings)
         sdk.script("avdmanager")

@@ -13,7 +13,7 @@ from phonewright.devices.sdk.advice import acceleration_remedy
 from phonewright.devices.sdk.avd import OwnAvd
 from phonewright.devices.sdk.locate import Sdk
 from phonewright.devices.sdk.parse import parse_acceleration
-from phonewright.devices.sdk.programs import Watch, run, unrunnable
+from phonewright.devices.sdk.programs import Watch, cannot_run, run
 from phonewright.errors import SdkError
 
 #: How long it may take to save its state when it is told to stop.
@@ -24,7 +24,7 @@ _CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x200
 
 @dataclass(frozen=True)
 class EmulatorProcess:
-    """Known by its command line. A process id that we had stored could since have gone to anything."""
+    """A running emulator, found by its command line, since a stored process id could have been reused."""
 
     process: psutil.Process
     avd: str
@@ -38,7 +38,7 @@ class EmulatorProcess:
 
 
 def running_emulators() -> list[EmulatorProcess]:
-    """This user's. On Windows each has two processes: the launcher, and QEMU with the same arguments."""
+    """This user's emulators. On Windows each has two processes: the launcher, and QEMU."""
     found, user = [], psutil.Process().username()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
@@ -52,7 +52,7 @@ def running_emulators() -> list[EmulatorProcess]:
 
 
 def check_acceleration(sdk: Sdk, watch: Watch) -> str:
-    """Returns the emulator's words for what it will use. Without any, a phone takes too long over everything."""
+    """Return the emulator's words for its hardware acceleration. Raises without any: it would be too slow."""
     ran = run([sdk.emulator, "-accel-check"], sdk.environment(), watch)
     if "accel:" not in ran.output:
         raise ran.failure("The emulator does not run on this computer.", "Install what it lacks, or update it.")
@@ -68,18 +68,20 @@ def check_acceleration(sdk: Sdk, watch: Watch) -> str:
 def launch(
     sdk: Sdk, avd: OwnAvd, port: int, adb_port: int, watch: Watch, *, window: bool, cold: bool
 ) -> EmulatorProcess:
-    """It outlives us, and Ctrl+C does not reach it."""
+    """Start an emulator that outlives this process, and that Ctrl+C does not reach."""
     command = [str(sdk.emulator), "-avd", avd.name, "-port", str(port), *(() if window else _HEADLESS)]
-    command += ["-no-snapshot-load"] * cold
+    if cold:
+        command.append("-no-snapshot-load")
     # An older one does not start if it is given an option that it does not know.
-    command += ["-no-metrics"] * ("-no-metrics" in run([sdk.emulator, "-help"], sdk.environment(), watch).output)
+    if "-no-metrics" in run([sdk.emulator, "-help"], sdk.environment(), watch).output:
+        command.append("-no-metrics")
     environment = avd.environment(
         sdk, ANDROID_ADB_SERVER_PORT=str(adb_port), ANDROID_EMULATOR_WAIT_TIME_BEFORE_KILL=str(SAVE_SECONDS)
     )
     # Some versions do not take a folder for an SDK unless it has this in it.
     with suppress(OSError):
         (sdk.root / "platforms").mkdir(exist_ok=True)
-    avd.ready_for_boot()
+    avd.prepare_boot()
     with avd.log.open("wb") as log:
         try:
             child = subprocess.Popen(
@@ -93,7 +95,7 @@ def launch(
                 creationflags=_CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP if platform.system() == "Windows" else 0,
             )
         except OSError as error:
-            raise unrunnable(sdk.emulator, error) from None
+            raise cannot_run(sdk.emulator, error) from None
     launched = EmulatorProcess(psutil.Process(child.pid), avd.name, port)
     # A server that runs for months must not collect zombies.
     threading.Thread(target=child.wait, daemon=True).start()

@@ -35,8 +35,12 @@ class Image:
         return f"system-images;android-{self.api};{self.tag};{self.abi}"
 
     @property
+    def version(self) -> str | None:
+        return next((version for version, api in _API_LEVELS.items() if api == self.api), None)
+
+    @property
     def android(self) -> str:
-        return next((version for version, api in _API_LEVELS.items() if api == self.api), f"API {self.api}")
+        return self.version or f"API {self.api}"
 
     @property
     def kind(self) -> str:
@@ -46,7 +50,7 @@ class Image:
         return f"Android {self.android} ({self.kind})"
 
     def but(self, android: str | None, kind: str | None) -> "Image":
-        """With what the user asked for instead. `kind` may be a whole package of the SDK's."""
+        """This image with another version or kind. `kind` may be a whole package of the SDK's."""
         image = self
         if kind is not None and (whole := Image.of(kind.strip())):
             if android is not None and _api_level(android) != whole.api:
@@ -61,7 +65,7 @@ class Image:
 
 
 def _api_level(given: str) -> str:
-    """No version of Android has the number of an API level that we can drive, so either will do."""
+    """Parse a version or an API level. Among those that we can drive, no number is both."""
     word = re.sub(r"^(android|api)[ -]*", "", given.strip().lower()).removesuffix(".0")
     for version, api in _API_LEVELS.items():
         if word in (version, api.removesuffix(".0")):

@@ -17,51 +17,53 @@ _HOMEBREW = ("/opt/homebrew/share/android-commandlinetools", "/usr/local/share/a
 
 @dataclass(frozen=True)
 class Sdk:
+    """An Android SDK's folder, and the programs and packages in it."""
+
     root: Path
 
     @property
     def emulator(self) -> Path:
-        """Not the one in `tools`, which is too old to boot today's images."""
-        return self.root / "emulator" / _named("emulator", ".exe")
+        # Not the one in `tools`, which is too old to boot today's images.
+        return self.root / "emulator" / _file_name("emulator", ".exe")
 
     @property
     def tools(self) -> Path | None:
         """The newest command-line tools. Android Studio installs none unless it is asked to."""
-        found = [each.parent.parent for each in self.root.glob(f"cmdline-tools/*/bin/{_named('avdmanager', '.bat')}")]
-        return max(found, key=_newness, default=None)
+        scripts = self.root.glob(f"cmdline-tools/*/bin/{_file_name('avdmanager', '.bat')}")
+        return max((each.parent.parent for each in scripts), key=_newness, default=None)
 
     @property
     def asks_about_licences(self) -> bool:
-        """From version 23, sdkmanager is a front for the Android CLI, which accepts every licence unasked."""
+        # From version 23, sdkmanager is a front for the Android CLI, which accepts every licence unasked.
         return self.tools is not None and (self.tools / "lib" / "sdkmanager-classpath.jar").is_file()
 
     def script(self, name: str) -> Path:
         if self.tools is None:
             raise SdkError("The Android SDK has no command-line tools.", f"It is in {self.root}.\n{recipe()}")
-        return self.tools / "bin" / _named(name, ".bat")
+        return self.tools / "bin" / _file_name(name, ".bat")
 
     @property
     def android_cli(self) -> Path:
-        return self.script("sdkmanager").with_name(_named("android", ".exe"))
+        return self.script("sdkmanager").with_name(_file_name("android", ".exe"))
 
     def has(self, package: str) -> bool:
-        """A download that was cut short leaves the folder, but neither of these."""
+        """Whether a package is installed. A download that was cut short leaves only its folder."""
         folder = self.root.joinpath(*package.split(";"))
         return (folder / "package.xml").is_file() or (folder / "source.properties").is_file()
 
     def environment(self, **more: str) -> dict[str, str]:
-        """Without our tokens and keys."""
+        """The environment for the SDK's programs, without our tokens and keys."""
         theirs = {name: value for name, value in os.environ.items() if not name.startswith("PHONEWRIGHT_")}
         return theirs | {"ANDROID_HOME": str(self.root), "ANDROID_SDK_ROOT": str(self.root)} | more
 
 
 def find_sdk(settings: Settings) -> Sdk:
-    """The first that has the command-line tools or, failing that, the first with an emulator."""
+    """Find the first SDK that has the command-line tools or, failing that, the first with an emulator."""
     places = [Sdk(root) for root in ([settings.sdk] if settings.sdk else _places())]
     usable = [sdk for sdk in places if sdk.tools] or [sdk for sdk in places if sdk.has("emulator")]
     if not usable:
         named = f"PHONEWRIGHT_SDK names {settings.sdk}, which holds none. Correct it, or unset it and:\n"
-        raise SdkError("No Android SDK was found.", named * bool(settings.sdk) + recipe())
+        raise SdkError("No Android SDK was found.", named + recipe() if settings.sdk else recipe())
     return usable[0]
 
 
@@ -81,8 +83,8 @@ def _places() -> Iterator[Path]:
         yield from Path(on_path).resolve().parents[3:4]
 
 
-def _named(program: str, on_windows: str) -> str:
-    return program + on_windows * (platform.system() == "Windows")
+def _file_name(program: str, windows_suffix: str) -> str:
+    return program + windows_suffix if platform.system() == "Windows" else program
 
 
 def _newness(tools: Path) -> tuple[bool, list[int]]:

@@ -20,7 +20,7 @@ def missing_for(sdk: Sdk, image: Image) -> list[str]:
 
 
 def install(sdk: Sdk, packages: Sequence[str], accepted: Collection[Licence], watch: Watch) -> list[Licence]:
-    """Returns the licences that stood in the way, in which case nothing was installed."""
+    """Install packages. Returns any licences not yet accepted, in which case nothing was installed."""
     if not sdk.asks_about_licences and ANY_LICENCE not in accepted:
         return [ANY_LICENCE]
     command = [str(sdk.script("sdkmanager")), "--install", *packages]
@@ -28,16 +28,16 @@ def install(sdk: Sdk, packages: Sequence[str], accepted: Collection[Licence], wa
         # Through sdkmanager, it would report its use to Google.
         names = [package.replace(";", "/") for package in packages]
         command = [str(sdk.android_cli), "--no-metrics", f"--sdk={sdk.root}", "sdk", "install", *names]
-    dialogue = _Dialogue(accepted, watch)
-    ran = run(command, sdk.environment(), watch, silence=_SILENCE_SECONDS, answer=dialogue.answer)
+    prompts = _LicencePrompts(accepted, watch)
+    ran = run(command, sdk.environment(), watch, silence=_SILENCE_SECONDS, answer=prompts.answer)
     # Both programs can exit with 0 having installed nothing.
-    if (lacking := [package for package in packages if not sdk.has(package)]) and not dialogue.declined:
-        raise _why_not(sdk, lacking, ran, watch)
-    return dialogue.declined if lacking else []
+    if (lacking := [package for package in packages if not sdk.has(package)]) and not prompts.declined:
+        raise _install_error(sdk, lacking, ran, watch)
+    return prompts.declined if lacking else []
 
 
 @dataclass
-class _Dialogue:
+class _LicencePrompts:
     accepted: Collection[Licence]
     watch: Watch
     declined: list[Licence] = field(default_factory=list)
@@ -58,7 +58,7 @@ class _Dialogue:
         return "n"
 
 
-def _why_not(sdk: Sdk, lacking: Sequence[str], ran: Ran, watch: Watch) -> SdkError | Unsupported:
+def _install_error(sdk: Sdk, lacking: Sequence[str], ran: Ran, watch: Watch) -> SdkError | Unsupported:
     offered = []
     if "Failed to find package" in ran.output:
         # With no network it says the same, and then the list is empty.
@@ -69,7 +69,7 @@ def _why_not(sdk: Sdk, lacking: Sequence[str], ran: Ran, watch: Watch) -> SdkErr
         )
     if offered and (image := Image.of(lacking[-1])) and image.package not in offered:
         alike = [each for each in map(Image.of, offered) if each and (each.tag, each.abi) == (image.tag, image.abi)]
-        versions = ", ".join(each.android for each in alike if not each.android.startswith("API"))
+        versions = ", ".join(each.version for each in alike if each.version)
         remedy = f"It has Android {versions} of that kind." if versions else "Choose another kind of image."
         return Unsupported(f"Google has no image of {image} for {image.abi}.", remedy)
     return ran.failure(f"{', '.join(lacking)} could not be installed.", "Check the network and the free disk space.")

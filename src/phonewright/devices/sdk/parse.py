@@ -1,4 +1,4 @@
-"""What the SDK's programs print. No I/O."""
+"""Parsers of what the SDK's programs print."""
 
 import hashlib
 import re
@@ -45,7 +45,6 @@ def parse_packages(text: str) -> Packages:
 
 
 def parse_avds(text: str) -> list[Avd]:
-    """`avdmanager list avd`."""
     blocks: list[dict[str, str]] = []
     for key, value in re.findall(r"^\s*(Name|Path|Error): *(.*?)\s*$", text, re.MULTILINE):
         if key == "Name":
@@ -62,7 +61,6 @@ def parse_percent(text: str) -> int | None:
 
 
 def parse_licence(text: str) -> Licence | None:
-    """The licence that sdkmanager is asking about, if its output ends with that question."""
     found = _LICENCE.fullmatch(text.replace("\r\n", "\n"))
     return Licence(found[1], found[2].strip()) if found else None
 

@@ -26,7 +26,7 @@ _NO_JAVA = re.compile(r"JAVA_HOME|Java Runtime|UnsupportedClassVersionError|requ
 
 @dataclass(frozen=True)
 class Watch:
-    """Whoever waits for slow work."""
+    """Callbacks by which slow work reports progress and is cancelled."""
 
     tell: Callable[[str], None] = lambda text: None
     #: Called often. It raises if the work is no longer wanted.
@@ -35,12 +35,14 @@ class Watch:
 
 @dataclass(frozen=True)
 class Ran:
+    """A finished program's status and output."""
+
     name: str
     status: int
     output: str
 
     def failure(self, message: str, remedy: str = "") -> SdkError:
-        """What a program said goes in the remedy, which is where an error may name this computer's paths."""
+        """An error that quotes the output in its remedy, the only part that may name this computer's paths."""
         if _NO_JAVA.search(self.output):
             message, remedy = f"{self.name} cannot run without Java 17 or later.", java_remedy()
         return SdkError(message, f"{self.name} said: {last_words(self.output) or 'nothing'}\n{remedy}".strip())
@@ -54,7 +56,7 @@ def run(
     silence: float = 120,
     answer: Callable[[str], str | None] | None = None,
 ) -> Ran:
-    """It is ended after `silence` seconds without output. `answer` sees the output so far, and may give a line."""
+    """Run a program, ending it after `silence` seconds without output. `answer` may reply to the output so far."""
     name = Path(command[0]).stem
     try:
         stdin = subprocess.PIPE if answer else subprocess.DEVNULL
@@ -62,9 +64,9 @@ def run(
             command, bufsize=0, env=environment, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
     except OSError as error:
-        raise unrunnable(Path(command[0]), error) from None
+        raise cannot_run(Path(command[0]), error) from None
     pieces: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-    threading.Thread(target=_pass_on, args=(process.stdout, pieces), daemon=True).start()
+    threading.Thread(target=_queue_output, args=(process.stdout, pieces), daemon=True).start()
     output, heard = "", time.monotonic()
     try:
         while time.monotonic() - heard < silence:
@@ -89,14 +91,13 @@ def run(
             process.stdin.close()
 
 
-def unrunnable(program: Path, error: OSError) -> SdkError:
-    return SdkError(
-        f"The SDK's {program.stem} cannot be run: {error.strerror}.", f"Check {program}, or install it again."
-    )
+def cannot_run(program: Path, error: OSError) -> SdkError:
+    message = f"The SDK's {program.stem} cannot be run: {error.strerror}."
+    return SdkError(message, f"Check {program}, or install it again.")
 
 
-def _pass_on(stream: object, pieces: queue.SimpleQueue[str | None]) -> None:
-    """A question or a progress bar ends with no line break, so this does not wait for one."""
+def _queue_output(stream: object, pieces: queue.SimpleQueue[str | None]) -> None:
+    # Not by lines: a question or a progress bar ends with no line break.
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     with cast(io.RawIOBase, stream) as output:
         while chunk := output.read(2**16):

@@ -8,48 +8,36 @@ from functools import lru_cache
 from lxml import etree
 
 from phonewright.errors import UnreadableDump
-from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.parse.common import BOUNDS, MAX_DEPTH, as_utf8, is_password_prompt, lasting_id, too_deep
+from phonewright.screen.parse import common
 from phonewright.screen.tree import Flag, Node, Role
 
 _REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,5});)+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_ROLES = [
-    (re.compile(pattern), role)
-    for pattern, role in [
-        ("EditText|AutoCompleteTextView|SearchAutoComplete", Role.FIELD),
-        ("CheckBox$", Role.CHECKBOX),
-        ("RadioButton$", Role.RADIO),
-        ("(Switch|SwitchCompat|SwitchMaterial|ToggleButton)$", Role.SWITCH),
-        ("(SeekBar|RatingBar|Slider)$", Role.SLIDER),
-        ("Spinner$", Role.DROPDOWN),
-        (r"\$Tab$", Role.TAB),
-        ("(CheckedTextView|MenuItem)$", Role.ITEM),
-        ("Button$", Role.BUTTON),
-        ("(ListView|GridView|RecyclerView|AdapterView)$", Role.LIST),
-        ("ProgressBar$", Role.PROGRESS),
-        ("WebView$", Role.WEB),
-        ("(ImageView|Image)$", Role.IMAGE),
-        ("TextView$", Role.TEXT),
-    ]
-]
-_FLAGS_WHEN_TRUE = (
-    Flag.CLICKABLE,
-    Flag.LONG_CLICKABLE,
-    Flag.SCROLLABLE,
-    Flag.CHECKABLE,
-    Flag.CHECKED,
-    Flag.SELECTED,
-    Flag.FOCUSED,
-    Flag.PASSWORD,
-)
+_ROLES = {
+    Role.FIELD: "EditText|AutoCompleteTextView|SearchAutoComplete",
+    Role.CHECKBOX: "CheckBox$",
+    Role.RADIO: "RadioButton$",
+    Role.SWITCH: "(Switch|SwitchCompat|SwitchMaterial|ToggleButton)$",
+    Role.SLIDER: "(SeekBar|RatingBar|Slider)$",
+    Role.DROPDOWN: "Spinner$",
+    Role.TAB: r"\$Tab$",
+    Role.ITEM: "(CheckedTextView|MenuItem)$",
+    Role.BUTTON: "Button$",
+    Role.LIST: "(ListView|GridView|RecyclerView|AdapterView)$",
+    Role.PROGRESS: "ProgressBar$",
+    Role.WEB: "WebView$",
+    Role.IMAGE: "(ImageView|Image)$",
+    Role.TEXT: "TextView$",
+}
+#: Each is set by the attribute of the same name.
+_FLAGS = "clickable long-clickable scrollable checkable checked selected focused password".split()
 _REMEDY = "Save a dump with `adb exec-out uiautomator dump /dev/tty`, or Appium's page source, as UTF-8."
 
 
 def read_android_xml(dump: bytes) -> Screen:
     """The screen in a dump. Text around the XML is ignored; of several dumps in a log, the last is read."""
-    dump = as_utf8(dump, _REMEDY)
+    dump = common.as_utf8(dump, _REMEDY)
     start, end = dump.rfind(b"<hierarchy"), dump.rfind(b"</hierarchy>")
     if start < 0:
         raise UnreadableDump("This is not an Android screen dump: it has no <hierarchy> element.", _REMEDY)
@@ -68,16 +56,15 @@ def read_android_xml(dump: bytes) -> Screen:
 
 
 def _mend_references(run: re.Match[str]) -> str:
-    """Old Appium writes an emoji as two surrogate references, and some writers let control codes through."""
+    # Old Appium writes an emoji as two surrogate references, and some writers let control codes through.
     codes = [int(code[1:], 16) if code[0] == "x" else int(code) for code in re.findall(r"#(\w+);", run[0])]
-    text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
-    mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    mended = common.text_of("".join(chr(min(code, 0x10FFFF)) for code in codes))
     return "".join(f"&#{ord(char)};" for char in _NOT_XML.sub(".", mended))
 
 
 @lru_cache(maxsize=1024)
 def _role_of(kind: str) -> Role:
-    return next((role for pattern, role in _ROLES if pattern.search(kind)), Role.LAYOUT)
+    return next((role for role, pattern in _ROLES.items() if re.search(pattern, kind)), Role.LAYOUT)
 
 
 class _Builder:
@@ -90,8 +77,8 @@ class _Builder:
         self._open: list[int] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if len(self._open) > MAX_DEPTH:
-            raise too_deep(_REMEDY)
+        if len(self._open) > common.MAX_DEPTH:
+            raise common.too_deep(_REMEDY)
         parent = self._open[-1] if self._open else -1
         if not self._open:
             self._root = dict(attributes)
@@ -112,7 +99,7 @@ class _Builder:
             # With entities left unresolved, libxml2 hands a target every ampersand as a reference.
             return attributes.get(name, "").replace("&#38;", "&")
 
-        flags = {flag for flag in _FLAGS_WHEN_TRUE if attributes.get(flag) == "true"}
+        flags = {Flag(name) for name in _FLAGS if attributes.get(name) == "true"}
         if get("enabled") == "false":
             flags.add(Flag.DISABLED)
         if "false" in (get("displayed"), get("visible-to-user")):
@@ -126,23 +113,22 @@ class _Builder:
         if role is Role.FIELD:
             if get("showing-hint") == "true" or (text == hint and get("showing-hint") != "false"):
                 text, hint = "", hint or text
-            elif not self._tells_hints and Flag.PASSWORD in flags and is_password_prompt(text):
+            elif not self._tells_hints and Flag.PASSWORD in flags and common.is_password_prompt(text):
                 text, hint = "", text
             elif not self._tells_hints and text and "•" not in text:
                 flags.add(Flag.MAYBE_HINT)
         if Flag.PASSWORD in flags:
             # The last character typed, or a revealed password, comes through in the clear.
             text = "•" * len(text)
-        bounds = BOUNDS.fullmatch(get("bounds"))
         return Node(
             parent=parent,
             role=role,
             kind=kind,
-            box=Box(*map(int, bounds.groups())) if bounds else Box(0, 0, 0, 0),
+            box=common.parse_bounds(get("bounds")),
             text=text,
             description=get("content-desc"),
             hint=hint,
-            id=lasting_id(get("resource-id")),
+            id=common.lasting_id(get("resource-id")),
             package=get("package"),
             flags=frozenset(flags),
             layer=_number(get("drawing-order")),

@@ -6,13 +6,14 @@ import re
 from typing import Any
 
 from phonewright.errors import UnreadableDump
+from phonewright.screen.geometry import Box
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 1000
 PASSWORD_WORDS = re.compile(
     r"\b(password|passcode|pin|contraseña|passwort|senha|passe|пароль)\b|密[码碼]|パスワード|비밀번호", re.I
 )
-BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
+_BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
 #: What web frameworks number as they draw: React's `:r1:`, a counter after a framework's name, or a random part.
 _GENERATED_ID = re.compile(
     r"[:«][rR]\w+[:»]|(?:^|\W|_)_[rR]_\w+_|\d{5}|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8}"
@@ -20,6 +21,11 @@ _GENERATED_ID = re.compile(
     r"(?:[-_][\w-]*?)?\d+(?:[-_][\w-]*)?$"
 )
 _OBFUSCATED_IDS = ("0_resource_name_obfuscated", "(name removed)")
+
+
+def parse_bounds(text: str) -> Box:
+    found = _BOUNDS.fullmatch(text)
+    return Box(*map(int, found.groups())) if found else Box(0, 0, 0, 0)
 
 
 def lasting_id(name: str) -> str:
@@ -42,7 +48,6 @@ def too_deep(remedy: str) -> UnreadableDump:
 
 
 def parse_json(dump: bytes, remedy: str) -> Any:
-    """Text around the object is ignored."""
     text = dump.decode(errors="replace")
     try:
         return json.JSONDecoder(strict=False).raw_decode(text, max(0, text.find("{")))[0]
@@ -53,7 +58,7 @@ def parse_json(dump: bytes, remedy: str) -> Any:
 
 
 def text_of(value: object) -> str:
-    """JSON can hold half of an emoji, which nothing could store or print."""
+    """A value as text, with surrogates joined. Half of an emoji, which could not be stored, is replaced."""
     text = "" if value is None or isinstance(value, dict | list) else str(value)
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

@@ -7,30 +7,27 @@ from typing import Any
 from phonewright.errors import UnreadableDump
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
-from phonewright.screen.parse.common import BOUNDS, PASSWORD_WORDS, as_utf8, lasting_id, parse_json, text_of
+from phonewright.screen.parse.common import PASSWORD_WORDS, as_utf8, lasting_id, parse_bounds, parse_json, text_of
 from phonewright.screen.tree import Flag, Node, Role
 from phonewright.screen.words import fold
 
 SCENE_BOARD = "com.ohos.sceneboard"
-_ROLES = {
-    kind: role
-    for role, kinds in {
-        Role.BUTTON: "Button SaveButton PasteButton LocationButton Hyperlink button link",
-        Role.ITEM: "MenuItem Option",
-        Role.FIELD: "TextInput TextArea SearchField RichEditor textField searchBox",
-        Role.SWITCH: "Toggle switch",
-        Role.CHECKBOX: "Checkbox CheckboxGroup checkBox",
-        Role.RADIO: "Radio radioButton",
-        Role.SLIDER: "Slider Rating slider",
-        Role.DROPDOWN: "Select comboBoxSelect",
-        Role.LIST: "List Grid WaterFlow",
-        Role.PROGRESS: "Progress LoadingProgress",
-        Role.WEB: "Web",
-        Role.IMAGE: "Image SymbolGlyph image",
-        Role.TEXT: "Text Span TextClock staticText paragraph heading",
-    }.items()
-    for kind in kinds.split()
+_KINDS = {
+    Role.BUTTON: "Button SaveButton PasteButton LocationButton Hyperlink button link",
+    Role.ITEM: "MenuItem Option",
+    Role.FIELD: "TextInput TextArea SearchField RichEditor textField searchBox",
+    Role.SWITCH: "Toggle switch",
+    Role.CHECKBOX: "Checkbox CheckboxGroup checkBox",
+    Role.RADIO: "Radio radioButton",
+    Role.SLIDER: "Slider Rating slider",
+    Role.DROPDOWN: "Select comboBoxSelect",
+    Role.LIST: "List Grid WaterFlow",
+    Role.PROGRESS: "Progress LoadingProgress",
+    Role.WEB: "Web",
+    Role.IMAGE: "Image SymbolGlyph image",
+    Role.TEXT: "Text Span TextClock staticText paragraph heading",
 }
+_ROLES = {kind: role for role, kinds in _KINDS.items() for kind in kinds.split()}
 _FLAGS = {
     "clickable": Flag.CLICKABLE,
     "longClickable": Flag.LONG_CLICKABLE,
@@ -54,8 +51,7 @@ class _View:
         self._attributes = attributes if isinstance(attributes, dict) else {}
         self._children = children if isinstance(children, list) else []
         self.children: list[_View] = []
-        bounds = BOUNDS.fullmatch(self["bounds"])
-        self.box = Box(*map(int, bounds.groups())) if bounds else Box(0, 0, 0, 0)
+        self.box = parse_bounds(self["bounds"])
 
     def __getitem__(self, name: str) -> str:
         return text_of(self._attributes.get(name))
@@ -63,7 +59,7 @@ class _View:
     def is_(self, name: str) -> bool:
         return self[name].lower() == "true"
 
-    def grown(self) -> "_View":
+    def with_descendants(self) -> "_View":
         for view in self.walk():
             view.children = [_View(child) for child in view._children if isinstance(child, dict)]
         return self
@@ -79,7 +75,7 @@ def read_harmony_json(dump: bytes) -> Screen:
     parsed = parse_json(as_utf8(dump, _REMEDY), _REMEDY)
     if not isinstance(parsed, dict) or not isinstance(parsed.get("attributes"), dict):
         raise UnreadableDump('This is not a HarmonyOS layout: it has no "attributes".', _REMEDY)
-    root = _View(parsed).grown()
+    root = _View(parsed).with_descendants()
     every = [root] if root["bundleName"] else root.children
     screen = Box(0, 0, *(max(view.box[edge] for view in [root, *every]) for edge in (2, 3)))
     keyboards = [window for window in every if _is_keyboard(window)]
@@ -103,7 +99,7 @@ def read_harmony_json(dump: bytes) -> Screen:
 
 
 def _is_keyboard(window: _View) -> bool:
-    """Its suggestions can hold a one-time code, so none of it is shown."""
+    # A keyboard's suggestions can hold a one-time code, so none of it is shown.
     if window.is_("focused"):
         return False
     is_named = re.search(r"inputmethod|\.input(_|\.|$)", window["bundleName"])
@@ -111,7 +107,7 @@ def _is_keyboard(window: _View) -> bool:
 
 
 def _is_bar(window: _View, screen: Box) -> bool:
-    """The clock would make every read differ from the last."""
+    # The clock would make every read differ from the last.
     reach = screen.height * _BAR_SHARE
     is_at_edge = window.box.bottom <= reach or window.box.top >= screen.bottom - reach
     return is_at_edge and window["bundleName"] in (SCENE_BOARD, "com.ohos.systemui")
@@ -156,7 +152,7 @@ def _repeats_its_children(view: _View) -> bool:
 
 
 def _is_password(field: _View) -> bool:
-    """The dump has no flag for it, so its mask, its wording or its button for showing the text must tell."""
+    # The dump has no flag for it, so its mask, its wording or its button for showing the text must tell.
     if field["type"] == "TextArea":
         return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", f"{field['hint']} {field['description']} {field['id']}")
@@ -166,7 +162,7 @@ def _is_password(field: _View) -> bool:
 
 
 def _asks_permission(view: _View) -> bool:
-    """The system draws its request inside the window of the app that asks."""
+    # The system draws its request inside the window of the app that asks.
     if view["type"] == "UIExtensionComponent":
         return any(
             each["type"] == "Dialog" or (each["type"] == "Button" and _ALLOW.search(fold(each["text"])))

@@ -6,32 +6,28 @@ from typing import Any
 from phonewright.screen.geometry import Box
 from phonewright.screen.model import Screen
 from phonewright.screen.parse.common import MAX_DEPTH, as_utf8, is_password_prompt, too_deep
-from phonewright.screen.parse.ios_keyboard import Keyboard, find_keyboard
-from phonewright.screen.parse.ios_views import REMEDY, View, parse_views
+from phonewright.screen.parse.ios_views import REMEDY, Keyboard, View, find_keyboard, parse_views
 from phonewright.screen.tree import Flag, Node, Role
 from phonewright.screen.words import fold
 
 SPRINGBOARD = "com.apple.springboard"
-_ROLES = {
-    kind: role
-    for role, kinds in {
-        Role.BUTTON: "Button Link Icon MenuButton PopUpButton DisclosureTriangle",
-        Role.ITEM: "Cell TableCell CollectionCell MenuItem",
-        Role.TAB: "Tab",
-        Role.FIELD: "TextField SecureTextField SearchField SearchBar TextView",
-        Role.SWITCH: "Switch Toggle",
-        Role.CHECKBOX: "CheckBox",
-        Role.RADIO: "RadioButton",
-        Role.SLIDER: "Slider",
-        Role.DROPDOWN: "PickerWheel ComboBox",
-        Role.LIST: "Table TableView CollectionView",
-        Role.PROGRESS: "ActivityIndicator ProgressIndicator",
-        Role.WEB: "WebView",
-        Role.IMAGE: "Image",
-        Role.TEXT: "StaticText PageIndicator",
-    }.items()
-    for kind in kinds.split()
+_KINDS = {
+    Role.BUTTON: "Button Link Icon MenuButton PopUpButton DisclosureTriangle",
+    Role.ITEM: "Cell TableCell CollectionCell MenuItem",
+    Role.TAB: "Tab",
+    Role.FIELD: "TextField SecureTextField SearchField SearchBar TextView",
+    Role.SWITCH: "Switch Toggle",
+    Role.CHECKBOX: "CheckBox",
+    Role.RADIO: "RadioButton",
+    Role.SLIDER: "Slider",
+    Role.DROPDOWN: "PickerWheel ComboBox",
+    Role.LIST: "Table TableView CollectionView",
+    Role.PROGRESS: "ActivityIndicator ProgressIndicator",
+    Role.WEB: "WebView",
+    Role.IMAGE: "Image",
+    Role.TEXT: "StaticText PageIndicator",
 }
+_ROLES = {kind: role for role, kinds in _KINDS.items() for kind in kinds.split()}
 _CHECKABLE = (Role.SWITCH, Role.CHECKBOX, Role.RADIO)
 _PRESSABLE = (Role.BUTTON, Role.ITEM, Role.TAB, Role.FIELD, *_CHECKABLE)
 #: Processes that draw nothing but a request for a permission, a passcode or a payment.
@@ -40,13 +36,13 @@ _REFUSALS = frozenset(map(fold, ["Don't Allow", "Ask App Not to Track", "不允�
 
 
 def read_ios_source(dump: bytes) -> Screen:
-    """A saved tree does not give the scale, so it is read in points."""
+    """Read a saved tree. It does not give the scale, so boxes are in points."""
     app = parse_views(as_utf8(dump, REMEDY), scale=1)
     return screen_of(app, app.bundle or app.name)
 
 
 def screen_of(app: View, bundle: str, focus: Box | None = None) -> Screen:
-    """The tree does not say which field has the keyboard's focus; `focus` is that field's box."""
+    """Convert an app's views to a screen. `focus` is the focused field's box, which the tree does not give."""
     keyboard = find_keyboard(app)
     nodes: list[Node] = []
     pending = [(app, -1, 0)]
@@ -59,8 +55,10 @@ def screen_of(app: View, bundle: str, focus: Box | None = None) -> Screen:
             continue
         role = _role(view, nodes[parent] if parent >= 0 else None)
         flags = _flags(view, role, app.box, keyboard)
-        flags |= {Flag.FOCUSED} if role is Role.FIELD and view.box == focus else set()
-        flags |= {Flag.PERMISSION} if _asks_permission(view, bundle) else set()
+        if role is Role.FIELD and view.box == focus:
+            flags.add(Flag.FOCUSED)
+        if _asks_permission(view, bundle):
+            flags.add(Flag.PERMISSION)
         words = _field_words(view, flags) if role is Role.FIELD else _words(view, role)
         # The name is the identifier where there is one, and otherwise the label.
         name = "" if view is app or view.name.strip() in (view.label.strip(), words.get("text")) else view.name
@@ -127,13 +125,15 @@ def _words(view: View, role: Role) -> dict[str, Any]:
         shown = [each for each in view.walk() if each.kind == "StaticText" and each.visible and each is not view]
         if any(fold(each.label) == fold(view.label) for each in shown):
             return {}
-        says_more = role is Role.BUTTON and not shown and view.value not in ("0", "1", view.label)
-        return {"description": view.label} if shown else {"text": view.label, "description": view.value * says_more}
+        if shown:
+            return {"description": view.label}
+        says_more = role is Role.BUTTON and view.value not in ("0", "1", view.label)
+        return {"text": view.label, "description": view.value if says_more else ""}
     return {"description": view.label}
 
 
 def _field_words(view: View, flags: set[Flag]) -> dict[str, Any]:
-    """An empty field gives its placeholder as its value."""
+    # An empty field gives its placeholder as its value.
     text, hint = view.value, view.placeholder or ""
     if text == hint or (Flag.PASSWORD in flags and view.placeholder is None and is_password_prompt(text)):
         text, hint = "", text

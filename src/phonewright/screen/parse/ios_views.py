@@ -1,26 +1,33 @@
-"""XCTest's elements, from any of the three forms that they are written in."""
+"""Parses XCTest's elements from any of their three forms, and finds the keyboard among them."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
 from phonewright.errors import UnreadableDump
-from phonewright.screen.geometry import Box
+from phonewright.screen.geometry import Box, Point
 from phonewright.screen.parse.common import parse_json, text_of
+from phonewright.screen.words import fold
 
 REMEDY = "Save WebDriverAgent's /source, as XML or JSON, or Appium's page source."
 _PREFIX = re.compile("^(XCUIElementType|UIA)")
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 # XCTest gives an element with no place an infinite one.
 _FARTHEST = 10**6
+_SUGGESTIONS = ("SystemInputAssistantView", "Typing Predictions")
+_DONE = frozenset(map(fold, "Done 完成 完了 완료 Fertig Listo Terminé Concluído Готово".split()))
+_FIELD_TO_FIELD = frozenset({"previous", "next"})
+_FIELDS = ("TextField", "SecureTextField", "SearchField", "TextView")
 
 
 @dataclass(eq=False)
 class View:
+    """One XCTest element."""
+
     kind: str
     box: Box
     name: str
@@ -110,3 +117,37 @@ def _number(given: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         return 0
     return number if math.isfinite(number) and abs(number) < _FARTHEST else 0
+
+
+class Keyboard(NamedTuple):
+    """The keyboard in an app's tree. Its `parts` are never shown: suggestions can hold a one-time code."""
+
+    box: Box
+    #: The button on the bar above it that only puts it away.
+    done: Point | None
+    parts: frozenset[View]
+
+
+def find_keyboard(app: View) -> Keyboard | None:
+    keys = next((view for view in app.walk() if view.kind == "Keyboard" and view.box.overlap(app.box).area), None)
+    if keys is None:
+        return None
+    # The first window is the app's own; the keyboard and its bars are in later ones.
+    around = [view for window in app.children[1:] for view in window.walk()]
+    suggestions = [view for view in around if view.name in _SUGGESTIONS]
+    top = min(view.box.top for view in [keys, *suggestions] if view.box.overlap(app.box).area)
+    done = None
+    for bar in (view for view in around if view.kind == "Toolbar" and view.box.area):
+        if abs(bar.box.bottom - top) <= bar.box.height / 2 and (done := _done_button(bar)):
+            top = min(top, bar.box.top)
+            break
+    parts = frozenset([keys, *suggestions, *(view for view in around if view.box.top >= top)])
+    return Keyboard(app.box._replace(top=top), done, parts)
+
+
+def _done_button(bar: View) -> Point | None:
+    """The bar's Done button, if that is all it offers. Any other bar is the app's, and is judged as such."""
+    controls = [view for view in bar.walk() if view.kind in ("Button", *_FIELDS)]
+    others = [view for view in controls if view.kind != "Button" or fold(view.label) not in _FIELD_TO_FIELD]
+    is_plain = len(others) == 1 and others[0].kind == "Button" and fold(others[0].label) in _DONE
+    return others[0].box.centre if is_plain else None

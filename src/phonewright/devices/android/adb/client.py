@@ -3,9 +3,7 @@
 `DeviceUnavailable` means that it was not. `LinkLost` and `DeviceTimeout` mean that it may have run.
 """
 
-import os
 import re
-import socket
 import struct
 import subprocess
 import time
@@ -16,11 +14,12 @@ from pathlib import Path
 
 from phonewright.config import LOOPBACK_NAMES
 from phonewright.devices.android.parse.devices import remedy_for
+from phonewright.devices.connection import MOST_OUTPUT, Connection, start_server
 from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, LinkLost
 
 _STDOUT, _STDERR, _EXIT = 1, 2, 3
 _RESTART_SECONDS = 3
-_MOST_OUTPUT = 64 * 2**20
+
 _LONGEST_REQUEST = 0xFFFF
 _NOT_ADB = "it does not speak adb's protocol"
 _INSTALL_ADB = "Install Android's platform-tools, or set PHONEWRIGHT_ADB to the adb program."
@@ -34,7 +33,7 @@ class Output:
 
     @property
     def text(self) -> str:
-        """Both streams: Android's commands do not agree on where an error goes."""
+        """Both streams as text, since Android's commands do not agree on where an error goes."""
         return (self.stdout + self.stderr).decode(errors="replace")
 
 
@@ -42,56 +41,10 @@ class _Refusal(Exception):
     """The server answered FAIL."""
 
 
-class Connection:
-    """One request's socket. The deadline covers the whole exchange, so a trickle cannot extend it."""
-
-    def __init__(self, sock: socket.socket, timeout: float) -> None:
-        self._socket = sock
-        self._deadline = time.monotonic() + timeout
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-
-    def close(self) -> None:
-        self._socket.close()
-
-    def allow(self, seconds: float) -> None:
-        """A new deadline, for a connection that is held open."""
-        self._deadline = time.monotonic() + seconds
-
-    def send(self, data: bytes) -> None:
-        self._limit()
-        self._socket.sendall(data)
-
-    def request(self, text: str) -> None:
-        encoded = text.encode()
-        self._socket.sendall(b"%04x%s" % (len(encoded), encoded))
-        if (answer := self.read(4)) != b"OKAY":
-            raise _Refusal(self.read_block() if answer == b"FAIL" else _NOT_ADB)
-
-    def _limit(self) -> None:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        self._socket.settimeout(left)
-
-    def receive(self, most: int) -> bytes:
-        self._limit()
-        return self._socket.recv(min(most, 2**20))
-
-    def read(self, count: int) -> bytes:
-        data = bytearray()
-        while len(data) < count:
-            if not (chunk := self.receive(count - len(data))):
-                raise ConnectionResetError
-            data += chunk
-        return bytes(data)
-
-    def read_block(self) -> str:
-        if not re.fullmatch(rb"[0-9a-fA-F]{4}", length := self.read(4)):
-            raise _Refusal(_NOT_ADB)
-        return self.read(int(length, 16)).decode(errors="replace")
-
-
 @dataclass(frozen=True)
 class AdbServer:
+    """The adb server at one address. Each request has a connection of its own, and is sent once."""
+
     host: str
     port: int
     timeout: float
@@ -100,19 +53,18 @@ class AdbServer:
     starts: bool = True
 
     def query(self, request: str) -> str:
-        """Ask the server itself, as in `host:devices-l`."""
         with closing(self._connect(self.timeout)) as connection:
             try:
-                connection.request(request)
-                return connection.read_block()
+                _request(connection, request)
+                return _read_block(connection)
             except _Refusal as refusal:
                 raise DeviceError(f"adb refused: {refusal}.", "Run `phonewright doctor`.") from None
             except OSError:
-                raise self._silent() from None
+                raise self._no_answer() from None
 
     def restart(self) -> None:
         with closing(self._connect(self.timeout)) as connection, suppress(_Refusal, OSError):
-            connection.request("host:kill")
+            _request(connection, "host:kill")
             # It hangs up as it exits.
             connection.receive(1)
         # For a moment more its port may take a connection, and drop it.
@@ -137,10 +89,10 @@ class AdbServer:
                     return Output(bytes(streams[_STDOUT]), bytes(streams[_STDERR]), stream[0])
 
     def raw(self, serial: str, service: str) -> bytes:
-        """All that a service such as `exec:` or `tcpip:` sends before it closes."""
+        """Return all that a service such as `exec:` or `tcpip:` sends before it closes."""
         data = bytearray()
         with self.service(serial, service, None) as connection:
-            while chunk := connection.receive(_MOST_OUTPUT):
+            while chunk := connection.receive(MOST_OUTPUT):
                 data += chunk
                 _check_size(len(data))
         return bytes(data)
@@ -162,14 +114,14 @@ class AdbServer:
             raise DeviceUnavailable("The command is longer than adb can carry.", "Send it in smaller parts.")
         with closing(self._connect(timeout)) as connection:
             try:
-                connection.request(f"host:transport:{serial}")
+                _request(connection, f"host:transport:{serial}")
             except _Refusal as refusal:
                 reason = str(refusal).partition("\n")[0].rstrip(".")
                 raise DeviceUnavailable(f"{serial} cannot be reached: {reason}.", remedy_for(reason)) from None
             except OSError:
-                raise self._silent() from None
+                raise self._no_answer() from None
             try:
-                connection.request(service)
+                _request(connection, service)
                 yield connection
             except TimeoutError:
                 message = f"{serial} timed out: no answer within {timeout:g} s."
@@ -180,41 +132,42 @@ class AdbServer:
     def _connect(self, timeout: float) -> Connection:
         try:
             try:
-                sock = socket.create_connection((self.host, self.port), timeout)
+                return Connection((self.host, self.port), timeout)
             except ConnectionRefusedError:
                 if not self.starts or self.host not in LOOPBACK_NAMES:
                     raise
                 self._start()
-                sock = socket.create_connection((self.host, self.port), timeout)
+                return Connection((self.host, self.port), timeout)
         except (OSError, UnicodeError):
-            raise self._silent() from None
-        return Connection(sock, timeout)
+            raise self._no_answer() from None
 
     def _start(self) -> None:
-        program, quiet = self.find_program(), subprocess.DEVNULL
-        environment = os.environ | {"ANDROID_ADB_SERVER_PORT": str(self.port)}
+        command = [self.find_program(), "start-server"]
         try:
-            subprocess.run(
-                [program, "start-server"],
-                env=environment,
-                stdin=quiet,
-                stdout=quiet,
-                stderr=quiet,
-                timeout=30,
-                check=True,
-            )
+            start_server(command, ANDROID_ADB_SERVER_PORT=str(self.port)).check_returncode()
         except (OSError, subprocess.SubprocessError) as error:
             raise DeviceUnavailable(f"The adb server did not start: {error}", _INSTALL_ADB) from None
 
-    def _silent(self) -> DeviceUnavailable:
-        return DeviceUnavailable(
-            f"No adb server answers at {self.host}:{self.port}.",
-            "Check ANDROID_ADB_SERVER_PORT, or restart the server with `adb kill-server`."
-            if self.starts
-            else "The simulator has stopped. Connect again to start a new one.",
-        )
+    def _no_answer(self) -> DeviceUnavailable:
+        remedy = "Check ANDROID_ADB_SERVER_PORT, or restart the server with `adb kill-server`."
+        if not self.starts:
+            remedy = "The simulator has stopped. Connect again to start a new one."
+        return DeviceUnavailable(f"No adb server answers at {self.host}:{self.port}.", remedy)
+
+
+def _request(connection: Connection, text: str) -> None:
+    encoded = text.encode()
+    connection.send(b"%04x%s" % (len(encoded), encoded))
+    if (answer := connection.read(4)) != b"OKAY":
+        raise _Refusal(_read_block(connection) if answer == b"FAIL" else _NOT_ADB)
+
+
+def _read_block(connection: Connection) -> str:
+    if not re.fullmatch(rb"[0-9a-fA-F]{4}", length := connection.read(4)):
+        raise _Refusal(_NOT_ADB)
+    return connection.read(int(length, 16)).decode(errors="replace")
 
 
 def _check_size(size: int) -> None:
-    if size > _MOST_OUTPUT:
+    if size > MOST_OUTPUT:
         raise DeviceError("The phone sent more than 64 MiB in answer to one command.", "Ask for less at a time.")

@@ -5,18 +5,16 @@ As with adb, `DeviceUnavailable` and `InputRejected` mean that a command did not
 """
 
 import re
-import socket
-import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from phonewright.config import LOOPBACK_NAMES
 from phonewright.devices.android.adb.client import AdbServer
+from phonewright.devices.connection import Connection
 from phonewright.errors import DeviceTimeout, DeviceUnavailable, InputRejected, LinkLost, Unsupported, UsageError
 
 TOKEN_FILE = ".emulator_console_auth_token"
-_LOOPBACK = "127.0.0.1"
 _MOST_REPLY = 2**20
 # `kill` ends with "OK: killing emulator, bye bye".
 _LAST_LINE = re.compile(r"^(?:OK(?:: killing.*)?|KO\b:? ?(?P<refusal>.*?))\r?\n", re.MULTILINE)
@@ -24,6 +22,8 @@ _LAST_LINE = re.compile(r"^(?:OK(?:: killing.*)?|KO\b:? ?(?P<refusal>.*?))\r?\n"
 
 @dataclass(frozen=True)
 class Console:
+    """Sends commands to one emulator's console, signing in for each."""
+
     serial: str
     port: int
     timeout: float
@@ -31,38 +31,34 @@ class Console:
     token: str | None = field(default=None, repr=False)
 
     def run(self, command: str, timeout: float | None = None) -> str:
-        """What the console says before its OK."""
+        """Send one command, and return the reply without its final OK."""
         if re.search(r"[\x00-\x1f\x7f]", command):
             raise UsageError("A console command is one line, without control characters.")
         timeout = timeout or self.timeout
-        deadline = time.monotonic() + timeout
-        with closing(self._open(deadline)) as link:
+        with closing(self._open(timeout)) as link:
             try:
-                return _exchange(link, command, deadline)
+                return _exchange(link, command)
             except TimeoutError:
                 said = f"The console of {self.serial} timed out: no answer within {timeout:g} s."
                 raise DeviceTimeout(said, "Raise PHONEWRIGHT_COMMAND_TIMEOUT.") from None
             except OSError:
                 raise LinkLost(f"The link to the console of {self.serial} broke.", "Check that it runs.") from None
 
-    def avd_name(self) -> str:
-        return self.run("avd name")
-
     def snapshots(self) -> list[str]:
         return parse_snapshots(self.run("avd snapshot list"))
 
-    def _open(self, deadline: float) -> socket.socket:
+    def _open(self, timeout: float) -> Connection:
         silent = DeviceUnavailable(f"No console of {self.serial} answers on port {self.port}.", "Check that it runs.")
         try:
-            link = socket.create_connection((_LOOPBACK, self.port), self.timeout)
+            link = Connection(("127.0.0.1", self.port), timeout)
         except OSError:
             raise silent from None
         try:
-            greeting = _exchange(link, None, deadline)
+            greeting = _exchange(link, None)
             if not greeting.startswith("Android Console"):
                 raise silent
             if "Authentication required" in greeting:
-                _exchange(link, f"auth {self.token or _users_token()}", deadline)
+                _exchange(link, f"auth {self.token or _users_token()}")
         except BaseException as error:
             link.close()
             if isinstance(error, InputRejected):
@@ -88,12 +84,11 @@ def console_of(server: AdbServer, serial: str) -> Console:
 
 
 def parse_snapshots(text: str) -> list[str]:
-    """The tags in QEMU's table, where an id is a number or `--`."""
     return re.findall(r"^(?:--|\d+)\s+(\S+)\s.*\d{4}-\d\d-\d\d", text, re.MULTILINE)
 
 
 def _users_token() -> str:
-    """Never the file that the greeting names: whatever holds the port could then ask for any file."""
+    # Never the file that the greeting names: whatever holds the port could then ask for any file.
     path = Path.home() / TOKEN_FILE
     try:
         return "".join(path.read_text(encoding="ascii", errors="replace").split()[:1])
@@ -102,15 +97,12 @@ def _users_token() -> str:
         raise DeviceUnavailable(said, "Start the emulator as the user who runs Phonewright.") from None
 
 
-def _exchange(link: socket.socket, command: str | None, deadline: float) -> str:
+def _exchange(link: Connection, command: str | None) -> str:
     if command is not None:
-        link.sendall(f"{command}\n".encode())
+        link.send(f"{command}\n".encode())
     received = b""
     while not (last := _LAST_LINE.search(reply := received.decode(errors="replace"))):
-        if (left := deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        link.settimeout(left)
-        if not (chunk := link.recv(2**16)) or len(received) > _MOST_REPLY:
+        if not (chunk := link.receive(2**16)) or len(received) > _MOST_REPLY:
             raise ConnectionResetError
         received += chunk
     if last["refusal"] is not None:

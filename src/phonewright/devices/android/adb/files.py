@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from phonewright.devices.android.adb.client import Connection
 from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.adb.streams import TimedShell, run_each
+from phonewright.devices.connection import Connection
 from phonewright.errors import DeviceError, InputRejected, PhonewrightError
 
 #: What our own files on the phone are called. Screens and recordings are in them, unmasked.
@@ -32,16 +32,17 @@ class Located:
 def locate(shell: Shell, path: str) -> Located:
     resolve = line("readlink", "-f", path)
     real, status = run_each(shell, resolve, f"real=$({resolve}) && stat -c '%s %F' \"$real\"")
-    found = re.fullmatch(r"(\d+) (regular|directory)?.*\n", status)
-    kind = {"regular": "file", "directory": "directory"}.get(found[2], "other") if found else ""
-    return Located(real.removesuffix("\n") if real.startswith("/") else path, kind, int(found[1]) if found else 0)
+    path = real.removesuffix("\n") if real.startswith("/") else path
+    if not (found := re.fullmatch(r"(\d+) (regular|directory)?.*\n", status)):
+        return Located(path, "", 0)
+    return Located(path, {"regular": "file", "directory": "directory"}.get(found[2], "other"), int(found[1]))
 
 
 def pull(shell: TimedShell, path: str, most_bytes: int) -> bytes:
     content = bytearray()
     with shell.service("sync:") as connection:
         connection.send(_packet(b"RECV", path.encode()))
-        while (head := _head(connection))[0] == b"DATA":
+        while (head := _read_header(connection))[0] == b"DATA":
             if len(content) + head[1] > most_bytes:
                 raise DeviceError(f"{path} is larger than {most_bytes >> 20} MiB.", "Use `adb pull` for it.")
             content += connection.read(head[1])
@@ -51,7 +52,7 @@ def pull(shell: TimedShell, path: str, most_bytes: int) -> bytes:
 
 
 def push(shell: TimedShell, source: IO[bytes], path: str) -> None:
-    """Under another name first, so that a broken transfer leaves the file that was there."""
+    """Copy a file to the phone, under another name first so that a broken transfer leaves the old one."""
     draft = posixpath.join(posixpath.dirname(path), f"{OWN_PREFIX}{secrets.token_hex(4)}.part")
     moved = run_on_copy(shell, source, draft, line("mv", "-f", draft, path))
     if moved.strip():
@@ -70,7 +71,7 @@ def run_on_copy(shell: TimedShell, source: IO[bytes], path: str, script: str) ->
 
 
 def remove(shell: Shell, path: str) -> None:
-    """Tidying up, for which there is a moment even when time has run out."""
+    """Delete a file if possible, even when the shell's deadline has passed."""
     with suppress(PhonewrightError):
         shell.server.shell(shell.serial, line("rm", "-f", path), _TIDYING_SECONDS)
 
@@ -82,7 +83,7 @@ def _send(shell: TimedShell, source: IO[bytes], path: str) -> None:
         while chunk := source.read(_CHUNK):
             connection.send(_packet(b"DATA", chunk))
         connection.send(struct.pack("<4sI", b"DONE", int(time.time())))
-        if (head := _head(connection))[0] != b"OKAY":
+        if (head := _read_header(connection))[0] != b"OKAY":
             raise DeviceError(f"The phone did not take the file: {_reason(connection, head[1])}.")
 
 
@@ -90,7 +91,7 @@ def _packet(verb: bytes, data: bytes) -> bytes:
     return struct.pack("<4sI", verb, len(data)) + data
 
 
-def _head(connection: Connection) -> tuple[bytes, int]:
+def _read_header(connection: Connection) -> tuple[bytes, int]:
     verb, length = struct.unpack("<4sI", connection.read(8))
     return verb, length
 

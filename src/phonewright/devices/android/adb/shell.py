@@ -7,12 +7,13 @@ from phonewright.devices.android.adb.client import AdbServer, Output
 
 
 def line(*words: object) -> str:
-    """A command in which each word stays one word, whatever it holds."""
     return shlex.join(str(word) for word in words)
 
 
 @dataclass(frozen=True)
 class Shell:
+    """Runs commands on one phone through the adb server."""
+
     server: AdbServer
     serial: str
 

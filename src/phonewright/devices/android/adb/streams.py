@@ -1,4 +1,4 @@
-"""A phone's shell under one deadline for a whole operation, with answers that are too long to hold."""
+"""Shell helpers: one deadline for many commands, streamed output, and several scripts in one round trip."""
 
 import secrets
 import struct
@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from phonewright.devices.android.adb.client import Connection, Output
+from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.connection import Connection
 from phonewright.errors import DeviceError, DeviceTimeout
 
 _EXIT = 3
@@ -16,11 +17,13 @@ _PIECE = 2**16
 
 
 class TooLong(DeviceError):
-    pass
+    """A command printed more than its caller allowed."""
 
 
 @dataclass(frozen=True)
 class TimedShell(Shell):
+    """A shell whose commands all share one deadline."""
+
     seconds: float
     #: How a caller gets more time.
     remedy: str = "Check the link."
@@ -33,13 +36,13 @@ class TimedShell(Shell):
 
     def check_time(self) -> None:
         if time.monotonic() >= self.started + self.seconds:
-            raise self._late()
+            raise self._timed_out()
 
     def script(self, script: str, extra_seconds: float = 0) -> Output:
         try:
             return self.server.shell(self.serial, script, self.left)
         except DeviceTimeout:
-            raise self._late() from None
+            raise self._timed_out() from None
 
     @contextmanager
     def service(self, name: str) -> Iterator[Connection]:
@@ -47,10 +50,10 @@ class TimedShell(Shell):
             with self.server.service(self.serial, name, self.left) as connection:
                 yield connection
         except DeviceTimeout:
-            raise self._late() from None
+            raise self._timed_out() from None
 
     def lines(self, script: str, most_bytes: int) -> Iterator[str]:
-        """Both streams, as they come. A line is cut at 64 KiB, and the command is ended if it says too much."""
+        """Yield output lines as they come, each cut at 64 KiB. Raises `TooLong` beyond `most_bytes`."""
         rest, received = b"", 0
         with self.service(f"shell,v2,raw:{script}") as connection:
             while (packet := struct.unpack("<BI", connection.read(5)))[0] != _EXIT:
@@ -62,12 +65,12 @@ class TimedShell(Shell):
         if rest:
             yield rest.decode(errors="replace")
 
-    def _late(self) -> DeviceTimeout:
+    def _timed_out(self) -> DeviceTimeout:
         return DeviceTimeout(f"{self.serial} timed out: it had not finished after {self.seconds:g} s.", self.remedy)
 
 
 def run_each(shell: Shell, *scripts: str) -> list[str]:
-    """What each of our own scripts printed, in one round trip. No app can guess the divider."""
+    """Run our own scripts in one round trip, and return what each printed. No app can guess the divider."""
     divider = secrets.token_hex(8)
     said = shell.script("".join(f"{{ {script}; }} 2>&1; echo {divider}; " for script in scripts)).stdout
     parts = said.decode(errors="replace").split(f"{divider}\n")[:-1]

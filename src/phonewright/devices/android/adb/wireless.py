@@ -11,7 +11,7 @@ _ADDRESS = re.compile(r"(?P<host>\w[\w.-]*|\[[0-9a-fA-F:.%\w]+\])(?::(?P<port>\d
 
 
 def connect(server: AdbServer, address: str) -> str:
-    address = _checked(address, DEFAULT_PORT)
+    address = _host_and_port(address, DEFAULT_PORT)
     said = server.query(f"host:connect:{address}").strip()
     if "failed to authenticate" in said:
         raise DeviceUnavailable(f"{address} has not allowed this computer.", "Accept the prompt on the phone.")
@@ -24,8 +24,7 @@ def connect(server: AdbServer, address: str) -> str:
 
 
 def disconnect(server: AdbServer, address: str | None) -> str:
-    """With no address, every phone that is connected over the network."""
-    address = address and _checked(address, DEFAULT_PORT)
+    address = address and _host_and_port(address, DEFAULT_PORT)
     try:
         return server.query(f"host:disconnect:{address or ''}").strip()
     except DeviceError:
@@ -33,7 +32,7 @@ def disconnect(server: AdbServer, address: str | None) -> str:
 
 
 def pair(server: AdbServer, address: str, code: str) -> str:
-    address, code = _checked(address, None), "".join(code.split())
+    address, code = _host_and_port(address, None), "".join(code.split())
     if not re.fullmatch(r"[0-9]{6}", code):
         raise UsageError("A pairing code is six digits.", 'Read it from "Pair device with pairing code" on the phone.')
     try:
@@ -64,13 +63,13 @@ def wifi_address(shell: Shell) -> str | None:
 
 
 def parse_wifi_address(text: str) -> str | None:
-    """Mobile data has an address too, and is often listed first; nothing can connect to that one."""
+    # Mobile data has an address too, and is often listed first; nothing can connect to that one.
     local = r"(?:s?wlan|wifi|eth|ap)\d+"
     found = re.search(rf"inet ([\d.]+)/.* {local}\s*$|dev {local} .*src ([\d.]+)", text, re.M)
-    return found[1] or found[2] if found else None
+    return (found[1] or found[2]) if found else None
 
 
-def _checked(address: str, default_port: int | None) -> str:
+def _host_and_port(address: str, default_port: int | None) -> str:
     found = _ADDRESS.fullmatch(address.strip())
     port = int(found["port"] or default_port or 0) if found else 0
     if not found or not 0 < port < 65536:

@@ -1,4 +1,4 @@
-"""The long form of `cmd package query-activities`."""
+"""Parses launcher entries and their labels from the long form of `cmd package query-activities`."""
 
 import re
 from dataclasses import dataclass, field

@@ -11,7 +11,7 @@ _MANIFEST, _MOST_BYTES = "AndroidManifest.xml", 8 * 2**20
 
 
 def parse_apk_package(apk: IO[bytes]) -> str | None:
-    """None for anything that Android might read otherwise, since the policy is applied to this name."""
+    """The APK's package name. None if Android might read another, since the policy is applied to this one."""
     try:
         with zipfile.ZipFile(apk) as archive:
             if archive.namelist().count(_MANIFEST) != 1:
@@ -24,10 +24,10 @@ def parse_apk_package(apk: IO[bytes]) -> str | None:
 
 
 def _package_names(manifest: bytes) -> set[str]:
-    """Every value, raw or typed, of the first element's `package`."""
     at, pools = struct.unpack_from("<2xH", manifest)[0], []
     while (chunk := struct.unpack_from("<HHI", manifest, at))[0] != _ELEMENT:
-        pools += [manifest[at : at + chunk[2]]] if chunk[0] == _POOL else []
+        if chunk[0] == _POOL:
+            pools.append(manifest[at : at + chunk[2]])
         if chunk[2] < 8 or len(pools) > 1:
             return set()
         at += chunk[2]
@@ -47,5 +47,8 @@ def _text(pool: bytes, index: int) -> str:
         return pool[at + 2 : at + 2 + 2 * struct.unpack_from("<H", pool, at)[0]].decode("utf-16-le")
     # Two lengths, in characters and in bytes, each of two bytes where its top bit is set.
     at += 2 if pool[at] & 0x80 else 1
-    size, at = ((pool[at] & 0x7F) << 8 | pool[at + 1], at + 2) if pool[at] & 0x80 else (pool[at], at + 1)
-    return pool[at : at + size].decode()
+    size = pool[at]
+    if size & 0x80:
+        at += 1
+        size = (size & 0x7F) << 8 | pool[at]
+    return pool[at + 1 : at + 1 + size].decode()

@@ -40,7 +40,7 @@ _SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def launcher_names(shell: Shell, folder: Path) -> dict[str, tuple[str, ...]]:
-    """By package. An app whose APK cannot be read has none."""
+    """The names of each launchable app, by package. An app whose APK cannot be read has none."""
     packages = parse_launcher_packages(shell.run("cmd", "package", "query-activities", *LAUNCHER_INTENT).text)
     files = stat_files(shell, [_FRAMEWORK, *(path for package in packages for path in package.apks)])
     # A system update replaces built-in apps but keeps their paths and dates.
@@ -97,6 +97,8 @@ def _read(shell: Shell, package: Package, files: dict[str, Stat]) -> tuple[str, 
 
 
 class NameCache:
+    """A file of the app names already read from one phone."""
+
     def __init__(self, folder: Path, serial: str) -> None:
         # A serial may hold characters that a file's name may not.
         self._file = folder / "app-names" / f"{hashlib.sha256(serial.encode()).hexdigest()[:16]}.json"
@@ -108,7 +110,7 @@ class NameCache:
             return {}
 
     def save(self, known: Known) -> None:
-        """Of two processes the later one wins, and neither sees half a file."""
+        # Written whole and then renamed, so that another process never sees half a file.
         draft = self._file.with_suffix(f".{uuid.uuid4().hex}.tmp")
         with suppress(OSError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

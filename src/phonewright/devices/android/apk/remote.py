@@ -27,7 +27,6 @@ class Stat(NamedTuple):
 
 
 def stat_files(shell: Shell, paths: Sequence[str]) -> dict[str, Stat]:
-    """Those of the files that the shell can see."""
     found: dict[str, Stat] = {}
     for at in range(0, len(paths), _MOST_PER_LINE):
         said = shell.script(f"{line('set', '--', *paths[at : at + _MOST_PER_LINE])}; {_STAT}").text
@@ -37,6 +36,8 @@ def stat_files(shell: Shell, paths: Sequence[str]) -> dict[str, Stat]:
 
 
 class RemoteFile:
+    """A `Source` over a file on the phone, fetched in blocks with `dd`."""
+
     def __init__(self, shell: Shell, path: str, size: int, budget: Budget) -> None:
         self.size = size
         self._shell = shell

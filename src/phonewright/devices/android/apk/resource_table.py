@@ -37,6 +37,8 @@ class _Chunk(NamedTuple):
 
 
 class Table:
+    """Reads string resources from a `resources.arsc`."""
+
     def __init__(self, source: Source, budget: Budget) -> None:
         self._source = source
         self._budget = budget
@@ -100,7 +102,6 @@ class Table:
                     break
 
     def _entry(self, chunk: _Chunk, index: int) -> tuple[int, int] | None:
-        """The kind and the data of a plain value."""
         layout, count, entries = self._unpack("<xB2xII", chunk.start + 8)
         offset = self._offset(chunk.body, layout, count, index)
         if offset is None:

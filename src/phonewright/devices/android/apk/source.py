@@ -1,4 +1,4 @@
-"""Bytes that may be far away, and the limit on what one app's files may cost."""
+"""Random access to an APK's bytes, and the limit on what reading one app's files may cost."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Malformed(Exception):
 
 @dataclass
 class Budget:
-    """What is left to spend. Anyone can write an APK, so no size or count in one is trusted."""
+    """The work left for reading one app. Anyone can write an APK, so no size or count in one is trusted."""
 
     steps: int = 200_000
     size: int = 128 * 2**20
@@ -29,6 +29,8 @@ class Budget:
 
 
 class Source(Protocol):
+    """Bytes that can be read at any offset."""
+
     @property
     def size(self) -> int: ...
 
@@ -62,8 +64,6 @@ class InMemory:
 
 @dataclass(frozen=True)
 class Part:
-    """A stretch of another source."""
-
     whole: Source
     start: int
     size: int

@@ -13,7 +13,7 @@ def parse_components(text: str) -> list[str]:
 
 
 def parse_packages(text: str) -> list[str]:
-    """With `-f` a path comes first, and may itself hold an equals sign."""
+    # With `-f` a path comes first, and may itself hold an equals sign.
     return re.findall(r"^package:(?:\S*=)?([\w.]+)(?:\s|$)", text, re.M)
 
 

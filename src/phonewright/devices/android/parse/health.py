@@ -48,7 +48,7 @@ class Process:
 
 
 def parse_df(text: str) -> Storage | None:
-    """Asked for /data, `df` names whichever mount of that disk it likes."""
+    # Asked for /data, `df` names whichever mount of that disk it likes.
     rows = re.findall(r"^\S*\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)%\s+(\S+)", text, re.M)
     rows = rows if len(rows) == 1 else [row for row in rows if row[4] == "/data"]
     if "1K-blocks" not in text or not rows or not int(rows[0][0]):
@@ -73,7 +73,7 @@ def parse_battery(text: str) -> Battery | None:
 
 
 def parse_data_saver(text: str) -> bool | None:
-    """As the dump says it, or `cmd netpolicy get restrict-background`."""
+    """Whether Data Saver is on, from the dump or from `cmd netpolicy get restrict-background`."""
     said = re.search(r"^Restrict background(?: status)?: (\w+)", text, re.M)
     return said[1] in ("true", "enabled") if said else None
 
@@ -86,12 +86,12 @@ def parse_data_policies(text: str) -> DataPolicies | None:
 
 
 def parse_package_uids(text: str) -> dict[str, int]:
-    """Of several uids, the first is the main user's."""
+    # Of several uids, the first is the main user's.
     return {name: int(uid) for name, uid in re.findall(r"^package:([\w.]+) uid:(\d+)", text, re.M)}
 
 
 def parse_processes(text: str) -> list[Process] | None:
-    """Those of the main user. A list without `system_server` is only what the shell was allowed to see."""
+    """The main user's processes. None without `system_server`, since the shell was then shown only some."""
     processes = []
     for user, pid, name in re.findall(r"^(\S+) +(\d+) .* ([^\s:]+)\S*\s*$", text, re.M):
         own = re.fullmatch(r"u0_a(\d+)", user)

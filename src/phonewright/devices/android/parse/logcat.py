@@ -22,6 +22,7 @@ def parse_log_line(line: str) -> LogLine | None:
         return None
     time, user, rest, pid = found.groups()
     # A user's name stands for its number if it has five characters or fewer.
-    named = re.fullmatch(r"u\d+_a(\d+)", user)
-    uid = int(user) % _UIDS_FOR_EACH_USER if user.isdecimal() else FIRST_APP_UID + int(named[1]) if named else None
+    uid = int(user) % _UIDS_FOR_EACH_USER if user.isdecimal() else None
+    if named := re.fullmatch(r"u\d+_a(\d+)", user):
+        uid = FIRST_APP_UID + int(named[1])
     return LogLine(uid, int(pid), f"{time} {' ' * (5 - len(pid))}{rest.rstrip()}")

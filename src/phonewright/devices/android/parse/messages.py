@@ -25,7 +25,7 @@ class Sms:
 
 @dataclass(frozen=True)
 class Notification:
-    """A text is None where it is absent or redacted."""
+    """A posted notification. A text is None where it is absent or redacted."""
 
     package: str
     id: int
@@ -73,7 +73,7 @@ def _sms(row: str, body: str) -> Sms | None:
 
 
 def parse_notifications(text: str, outline: str) -> list[Notification]:
-    """`text` is the dump with `--noredact`, and `outline` the dump without."""
+    """Parse `text`, the dump with `--noredact`, checked against `outline`, the dump without."""
     # A record's first line holds the hash of an object in the system's memory, which no sender can know.
     outlines = _records(outline, list(_RECORD.finditer(outline)))
     records = _records(text, [start for start in _RECORD.finditer(text) if start[1] in outlines])

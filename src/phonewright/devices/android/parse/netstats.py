@@ -26,7 +26,7 @@ class Usage:
 
 @dataclass
 class Netstats:
-    """Both are by uid, and None where the dump does not hold that section."""
+    """Data use by uid. `history` and `since_boot` are None where the dump lacks that section."""
 
     history: dict[int, Usage] | None = None
     since_boot: dict[int, Usage] | None = None
@@ -54,11 +54,11 @@ class _Entry:
             usage.metered = usage.metered_in_background = None
         elif self.is_metered and usage.metered is not None and usage.metered_in_background is not None:
             usage.metered += size
-            usage.metered_in_background += size * self.in_background
+            usage.metered_in_background += size if self.in_background else 0
 
 
 def parse_netstats(lines: Iterable[str], since: int = 0) -> Netstats:
-    """Also reads `dumpsys connectivity trafficcontroller`. Buckets that began before `since` are left out."""
+    """Sum each uid's traffic from `since` on. Also reads `dumpsys connectivity trafficcontroller`."""
     found, section, entry = Netstats(), "", None
     for raw in lines:
         line = raw.strip()
@@ -87,7 +87,7 @@ def parse_netstats(lines: Iterable[str], since: int = 0) -> Netstats:
 
 
 def _entry(line: str, history: dict[int, Usage]) -> _Entry | None:
-    """None for one that repeats what others count: a tag's share, or a VPN's debugging set."""
+    """Start a history entry. None for one that repeats others: a tag's share, or a VPN's debugging set."""
     head = _ENTRY.match(line)
     if head is None or head[4] != "0x0" or head[3] not in ("DEFAULT", "FOREGROUND"):
         return None

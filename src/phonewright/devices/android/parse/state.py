@@ -23,7 +23,7 @@ class Foreground:
 
 
 def parse_foreground(text: str) -> Foreground:
-    """The lines repeat for each display, and a cover screen's may come first, so a focused window wins."""
+    # The lines repeat for each display, and a cover screen's may come first, so a focused window wins.
     titles = re.findall(r"mCurrentFocus=Window\{\S+ (?:u\d+ )?(.*?)(?: (?:type|paused)=.*)?\}", text)
     records = re.findall(r"mFocusedApp=(.*)", text) + re.findall(r"ResumedActivity[:=](.*)", text)
     records.sort(key=lambda record: "com.android.systemui/" in record)
@@ -42,7 +42,6 @@ def parse_locked(text: str) -> bool:
 
 
 def parse_lock_has_pin(text: str) -> bool:
-    """True unless the phone says otherwise."""
     return not re.search(r"^\s*secure=false", text, re.M)
 
 
@@ -57,7 +56,8 @@ def parse_rotation(text: str) -> int | None:
     found = re.search(r"^\s*(?:mCurrentRotation=ROTATION_|mRotation=)(\d+)", text, re.M)
     if not found:
         return None
-    return int(found[1]) // 90 if int(found[1]) > 3 else int(found[1])
+    turns = int(found[1])
+    return turns // 90 if turns > 3 else turns
 
 
 def parse_size(text: str) -> tuple[int, int] | None:
@@ -72,7 +72,7 @@ def parse_keyboard_shown(text: str) -> bool:
 
 
 def parse_keyboard_drawn(text: str) -> bool:
-    """A keyboard may be "shown" and draw no keys, as with a hardware one. Back would then leave the page."""
+    """Whether keys are on the screen. A hardware keyboard is "shown" too, and Back would then leave the page."""
     views = re.findall(r"\bmIsInputViewShown=(true|false)", text)
     insets = re.findall(r"InsetsSource .*type=(?:ime|ITYPE_IME) .* visible=(true|false)", text)
     signs = views or insets or ["true"]
@@ -85,7 +85,6 @@ def parse_navigation_bar(text: str) -> Box | None:
 
 
 def parse_system_dialog(text: str) -> str:
-    """The title of the dialog about a frozen or crashed app, where that has the focus."""
     window = parse_foreground(text).window
     return window if window.startswith(("Application Not Responding:", "Application Error:", "Error Dialog")) else ""
 

@@ -1,7 +1,7 @@
 """Decides when the server runs, and shares it among the processes that use one phone.
 
 Android has one automation connection, so while the server runs, every reader must go through it. The process that
-started it holds a lock for as long as it runs. A note that outlives that lock marks a server that was left behind.
+started it holds a lock for as long as it runs. A marker that outlives that lock marks a server that was left behind.
 """
 
 import hashlib
@@ -27,29 +27,31 @@ _LOCK_POLL_SECONDS = 0.01
 
 
 class Keeper:
+    """Starts, watches and stops the resident server on one phone."""
+
     def __init__(self, shell: Shell, home: Path) -> None:
         #: Whether a server may run. A gate sets it, so nothing else ever starts one.
         self.is_permitted: Callable[[], bool] = lambda: False
         self._shell = shell
-        self._note = home / "locks" / f"resident-{hashlib.sha256(shell.serial.encode()).hexdigest()[:16]}"
-        self._starter = FileLock(self._note.with_suffix(".starter"), timeout=0, thread_local=False)
-        self._user = FileLock(self._note.with_suffix(".user"), timeout=shell.server.timeout)
+        self._marker = home / "locks" / f"resident-{hashlib.sha256(shell.serial.encode()).hexdigest()[:16]}"
+        self._starter_lock = FileLock(self._marker.with_suffix(".starter"), timeout=0, thread_local=False)
+        self._use_lock = FileLock(self._marker.with_suffix(".user"), timeout=shell.server.timeout)
         self._process: server.Process | None = None
         self._used_at = self._retry_at = 0.0
         self._news: list[str] = []
 
     @property
     def may_be_running(self) -> bool:
-        return self._process is not None or self._note.exists()
+        return self._process is not None or self._marker.exists()
 
     @contextmanager
     def using(self, *, may_start: bool = False) -> Iterator[None]:
-        """Nobody stops the server meanwhile. One that fails is ended, so that the stock dump can work again."""
+        """Hold the server for a call, or raise `Absent`. One that fails is ended, so the stock dump can work."""
         may_start = may_start and time.monotonic() >= self._retry_at and self.is_permitted()
         if not (may_start or self.may_be_running):
             raise Absent
-        with self._alone() as is_alone:
-            if not (is_alone and (self._is_kept() or (may_start and self._start()))):
+        with self._exclusive() as has_lock:
+            if not (has_lock and (self._has_live_starter() or (may_start and self._start()))):
                 raise Absent
             try:
                 yield
@@ -62,44 +64,43 @@ class Keeper:
                 self._used_at = time.monotonic()
 
     def release(self) -> None:
-        """Stop the server if it was started here."""
         if self._process:
-            with self._alone(), suppress(PhonewrightError):
+            with self._exclusive(), suppress(PhonewrightError):
                 self._end()
 
     def evict(self) -> bool:
-        """Stop it whoever started it. False if none was running."""
-        with self._alone():
+        """Stop the server, whoever started it. False if none was running."""
+        with self._exclusive():
             return self._end()
 
     def clear_stray(self) -> bool:
-        """End one that nobody here keeps, such as one that a snapshot brought back. False if there was none."""
-        with self._alone() as is_alone:
-            return is_alone and not self._is_kept() and self._end()
+        """End a server that no process here started, as after a snapshot. False if there was none."""
+        with self._exclusive() as has_lock:
+            return has_lock and not self._has_live_starter() and self._end()
 
     def take_news(self) -> list[str]:
         news, self._news = self._news, []
         return news
 
     @contextmanager
-    def _alone(self) -> Iterator[bool]:
+    def _exclusive(self) -> Iterator[bool]:
         with ExitStack() as stack:
             try:
-                self._note.parent.mkdir(mode=0o700, exist_ok=True)
-                stack.enter_context(self._user.acquire(poll_interval=_LOCK_POLL_SECONDS))
+                self._marker.parent.mkdir(mode=0o700, exist_ok=True)
+                stack.enter_context(self._use_lock.acquire(poll_interval=_LOCK_POLL_SECONDS))
             except OSError:  # another process is stuck, or the folder cannot be written
                 pass
-            yield self._user.is_locked
+            yield self._use_lock.is_locked
 
-    def _is_kept(self) -> bool:
-        """By a live process. A server whose process has died is ended."""
+    def _has_live_starter(self) -> bool:
+        """Whether the process that started the server still runs. If not, the server is ended."""
         if self._process:
             return True
-        if self._note.exists():
+        if self._marker.exists():
             try:
-                with self._starter, suppress(PhonewrightError):
+                with self._starter_lock, suppress(PhonewrightError):
                     server.kill(self._shell)
-                    self._note.unlink(missing_ok=True)
+                    self._marker.unlink(missing_ok=True)
             except Timeout:
                 return True
         return False
@@ -107,8 +108,8 @@ class Keeper:
     def _start(self) -> bool:
         try:
             server.local_jar()
-            self._starter.acquire()
-            self._note.touch()
+            self._starter_lock.acquire()
+            self._marker.touch()
             server.kill(self._shell)
             self._process = server.Process(self._shell)
         except (PhonewrightError, OSError) as error:
@@ -124,7 +125,7 @@ class Keeper:
             while process.outlasts(WATCH_SECONDS) and time.monotonic() - self._used_at < IDLE_SECONDS:
                 if not self.is_permitted():
                     break
-        with self._alone(), suppress(PhonewrightError):
+        with self._exclusive(), suppress(PhonewrightError):
             if self._process is not process:
                 return
             if process.outlasts(_LOCK_POLL_SECONDS) or not self.is_permitted():
@@ -139,14 +140,14 @@ class Keeper:
             self._end()
 
     def _end(self) -> bool:
-        """If the phone cannot be reached, the note stays, and whoever reaches it next does this."""
+        # If the phone cannot be reached, the marker stays, and whoever reaches it next does this.
         process, self._process = self._process, None
         try:
             was_running = server.kill(self._shell)
             with suppress(OSError):
-                self._note.unlink()
+                self._marker.unlink()
             return was_running
         finally:
             if process:
                 process.hang_up()
-            self._starter.release()
+            self._starter_lock.release()

@@ -26,6 +26,8 @@ _JPEG_QUALITY = 95
 
 
 class Reader:
+    """Reads the screen through the resident server, once it has stopped moving."""
+
     def __init__(self, shell: Shell, quiet_seconds: float) -> None:
         self._shell, self._quiet = shell, quiet_seconds
         #: The latest dump of a screen at rest.
@@ -48,11 +50,11 @@ class Reader:
         note_state(state := self._shell.script(observe.STATE).stdout.decode(errors="replace"))
         screen = observe.with_state(tree, state)
         if screen.keyboard and not parse_keyboard_box(state):
-            return dataclasses.replace(screen, keyboard=self._keys(screen) or screen.keyboard)
+            return dataclasses.replace(screen, keyboard=self._keyboard_box(screen) or screen.keyboard)
         return screen
 
     def screenshot(self) -> bytes | None:
-        """None where the server has none to give, as for some protected windows."""
+        """A PNG, or None where the server gives none, as for some protected windows."""
         from PIL import Image
 
         encoded, png = rpc.call(self._shell, "takeScreenshot", 1, _JPEG_QUALITY), BytesIO()
@@ -86,7 +88,7 @@ class Reader:
         return _tree(again)
 
     def _dump(self, *, not_before: float = 0, active_only: bool = True) -> str:
-        """The active window alone is what the stock dump gives: no keys, and no banner with someone's message."""
+        # The active window alone is what the stock dump gives: no keys, and no banner with someone's message.
         # It should end no sooner than `not_before`, so a read that is slow is its own pause.
         time.sleep(max(not_before - self._read_seconds - time.monotonic(), 0))
         started = time.monotonic()
@@ -94,8 +96,8 @@ class Reader:
         self._read_seconds = time.monotonic() - started
         return dump
 
-    def _keys(self, screen: Screen) -> Box | None:
-        """The keyboard's window is often as large as the screen, so it is measured by what is in it."""
+    def _keyboard_box(self, screen: Screen) -> Box | None:
+        # The keyboard's window is often as large as the screen, so it is measured by what is in it.
         package = self._shell.run("settings", "get", "secure", "default_input_method").text.partition("/")[0]
         windows = _tree(self._dump(active_only=False))
         tops = [

@@ -8,11 +8,11 @@ from typing import Any
 
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
+from phonewright.devices.connection import MOST_OUTPUT
 from phonewright.errors import DeviceError, DeviceUnavailable, InputRejected, LinkLost, PhonewrightError
 
 #: Not uiautomator2's usual 9008, so that a server which someone else started is never used or ended.
 PORT = 9018
-_MOST_ANSWER = 64 * 2**20
 
 
 class Absent(DeviceUnavailable):
@@ -52,7 +52,7 @@ def _exchange(shell: Shell, request: str, body: str = "", extra_seconds: float =
         with shell.server.service(shell.serial, f"tcp:{PORT}", shell.server.timeout + extra_seconds) as connection:
             is_connected = True
             connection.send(f"{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
-            while len(answer) < _MOST_ANSWER and (chunk := connection.receive(_MOST_ANSWER)):
+            while len(answer) < MOST_OUTPUT and (chunk := connection.receive(MOST_OUTPUT)):
                 answer += chunk
     except PhonewrightError:
         if is_connected:

@@ -36,7 +36,7 @@ def gesture(shell: Shell, what: Touch | Stroke | Press) -> None:
 
 
 def paste(shell: Shell, text: str, make_room: Callable[[], object]) -> None:
-    """What the clipboard held is not put back: it may be a password, and the server would log it."""
+    """Type by way of the clipboard. What it held is not put back: the server would log it, password or not."""
     try:
         _copy(shell, text)
         in_turn([make_room, partial(rpc.call, shell, "pasteClipboard")])
@@ -48,7 +48,7 @@ def paste(shell: Shell, text: str, make_room: Callable[[], object]) -> None:
 
 
 def _copy(shell: Shell, text: str) -> None:
-    """Some phones ignore it without a sign, and what the owner last copied would be pasted."""
+    """Set the clipboard and check it. Some phones ignore the call, and the owner's last copy would be pasted."""
     with suppress(PhonewrightError):
         rpc.call(shell, "setClipboard", None, text)
         if rpc.call(shell, "getClipboard") == text:

@@ -19,7 +19,7 @@ _PUSH_SECONDS, _DYING_SECONDS = 120, 2
 
 
 def local_jar() -> Path:
-    """Found without importing the package, which takes a tenth of a second."""
+    """Find uiautomator2's jar without importing the package, which takes a tenth of a second."""
     spec = find_spec("uiautomator2")
     if not (spec and spec.origin and (jar := Path(spec.origin).parent / "assets" / "u2.jar").is_file()):
         raise Unsupported("The extra `resident` is not installed.", 'Run `pip install ".[resident]"` in a checkout.')
@@ -27,7 +27,7 @@ def local_jar() -> Path:
 
 
 class Process:
-    """It runs on an adb connection that is held open. Android ends it when that closes, as it does if we crash."""
+    """The running server. Android ends it when our adb connection closes, as it does if we crash."""
 
     def __init__(self, shell: Shell) -> None:
         _install(shell)
@@ -42,7 +42,7 @@ class Process:
             self.hang_up = stack.pop_all().close
 
     def outlasts(self, seconds: float) -> bool:
-        """Waits that long. What it prints meanwhile, such as the text of toasts, is dropped."""
+        """Wait, and say whether it still runs. What it prints, such as the text of toasts, is dropped."""
         self._connection.allow(seconds)
         try:
             while self._connection.receive(4096):
@@ -53,7 +53,7 @@ class Process:
 
 
 def kill(shell: Shell) -> bool:
-    """End ours, whoever started it. False if none was running."""
+    """End our server, whoever started it. False if none was running."""
     # The brackets keep the pattern from matching the shell that runs it.
     if shell.run("pkill", "-f", f"[{_MAIN[0]}]{_MAIN[1:]}").status == 1:
         return False
