@@ -13,7 +13,7 @@ _STATES = frozenset({Flag.CHECKED, Flag.SELECTED, Flag.DISABLED})
 
 
 def has_changed(before: Screen, after: Screen, selector: Selector | None = None) -> bool:
-    """With a selector, only what it finds and the row around that count."""
+    """Whether the content differs. With a selector, only what it finds and the row around that count."""
     if before.unreadable or after.unreadable:
         return False
     if (before.app, before.activity) != (after.app, after.activity):

@@ -22,6 +22,8 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class Element:
+    """A control or a text, with the words of the nodes merged into it."""
+
     index: int
     role: Role
     box: Box
@@ -49,9 +51,8 @@ class Element:
 
     @cached_property
     def own_name(self) -> str:
-        if self.role is Role.FIELD:
-            return self.hint or _join(self.texts) or _join(self.descriptions)
-        return _join(self.texts) or _join(self.descriptions)
+        hint = self.hint if self.role is Role.FIELD else ""
+        return hint or _join(self.texts) or _join(self.descriptions)
 
     @property
     def name(self) -> str:
@@ -70,8 +71,13 @@ class Element:
         return self.texts + self.descriptions + in_field
 
     @property
+    def possible_hint(self) -> str:
+        """A field's value, where the dump does not say whether it is only the hint."""
+        return self.value if Flag.MAYBE_HINT in self.flags else ""
+
+    @property
     def is_icon(self) -> bool:
-        """It has no words, though it may have a sign or an icon font's character."""
+        """Whether it has no words, though it may have a sign or an icon font's character."""
         return not any(tokens(part.text) for part in self.words)
 
     @property

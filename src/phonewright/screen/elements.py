@@ -62,14 +62,11 @@ def elements_of(tree: Tree, screen: Box) -> tuple[Element, ...]:
     elements.sort(key=lambda element: element.index)
     for element in elements:
         element.is_behind = element.index in tree.behind
+
     for position, element in enumerate(elements):
         is_backdrop = element.role not in FORM_ROLES and element.box.area > screen_area * _MOST_MERGED_AREA
-        if (
-            (element.takes_taps or element.role is Role.WHEEL)
-            and not is_backdrop
-            and not element.texts
-            and not element.descriptions
-        ):
+        needs_name = (element.takes_taps or element.role is Role.WHEEL) and not (element.texts or element.descriptions)
+        if needs_name and not is_backdrop:
             around = elements[max(0, position - _NEIGHBOUR_WINDOW) : position + _NEIGHBOUR_WINDOW + 1]
             neighbour = _nearest_label(tree, element, around)
             element.neighbour = "" if fold(neighbour) == fold(element.hint) else neighbour

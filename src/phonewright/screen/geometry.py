@@ -29,21 +29,16 @@ class Box(NamedTuple):
 
     def at(self, across: float, down: float) -> Point:
         """The point at these fractions of the width and height, never outside the box."""
-        return (
-            min(self.left + int(self.width * across), self.right - 1),
-            min(self.top + int(self.height * down), self.bottom - 1),
-        )
+        x = min(self.left + int(self.width * across), self.right - 1)
+        y = min(self.top + int(self.height * down), self.bottom - 1)
+        return x, y
 
     def holds(self, point: Point) -> bool:
         return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
 
     def overlap(self, other: "Box") -> "Box":
-        return Box(
-            max(self.left, other.left),
-            max(self.top, other.top),
-            min(self.right, other.right),
-            min(self.bottom, other.bottom),
-        )
+        left, top, right, bottom = other
+        return Box(max(self.left, left), max(self.top, top), min(self.right, right), min(self.bottom, bottom))
 
     def shares_row(self, other: "Box") -> bool:
         return self.overlap(other).height * 2 >= min(self.height, other.height) > 0

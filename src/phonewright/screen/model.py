@@ -15,6 +15,8 @@ from phonewright.screen.words import fold
 
 @dataclass(frozen=True)
 class Screen:
+    """One reading of a phone: its nodes and state, and the elements made from them."""
+
     nodes: tuple[Node, ...]
     size: tuple[int, int]
     app: str = ""
@@ -44,7 +46,6 @@ class Screen:
 
     @cached_property
     def in_front(self) -> Sequence[Element]:
-        """The elements that lie under no sheet."""
         return [element for element in self.elements if not element.is_behind]
 
     @cached_property

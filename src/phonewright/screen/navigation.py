@@ -25,7 +25,7 @@ _MENU_IDS = frozenset({"overflow", "more", "drawer", "hamburger"})
 
 
 def is_tab(screen: Screen, element: Element) -> bool:
-    """Most tab bars say only that one of a row of buttons is selected, and some say nothing at all."""
+    """Whether it is a tab. Most bars say only that one of a row of buttons is selected, and some say nothing."""
     alike = tabs_beside(screen, element)
     if element.role is Role.TAB or (len(alike) > 2 and sum(Flag.SELECTED in each.flags for each in alike) == 1):
         return True
@@ -36,7 +36,6 @@ def is_tab(screen: Screen, element: Element) -> bool:
 
 
 def tabs_beside(screen: Screen, tab: Element) -> list[Element]:
-    """The controls like it on its line, itself included."""
     holder = screen.nodes[tab.index].parent
     line = (each for each in screen.in_front if each.takes_taps and each.box.shares_row(tab.box))
     return [each for each in line if each.role is tab.role and screen.nodes[each.index].parent == holder]

@@ -14,7 +14,7 @@ _MOST_NODES_READ = 200
 
 
 def pair_elements(old: Screen, new: Screen) -> dict[int, Element]:
-    """The new self of each old element, by the old one's index. Doubt leaves an element unpaired."""
+    """Map each old element's index to the same element on the new screen. Doubt leaves it unpaired."""
     if (old.app, old.activity) != (new.app, new.activity):
         return {}
     paired: dict[int, Element] = {}
@@ -30,7 +30,8 @@ def pair_elements(old: Screen, new: Screen) -> dict[int, Element]:
             others = rows.get(row, [])
             places = _group(others, lambda element: element.box)
             for twin in twins:
-                if same := others if len(twins) == len(others) == 1 else places.get(twin.box):
+                same = others if len(twins) == len(others) == 1 else places.get(twin.box)
+                if same:
                     paired[twin.index] = same.pop(0)
     return paired
 
@@ -51,9 +52,8 @@ def setting(screen: Screen, element: Element, key: Callable[[str], str] = fold) 
     for index in tree.lineage(element.index):
         if index != element.index and tree.nodes[index].role is Role.LIST and element.words:
             break  # a row that has words is not defined by the rows around it
-        near = range(
-            max(index, own.start - _MOST_NODES_READ), min(tree.subtree(index).stop, own.stop + _MOST_NODES_READ)
-        )
+        stop = min(tree.subtree(index).stop, own.stop + _MOST_NODES_READ)
+        near = range(max(index, own.start - _MOST_NODES_READ), stop)
         words = frozenset(
             key(node.text or node.description)
             for inner in near

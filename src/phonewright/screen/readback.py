@@ -35,7 +35,9 @@ def find_field(old: Screen, field: Element, new: Screen) -> Element | None:
 def holds_text(field: Element, now: str, typed: str, old: str, *, append: bool) -> bool:
     # Where hints and values look alike, what was there before may have been only a hint.
     may_be_hint = Flag.MAYBE_HINT in field.flags
-    wanted = [old + typed, *[typed] * may_be_hint] if append else [typed]
+    wanted = [old + typed] if append else [typed]
+    if may_be_hint:
+        wanted.append(typed)
     if Flag.PASSWORD in field.flags:
         return any(len(now) in (len(text), len(text.encode("utf-16-le")) // 2) for text in wanted)
     if not typed and not append:
@@ -45,7 +47,7 @@ def holds_text(field: Element, now: str, typed: str, old: str, *, append: bool) 
 
 
 def _same_but_for_format(now: str, typed: str) -> bool:
-    """Apps may change case, pad an amount, or add separators, a sign or a unit. "12.50" shown as "1250" is not that."""
+    """Whether texts differ only in case, padding, separators, sign or unit. "12.50" and "1250" do not."""
     if now in (typed, re.sub("[\U00010000-\U0010ffff]", "..", typed)):
         return True
     amounts = [_AMOUNT.fullmatch(text.strip()) for text in (now, typed)]
@@ -67,7 +69,7 @@ def _same_but_for_format(now: str, typed: str) -> bool:
 def figure_on(screen: Screen) -> Element | None:
     """The amount that a page shows by itself and in large print, as it does for a field that it hides."""
     texts = [element for element in screen.in_front if element.role is Role.TEXT and element.texts]
-    figures = [each for each in texts if _AMOUNT.fullmatch(_said(screen, each).lstrip("-−+ "))]
+    figures = [each for each in texts if _AMOUNT.fullmatch(_sentence_text(screen, each).lstrip("-−+ "))]
     largest = max(figures, key=lambda each: each.box.height, default=None)
     heights = sorted(each.box.height for each in texts if each not in figures)
     return largest if largest and heights and largest.box.height > heights[len(heights) // 2] else None
@@ -78,12 +80,12 @@ def echo_of(typed: str, before: Screen, after: Screen) -> Element | None:
     old, figure = {(each.own_name, each.box) for each in before.in_front}, figure_on(after)
     for element in after.in_front:
         if element.role is Role.TEXT and (element is figure or (element.own_name, element.box) not in old):
-            said = _said(after, element)
+            said = _sentence_text(after, element)
             # An expense is shown with a minus, which is the page's and was not typed.
             if any(_same_but_for_format(each, typed) for each in (said, said.lstrip("-−+ "))):
                 return element
     return None
 
 
-def _said(screen: Screen, element: Element) -> str:
+def _sentence_text(screen: Screen, element: Element) -> str:
     return text_of(screen.sentences.get(element.index, [element]))

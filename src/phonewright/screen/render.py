@@ -38,7 +38,7 @@ def render(screen: Screen, refs: Refs | None = None) -> str:
 
 
 def _needs_id(screen: Screen, element: Element) -> bool:
-    """A long id is worth its room only where nothing else picks the element out."""
+    # A long id is worth its room only where nothing else picks the element out.
     if len(element.id) <= _SHORT_ID:
         return True
     if element.role is Role.LIST:
@@ -85,7 +85,7 @@ def element_line(element: Element, *, with_id: bool = True) -> str:
 
 
 def off_screen_words(screen: Screen) -> list[str]:
-    """Web pages report the text beyond the edge of the screen too, with no size."""
+    """The text beyond the edge of the screen, which web pages report with no size."""
     hidden = [node for node in screen.nodes if not node.visible]
     texts = dict.fromkeys(text for node in hidden for raw in (node.text, node.description) if (text := raw.strip()))
     shown = {part.text for element in screen.elements for part in element.texts} if texts else ()

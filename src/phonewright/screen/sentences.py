@@ -9,17 +9,16 @@ from phonewright.screen.tree import Role, Tree
 
 #: In heights of a line: the widest gap between two parts, and the widest at which they are one word.
 _SPACE, _NO_SPACE = 0.5, 0.1
-_CLINGS = re.compile(r"[,.;:!?)](?!\w)|[\u3000-\u9fff]")
+_NO_SPACE_BEFORE = re.compile(r"[,.;:!?)](?!\w)|[\u3000-\u9fff]")
 _FIGURE_SEAM = re.compile(r"[$€£¥+.,-]\d|\d[.,%]|[+-][$€£¥]")
 
 Sentence = tuple[Element, ...]
 
 
 def sentences(tree: Tree, elements: Sequence[Element]) -> list[Sentence]:
-    """Each run of two or more texts that follow one another on a line."""
     runs: list[list[Element]] = []
     for element in elements:
-        if runs and _goes_on(tree, runs[-1][-1], element):
+        if runs and _continues_line(tree, runs[-1][-1], element):
             runs[-1].append(element)
         else:
             runs.append([element])
@@ -27,20 +26,18 @@ def sentences(tree: Tree, elements: Sequence[Element]) -> list[Sentence]:
 
 
 def text_of(sentence: Sequence[Element]) -> str:
-    """With no space where a figure or a sign was split off, as in "$" "12" ".50"."""
+    """Join a sentence's parts, with no space where a figure or a sign was split off, as in "$" "12" ".50"."""
     text = sentence[0].own_name
     for first, second in pairwise(sentence):
         touches = abs(second.box.left - first.box.right) <= min(first.box.height, second.box.height) * _NO_SPACE
         # A space may lie inside either box, so two words or two numbers stay apart.
-        is_one_word = _CLINGS.match(second.own_name) or (
-            touches and _FIGURE_SEAM.fullmatch(text[-1] + second.own_name[0])
-        )
-        text += ("" if is_one_word else " ") + second.own_name
+        splits_figure = touches and _FIGURE_SEAM.fullmatch(text[-1] + second.own_name[0])
+        text += second.own_name if splits_figure or _NO_SPACE_BEFORE.match(second.own_name) else f" {second.own_name}"
     return text
 
 
-def _goes_on(tree: Tree, first: Element, second: Element) -> bool:
-    """A text with an id is a thing of its own, such as the value beside a caption."""
+def _continues_line(tree: Tree, first: Element, second: Element) -> bool:
+    # A text with an id is a thing of its own, such as the value beside a caption.
     if not all(each.role is Role.TEXT and each.texts and not (each.id or each.label) for each in (first, second)):
         return False
     if tree.nodes[first.index].parent != tree.nodes[second.index].parent or first.flags != second.flags:

@@ -15,22 +15,7 @@ def screen_to_json(screen: Screen) -> dict[str, Any]:
         "size": list(screen.size),
         "keyboard": screen.keyboard and list(screen.keyboard),
         **({"navigation_bar": list(screen.navigation_bar)} if screen.navigation_bar else {}),
-        "nodes": [
-            [
-                n.parent,
-                n.role,
-                n.kind,
-                list(n.box),
-                n.text,
-                n.description,
-                n.hint,
-                n.id,
-                n.package,
-                sorted(n.flags),
-                n.layer,
-            ]
-            for n in screen.nodes
-        ],
+        "nodes": [_node_to_json(node) for node in screen.nodes],
     }
 
 
@@ -44,3 +29,8 @@ def screen_from_json(stored: dict[str, Any]) -> Screen:
     bar = Box(*stored["navigation_bar"]) if "navigation_bar" in stored else None
     scalars = {name: stored[name] for name in _SCALARS}
     return Screen(nodes, (width, height), keyboard=keyboard, navigation_bar=bar, **scalars)
+
+
+def _node_to_json(node: Node) -> list[Any]:
+    parent, role, kind, box, text, label, hint, name, package, flags, layer = node
+    return [parent, role, kind, list(box), text, label, hint, name, package, sorted(flags), layer]

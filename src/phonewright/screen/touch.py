@@ -11,7 +11,7 @@ from phonewright.screen.tree import Flag
 _SPOTS = sorted(product((0.5, 0.25, 0.75, 0.08, 0.92), repeat=2), key=lambda s: abs(s[0] - 0.5) + abs(s[1] - 0.5))
 _INNER_SPOTS = 5
 # Anything larger and wordless is as likely a scrim, laid over the controls to block them.
-_LARGEST_PLATE = 0.25
+_LARGEST_BACKGROUND = 0.25
 _BAR_WIDTH, _BAR_HEIGHT = 0.9, 0.2
 
 
@@ -19,15 +19,7 @@ def covers(screen: Screen, element: Element) -> list[Element]:
     """The other controls that would take a tap on some of this element."""
     if element.is_behind:
         return [other for other in screen.in_front if other.takes_taps]
-    return [
-        other
-        for other in screen.in_front
-        if other.takes_taps
-        and Flag.CLICKABLE in other.flags
-        and other.box.overlap(element.box).area
-        and other is not element
-        and _is_over(screen, other, element)
-    ]
+    return [other for other in _clickable_overlapping(screen, element) if _is_over(screen, other, element)]
 
 
 def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
@@ -36,30 +28,28 @@ def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
         return None
     above = covers(screen, element)
     bars = [box for box in (screen.navigation_bar, bar_over(screen, element, above)) if box]
-    inner = screen.tree.subtree(element.index)
+    overlapping = _clickable_overlapping(screen, element)
+    rivals = [other.box for other in overlapping if element.index not in screen.tree.subtree(other.index)]
+    blockers = [other.box for other in above]
+    whole = element.box.overlap(screen.box)
+    named = part.overlap(whole)
     # A page may fix a control over one that comes later in the tree, so an inner spot that is nobody else's is best.
-    rivals = [other.box for other in screen.in_front if _overlaps(screen, other, element)]
-    area = part.overlap(element.box).overlap(screen.box)
-    for point in (area.at(*spot) for spot in _SPOTS[:_INNER_SPOTS]) if rivals and area.area else ():
-        if not any(box.holds(point) for box in (*bars, *rivals)):
-            return point
+    tries = [(named, _SPOTS[:_INNER_SPOTS], rivals)] if rivals else []
+    tries += [(named, _SPOTS, blockers), (whole, _SPOTS, blockers)]
     # A wrapper that its own children fill is pressed through them, but only when there is just one to press.
-    only_child = len(above) == 1 and above[0].index in inner
-    for blockers in [above, []] if only_child else [above]:
-        for box in (part.overlap(element.box), element.box):
-            box = box.overlap(screen.box)
-            for spot in _SPOTS if box.area else ():
-                point = box.at(*spot)
-                if not any(each.holds(point) for each in (*bars, *(blocker.box for blocker in blockers))):
-                    return point
+    if len(above) == 1 and above[0].index in screen.tree.subtree(element.index):
+        tries += [(named, _SPOTS, []), (whole, _SPOTS, [])]
+    for area, spots, avoided in tries:
+        for point in (area.at(*spot) for spot in spots):
+            if area.area and not any(box.holds(point) for box in (*bars, *avoided)):
+                return point
     return None
 
 
 def bar_over(screen: Screen, element: Element, above: Sequence[Element]) -> Box | None:
     """The tab bar or toolbar that a list has carried this element under. It takes the taps between its buttons too."""
     tree = screen.tree
-    scroller = next((at for at in tree.lineage(element.index) if Flag.SCROLLABLE in tree.nodes[at].flags), None)
-    if scroller is None:
+    if (scroller := tree.scroller(element.index)) is None:
         return None
     area = tree.nodes[scroller].box
     for control in above:
@@ -85,30 +75,28 @@ def element_at(screen: Screen, point: Point) -> Element | None:
     return min(texts, key=lambda element: element.box.area, default=top)
 
 
-def _overlaps(screen: Screen, other: Element, element: Element) -> bool:
-    is_holder = element.index in screen.tree.subtree(other.index)
-    return (
-        Flag.CLICKABLE in other.flags and other.takes_taps and not is_holder and other.box.overlap(element.box).area > 0
-    )
+def _clickable_overlapping(screen: Screen, element: Element) -> list[Element]:
+    clickable = (other for other in screen.in_front if other.takes_taps and Flag.CLICKABLE in other.flags)
+    return [other for other in clickable if other is not element and other.box.overlap(element.box).area]
 
 
 def _is_over(screen: Screen, upper: Element, lower: Element) -> bool:
-    if _is_plate_under(screen, lower, upper):
+    if _is_background_of(screen, lower, upper):
         return True
-    return screen.tree.drawn_over(upper.index, lower.index) and not _is_plate_under(screen, upper, lower)
+    return screen.tree.drawn_over(upper.index, lower.index) and not _is_background_of(screen, upper, lower)
 
 
-def _is_plate_under(screen: Screen, plate: Element, control: Element) -> bool:
-    """Where a dump has no drawing order: a strip that holds a control beside it is its background.
+def _is_background_of(screen: Screen, strip: Element, control: Element) -> bool:
+    """Whether a strip is the background of a control that it holds, in a dump with no drawing order.
 
     One with words of its own is that only for a box to tick, whose label it is.
     """
-    node = screen.nodes[plate.index]
+    node = screen.nodes[strip.index]
     return (
         not node.layer
-        and (Flag.CHECKABLE in control.flags or bool(control.words and not plate.words))
+        and (Flag.CHECKABLE in control.flags or bool(control.words and not strip.words))
         and node.parent == screen.nodes[control.index].parent
-        and len(screen.tree.subtree(plate.index)) <= 1 + bool(plate.words)
-        and plate.box.overlap(control.box) == control.box
-        and control.box.area < plate.box.area < screen.box.area * _LARGEST_PLATE
+        and len(screen.tree.subtree(strip.index)) <= (2 if strip.words else 1)
+        and strip.box.overlap(control.box) == control.box
+        and control.box.area < strip.box.area < screen.box.area * _LARGEST_BACKGROUND
     )

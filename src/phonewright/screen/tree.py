@@ -97,17 +97,18 @@ class Tree:
             yield index
             index = self.nodes[index].parent
 
+    def scroller(self, index: int) -> int | None:
+        """The nearest scrollable node at or above this one."""
+        return next((at for at in self.lineage(index) if Flag.SCROLLABLE in self.nodes[at].flags), None)
+
     def is_row(self, index: int) -> bool:
         """Whether the node is one of several alike, stacked in a list or a column."""
         node = self.nodes[index]
         if node.parent < 0 or self.nodes[node.parent].role is Role.LIST:
             return True
         shape = (node.kind, node.id, node.box.left, node.box.right)
-        return len(self.subtree(index)) > 1 and any(
-            other != index and (twin.kind, twin.id, twin.box.left, twin.box.right) == shape and twin.box != node.box
-            for other in self.children(node.parent)
-            for twin in [self.nodes[other]]
-        )
+        others = (self.nodes[at] for at in self.children(node.parent) if self.nodes[at].box != node.box)
+        return len(self.subtree(index)) > 1 and shape in ((n.kind, n.id, n.box.left, n.box.right) for n in others)
 
     def drawn_over(self, upper: int, lower: int) -> bool:
         """Whether `upper` gets a touch first, where both lie under the finger."""
@@ -132,8 +133,9 @@ class Tree:
             if node.kind.endswith("DrawerLayout"):
                 shown = {child: self.nodes[child].box for child in self.children(index) if self.nodes[child].visible}
                 is_covering = any(box.width == node.box.width for box in shown.values())
-                for child, box in shown.items() if is_covering else ():
-                    if node.box.width / 4 < box.width < node.box.width and box.height * 2 > node.box.height:
+                for child, box in shown.items():
+                    is_panel = node.box.width / 4 < box.width < node.box.width and box.height * 2 > node.box.height
+                    if is_covering and is_panel:
                         drawers[index] = child
         return drawers
 
@@ -155,7 +157,7 @@ class Tree:
         return frozenset(covered)
 
     def _under(self, overlay: int) -> list[int]:
-        """What it lies over. One lone control on either side is more likely a floating button than a page."""
+        """The nodes that an overlay hides. A lone control on either side is more likely a floating button."""
         under: list[int] = []
         over = list(self.subtree(overlay))
         for branch in self.lineage(overlay):
@@ -166,10 +168,3 @@ class Tree:
         under = [index for index in under if self.nodes[overlay].box.holds(self.nodes[index].box.centre)]
         worded = (sum(self.nodes[at].visible and self.nodes[at].has_words for at in side) for side in (under, over))
         return under if min(worded) > 1 else []
-
-    def drawer_over(self, index: int) -> int | None:
-        """The open drawer that the node lies behind. A tap beside a drawer only closes it."""
-        for layout, drawer in self.open_drawers.items():
-            if index in self.subtree(layout)[1:] and index not in self.subtree(drawer):
-                return drawer
-        return None

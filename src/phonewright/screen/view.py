@@ -18,12 +18,13 @@ _WRAP_AFTER = 900
 
 @dataclass(frozen=True)
 class View:
+    """A screen as it was shown, with the ref given to each element."""
+
     screen: Screen
     refs: Refs
     next_ref: int
 
     def element(self, ref: str, now: Screen) -> Element:
-        """The element that the ref named when it was shown, as it is on the screen now."""
         shown = next((e for e in self.screen.in_front if f"e{self.refs[e.index]}" == ref), None)
         if shown is None:
             raise StaleRef(f"{ref} is not on the screen that was last shown.", "Observe again and use a ref from that.")

@@ -1,1 +1,1 @@
-"""Which inputs are risky, judged by code from the control and its surroundings."""
+"""Judges whether an input is risky, from the control and the words around it. Start at `inputs.assess`."""

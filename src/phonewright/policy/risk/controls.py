@@ -21,7 +21,7 @@ _MAIN_BUTTON = 0.3
 
 
 def why_risky(around: Surroundings, control: Element) -> str | None:
-    """The reason, in words for the owner; None for a control that is safe to press."""
+    """Why pressing a control is risky, in words for the owner; None if it is safe."""
     words, labels = around.words, _labels(control)
     whole = " ".join(labels)
     if control.role is not Role.FIELD and words.owners.within(whole):
@@ -59,7 +59,7 @@ def _labels(control: Element) -> list[str]:
 
 
 def _shows_price(around: Surroundings, control: Element, whole: str, *, is_button: bool) -> bool:
-    """A product's row has a price too, and only leads to its page."""
+    """Whether it is a button that charges a price. A product's row has one too, and only leads to its page."""
     if not wording.charges(around.words, whole):
         return False
     if is_button:
@@ -81,7 +81,7 @@ def _id_commits(words: Lexicon, ids: str, *, has_label: bool) -> bool:
 
 
 def _echoed_question(around: Surroundings, control: Element, label: str) -> str | None:
-    """Under "Cancel your order?", "Cancel" is the yes if some other button is the no."""
+    # Under "Cancel your order?", "Cancel" is the yes if some other button is the no.
     words, question = around.words, around.question_over(control)
     if question is None or terms(label)[0] not in terms(question):
         return None
@@ -93,7 +93,7 @@ def _echoed_question(around: Surroundings, control: Element, label: str) -> str 
 
 
 def _from_surroundings(around: Surroundings, control: Element, label: str, answer: Answer) -> str | None:
-    """Whatever a button is called, it goes ahead with what the screen proposes unless it is known not to."""
+    # Whatever a button is called, it goes ahead with what the screen proposes unless it is known not to.
     is_short = wording.length(label) <= _LONGEST_ANSWER
     agrees = answer is Answer.AGREES and (is_short or control.role is Role.BUTTON)
     # A web view or an action sheet does not call its buttons buttons.

@@ -23,14 +23,16 @@ _TICKING = re.compile(
 
 
 def nearby(screen: Screen, point: Point, control: Element | None, words: Lexicon) -> list[str]:
-    """Filled fields, payees and amounts first, then the closest words; in the screen's own order."""
+    """Pick the lines to show the owner: filled fields, payees and amounts first, then the closest words."""
     ranked = []
     follows_caption = False
     for element in screen.elements:
         names_payee = words.payees.opens(element.name)
         if element is not control and (line := _line(element, words)):
-            is_key = element.role is Role.FIELD or names_payee or follows_caption
-            weight = 0.1 if is_key else 1 if wording.has_amount(words, line) else 3
+            if element.role is Role.FIELD or names_payee or follows_caption:
+                weight = 0.1
+            else:
+                weight = 1 if wording.has_amount(words, line) else 3
             ranked.append(((abs(element.box.centre[1] - point[1]) + screen.size[1] / 10) * weight, element.index, line))
         # "To" may stand alone, with the name in the next element.
         follows_caption = names_payee and words.payees.closes(element.name)
@@ -38,9 +40,9 @@ def nearby(screen: Screen, point: Point, control: Element | None, words: Lexicon
 
 
 def shown(screen: Screen, control: Element | None) -> list[object]:
-    """Everything on the screen, since an amount or a name can be anywhere, and which of its controls is meant."""
+    """What a yes is bound to: the control, and the whole screen, since an amount or a name can be anywhere."""
     content = [
-        (e.role, [_still(part.text) for part in e.texts + e.descriptions], e.value, bool(e.flags & _CHOSEN))
+        (e.role, [_without_clocks(part.text) for part in e.texts + e.descriptions], e.value, bool(e.flags & _CHOSEN))
         for e in screen.elements
         if e.words or e.value or Flag.CHECKABLE in e.flags or e.flags & _CHOSEN
     ]
@@ -51,8 +53,8 @@ def which(screen: Screen, control: Element | None) -> list[object]:
     if control is None:
         return []
     twins = [element for element in screen.elements if element.identity == control.identity]
-    row = sorted(map(_still, setting(screen, control))) if len(twins) > 1 else []
-    return [control.role, control.id, _still(control.name), twins.index(control), row]
+    row = sorted(map(_without_clocks, setting(screen, control))) if len(twins) > 1 else []
+    return [control.role, control.id, _without_clocks(control.name), twins.index(control), row]
 
 
 def _line(element: Element, words: Lexicon) -> str:
@@ -65,5 +67,5 @@ def _line(element: Element, words: Lexicon) -> str:
     return quoted(name, _LONGEST_LINE) + (" (chosen)" if is_chosen else "")
 
 
-def _still(text: str) -> str:
+def _without_clocks(text: str) -> str:
     return " ".join(_TICKING.sub("", text).split())

@@ -25,6 +25,8 @@ _SCRIM = re.compile("scrim|touch_outside")
 
 @dataclass(frozen=True)
 class Risk:
+    """Why an input needs the owner's approval, and the control that it would press."""
+
     reason: str
     control: Element | None = None
     #: Nothing could be read where the input would land.
@@ -32,7 +34,7 @@ class Risk:
 
 
 def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = None) -> Risk | None:
-    """`field` is where text would go."""
+    """Judge an input on a screen; None if it is safe. `field` is where text would go."""
     around = Surroundings(screen, words)
     presses_enter = what == Press(Key.ENTER) or (isinstance(what, Text) and "\n" in what.text)
     if isinstance(what, Command):
@@ -40,22 +42,23 @@ def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = 
     if not (presses_enter or isinstance(what, Touch | Stroke | Text)):
         return None
     if screen.is_blank:
-        return Risk(screen.gap.rstrip(".").replace("The ", "the ", 1), blind=True)
+        return Risk(screen.gap[0].lower() + screen.gap[1:].rstrip("."), blind=True)
     if isinstance(what, Touch):
         return _press(around, what.point)
     if isinstance(what, Stroke):
         return _stroke(around, what)
-    if isinstance(what, Text) and field is None and not _is_taken_unseen(screen, what.text):
-        return Risk("no field can be seen to take the text", blind=True)
-    if isinstance(what, Text) and what.text and around.authorisation and not _is_search(words, field):
-        return Risk(f"entering it may complete a payment: {quoted(around.authorisation)}", field)
-    if isinstance(what, Text) and "\t" in what.text:
-        # A tab may move the focus to any button, which a later space or new line would press.
-        return _any_button(around, "a tab") or (_enter(around, field) if presses_enter else None)
+    if isinstance(what, Text):
+        if field is None and not _has_hidden_field(screen, what.text):
+            return Risk("no field can be seen to take the text", blind=True)
+        if what.text and around.authorisation and not _is_search(words, field):
+            return Risk(f"entering it may complete a payment: {quoted(around.authorisation)}", field)
+        if "\t" in what.text:
+            # A tab may move the focus to any button, which a later space or new line would press.
+            return _any_button(around, "a tab") or (_enter(around, field) if presses_enter else None)
     return _enter(around, field or screen.focused_field) if presses_enter else None
 
 
-def _is_taken_unseen(screen: Screen, text: str) -> bool:
+def _has_hidden_field(screen: Screen, text: str) -> bool:
     """Whether the page shows where a number or a secret goes, though it has no field: it asks for one, or echoes it."""
     is_number = bool(re.fullmatch(r"[\d.,]*", text)) and bool(figure_on(screen) or keypad_on(screen))
     return not screen.gap and text.isprintable() and (is_number or bool(secret_prompt(screen)))
@@ -77,7 +80,7 @@ def _press(around: Surroundings, point: Point) -> Risk | None:
 
 
 def _unseen(around: Surroundings, point: Point) -> Risk | None:
-    """The tree shows nothing at this point, though something may be drawn there."""
+    """Judge a point at which the tree shows nothing, though something may be drawn there."""
     screen = around.screen
     under = [(index, node) for index, node in enumerate(screen.nodes) if node.box.holds(point)]
     leaves = [node for index, node in under if len(screen.tree.subtree(index)) == 1]
@@ -120,7 +123,7 @@ def _stroke(around: Surroundings, stroke: Stroke) -> Risk | None:
 
 
 def _enter(around: Surroundings, field: Element | None) -> Risk | None:
-    """Enter presses the control that has the focus, or else submits the form."""
+    """Judge Enter, which presses the control that has the focus, or else submits the form."""
     screen = around.screen
     focused = next((e for e in screen.elements if Flag.FOCUSED in e.flags and e.takes_taps), None)
     if field is None and focused is not None:

@@ -21,7 +21,7 @@ Phrases = tuple[Annotated[str, AfterValidator(_has_a_word)], ...]
 
 
 class WordLists(BaseModel):
-    """Phrases match as whole words, whatever their case or accents. A final `*` stands for any ending."""
+    """Lists of phrases, matched as whole words in any case or accents. A final `*` stands for any ending."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -81,7 +81,7 @@ class _Language(WordLists):
 
 
 class Lexicon:
-    """Every language at once: a screen does not say which one it is in."""
+    """The word lists of all languages and of the owner, merged, since a screen does not name its language."""
 
     def __init__(self, languages: Sequence[_Language], owners: WordLists) -> None:
         def merged(name: str) -> PhraseSet:

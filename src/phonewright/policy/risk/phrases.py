@@ -28,7 +28,7 @@ def terms(text: str) -> tuple[str, ...]:
 
 
 def size(found: Sequence[str]) -> float:
-    """In words. A word of Chinese, Japanese or Korean is about two terms."""
+    """A length in words. A word of Chinese, Japanese or Korean is about two terms."""
     return sum(0.5 if len(term) == 1 and term > "\u3000" else 1 for term in found)
 
 
@@ -49,6 +49,8 @@ class Pair(NamedTuple):
 
 
 class PhraseSet:
+    """Finds any of a list of phrases in a text."""
+
     def __init__(self, phrases: Iterable[str], pairs: Iterable[Pair] = ()) -> None:
         self._phrases = tuple(phrases)
         self._pairs = [(PhraseSet(pair.first), PhraseSet(pair.then), pair) for pair in pairs]

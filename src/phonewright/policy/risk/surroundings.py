@@ -22,6 +22,8 @@ _MASKED_CARD = re.compile(r"[•*·●]{2,} ?\d{4}\b")
 
 @dataclass
 class Surroundings:
+    """Finds the questions, warnings and payments on a screen that pressing a control could agree to."""
+
     screen: Screen
     words: Lexicon
 
@@ -62,8 +64,8 @@ class Surroundings:
         """Anything risky that a bland control here could be agreeing to."""
         if warning := next((text for element, text in self._warnings if element is not control), None):
             return warning
-        for element, text in () if self._is_receipt else self._around(control):
-            if self.is_dialog and not element.takes_taps and self._is_dangerous(text):
+        for element, text in self._around(control):
+            if self.is_dialog and not (self._is_receipt or element.takes_taps) and self._is_dangerous(text):
                 return text
         return self.payment
 

@@ -32,14 +32,14 @@ def length(text: str) -> float:
 
 def commitments(words: Lexicon, text: str) -> list[Span]:
     """The risky phrases in a text that nothing around them takes back."""
-    found, pauses = terms(text), _after(_PAUSE, text)
+    found, pauses = terms(text), _terms_after(_PAUSE, text)
     risky = [*words.risky.spans(found), *_deals(words, text)]
     if not risky:
         return []
     # A pause cuts the tie: "No, delete it" is not negated.
     negated = {span.end for span in words.negations.spans(found)} - pauses
     ended = {span.start for span in words.endings.spans(found)} - pauses
-    harmless = _inside([*words.harmless.spans(found), *words.browses.spans(found)])
+    harmless = _sub_spans([*words.harmless.spans(found), *words.browses.spans(found)])
     kept = [span for span in risky if span not in harmless and span.start not in negated and span.end not in ended]
     return kept + list(words.owners.spans(found))
 
@@ -50,13 +50,13 @@ def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
     if size(found) <= (_LONGEST_LABEL if is_button else _SHORT_LABEL):
         return bool(spans)
     # Japanese and Korean put a short ending after the verb.
-    last = len(found) - 3 * (found[-1] > "\u3000")
+    last = len(found) - 3 if found[-1] > "\u3000" else len(found)
     at_an_end = any(span.start == 0 or span.end >= last for span in spans)
     return at_an_end and (is_button or size(found) <= _LONGEST_LABEL)
 
 
 def answer(words: Lexicon, label: str) -> Answer:
-    """The first clause decides, unless a later one agrees, as in "No problem, continue"."""
+    """Classify a label. Its first clause decides, unless a later one agrees, as in "No problem, continue"."""
     found, starts = terms(label), sorted(_clause_starts(words, label))
     first, *later = (_opening(words, found[start : start + _LONGEST_LABEL]) for start in starts)
     if words.insists.within(label) or Answer.AGREES in later:
@@ -73,29 +73,26 @@ def answer(words: Lexicon, label: str) -> Answer:
     return Answer.AGREES if words.bland.closes(label) else Answer.UNKNOWN
 
 
-def has_price(words: Lexicon, text: str) -> bool:
-    return bool(_sums(words, text))
-
-
 def charges(words: Lexicon, text: str) -> bool:
     """Whether it names a price to be paid, as opposed to a balance, a discount or a limit."""
     excuses = list(words.not_prices.spans(terms(text)))
     starts, ends = {span.start for span in excuses}, {span.end for span in excuses}
-    return any(price.start not in ends and price.end not in starts for price in _sums(words, text))
+    return any(price.start not in ends and price.end not in starts for price in _prices(words, text))
 
 
 def quotes_price(words: Lexicon, text: str) -> bool:
     """Whether a sentence names a price that is still to be paid."""
-    return has_price(words, text) and not (words.not_prices.within(text) or words.outcomes.within(text))
+    return bool(_prices(words, text)) and not (words.not_prices.within(text) or words.outcomes.within(text))
 
 
 def has_amount(words: Lexicon, text: str) -> bool:
-    return has_price(words, text) or bool(_DECIMAL.search(text))
+    return bool(_prices(words, text) or _DECIMAL.search(text))
 
 
 def warns(words: Lexicon, text: str) -> bool:
     found = terms(text)
-    return bool((warnings := set(words.warnings.spans(found))) and warnings - _inside(words.harmless.spans(found)))
+    warnings = set(words.warnings.spans(found))
+    return bool(warnings and warnings - _sub_spans(words.harmless.spans(found)))
 
 
 def is_question(text: str) -> bool:
@@ -103,7 +100,7 @@ def is_question(text: str) -> bool:
 
 
 def _opening(words: Lexicon, found: Sequence[str]) -> Answer:
-    """The longest opening phrase decides: "Go" agrees and "Go back" declines."""
+    # The longest opening phrase decides: "Go" agrees and "Go back" declines.
     meanings = [
         (words.bland, Answer.AGREES),
         (words.declines, Answer.DECLINES),
@@ -123,7 +120,7 @@ def _deals(words: Lexicon, text: str) -> list[Span]:
     # 付 is a command, but not where it only begins 付款.
     taken = {span.start for span in (*deals, *words.risky.spans(found))}
     deals += [span for span in words.commands.spans(found) if (asks or span.start in leads) and span.start not in taken]
-    pages = {span.start for span in words.pages.spans(found)} - _after(_PAUSE, text)
+    pages = {span.start for span in words.pages.spans(found)} - _terms_after(_PAUSE, text)
     # "Transfer pending" reports, and "Transfer pending funds" commands.
     reports = {span.start for span in words.outcomes.spans(found) if span.end in starts or span.end == len(found)}
     # What "View" is followed by is a noun, as far as the "and" of "View and transfer".
@@ -133,16 +130,15 @@ def _deals(words: Lexicon, text: str) -> list[Span]:
         if span.start in starts and size(found[span.start : span.end]) <= 1 and not asks
         for at in takewhile(lambda at: at not in starts, range(span.end, len(found)))
     }
-    nouns_end = pages | reports | _after(_NUMBER_SIGN, text)
+    nouns_end = pages | reports | _terms_after(_NUMBER_SIGN, text)
     return [span for span in deals if span.start not in viewed and span.end not in nouns_end]
 
 
-def _inside(spans: Iterable[Span]) -> set[Span]:
-    """Every span that lies within one of these."""
+def _sub_spans(spans: Iterable[Span]) -> set[Span]:
     return {Span(*ends) for span in spans for ends in combinations(range(span.start, span.end + 1), 2)}
 
 
-def _sums(words: Lexicon, text: str) -> list[Span]:
+def _prices(words: Lexicon, text: str) -> list[Span]:
     """Each number that has a currency beside it, together with that currency."""
     found = terms(text)
     numbers = {at for at, term in enumerate(found) if term[0].isdigit()}
@@ -156,10 +152,9 @@ def _sums(words: Lexicon, text: str) -> list[Span]:
     ]
 
 
-def _after(mark: re.Pattern[str], text: str) -> set[int]:
-    """The positions of the terms that follow this punctuation."""
+def _terms_after(mark: re.Pattern[str], text: str) -> set[int]:
     return set(accumulate(len(terms(piece)) for piece in mark.split(text))) - {len(terms(text))}
 
 
 def _clause_starts(words: Lexicon, text: str) -> set[int]:
-    return {0} | _after(_PAUSE, text) | {span.end for span in words.links.spans(terms(text))}
+    return {0} | _terms_after(_PAUSE, text) | {span.end for span in words.links.spans(terms(text))}

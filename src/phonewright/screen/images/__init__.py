@@ -1,1 +1,1 @@
-"""Finding things by their pixels. Importing these modules loads NumPy, so callers do it only when they must."""
+"""Screenshots: image search, comparison, OCR and marking. Most of it loads NumPy, so import it late."""

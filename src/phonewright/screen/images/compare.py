@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from phonewright.screen.geometry import Box
 from phonewright.screen.images.picture import Picture, Pixels
+from phonewright.screen.images.pixels import STATUS_BAR_SHARE
 
 _BLOCK, _MOST_SLIP = 4, 1
 _BLUR, _LETTER = (1, 6, 1), (1,) * 9
@@ -16,24 +17,22 @@ _NOISE = 3
 # The lightest scrim behind a dialog takes away about a third of the contrast.
 _LEAST_GAIN, _MOST_COLOUR_SHIFT = 0.85, 14
 _RIM, _MOST_SPECKS, _LONGEST_SPECK = 0.2, 0.03, 6
-_STATUS_BAR_SHARE = 0.045
 _CHANGED_LEVELS, _CHANGED_SHARE = 24, 0.0005
 _THUMBNAIL = (24, 24)
 
 
 def contrast(pixels: Pixels) -> float:
-    """The spread of the liveliest colour channel."""
     flat = pixels.reshape(-1, pixels.shape[-1])
     return float((flat.max(axis=0) - flat.min(axis=0)).max())
 
 
 def mismatch(wanted: Pixels, seen: Pixels, *, is_resized: bool) -> float:
-    """Under 1 where they are the same picture. Correlation alone would pass a dimmed copy, or one changed digit."""
+    """How far two patches differ; under 1 if they match. Correlation alone would pass one changed digit."""
     gain = float(seen.std(axis=(0, 1)).sum() / max(wanted.std(axis=(0, 1)).sum(), 1e-3))
     shift = float(np.abs((seen - wanted).mean(axis=(0, 1))).max())
     if not _LEAST_GAIN < gain < 1 / _LEAST_GAIN or shift > _MOST_COLOUR_SHIFT:
         return float("inf")
-    errors = np.sqrt(_blocks(np.square(_less_slip(wanted, seen)).max(axis=0)).mean(axis=(1, 3)))
+    errors = np.sqrt(_blocks(np.square(_aligned_difference(wanted, seen)).max(axis=0)).mean(axis=(1, 3)))
     # Measured against the whole picture's contrast, faint words beside a bold edge could change unseen.
     share = _MOST_RESIZED_BLOCK_ERROR if is_resized else _MOST_BLOCK_ERROR
     excess = errors / (_contrast_around_blocks(wanted) * share + _NOISE * 2)
@@ -43,11 +42,11 @@ def mismatch(wanted: Pixels, seen: Pixels, *, is_resized: bool) -> float:
 
 
 def has_changed(before: Picture, after: Picture, box: Box | None = None) -> bool:
-    """By more than a cursor's blink, and leaving out the status bar, where the clock is."""
+    """Whether two screenshots differ by more than a cursor's blink, leaving out the status bar's clock."""
     if before.size != after.size:
         return True
     width, height = before.size
-    box = box or Box(0, int(height * _STATUS_BAR_SHARE), width, height)
+    box = box or Box(0, int(height * STATUS_BAR_SHARE), width, height)
     size = (max(1, int(box.width / before.dp / 2)), max(1, int(box.height / before.dp / 2)))
     differs = np.abs(before.patch(box, size) - after.patch(box, size)).max(axis=2) > _CHANGED_LEVELS
     return bool(differs.mean() > _CHANGED_SHARE)
@@ -64,14 +63,14 @@ def thumbnail(picture: Picture, box: Box) -> bytes:
 
 
 def likeness(first: bytes, second: bytes) -> float:
-    """Of two thumbnails, from 0 to 1. A dark theme turns an icon's levels over, and leaves it the same icon."""
+    """How alike two thumbnails are, from 0 to 1. An icon inverted by a dark theme is the same icon."""
     one, other = (np.frombuffer(each, np.uint8).astype(np.float32) for each in (first, second))
     if one.size != other.size or min(one.std(), other.std()) < _NOISE:
         return 0
     return abs(float(np.corrcoef(one, other)[0, 1]))
 
 
-def _less_slip(wanted: Pixels, seen: Pixels) -> Pixels:
+def _aligned_difference(wanted: Pixels, seen: Pixels) -> Pixels:
     """The difference, channel by channel, that is left once each letter has been nudged into line.
 
     Text is snapped to whole pixels, so the same word is spaced a little differently at another place or size.

@@ -21,7 +21,7 @@ def is_installed() -> bool:
 
 @lru_cache(maxsize=2)
 def read_lines(png: bytes, screen_size: tuple[int, int]) -> tuple[tuple[str, Box], ...]:
-    """Each line with its box on a screen of that size. The status bar is left out, as it is from a tree."""
+    """Read each line, with its box on a screen of that size. The status bar is left out, as from a tree."""
     from phonewright.screen.images.picture import Picture, rescaled
 
     image = Picture.of(png).colour

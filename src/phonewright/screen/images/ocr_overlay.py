@@ -37,7 +37,7 @@ def shows_only_pixels(screen: Screen, point: Point) -> bool:
 
 
 def with_buttons_at(screen: Screen, point: Point) -> Screen:
-    """Pixels do not say what is a button or how large it is, so any words near the finger are taken for one.
+    """Make buttons of the recognised words near a point, since pixels do not say what is a button.
 
     A wide button may be pressed far from its label, so the nearest words on the finger's level count at any distance.
     """

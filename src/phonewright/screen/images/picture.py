@@ -32,6 +32,8 @@ def as_pixels(image: Image.Image) -> Pixels:
 
 
 class Picture:
+    """An RGB image that resamples parts of itself, and caches its reduced grey copies."""
+
     def __init__(self, image: Image.Image) -> None:
         self.colour = image if image.mode == "RGB" else image.convert("RGB")
         self.size = image.size
@@ -51,13 +53,12 @@ class Picture:
         return self.colour.convert("L")
 
     def reduced(self, factor: int) -> Image.Image:
-        """In grey. `factor` is a power of two."""
+        """A grey copy, smaller by `factor`, which is a power of two."""
         if factor > 1 and factor not in self._halves:
             self._halves[factor] = self.reduced(factor // 2).reduce(2)
         return self._halves.get(factor, self.grey)
 
     def patch(self, frame: Frame | Box, size: tuple[int, int]) -> Pixels:
-        """That part of the picture, in colour, resampled to `size`."""
         return as_pixels(self.colour.resize(size, Image.Resampling.BILINEAR, tuple(frame)))  # type: ignore[arg-type]
 
     def grey_patch(self, frame: Frame | Box, size: tuple[int, int]) -> Pixels:
@@ -67,7 +68,7 @@ class Picture:
         return as_pixels(self.reduced(factor).resize(size, Image.Resampling.BILINEAR, (left, top, right, bottom)))
 
     def from_screen(self, box: Box, screen_size: tuple[int, int]) -> Box:
-        """A screenshot need not have the resolution that taps are given in."""
+        """Convert a box on the screen to this picture's pixels, which may have another resolution."""
         return rescaled(box, screen_size, self.size).overlap(Box(0, 0, *self.size))
 
 

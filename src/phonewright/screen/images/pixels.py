@@ -1,4 +1,4 @@
-"""Screenshots as images."""
+"""Measures and marks screenshots, without NumPy."""
 
 import hashlib
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from phonewright.screen.geometry import Box
 
 # The status and navigation bars stay visible over a secure window.
 _BAR_SHARE = 0.07
-_STATUS_BAR_SHARE = 0.045
+STATUS_BAR_SHARE = 0.045
 _BANDS = 120
 
 
@@ -48,7 +48,7 @@ def marked(png: bytes, size: tuple[int, int], *, blank: Sequence[Box] = (), outl
 def bands(png: bytes) -> list[str]:
     """A digest of each thin strip below the status bar, so that two pictures can be compared strip by strip."""
     image = Image.open(BytesIO(png)).convert("RGB")
-    top = int(image.height * _STATUS_BAR_SHARE)
+    top = int(image.height * STATUS_BAR_SHARE)
     edges = [top + (image.height - top) * number // _BANDS for number in range(_BANDS + 1)]
     strips = (image.crop((0, edges[at], image.width, edges[at + 1])) for at in range(_BANDS))
     return [hashlib.sha256(strip.tobytes()).hexdigest()[:12] for strip in strips]

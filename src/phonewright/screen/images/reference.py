@@ -28,6 +28,8 @@ _WIDENINGS = (0, 12, 28, 52)
 
 @dataclass(frozen=True)
 class Reference:
+    """A picture to look for on screens of any size."""
+
     picture: Picture
     #: None for a picture that someone cut out by other means.
     screen_size: tuple[int, int] | None = None
@@ -49,7 +51,6 @@ class Reference:
         return buffer.getvalue()
 
     def find(self, screen: Picture) -> list[Found]:
-        """More than one place means that it is not known which is meant."""
         then = self.screen_size or screen.size
         scale = min(screen.size) / min(then)
         is_turned = (then[0] > then[1]) != (screen.size[0] > screen.size[1])
@@ -58,7 +59,7 @@ class Reference:
 
 
 def cut(screen: Picture, box: Box, source: str = "That part of the screenshot") -> Reference:
-    """Raises unless the piece could be told from everything else on its own screen."""
+    """Cut a reference out of a screenshot. Raises unless it can be told from all else there."""
     if not box.area or box.overlap(Box(0, 0, *screen.size)) != box:
         raise UsageError(
             "{} is not within the screenshot, which is {}x{}.".format(source, *screen.size),
@@ -103,7 +104,7 @@ def _enclosing(one: Box, other: Box) -> Box:
 
 
 def _shape_at(screen: Picture, point: Point) -> Box:
-    """Grown until its sides cut through nothing, because half of one word is also half of another."""
+    """The box of the word or shape at a point, grown until its sides cut through nothing."""
     dp = screen.dp
     size = (round(screen.size[0] / dp), round(screen.size[1] / dp))
     down, across = np.gradient(screen.grey_patch((0, 0, *screen.size), size))
@@ -138,7 +139,7 @@ def _check_opaque(image: Image.Image, source: str) -> None:
 
 
 def _check_detail(picture: Picture, source: str) -> None:
-    """A plain patch, a gradient or one straight edge would match in many places.
+    """Raise for a plain patch, a gradient or one straight edge, which would match in many places.
 
     What lies along the rim does not count: it is scraps of the neighbours, and too little to line a match up by.
     """

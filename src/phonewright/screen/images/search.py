@@ -46,16 +46,16 @@ def is_same_place(one: Box, other: Box) -> bool:
 
 def search(screen: Picture, wanted: Picture, likely: Sequence[float], limits: tuple[float, float]) -> list[Found]:
     """Every place that shows the picture, the best first: at a likely scale or, failing that, within the limits."""
-    hunt = _Search(screen, wanted)
+    finder = _Search(screen, wanted)
     for scale in likely:
-        if found := hunt.confirmed(list(hunt.candidates(scale, _MOST_AT_ONE_SCALE))):
+        if found := finder.confirmed(list(finder.candidates(scale, _MOST_AT_ONE_SCALE))):
             return found
     steps = range(math.ceil(math.log(limits[1] / limits[0], _SCALE_STEP)) + 1)
     scales = (limits[0] * _SCALE_STEP**step for step in steps)
-    rough = sorted((each for scale in scales for each in hunt.candidates(scale, _MOST_OVER_SCALES)), reverse=True)
-    if found := hunt.confirmed(rough[:_MOST_OVER_SCALES]):
+    rough = sorted((each for scale in scales for each in finder.candidates(scale, _MOST_OVER_SCALES)), reverse=True)
+    if found := finder.confirmed(rough[:_MOST_OVER_SCALES]):
         # Now that the scale is known, look for its twins as thoroughly as at a likely one.
-        return hunt.confirmed(list(hunt.candidates(found[0].box.width / wanted.size[0], _MOST_AT_ONE_SCALE)))
+        return finder.confirmed(list(finder.candidates(found[0].box.width / wanted.size[0], _MOST_AT_ONE_SCALE)))
     return []
 
 
@@ -94,7 +94,7 @@ class _Fitter:
     def __init__(self, wanted: Picture, area: int) -> None:
         shrink = max(1, math.sqrt(wanted.size[0] * wanted.size[1] / area))
         self._size = width, height = max(4, round(wanted.size[0] / shrink)), max(4, round(wanted.size[1] / shrink))
-        self._wanted = _standard(wanted.grey_patch(_inset((0, 0, *wanted.size), self._size), self._size))
+        self._wanted = _normalised(wanted.grey_patch(_inset((0, 0, *wanted.size), self._size), self._size))
         down, across = np.gradient(self._wanted)
         rows, columns = np.ogrid[:height, :width]
         stretch = across * (columns - (width - 1) / 2) + down * (rows - (height - 1) / 2)
@@ -103,7 +103,7 @@ class _Fitter:
     def fit(self, screen: Picture, frame: Frame) -> _Candidate:
         best = _Candidate(-1, frame)
         for _ in range(_FIT_STEPS):
-            seen = _standard(screen.grey_patch(_inset(frame, self._size), self._size))
+            seen = _normalised(screen.grey_patch(_inset(frame, self._size), self._size))
             score = float((seen * self._wanted).mean())
             if score <= best.score + (1 - score) / 20:
                 return max(best, _Candidate(score, frame))
@@ -113,11 +113,13 @@ class _Fitter:
             x = frame[0] + width * (0.5 + dx / (self._size[0] + 2 * _INSET))
             y = frame[1] + height * (0.5 + dy / (self._size[1] + 2 * _INSET))
             grown = 1 + min(max(grown, -0.08), 0.08)
-            frame = _framed(screen, x, y, width * grown, height * grown)
+            frame = _frame_around(screen, x, y, width * grown, height * grown)
         return best
 
 
 class _Search:
+    """One search: proposes places at each scale, then fits and confirms them."""
+
     def __init__(self, screen: Picture, wanted: Picture) -> None:
         self._screen, self._wanted = screen, wanted
         self._levels: dict[int, _Level] = {}
@@ -140,18 +142,18 @@ class _Search:
             if (score := float(scores[row, column])) < least:
                 return
             x, y = (column + columns / 2) * factor, (row + rows / 2) * factor
-            yield _Candidate(score, _framed(self._screen, x, y, width, height))
+            yield _Candidate(score, _frame_around(self._screen, x, y, width, height))
             up, left = max(0, row - rows // 3), max(0, column - columns // 3)
             scores[up : row + rows // 3 + 1, left : column + columns // 3 + 1] = 0
 
     def confirmed(self, candidates: list[_Candidate]) -> list[Found]:
-        """Those that pass, and any that nearly do as well, among these and all earlier candidates."""
+        """The matches and near misses among these and all earlier candidates; empty without a match."""
         for fitter, least in self._fitters:
             scaled = sorted((fitter.fit(self._screen, each.frame) for each in candidates), reverse=True)
-            candidates = _apart([each for each in scaled if each.score >= least])
+            candidates = _without_overlaps([each for each in scaled if each.score >= least])
         compared = (self._in_colour(each.frame) for each in candidates)
         self._near += [each for each in compared if each.mismatch < _NEAR_MISS]
-        found = _apart(sorted(self._near, key=lambda each: each.mismatch))
+        found = _without_overlaps(sorted(self._near, key=lambda each: each.mismatch))
         return found if found and found[0].mismatch < 1 else []
 
     def _in_colour(self, frame: Frame) -> Found:
@@ -171,7 +173,7 @@ def _roughest_cell(wanted: Picture) -> float:
     for _ in range(3):
         (left, top, right, bottom), size = _cells(wanted, cell)
         one, other = (
-            _standard(wanted.grey_patch((left + by, top + by, right + by, bottom + by), size)) for by in (0, cell / 2)
+            _normalised(wanted.grey_patch((left + by, top + by, right + by, bottom + by), size)) for by in (0, cell / 2)
         )
         if (one * other).mean() >= _LEAST_OUT_OF_STEP:
             break
@@ -187,19 +189,16 @@ def _cells(wanted: Picture, cell: float) -> tuple[Frame, tuple[int, int]]:
     return (left, top, width - left, height - top), (columns, rows)
 
 
-def _apart(ranked: list[_Placed]) -> list[_Placed]:
-    kept: list[_Placed] = []
-    boxes: list[Box] = []
+def _without_overlaps(ranked: list[_Placed]) -> list[_Placed]:
+    kept: dict[Box, _Placed] = {}
     for each in ranked:
         box = each.box
-        if not any(is_same_place(box, other) for other in boxes):
-            kept.append(each)
-            boxes.append(box)
-    return kept
+        if not any(is_same_place(box, other) for other in kept):
+            kept[box] = each
+    return list(kept.values())
 
 
-def _framed(screen: Picture, x: float, y: float, width: float, height: float) -> Frame:
-    """A frame around a centre, moved as far as it must be to lie on the screen."""
+def _frame_around(screen: Picture, x: float, y: float, width: float, height: float) -> Frame:
     width, height = min(width, screen.size[0]), min(height, screen.size[1])
     left = min(max(x - width / 2, 0), screen.size[0] - width)
     top = min(max(y - height / 2, 0), screen.size[1] - height)
@@ -207,17 +206,17 @@ def _framed(screen: Picture, x: float, y: float, width: float, height: float) ->
 
 
 def _inset(frame: Frame, size: tuple[int, int]) -> Frame:
-    """Resampling reads past a frame's edge, where a screen goes on and a cut-out picture does not."""
+    # Resampling reads past a frame's edge, where a screen goes on and a cut-out picture does not.
     across, down = ((frame[axis + 2] - frame[axis]) * _INSET / (size[axis] + 2 * _INSET) for axis in (0, 1))
     return frame[0] + across, frame[1] + down, frame[2] - across, frame[3] - down
 
 
-def _standard(pixels: Pixels) -> Pixels:
+def _normalised(pixels: Pixels) -> Pixels:
     centred = pixels - pixels.mean()
     return np.asarray(centred / max(math.sqrt(float(np.vdot(centred, centred)) / centred.size), 1e-3))
 
 
 def _quick_length(length: int) -> int:
-    """Fourier transforms are slow at lengths with a large prime factor."""
+    # Fourier transforms are slow at lengths with a large prime factor.
     lengths = (odd << twos for odd in (1, 3, 5, 9, 15, 25, 27, 45, 75) for twos in range(14))
     return min(each for each in lengths if each >= length)

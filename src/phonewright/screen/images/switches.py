@@ -17,13 +17,15 @@ _CHANGED, _LEAST_DIFFERENCE = 40, 20
 
 @dataclass(frozen=True)
 class SwitchLooks:
+    """Small pictures of one switch, on and off."""
+
     #: Where in its control the switch is drawn, as fractions of the width and the height.
     part: tuple[float, float, float, float]
     on: bytes
     off: bytes
 
     def is_on(self, png: bytes, screen: Screen, control: Box) -> bool | None:
-        """None where it is plainly like neither."""
+        """Read the switch's state from a screenshot. None where it is plainly like neither picture."""
         now = _swatch(Picture.of(png), screen, control, self.part)
         from_on, from_off = (_difference(now, each) for each in (self.on, self.off))
         is_plain = min(from_on, from_off) * 3 < _difference(self.on, self.off)
@@ -39,7 +41,7 @@ class SwitchLooks:
 
 
 def looks_from(before: bytes, after: bytes, screen: Screen, control: Box) -> SwitchLooks | None:
-    """From screenshots around a tap. None if the control looks as it did. The more colourful look is "on"."""
+    """Learn both looks from screenshots around a tap; the more colourful is "on". None if nothing changed."""
     pictures = [Picture.of(before), Picture.of(after)]
     first, second = (each.patch(each.from_screen(control, screen.size), _GRID) for each in pictures)
     changed = np.abs(first - second).max(axis=2) > _CHANGED
@@ -69,6 +71,6 @@ def _difference(one: bytes, other: bytes) -> float:
 
 
 def _vividness(swatch: bytes) -> float:
-    """Between two greys, the darker counts as on."""
+    # Between two greys, the darker counts as on.
     pixels = _pixels(swatch)
     return float(np.ptp(pixels, axis=1).mean() - pixels.mean() / 16)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from phonewright.screen.model import Screen
-from phonewright.screen.relocate.evidence import Evidence, Judge
+from phonewright.screen.relocate.evidence import Evidence, PairScorer
 from phonewright.screen.relocate.traits import TraitCounts, Traits, id_words
 
 #: A pair must beat every rival for either of its elements by this much.
@@ -13,21 +13,18 @@ _MARGIN = 0.1
 
 
 class Alignment:
+    """Pairs the elements of two screens, the strongest evidence first."""
+
     def __init__(self, before: Screen, after: Screen) -> None:
         self.old, self.new = TraitCounts(before), TraitCounts(after)
-        self.judge = Judge(self.old, self.new)
+        self.scorer = PairScorer(self.old, self.new)
         self.pairs: dict[Traits, Traits] = {}
         #: For each old element that is left over, the new ones that it might be.
         self.doubts: dict[Traits, list[Traits]] = defaultdict(list)
-        weighed = [(e, old, new) for old, new in self._candidates() if (e := self.judge.weigh(old, new))]
+        weighed = [(e, old, new) for old, new in self._candidates() if (e := self.scorer.weigh(old, new))]
         weighed.sort(key=lambda each: -each[0].score)
         self._settle([each for each in weighed if each[0].is_firm])
-        claimed = {
-            *self.pairs,
-            *self.pairs.values(),
-            *self.doubts,
-            *(new for each in self.doubts.values() for new in each),
-        }
+        claimed = {*self.pairs, *self.pairs.values(), *self.doubts}.union(*self.doubts.values())
         weak = [(e, old, new) for e, old, new in weighed if not e.is_firm and not {old, new} & claimed]
         for _, old, new in weak:
             self.doubts[old].append(new)
@@ -48,7 +45,7 @@ class Alignment:
                 yield old, new
 
     def _settle(self, ranked: list[tuple[Evidence, Traits, Traits]]) -> None:
-        """The strongest pairs first. Elements in a close contest are set aside, and stay unpaired."""
+        """Take the strongest pairs first. Elements in a close contest stay unpaired."""
         rivals: dict[Traits, list[tuple[float, Traits]]] = defaultdict(list)
         for evidence, old, new in ranked:
             rivals[old].append((evidence.score, new))
@@ -70,25 +67,20 @@ class Alignment:
                 self.pairs[old] = new
 
     def _is_borne_out(self, old: Traits, new: Traits) -> bool:
-        """A weak likeness counts only where everything beside it is accounted for, so that it can be nothing else."""
-        before, after = _beside(self.old, old), _beside(self.new, new)
+        # A weak likeness counts only where everything beside it is accounted for, so that it can be nothing else.
+        before, after = _neighbours(self.old, old), _neighbours(self.new, new)
         return bool(before and after) and set(before) <= self.pairs.keys() and set(after) <= set(self.pairs.values())
 
 
-def _keys(traits: Traits, census: TraitCounts) -> set[str]:
+def _keys(traits: Traits, counts: TraitCounts) -> set[str]:
     words = {word.rstrip("s") for phrase in traits.phrases for word in phrase} | {"".join(p) for p in traits.phrases}
-    ids = {
-        key
-        for name in traits.ids
-        if census.ids[name] == 1
-        for key in (f"#{name}", *(w.rstrip("s") for w in id_words(name)))
-    }
+    unique = [name for name in traits.ids if counts.ids[name] == 1]
+    ids = {f"#{name}" for name in unique} | {word.rstrip("s") for name in unique for word in id_words(name)}
     return words | ids | ({f"wordless {traits.element.role}"} if not traits.phrases else set())
 
 
-def _beside(census: TraitCounts, traits: Traits) -> list[Traits]:
-    """The elements just before and after it, among those of its role."""
-    peers = [each for each in census.all if each.element.role is traits.element.role]
+def _neighbours(counts: TraitCounts, traits: Traits) -> list[Traits]:
+    peers = [each for each in counts.all if each.element.role is traits.element.role]
     place = peers.index(traits)
     return peers[max(0, place - 1) : place] + peers[place + 1 : place + 2]
 

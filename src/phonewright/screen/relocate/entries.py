@@ -1,4 +1,4 @@
-"""A command can be reworded. A person, a product or an amount with other words is another one."""
+"""Tells a reworded command from another entry: a person, product or amount with other words is another one."""
 
 import re
 
@@ -33,12 +33,15 @@ def is_another_entry(old: Traits, new: Traits) -> bool:
     changed = _words(old.title) ^ _words(new.title)
     if not (changed and old.title and new.title) or old.element.role is Role.FIELD:
         return False
-    if any(id_words(name) & _PERSON_IDS for name in old.ids) and (old.element.role is not Role.BUTTON or _is_name(old)):
+    if any(id_words(name) & _PERSON_IDS for name in old.ids) and (
+        old.element.role is not Role.BUTTON or _is_persons_name(old)
+    ):
         return True
     if old.element.role is not Role.BUTTON:
         return _has_particulars(old) or _is_about_people(old.screen)
     # A button's first word is its verb, unless it is one of a set of names.
-    named = {word for each in (old, new) for word in _capitalised(each.title)[not _is_name(old) :]}
+    first = 0 if _is_persons_name(old) else 1
+    named = {word for each in (old, new) for word in _capitalised(each.title)[first:]}
     return "@" in old.title or (bool(changed & named) and _is_about_people(old.screen))
 
 
@@ -47,12 +50,12 @@ def is_data(screen: Screen, element: Element) -> bool:
     return not all(is_stable(part.text) for part in element.words) or _is_about_people(screen)
 
 
-def is_another_choice(old: Traits, new: Traits, census: TraitCounts) -> bool:
+def is_another_choice(old: Traits, new: Traits, counts: TraitCounts) -> bool:
     """Whether what is found by its place alone is something else, and not the same thing with today's figures."""
     if _names(old.title) - _names(new.title):
         return True
     lost = _figures(old.title) - _figures(new.title)
-    peers = (each for each in census.all if each is not old and each.element.role is old.element.role and each.title)
+    peers = (each for each in counts.all if each is not old and each.element.role is old.element.role and each.title)
     is_one_of_a_series = any(_words(each.title) == _words(old.title) for each in peers)
     return bool(lost) and (is_one_of_a_series or any(map(_SERIAL_NUMBER.fullmatch, lost - _sums(old.title))))
 
@@ -69,7 +72,8 @@ def is_in_another_row(old: Traits, new: Traits, *, by_figures: bool) -> bool:
         # A line of the page has figures that move on, as in "Streak: 5 days".
         return bool(_names(before[0])) and _names(before[0]) not in map(_names, after)
     # Two songs can share a title, so the second line counts too. A switch's only tells its state.
-    names = [text for text in before[: 1 + (old.element.role is Role.BUTTON)] if is_stable(_label(text))]
+    lines = 2 if old.element.role is Role.BUTTON else 1
+    names = [text for text in before[:lines] if is_stable(_label(text))]
     names = names or [text for text in before if is_stable(_label(text))][:1]
     if by_figures or _names(before[0]):
         names.append(before[0])
@@ -105,8 +109,7 @@ def _capitalised(text: str) -> list[str]:
     return [plain(word) for word in re.findall(r"[^\W\d_]+", text) if word.istitle()]
 
 
-def _is_name(traits: Traits) -> bool:
-    """Each word has a capital, and none says what to do with a person."""
+def _is_persons_name(traits: Traits) -> bool:
     return traits.title.istitle() and not _PEOPLE.search(plain(traits.title))
 
 
@@ -115,5 +118,5 @@ def _has_particulars(traits: Traits) -> bool:
 
 
 def _is_about_people(screen: Screen) -> bool:
-    """By its headings and its fields. A menu that has "Contacts" in it is still a menu."""
+    # Only headings and fields count: a menu that has "Contacts" in it is still a menu.
     return any(_PEOPLE.search(plain(e.name)) for e in screen.elements if not e.takes_taps or e.role is Role.FIELD)

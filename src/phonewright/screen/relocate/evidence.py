@@ -20,21 +20,23 @@ class Evidence(NamedTuple):
     is_firm: bool
 
 
-class Judge:
+class PairScorer:
+    """Scores an old and a new element by their words, ids, role, surroundings and place."""
+
     def __init__(self, old: TraitCounts, new: TraitCounts) -> None:
         self._old, self._new = old, new
         self._word_counts = Counter(old.words) | Counter(new.words)
         self._words = cache(self._compare_words)
 
     def weigh(self, old: Traits, new: Traits) -> Evidence | None:
-        """None where they are not the same thing, or nothing says that they are."""
+        """The evidence that they are one element. None where they conflict, or nothing links them."""
         if self.conflict(old, new):
             return None
         likeness, share = self._words(old, new)
         same_id = self._id(old, new)
         are_twins = self._old.has_twins(old) or self._new.has_twins(new)
         has_words = bool(old.phrases and new.phrases)
-        score = _ID * same_id + _ROLE * (old.element.role is new.element.role)
+        score = _ID * same_id + (_ROLE if old.element.role is new.element.role else 0)
         if likeness is Likeness.SAME or not (old.phrases or new.phrases):
             # Place tells equals apart. It must never choose between two that are merely similar.
             score += _PLACE * closeness(old, new)
@@ -46,14 +48,14 @@ class Judge:
             if likeness is not Likeness.OVERLAPPING or same_id >= 0.75:
                 return Evidence(score, is_firm=True)
             # With a word swapped it is a reworded command, or else another product or person. Those have numbers.
-            score += _IN_PLACE * _is_one_word_swapped(old.phrases[0], new.phrases[0])
+            score += _IN_PLACE if _is_one_word_swapped(old.phrases[0], new.phrases[0]) else 0
             has_numbers = any(word[0].isdigit() for phrase in new.phrases for word in phrase)
             is_built_alike = (old.element.role, old.element.id) == (new.element.role, new.element.id)
             return Evidence(score, is_firm=False) if is_built_alike and not has_numbers else None
         if same_id == 1 or (same_id >= 0.75 and not has_words):
             return Evidence(score + (0.1 if has_words else 0.5), is_firm=True)
         if old.phrases or new.phrases:
-            says_id = self._names_id(old, new) or self._names_id(new, old)
+            says_id = _id_repeats_words(old, new) or _id_repeats_words(new, old)
             return Evidence(score + 0.4, is_firm=True) if says_id and not has_words else None
         if (old.element.role, old.ids, old.glyphs) != (new.element.role, new.ids, new.glyphs):
             return None
@@ -79,7 +81,7 @@ class Judge:
         return are_twins and bool(old.setting and new.setting) and not _overlap(old.setting, new.setting)
 
     def _compare_words(self, old: Traits, new: Traits) -> tuple[Likeness, float]:
-        """Titles decide. A row's second line is often the same in every row."""
+        # Titles decide. A row's second line is often the same in every row.
         if not (old.phrases and new.phrases):
             return Likeness.UNRELATED, 0
         titles = compare(old.phrases[0], new.phrases[0], self._word_counts)
@@ -88,26 +90,19 @@ class Judge:
         return (Likeness.EXTENDED, 0.9) if moved and titles[0] < Likeness.EXTENDED else titles
 
     def _id(self, old: Traits, new: Traits) -> float:
-        """1 for the same telling id that nothing else has; less for a respelt one; a little for a common one."""
+        """Score their ids: 1 for the same unique one, less for a respelt one, a little for a common one."""
+        # A list of one has unique ids too, and they say nothing about its content.
+        is_bare_row = old.element.role is Role.ITEM and not old.element.id
         best = 0.0
         for before in old.ids:
             for after in new.ids:
                 is_unique = self._old.ids[before] == 1 == self._new.ids[after]
                 words = id_words(before), id_words(after)
                 if before == after:
-                    best = max(best, 1 if is_unique and words[0] and not self._in_row(old) else 0.4)
+                    best = max(best, 1 if is_unique and words[0] and not is_bare_row else 0.4)
                 elif is_unique and before not in self._new.ids and after not in self._old.ids:
                     best = max(best, 0.8 * _overlap(*words))
         return best
-
-    def _names_id(self, worded: Traits, wordless: Traits) -> bool:
-        """A text button that became an icon, or the other way round, with the words left in its id."""
-        return bool(worded.phrases) and any(id_words(name) == frozenset(worded.phrases[0]) for name in wordless.ids)
-
-    @staticmethod
-    def _in_row(traits: Traits) -> bool:
-        # A list of one has unique ids too, and they say nothing about its content.
-        return traits.element.role is Role.ITEM and not traits.element.id
 
 
 def closeness(old: Traits, new: Traits) -> float:
@@ -118,12 +113,17 @@ def closeness(old: Traits, new: Traits) -> float:
     return max(0, 1 - distance / 0.12)
 
 
+def _id_repeats_words(worded: Traits, wordless: Traits) -> bool:
+    # As when a text button has become an icon.
+    return bool(worded.phrases) and any(id_words(name) == frozenset(worded.phrases[0]) for name in wordless.ids)
+
+
 def _is_one_word_swapped(old: Phrase, new: Phrase) -> bool:
     return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) == 1
 
 
 def _is_described(old: Traits, new: Traits) -> bool:
-    """A description is often several joined together, such as a title and "Navigate up"."""
+    # A description is often several joined together, such as a title and "Navigate up".
     clauses = (clause for part in old.element.descriptions for clause in part.text.split(", "))
     return len(new.phrases[0]) > 1 and new.phrases[0] in map(tokens, clauses)
 

@@ -1,4 +1,4 @@
-"""An icon is known by its row, its place, its size and its picture."""
+"""Finds a wordless icon again, by its row, its place, its size and its picture."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _WAYS_OUT = re.compile(r"(ok|confirm|done)\b|确 [定认]|完 成"), re.compile(
 
 
 def find_icon(alignment: Alignment, old: Traits, look: Look | None) -> Traits | None:
-    """Its place picks it and its picture can veto that. Where it has moved, only its picture can pick it."""
+    """Pick an icon by its place, which its picture can veto. Where it has moved, only its picture can pick it."""
     named = {new for each, new in alignment.pairs.items() if each is not old and is_named(each, new)}
     free = [each for each in alignment.new.all if each not in named and _may_be(alignment, old, each)]
     there = _in_place(old, free)
@@ -41,7 +41,7 @@ def find_icon(alignment: Alignment, old: Traits, look: Look | None) -> Traits | 
 
 
 def find_picker(alignment: Alignment, old: Traits) -> Traits | None:
-    """A wide, blank button under a label is a form's picker. It keeps the label when it shows a prompt or a value."""
+    """Find a form's picker, a wide blank button, by the label above it, which stays when it shows a value."""
 
     def label(each: Traits) -> str:
         captions, box = each.row.captions, each.element.box
@@ -99,7 +99,7 @@ def _slip(old: Traits, new: Traits) -> float:
 
 
 def _is_unchanged(alignment: Alignment, old: Traits, new: Traits) -> bool:
-    """With no picture, the whole line of icons must stand as it did: one more or less moves the rest along."""
+    """Whether the whole line of icons stands as it did. One more or less moves the rest along."""
     before, after = _line(alignment.old, old), _line(alignment.new, new)
     if len(before) != len(after) or ((old.phrases or new.phrases) and not _is_same_way_out(old, new)):
         return False
@@ -112,15 +112,15 @@ def _is_unchanged(alignment: Alignment, old: Traits, new: Traits) -> bool:
 
 
 def _is_same_way_out(old: Traits, new: Traits) -> bool:
-    """A bare "OK" or "Cancel" that has been spelt out, or put another way."""
+    """Whether one is a bare "OK" or "Cancel", and the other the same put another way."""
     if not (old.phrases and new.phrases):
         return False
     said = sorted((" ".join(each.phrases[0]) for each in (old, new)), key=len)
     return any(way.fullmatch(said[0]) and way.match(said[1]) for way in _WAYS_OUT)
 
 
-def _line(census: TraitCounts, icon: Traits) -> list[Traits]:
-    line = (each for each in census.all if each.is_drawn and each.element.box.shares_row(icon.element.box))
+def _line(counts: TraitCounts, icon: Traits) -> list[Traits]:
+    line = (each for each in counts.all if each.is_drawn and each.element.box.shares_row(icon.element.box))
     # One may have a wrapper more, for its badge.
     return [each for each in line if abs(each.depth - icon.depth) <= 1 and each.row.captions == icon.row.captions]
 

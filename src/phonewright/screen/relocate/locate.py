@@ -15,13 +15,13 @@ _KEPT_FOR_A_TARGET = 0.2
 
 
 def relocate(old: Screen, element: Element, new: Screen, look: Look | None = None) -> Element | None:
-    """The element's new self, or None where that is in any doubt."""
+    """Find an element of the old screen on the new one; None where that is in any doubt."""
     alignment = align(old, new)
-    traits = _traits(alignment.old, element)
+    traits = alignment.old.of(element)
     if traits is None or old.app != new.app:
         return None
     found = _partner(alignment, traits, look)
-    if found is None or _kept(alignment, besides=traits) < _KEPT_FOR_A_TARGET:
+    if found is None or _share_kept(alignment, besides=traits) < _KEPT_FOR_A_TARGET:
         return None
     if is_another_entry(traits, found) or is_in_another_row(traits, found, by_figures=True):
         return None
@@ -37,7 +37,7 @@ def rules_out(old: Screen, element: Element, new: Screen, hit: Element, *, by_pl
     A target with figures in its name is recorded `by_place`, and then the selector vouches for nothing.
     """
     alignment = align(old, new)
-    before, after = _traits(alignment.old, element), _traits(alignment.new, hit)
+    before, after = alignment.old.of(element), alignment.new.of(hit)
     if before is None or after is None:
         return False
     if is_in_another_row(before, after, by_figures=False):
@@ -49,13 +49,13 @@ def rules_out(old: Screen, element: Element, new: Screen, hit: Element, *, by_pl
     if alignment.pairs.get(before) is after:
         return False
     is_spoken_for = before in alignment.pairs or after in alignment.pairs.values()
-    return is_spoken_for or alignment.judge.conflict(before, after)
+    return is_spoken_for or alignment.scorer.conflict(before, after)
 
 
 def is_displaced(old: Screen, element: Element, new: Screen) -> bool:
     """Whether its opposite, or another name or figure, stands where it stood."""
     alignment = align(old, new)
-    before = _traits(alignment.old, element)
+    before = alignment.old.of(element)
     if before is None or not before.phrases:
         return False
     known = {partner for each, partner in alignment.pairs.items() if each is not before}
@@ -67,34 +67,30 @@ def is_displaced(old: Screen, element: Element, new: Screen) -> bool:
     )
 
 
-def _traits(census: TraitCounts, element: Element) -> Traits | None:
-    return next((each for each in census.all if each.element.index == element.index), None)
-
-
 def _has_gained_a_double(alignment: Alignment, old: Traits, new: Traits) -> bool:
-    """A second "Ann" has come, and only its place says which is the first."""
+    """Whether a second "Ann" has come, so that only its place says which is the first."""
     alike = [(each.element.role, each.ids, each.phrases, each.setting) for each in (new, *alignment.new.all)]
     return bool(new.phrases) and not alignment.old.has_twins(old) and alike[1:].count(alike[0]) > 1
 
 
-def _kept(alignment: Alignment, besides: Traits) -> float:
+def _share_kept(alignment: Alignment, besides: Traits) -> float:
     """The share of the smaller screen that was found on the other. With nothing else to go by, all of it."""
 
     def share(before: list[Traits], after: list[Traits]) -> float:
-        count = min(len(before), len(after)) - (besides in before)
+        count = min(len(before), len(after)) - before.count(besides)
         return sum(each in alignment.pairs and each is not besides for each in before) / count if count > 0 else -1
 
     sides = alignment.old, alignment.new
-    whole = share(*([each for each in census.all if each.phrases] for census in sides))
+    whole = share(*([each for each in screen.all if each.phrases] for screen in sides))
     # An icon is looked for on every run, and on any day the whole list under it may be new.
-    return 1 if whole < 0 else max(whole, share(*map(_frame, sides)) if besides.is_drawn else 0)
+    return 1 if whole < 0 else max(whole, share(*map(_fixed_parts, sides)) if besides.is_drawn else 0)
 
 
-def _frame(census: TraitCounts) -> list[Traits]:
+def _fixed_parts(screen: TraitCounts) -> list[Traits]:
     """What is left of a screen without its figures, and without what is repeated down a column."""
-    columns = [(each.element.role, each.element.box.left, each.element.box.height) for each in census.all]
+    columns = [(each.element.role, each.element.box.left, each.element.box.height) for each in screen.all]
     counts = Counter(columns)
-    alone = (each for each, column in zip(census.all, columns, strict=True) if counts[column] == 1)
+    alone = (each for each, column in zip(screen.all, columns, strict=True) if counts[column] == 1)
     return [each for each in alone if is_stable(each.title)]
 
 

@@ -26,6 +26,8 @@ class Row(NamedTuple):
 
 
 class Rows:
+    """Finds the row around each element of one screen."""
+
     def __init__(self, screen: Screen) -> None:
         self._screen, self._tree, self._nodes = screen, screen.tree, screen.nodes
         self._worded = {
@@ -65,7 +67,7 @@ class Rows:
     def _is_a_lone_row(self, element: Element, holder: int, captions: tuple[Part, ...], *, is_pressed: bool) -> bool:
         if element.texts and element.box.left < captions[0].box.left and not any(is_stable(p.text) for p in captions):
             return False  # it is itself the title, and the rest are its figures
-        scrolls = any(Flag.SCROLLABLE in self._nodes[at].flags for at in self._tree.lineage(holder))
+        scrolls = self._tree.scroller(holder) is not None
         top = self._nodes[holder].box.top
         is_bar = not scrolls and (top < self._top or top > self._screen.size[1] * _DOCKED_BELOW)
         if is_bar and not (is_pressed and element.texts and not element.is_icon):
@@ -73,7 +75,7 @@ class Rows:
         return (is_pressed and scrolls) or any(part.box.overlap(element.box).height for part in captions)
 
     def _is_in_header(self, element: Element, entry: int, captions: tuple[Part, ...]) -> bool:
-        """A list's first child is often a tall header, with a bar of icons above whatever it says."""
+        # A list's first child is often a tall header, with a bar of icons above whatever it says.
         node = self._nodes[entry]
         first, *rest = self._tree.children(node.parent)
         if entry != first or len(rest) < 2 or Flag.CLICKABLE in node.flags or not element.is_icon:
@@ -101,7 +103,7 @@ class Rows:
         return max(found, default=None)
 
     def _captions(self, index: int, element: Element, *, is_entry: bool) -> tuple[Part, ...]:
-        """A button's words name a row only where nothing else does. Those of the next tab on a strip never do."""
+        # A button's words name a row only where nothing else does. Those of the next tab on a strip never do.
         own = self._tree.subtree(element.index)
         worded = [at for at in self._tree.subtree(index) if at in self._worded and at not in own]
         if not is_entry:
@@ -110,7 +112,7 @@ class Rows:
             worded = [at for at in worded if at not in tabs]
         plain = [at for at in worded if self._nodes[at].role is not Role.BUTTON]
         is_whole_row = is_entry or Flag.CLICKABLE in self._nodes[index].flags
-        return tuple(self._worded[at] for at in plain or worded * is_whole_row)
+        return tuple(self._worded[at] for at in (worded if is_whole_row and not plain else plain))
 
 
 def _column(element: Element) -> object:

@@ -8,7 +8,6 @@ from phonewright.screen.model import Screen
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.relocate.traits import TraitCounts, Traits
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag
 from phonewright.screen.words import plain
 
 _KEPT_IF_SAME, _KEPT_IF_OTHER = 0.6, 0.25
@@ -32,11 +31,11 @@ def is_same_screen(old: Screen, new: Screen, *rather_than: Screen) -> bool:
 
     `rather_than` are screens from before the step: only what set `old` apart from them shows that we have moved on.
     """
-    if old.app != new.app or _troubles(new) - _troubles(old):
+    if old.app != new.app or _trouble_words(new) - _trouble_words(old):
         return False
     alignment = align(old, new)
-    pairs, telling = alignment.pairs, _telling(alignment.old)
-    newcomers = [each for each in _telling(alignment.new) if each not in pairs.values()]
+    pairs, telling = alignment.pairs, _distinctive(alignment.old)
+    newcomers = [each for each in _distinctive(alignment.new) if each not in pairs.values()]
     kept = sum(each in pairs for each in telling)
     if kept < max(2, len(telling) * _KEPT_IF_SAME) or len(newcomers) > len(pairs):
         return False
@@ -49,9 +48,9 @@ def is_other_screen(old: Screen, new: Screen, besides: Element | None = None) ->
     if old.app != new.app:
         return True
     alignment = align(old, new)
-    rest = [each for each in alignment.old.all if each.element.index != (besides and besides.index)]
+    rest = [each for each in alignment.old.all if besides is None or each.element.index != besides.index]
     lasting = [each for each in _lasting(alignment.old) if each in rest]
-    fixed = [each for each in lasting if not _scrolls(each)]
+    fixed = [each for each in lasting if not each.scrolls]
     # Every dialog has the same buttons, so its words are what count.
     said = [each for each in fixed if not each.element.is_control]
     if said and len(alignment.old.all) <= _MOST_ON_A_DIALOG and not any(each in alignment.pairs for each in said):
@@ -66,12 +65,10 @@ def reports_a_new_failure(old: Screen, new: Screen) -> bool:
     """Whether the page itself now says that something failed. A headline in its feed does not count."""
     alignment = align(old, new)
     successors = {*alignment.pairs.values(), *(each for maybe in alignment.doubts.values() for each in maybe)}
-    own = (
-        e
-        for e in alignment.new.all
-        if not (e.element.is_control or e.element.is_behind) and (e in successors or not _scrolls(e))
-    )
-    return bool({found[0] for each in own for found in _FAILURE.finditer(plain(each.element.name))} - _troubles(old))
+    texts = (each for each in alignment.new.all if not (each.element.is_control or each.element.is_behind))
+    own = (each for each in texts if each in successors or not each.scrolls)
+    failures = {found[0] for each in own for found in _FAILURE.finditer(plain(each.element.name))}
+    return bool(failures - _trouble_words(old))
 
 
 def says_failure(text: str) -> bool:
@@ -87,20 +84,15 @@ def _has_moved_on(old: Screen, earlier: Screen, found: Mapping[int, object]) -> 
     return kept >= max(1, len(telling) * 0.5)
 
 
-def _troubles(screen: Screen) -> set[str]:
+def _trouble_words(screen: Screen) -> set[str]:
     return {found[0] for e in screen.elements for part in e.texts for found in _TROUBLE.finditer(plain(part.text))}
 
 
-def _lasting(census: TraitCounts) -> list[Traits]:
-    return [each for each in census.all if each.phrases and is_stable(" ".join(each.phrases[0]))]
+def _lasting(counts: TraitCounts) -> list[Traits]:
+    return [each for each in counts.all if each.phrases and is_stable(" ".join(each.phrases[0]))]
 
 
-def _telling(census: TraitCounts) -> list[Traits]:
+def _distinctive(counts: TraitCounts) -> list[Traits]:
     """The elements that make a screen what it is: not its numbers, and not its feed where it has more than that."""
-    fixed = [each for each in _lasting(census) if not _scrolls(each)]
-    return fixed if len(fixed) >= _ENOUGH_WITHOUT_THE_FEED else _lasting(census)
-
-
-def _scrolls(traits: Traits) -> bool:
-    screen = traits.screen
-    return any(Flag.SCROLLABLE in screen.nodes[at].flags for at in screen.tree.lineage(traits.element.index))
+    fixed = [each for each in _lasting(counts) if not each.scrolls]
+    return fixed if len(fixed) >= _ENOUGH_WITHOUT_THE_FEED else _lasting(counts)

@@ -10,7 +10,7 @@ from phonewright.screen.model import Screen
 from phonewright.screen.pairing import setting
 from phonewright.screen.relocate.rows import Row, Rows
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen.tree import Role
 from phonewright.screen.words import fold, tokens
 
 Phrase = tuple[str, ...]
@@ -27,6 +27,8 @@ _ID_NOISE = frozenset(
 
 @dataclass(eq=False)
 class Traits:
+    """One element's words, ids, row and place, in the form in which they are compared."""
+
     screen: Screen
     element: Element
     rows: Rows
@@ -39,16 +41,14 @@ class Traits:
         if self._is_a_reading or (element.role is Role.DROPDOWN and (element.id or element.neighbour)):
             texts = [part.text for part in element.descriptions]
         if not any(texts) and element.role in FORM_ROLES:
-            texts = [element.neighbour, element.value * (Flag.MAYBE_HINT in element.flags)]
+            texts = [element.neighbour, element.possible_hint]
         phrases = [phrase for text in dict.fromkeys(texts) if (phrase := tokens(text))]
         # A badge's count or an avatar's initial often comes before the title.
-        return tuple(
-            sorted(phrases, key=lambda phrase: len("".join(phrase)) < 2 or not "".join(phrase).strip("0123456789"))
-        )
+        return tuple(sorted(phrases, key=_is_badge))
 
     @property
     def _is_a_reading(self) -> bool:
-        """It shows today's figure, and a description that nothing else has says what the figure is."""
+        """Whether it shows a changing figure, which a unique description names."""
         said, shown = self.element.descriptions, "".join(part.text for part in self.element.texts)
         if not (said and tokens(shown)) or any(map(str.isalpha, shown)):
             return False
@@ -56,7 +56,6 @@ class Traits:
 
     @cached_property
     def title(self) -> str:
-        """The first of its phrases, as it is written."""
         texts = [part.text for part in self.element.words] + [self.element.neighbour]
         return next((text for text in texts if (tokens(text),) == self.phrases[:1]), "")
 
@@ -84,6 +83,14 @@ class Traits:
         shows_words = any(tokens(part.text) for part in element.texts) or (self.phrases and not element.descriptions)
         return element.takes_taps and element.role is not Role.FIELD and not shows_words
 
+    @property
+    def kind(self) -> object:
+        return self.element.role, self.element.id, self.phrases[:1], self.glyphs
+
+    @property
+    def scrolls(self) -> bool:
+        return self.screen.tree.scroller(self.element.index) is not None
+
     @cached_property
     def depth(self) -> int:
         return sum(1 for _ in self.screen.tree.lineage(self.element.index))
@@ -101,17 +108,20 @@ class TraitCounts:
         rows = Rows(screen)
         self.all = [Traits(screen, element, rows) for element in screen.elements if element.role is not Role.LIST]
         self.ids = Counter(name for each in self.all for name in set(each.ids))
-        self.words = Counter(
-            word for each in self.all if each.element.takes_taps for word in set(sum(each.phrases[:1], ()))
-        )
-        self._kinds = Counter(self._kind(each) for each in self.all)
+        titles = (each.phrases[0] for each in self.all if each.element.takes_taps and each.phrases)
+        self.words = Counter(word for title in titles for word in set(title))
+        self._kinds = Counter(each.kind for each in self.all)
 
     def has_twins(self, traits: Traits) -> bool:
-        return self._kinds[self._kind(traits)] > 1
+        return self._kinds[traits.kind] > 1
 
-    @staticmethod
-    def _kind(traits: Traits) -> object:
-        return traits.element.role, traits.element.id, traits.phrases[:1], traits.glyphs
+    def of(self, element: Element) -> Traits | None:
+        return next((each for each in self.all if each.element.index == element.index), None)
+
+
+def _is_badge(phrase: Phrase) -> bool:
+    text = "".join(phrase)
+    return len(text) < 2 or not text.strip("0123456789")
 
 
 def id_words(name: str) -> frozenset[str]:

@@ -46,12 +46,11 @@ def find(screen: Screen, selector: Selector, accept: Accept | None = None) -> li
 
 
 def shown(screen: Screen, selector: Selector) -> list[Match]:
-    """The matches that a person would see, which leaves out those under a sheet."""
     return find(screen, selector, lambda element: not element.is_behind)
 
 
 def pressable(screen: Screen, selector: Selector) -> Accept | None:
-    """For a press, "below this" means the nearest control there, and not a caption on the way to it."""
+    """A filter to controls for a press, so that "below this" skips any caption on the way to one."""
     if selector.is_by_name or selector.role or not find(screen, selector, _takes_taps):
         return None
     return _takes_taps
@@ -62,23 +61,20 @@ def _takes_taps(element: Element) -> bool:
 
 
 def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> Iterator[list[Match]]:
-    """Groups of equally good matches, the best group first."""
     wanted = selector.text or selector.label
-    for looseness, alike in enumerate(_COMPARISONS[: 1 if selector.exact or not wanted else None]):
+    for looseness, alike in enumerate(_COMPARISONS if wanted and not selector.exact else _COMPARISONS[:1]):
         pool = screen.by_words.get(fold(wanted), ()) if wanted and not looseness else screen.elements
         groups: dict[tuple[int, ...], list[Match]] = {}
         for element in pool:
             if not _is_of_the_kind(screen, selector, element) or (accept and not accept(element)):
                 continue
-            found = [
-                *(
-                    [_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0])]
-                    if selector.id
-                    else []
-                ),
-                *([_best(_label_parts(element), selector.label, alike)] if selector.label else []),
-                *([_best(_text_parts(element), selector.text, alike)] if selector.text else []),
-            ]
+            found = []
+            if selector.id:
+                found.append(_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0]))
+            if selector.label:
+                found.append(_best(_label_parts(element), selector.label, alike))
+            if selector.text:
+                found.append(_best(_text_parts(element), selector.text, alike))
             hits = [hit for hit in found if hit]
             if len(hits) == len(found):
                 part = hits[-1][1] if hits else Part("", element.box)
@@ -126,7 +122,7 @@ def _text_parts(element: Element) -> list[tuple[int, Part]]:
 
 def _label_parts(element: Element) -> list[tuple[int, Part]]:
     declared = element.descriptions + _whole(element, element.hint)
-    shown = element.texts + _whole(element, element.own_name, element.value * (Flag.MAYBE_HINT in element.flags))
+    shown = element.texts + _whole(element, element.own_name, element.possible_hint)
     borrowed = (1 if element.role in FORM_ROLES else 3, Part(element.neighbour, element.box))
     offset = 0 if element.takes_taps else 4
     shown_rank = 0 if element.role is Role.FIELD else 2
@@ -168,7 +164,7 @@ def _anchors(screen: Screen, selector: Selector) -> Sequence[_Place]:
         return [_Place(i, node.box) for i, node in enumerate(screen.nodes) if node.id and fold(node.id) == wanted]
 
     def is_caption(element: Element) -> bool:
-        """In `right_of="City"`, the words mean the caption, not the control that is named after it."""
+        # In `right_of="City"`, the words mean the caption, not the control that is named after it.
         return element.role is not Role.FIELD and not affirms(element.neighbour, selector.text or "")
 
     is_only_text = selector.to_json().keys() == {"text"}

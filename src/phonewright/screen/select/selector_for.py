@@ -18,7 +18,7 @@ _MOST_COUNTED = 12
 
 
 def selector_for(screen: Screen, element: Element, near: Point | None = None, accept: Accept | None = None) -> Selector:
-    """Lasting words first, then an id, then a relation, and a position only as a last resort.
+    """Build a selector for an element: by lasting words, an id, a relation or, as a last resort, a position.
 
     With `near`, the selector names the part of the element at that point where it can.
     """
@@ -32,13 +32,7 @@ def selector_for(screen: Screen, element: Element, near: Point | None = None, ac
 
 
 def element_to_json(screen: Screen, element: Element) -> dict[str, Any]:
-    named = {
-        "name": element.name,
-        "label": element.label,
-        "id": element.id,
-        "value": element.value,
-        "hint": element.hint,
-    }
+    named = {key: getattr(element, key) for key in ("name", "label", "id", "value", "hint")}
     return {
         "role": element.role.lower(),
         **{key: text for key, text in named.items() if text},
@@ -51,8 +45,7 @@ def element_to_json(screen: Screen, element: Element) -> dict[str, Any]:
 def _candidates(screen: Screen, element: Element, near: Point | None) -> Iterator[dict[str, Any]]:
     role = {"role": element.role.lower()}
     lasting, passing = _names(element, near)
-    for name in lasting:
-        yield name
+    yield from lasting
     for name in lasting:
         yield name | role
         if element.id:
@@ -87,20 +80,19 @@ def _names(element: Element, near: Point | None) -> tuple[list[dict[str, Any]], 
     for key, text, _ in names:
         lasts = key == "id" or (is_stable(text) and len(text) <= _LONGEST_TEXT)
         (lasting if lasts else passing).append({key: text})
-    if Flag.MAYBE_HINT in element.flags and Flag.PASSWORD not in element.flags and fold(element.value):
+    if fold(element.possible_hint) and Flag.PASSWORD not in element.flags:
         passing.append({"label": element.value})
     return lasting, passing
 
 
 def anchor_texts(screen: Screen, element: Element) -> list[str]:
-    """Texts close to the element that occur once on the screen."""
     position = screen.elements.index(element)
     around = screen.elements[max(0, position - 6) : position + 4]
     (x, y), scored = element.box.centre, []
     for other in around:
-        for text, box in (
-            () if other is element or other.is_behind != element.is_behind else other.texts + other.descriptions
-        ):
+        if other is element or other.is_behind != element.is_behind:
+            continue
+        for text, box in other.texts + other.descriptions:
             owners = [e for e in screen.by_words.get(fold(text), ()) if fold(e.neighbour) != fold(text)]
             if len(owners) == 1 and len(text) <= _LONGEST_TEXT:
                 distance = abs(box.centre[1] - y) * 8 + abs(box.centre[0] - x)

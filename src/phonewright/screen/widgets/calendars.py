@@ -37,7 +37,7 @@ class Calendar:
 
 
 def calendar_on(screen: Screen) -> Calendar | None:
-    """None unless it also says which month it shows."""
+    """Find a calendar, provided that it says which month it shows."""
     days = _days(screen.in_front)
     if not days:
         return None

@@ -8,23 +8,20 @@ from phonewright.errors import UsageError
 from phonewright.screen.words import plain
 
 #: English, Spanish, Portuguese, French, Italian, German and Russian.
-_MONTHS = [
-    names.split()
-    for names in (
-        "january enero janeiro janvier gennaio januar январь января",
-        "february febrero fevereiro février febbraio februar февраль февраля",
-        "march marzo março mars märz март марта",
-        "april abril avril aprile апрель апреля",
-        "may mayo maio mai maggio май мая",
-        "june junio junho juin giugno juni июнь июня",
-        "july julio julho juillet luglio juli июль июля",
-        "august agosto août август августа",
-        "september septiembre setembro septembre settembre сентябрь сентября",
-        "october octubre outubro octobre ottobre oktober октябрь октября",
-        "november noviembre novembro novembre ноябрь ноября",
-        "december diciembre dezembro décembre dicembre dezember декабрь декабря",
-    )
-]
+_MONTHS = (
+    "january enero janeiro janvier gennaio januar январь января",
+    "february febrero fevereiro février febbraio februar февраль февраля",
+    "march marzo março mars märz март марта",
+    "april abril avril aprile апрель апреля",
+    "may mayo maio mai maggio май мая",
+    "june junio junho juin giugno juni июнь июня",
+    "july julio julho juillet luglio juli июль июля",
+    "august agosto août август августа",
+    "september septiembre setembro septembre settembre сентябрь сентября",
+    "october octubre outubro octobre ottobre oktober октябрь октября",
+    "november noviembre novembro novembre ноябрь ноября",
+    "december diciembre dezembro décembre dicembre dezember декабрь декабря",
+)
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _IN_A_DATE = re.compile(r"st|nd|rd|th|of|de|г|[年月日년월일]|(mon|tue|wed|thu|fri|sat|sun)(\w*day)?")
@@ -32,9 +29,9 @@ _CLOCK = re.compile(r"(\d\d?):(\d\d) ?(?:([ap])\.?m\.?)?")
 
 
 def month_named(word: str) -> int | None:
-    """By its name, or the first three letters or more of it."""
+    """A month's number, from its name or the first three letters or more of it."""
     start = plain(word).strip(" .,")
-    found = [number for number, names in enumerate(_MONTHS, 1) if any(name.startswith(start) for name in names)]
+    found = [number for number, names in enumerate(_MONTHS, 1) if any(n.startswith(start) for n in names.split())]
     return found[0] if len(start) > 2 and len(found) == 1 else None
 
 
@@ -63,12 +60,10 @@ def is_only_a_date(text: str) -> bool:
 
 
 def given_time(value: str) -> time | None:
-    """None for a value that is not a time of day and nothing else."""
     return time_in(value) if _CLOCK.fullmatch(plain(value).strip()) else None
 
 
 def given_date(value: str) -> date | None:
-    """None for a value that is not a date and nothing else."""
     dates = sorted(dates_in(value)) if is_only_a_date(value) else []
     if len(dates) > 1:
         raise UsageError(f"{value} could be {dates[0]} or {dates[1]}.", "Write the date as YEAR-MONTH-DAY.")
@@ -96,7 +91,9 @@ def month_and_year(text: str) -> date | None:
 def time_in(text: str) -> time | None:
     if (found := _CLOCK.search(plain(text))) is None:
         return None
-    hour = int(found[1]) % 12 + 12 * (found[3] == "p") if found[3] else int(found[1])
+    hour = int(found[1])
+    if found[3]:
+        hour = hour % 12 + (12 if found[3] == "p" else 0)
     return time(hour, int(found[2])) if hour < 24 and int(found[2]) < 60 else None
 
 

@@ -35,6 +35,8 @@ _NO_SECRET = re.compile(
 
 @dataclass(frozen=True)
 class Keypad:
+    """Ten digit keys that an app draws itself, with any signs among them."""
+
     #: By the character that each enters.
     keys: Mapping[str, Element]
     box: Box
@@ -67,7 +69,7 @@ def keypad_on(screen: Screen) -> Keypad | None:
     is_shuffled = in_order.replace("0", "") not in ("123456789", "789456123")
     signs = {each.own_name: each for each in around if each.own_name in _SIGNS}
     texts = [part.text for each in rest for part in each.words]
-    dots = sum(len(re.findall("[•●*]", text)) for text in texts if _DOTS.fullmatch(text)) * ("*" not in signs)
+    dots = sum(len(re.findall("[•●*]", text)) for text in texts if _DOTS.fullmatch(text) and "*" not in signs)
     figure = figure_on(screen)
     # Bare digits in large print may be the echo of a PIN.
     shows_a_sum = figure in rest and figure is not None and not _ECHO.fullmatch(figure.own_name)
@@ -79,7 +81,6 @@ def keypad_on(screen: Screen) -> Keypad | None:
 
 
 def private_keypad_at(screen: Screen, point: Point) -> Keypad | None:
-    """The keypad, if a tap at this point would enter a digit of a secret."""
     keypad = keypad_on(screen)
     return keypad if keypad and keypad.is_private and keypad.character_at(point) else None
 
@@ -97,9 +98,8 @@ def without_entered_digits(screen: Screen) -> Screen:
         return screen
     on_keys = {index for key in keypad.keys.values() for index in screen.tree.subtree(key.index)}
     # A number beside a caption or a currency's sign is an amount, which the owner must see in a request.
-    captions = [
-        each.box for each in screen.in_front if each.role is Role.TEXT and not re.search(r"[\d•●*_]", each.name)
-    ]
+    texts = (each for each in screen.in_front if each.role is Role.TEXT)
+    captions = [each.box for each in texts if not re.search(r"[\d•●*_]", each.name)]
     nodes = list(screen.nodes)
     for index, node in enumerate(nodes):
         is_echo = _ECHO.fullmatch(node.text) and index not in screen.tree.behind

@@ -17,6 +17,8 @@ _LONGEST_READING = 24
 
 @dataclass(frozen=True)
 class Stepper:
+    """A number between a minus and a plus."""
+
     less: Element
     reading: Element
     more: Element
@@ -36,7 +38,7 @@ def number_in(text: str) -> Decimal | None:
 
 
 def slider_value(screen: Screen, slider: Element) -> Decimal | None:
-    """From its own words, or else from the one number beside or above it that is not the label of an end."""
+    """Read a slider from its own words, or else from the one number near it that does not label an end."""
     if own := [number for part in slider.words if (number := number_in(part.text)) is not None]:
         return own[0]
     sliders = [each for each in screen.in_front if each.role is Role.SLIDER]
@@ -57,7 +59,6 @@ def slider_value(screen: Screen, slider: Element) -> Decimal | None:
 
 
 def steppers_on(screen: Screen) -> list[Stepper]:
-    """Each number that has a minus on its left and a plus on its right."""
     elements = screen.in_front
     rows = (Stepper(*elements[at : at + 3]) for at in range(len(elements) - 2))
     return [
@@ -70,7 +71,7 @@ def steppers_on(screen: Screen) -> list[Stepper]:
 
 
 def _is_between_twin_icons(stepper: Stepper) -> bool:
-    """Only a field, since a count of likes stands between two icons too."""
+    # Only a field, since a count of likes stands between two icons too.
     less, field, more = stepper.less.box, stepper.reading.box, stepper.more.box
     are_icons = all(each.is_icon and each.role is Role.BUTTON for each in (stepper.less, stepper.more))
     gaps = (field.left - less.right, more.left - field.right, less.width - more.width)

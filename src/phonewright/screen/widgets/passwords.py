@@ -12,7 +12,7 @@ _MOST_WORDS = 3
 
 
 def is_password_field(element: Element) -> bool:
-    """By its flag, or by its name. In India, a "PIN code" is part of an address."""
+    """Whether its flag or its name says so. In India, a "PIN code" is part of an address."""
     name = element.name
     is_named = is_password_prompt(name) and len(name.split()) <= _MOST_WORDS and not has_words(name, "pin code")
     return Flag.PASSWORD in element.flags or (element.role is Role.FIELD and is_named)

@@ -21,7 +21,7 @@ def switch_for(screen: Screen, element: Element) -> Element | None:
 
 
 def holder_for(screen: Screen, element: Element) -> Element | None:
-    """A wheel, slider, drop-down or field, or the number of a stepper."""
+    """The control whose value an element stands for: a wheel, slider, drop-down, field or stepper."""
     for stepper in (steppers := steppers_on(screen)):
         if element in (stepper.less, stepper.more):
             return stepper.reading
@@ -42,10 +42,8 @@ def is_caption(screen: Screen, element: Element) -> bool:
 
 def same_control(old: Screen, control: Element, new: Screen) -> Element | None:
     """The control after its value has changed, which may be all that it was called by."""
-    before, after = (
-        [each for each in screen.in_front if (each.role, each.id) == (control.role, control.id)]
-        for screen in (old, new)
-    )
+    kind = (control.role, control.id)
+    before, after = ([e for e in screen.in_front if (e.role, e.id) == kind] for screen in (old, new))
     if (old.app, old.activity) != (new.app, new.activity):
         return None
     if control.id and len(before) == len(after) == 1:
@@ -78,13 +76,14 @@ def _control_for(screen: Screen, element: Element, controls: Sequence[Element]) 
             return inside[0]
         if inside:
             beside = [each for each in inside if each.box.shares_row(element.box)]
-            return beside[0] if len(beside) == 1 else None if element.takes_taps else _beneath(screen, element, inside)
+            if len(beside) == 1:
+                return beside[0]
+            return None if element.takes_taps else _control_after(screen, element, inside)
         if is_own and holder != element.index:
             break
     return None
 
 
-def _beneath(screen: Screen, caption: Element, controls: Sequence[Element]) -> Element | None:
-    """The control that comes straight after its caption, or after the minus that does."""
+def _control_after(screen: Screen, caption: Element, controls: Sequence[Element]) -> Element | None:
     after = screen.in_front[screen.in_front.index(caption) + 1 :][:2]
     return next((each for each in after if each in controls and (each is after[0] or after[0].is_icon)), None)

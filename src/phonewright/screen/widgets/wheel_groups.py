@@ -21,15 +21,13 @@ def ordinal(value: str) -> int | None:
 
 
 def wheels_beside(screen: Screen, wheel: Element) -> list[Element]:
-    """From left to right, itself included."""
     row = [each for each in screen.in_front if each.role is Role.WHEEL and each.box.shares_row(wheel.box)]
     return sorted(row, key=lambda each: each.box.left)
 
 
 def value_of(screen: Screen, wheels: list[Element]) -> date | time | None:
-    """None where they make neither."""
     try:
-        if parts := _date_wheels(wheels):
+        if parts := _year_month_day(wheels):
             return date(*(ordinal(each.value) or 0 for each in parts))
         if parts := _time_wheels(screen, wheels):
             hour, minute, *half = (ordinal(each.value) or 0 for each in parts)
@@ -40,9 +38,9 @@ def value_of(screen: Screen, wheels: list[Element]) -> date | time | None:
 
 
 def settings_for(screen: Screen, wheels: list[Element], value: date | time) -> list[tuple[Element, int]]:
-    """What to turn each to, in a safe order: how many days there are depends on the month. Empty if they cannot."""
+    """What to turn each wheel to, in a safe order: the month sets the days. Empty if they cannot show it."""
     if isinstance(value, date):
-        return list(zip(_date_wheels(wheels), (value.year, value.month, value.day), strict=False))
+        return list(zip(_year_month_day(wheels), (value.year, value.month, value.day), strict=False))
     parts = _time_wheels(screen, wheels)
     hour = (value.hour % 12 or 12) if len(parts) == 3 else value.hour
     # Passing the top of the hour turns the hour's wheel, and passing noon turns AM to PM.
@@ -50,15 +48,12 @@ def settings_for(screen: Screen, wheels: list[Element], value: date | time) -> l
     return settings[1:2] + settings[:1] + settings[2:]
 
 
-def _date_wheels(wheels: list[Element]) -> list[Element]:
-    """The year's, the month's and the day's."""
+def _year_month_day(wheels: list[Element]) -> list[Element]:
     years = [each for each in wheels if (ordinal(each.value) or 0) > 1000]
     if len(wheels) != 3 or len(years) != 1:
         return []
     rest = [each for each in wheels if each is not years[0]]
-    named = [
-        each for each in rest if month_named(each.value) or re.search("[月월]|month", fold(each.value + each.name))
-    ]
+    named = [e for e in rest if month_named(e.value) or re.search("[月월]|month", fold(e.value + e.name))]
     if len(named) == 1:
         return [years[0], named[0], *(each for each in rest if each is not named[0])]
     # Two bare numbers before a year could be in either order.
