@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from phonewright.advice import Advice
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.backends import choose
@@ -53,7 +54,7 @@ def connect(settings: Settings, address: str) -> str:
 
 def disconnect(settings: Settings, address: str) -> None:
     if "[Fail]" in _server(settings, None).query(f"tconn {(address := _ip_and_port(address))} -remove"):
-        raise DeviceError(f"hdc:{address} is not connected.", "Run `phonewright devices` to see what is.")
+        raise DeviceError(f"hdc:{address} is not connected.", Advice.LIST_PHONES())
 
 
 def _ip_and_port(address: str) -> str:

@@ -7,6 +7,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
+from phonewright.advice import Advice
 from phonewright.devices.protocol import App
 from phonewright.errors import AppNotFound
 from phonewright.screen.parse.ios_screen import SPRINGBOARD
@@ -25,7 +26,7 @@ LINK_APPS = {
 
 def check_bundle(bundle: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*(\.[\w-]+)+", bundle, re.ASCII):
-        raise AppNotFound(f"{bundle!r} is not a bundle id such as com.example.bank.", "Run `phonewright apps`.")
+        raise AppNotFound(f"{bundle!r} is not a bundle id such as com.example.bank.", Advice.LIST_APPS())
 
 
 class SeenApps:
