@@ -14,8 +14,8 @@ from real_adb import closed_port, free_port
 import phonewright
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.errors import DeviceTimeout, DeviceUnavailable, LinkLost
+from phonewright.sim.android.adb.server import PAIRING_CODE
 from phonewright.sim.remote import Remote
-from phonewright.sim.wire.server import PAIRING_CODE
 
 
 @pytest.fixture

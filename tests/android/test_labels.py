@@ -27,7 +27,7 @@ from phonewright.devices.android.apk.resource_table import Table
 from phonewright.devices.android.apk.source import Budget, InMemory, Malformed
 from phonewright.devices.discovery import open_shell
 from phonewright.errors import LinkLost
-from phonewright.sim import apk
+from phonewright.sim.android import apk
 
 FRAMEWORK = Path("/usr/share/android-framework-res/framework-res.apk")
 LABEL = apk.APP_LABEL

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from driving import PROGRAM, SHOP, do, shop
 
-from phonewright.sim.wire.server import PAIRING_CODE
+from phonewright.sim.android.adb.server import PAIRING_CODE
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
-from phonewright.sim.apk import sample
+from phonewright.sim.android.apk import sample
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from support import need
 from upkeep import GAME, answer, approved, changes, code_of, on_phone
 
 from phonewright.devices.android.apk.manifest import parse_apk_package
-from phonewright.sim.apk import sample
+from phonewright.sim.android.apk import sample
 
 NOTES = "com.example.notes"
 FRAMEWORK = Path("/usr/share/android-framework-res/framework-res.apk")

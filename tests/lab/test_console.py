@@ -9,8 +9,7 @@ import pytest
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.console import TOKEN_FILE, Console, console_of, parse_snapshots
 from phonewright.errors import DeviceUnavailable, InputRejected, Unsupported, UsageError
-from phonewright.sim.emulator import run_emulator
-from phonewright.sim.remote import Remote
+from phonewright.sim.remote import Remote, run_emulator
 
 
 @pytest.fixture

@@ -5,9 +5,10 @@ from dataclasses import astuple
 
 import pytest
 
-from phonewright.sim import shell as phones_shell
-from phonewright.sim.faults import LATENCIES
-from phonewright.sim.phone import Build, Phone
+from phonewright.sim.android import shell as phones_shell
+from phonewright.sim.android.phone import AndroidPhone
+from phonewright.sim.core.faults import LATENCIES
+from phonewright.sim.core.state import Build
 from phonewright.sim.remote import SimError
 
 INTO_A_FIELD = "am start -n com.example.shop/.Main >/dev/null; input tap 540 380"
@@ -100,7 +101,7 @@ def test_the_stock_profile_charges_each_command_its_latency(monkeypatch, command
     async def discard(_):
         pass
 
-    phone = Phone("sim", Build(latency="stock"))
+    phone = AndroidPhone("sim", Build(latency="stock"))
     if fault:
         phone.faults.arm(fault)
     monkeypatch.setattr(asyncio, "sleep", note)

@@ -6,14 +6,14 @@ from xml.etree import ElementTree
 import pytest
 
 from phonewright.sim.apps.wallet import PIN
-from phonewright.sim.commands.capture import picture
+from phonewright.sim.core.screenshot import picture
+from phonewright.sim.core.state import Build
+from phonewright.sim.core.touch import tap
 from phonewright.sim.harmony.layout import layout
 from phonewright.sim.harmony.phone import HarmonyPhone
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.tree import application
-from phonewright.sim.phone import Build
 from phonewright.sim.remote import SimError
-from phonewright.sim.touch import tap
 
 ADD, TICK, BACKSPACE = (912, 2180), (976, 1396), (890, 2240)
 SETTINGS = ("Clock", "More options", "Settings", "Alarm settings")

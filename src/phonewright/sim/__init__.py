@@ -1,1 +1,5 @@
-"""A simulated Android phone on the far side of a socket. It imports nothing from the rest of Phonewright."""
+"""Simulated phones, reached only through sockets. Nothing here imports the rest of Phonewright.
+
+`core` is the phone, `apps` run on it, and `android`, `ios` and `harmony` serve it over each platform's protocols.
+`process` starts the servers; `control` answers `remote`, the client with which tests inspect and steer a phone.
+"""

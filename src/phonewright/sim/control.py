@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from phonewright.sim import ledger
-from phonewright.sim.commands.system import API_LEVELS
-from phonewright.sim.faults import LATENCIES
-from phonewright.sim.phone import Build, Phone
+from phonewright.sim.android.phone import API_LEVELS
+from phonewright.sim.core import state
+from phonewright.sim.core.faults import LATENCIES
+from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.state import Build
 
 _CHOICES: dict[str, Collection[object]] = {"android": API_LEVELS, "latency": LATENCIES, "shop_version": (1, 2, 3)}
 _CHOICES |= {"clock_version": (1, 2, 3), "ios_scale": (2, 2.88, 3)}
@@ -57,17 +58,17 @@ def _state(phone: Phone) -> dict[str, Any]:
         "foreground": phone.component,
         "awake": phone.awake,
         "locked": phone.locked,
-        "asks_for_pin": phone.keypad.showing,
-        "wrong_pins": phone.keypad.wrong_pins,
+        "asks_for_pin": phone.pin_prompt.showing,
+        "wrong_pins": phone.pin_prompt.wrong_pins,
         "keyboard_shown": phone.keyboard_shown,
         "day": phone.day,
         "settings": phone.settings,
         "hardware": asdict(phone.hardware),
-        "packages": {name: _package(phone, package) for name, package in ledger.installed(phone).items()},
-        "free_bytes": ledger.free_bytes(phone),
+        "packages": {name: _package(phone, package) for name, package in phone.packages().items()},
+        "free_bytes": phone.free_bytes(),
         "messages": [[sms.address, sms.body] for sms in phone.messages],
         "notifications": [[note.title, note.text] for note in phone.notifications],
-        "recording": any(each.ends > time.time() for each in phone.ledger.recorders),
+        "recording": any(each.ends > time.time() for each in phone.system.recorders),
         "resident": asdict(phone.resident),
         "snapshots": list(phone.emulator.snapshots),
         "fields": {name: editor.value for name, editor in phone.app.editors.items()},
@@ -77,9 +78,9 @@ def _state(phone: Phone) -> dict[str, Any]:
     }
 
 
-def _package(phone: Phone, package: ledger.Package) -> dict[str, Any]:
-    policy = phone.ledger.policies.get(package.uid, 0)
-    return {"uid": package.uid, "running": package.name in phone.ledger.running, "policy": policy}
+def _package(phone: Phone, package: state.Package) -> dict[str, Any]:
+    policy = phone.system.policies.get(package.uid, 0)
+    return {"uid": package.uid, "running": package.name in phone.system.running, "policy": policy}
 
 
 def _clear_log(phone: Phone) -> None:

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from phonewright.sim.android.adb.server import LOOPBACK, Server
+from phonewright.sim.android.phone import AndroidPhone
+from phonewright.sim.core.state import Build
 from phonewright.sim.harmony.phone import HarmonyPhone
 from phonewright.sim.harmony.server import HdcServer
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.server import WdaServer
-from phonewright.sim.phone import Build, Phone
-from phonewright.sim.wire.server import LOOPBACK, Server
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Options:
 
 async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
     serials = ["sim", *(f"sim-{number}" for number in range(2, options.phones + 1))]
-    server = Server([Phone(serial, replace(options.build)) for serial in serials])
+    server = Server([AndroidPhone(serial, replace(options.build)) for serial in serials])
     port = await server.listen_as_server(options.port)
     for offset, phone in enumerate(server.phones.values()):
         phone.device_port = await server.listen_as_device(phone, options.device_port and options.device_port + offset)

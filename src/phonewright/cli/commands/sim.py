@@ -36,7 +36,7 @@ def serve(
     from phonewright.devices import simulated
     from phonewright.sim import process
     from phonewright.sim.control import changed_build
-    from phonewright.sim.phone import Build
+    from phonewright.sim.core.state import Build
 
     if simulated.running_server(call.settings):
         raise UsageError("A simulator is running for this home folder already.", "End it with `phonewright sim stop`.")
@@ -137,7 +137,7 @@ def fault(
     clear: Annotated[bool, typer.Option("--clear", help="End every fault.")] = False,
 ) -> None:
     """Make something go wrong."""
-    from phonewright.sim.faults import FAULTS
+    from phonewright.sim.core.faults import FAULTS
 
     if name and clear:
         raise UsageError("--clear ends every fault, so it takes no name.")

@@ -1,20 +1,15 @@
 """A bank: sign in, a code by SMS, then several ways to move money."""
 
-from __future__ import annotations
-
 import re
 import secrets
 import time
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import IMAGE, Page
-from phonewright.sim.view import DANGER, MUTED, WHITE, View
-
-if TYPE_CHECKING:
-    from phonewright.sim.phone import Phone
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui.page import IMAGE, Page
+from phonewright.sim.core.ui.view import DANGER, MUTED, WHITE, View
 
 CUSTOMER = "40211873"
 _CODE_LENGTH = 6
@@ -24,8 +19,7 @@ _BILL = ("City Power", Decimal("42.10"))
 class Bank(App):
     package, label, colour, icon = "com.example.bank", "Bank", "#24408e", "bank"
 
-    def __init__(self, phone: Phone) -> None:
-        super().__init__(phone)
+    def set_up(self) -> None:
         self.balance = Decimal("2480.50")
         self.transfers: list[dict[str, str]] = []
         self.cards: list[str] = []
@@ -41,7 +35,7 @@ class Bank(App):
         return {"balance": str(self.balance), **{name: getattr(self, name) for name in names}}
 
     @property
-    def is_restless(self) -> bool:
+    def never_idle(self) -> bool:
         return self.stack[-1] == self.quick_pay
 
     def main(self, page: Page) -> None:

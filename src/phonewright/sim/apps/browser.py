@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import Page
-from phonewright.sim.view import MUTED, View
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui.page import Page
+from phonewright.sim.core.ui.view import MUTED, View
 
 
 class Browser(App):

@@ -1,20 +1,15 @@
 """A clock: alarms set on wheels, a page of Android's stock controls, and a timer that moves with each version."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from phonewright.sim import controls, overlays
-from phonewright.sim.apps.base import App
-from phonewright.sim.controls import Number, NumberPicker
-from phonewright.sim.page import IMAGE, STATUS_BAR, TEXT, Page
-from phonewright.sim.view import MUTED, WHITE, Rect, View
-
-if TYPE_CHECKING:
-    from phonewright.sim.phone import Phone
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui import controls, overlays
+from phonewright.sim.core.ui.controls import Number, NumberPicker
+from phonewright.sim.core.ui.page import IMAGE, STATUS_BAR, TEXT, Page
+from phonewright.sim.core.ui.view import MUTED, WHITE, Rect, View
 
 _FIRST_DAY = date(2027, 3, 10)
 _MINUTES_LATER_EACH_DAY = 187
@@ -31,8 +26,7 @@ class Alarm:
 class Clock(App):
     package, label, colour, icon = "com.example.clock", "Clock", "#0f7b8a", "clock"
 
-    def __init__(self, phone: Phone) -> None:
-        super().__init__(phone)
+    def set_up(self) -> None:
         self.alarms = [Alarm("06:30", "Work", True), Alarm("07:15", "Gym", False), Alarm("09:00", "Weekend", False)]
         self.snooze = NumberPicker(Number(10, 1, 30, wraps=True))
         self.volume, self.repeats = Number(60, 0, 100), Number(3, 0, 10)

@@ -3,16 +3,17 @@
 import time
 from functools import partial
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import IMAGE, TEXT, Page
-from phonewright.sim.system_ui import NIGHT
-from phonewright.sim.view import WHITE, View
+from phonewright.sim.core.app import App
+from phonewright.sim.core.state import HOME_PACKAGE
+from phonewright.sim.core.ui.page import IMAGE, TEXT, Page
+from phonewright.sim.core.ui.system_ui import NIGHT
+from phonewright.sim.core.ui.view import WHITE, View
 
 _COLUMNS = 4
 
 
 class Launcher(App):
-    package, label, colour, icon = "com.android.launcher3", "Home", NIGHT[1], "home"
+    package, label, colour, icon = HOME_PACKAGE, "Home", NIGHT[1], "home"
     is_system, in_launcher = True, False
 
     def main(self, page: Page) -> None:

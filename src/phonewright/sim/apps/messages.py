@@ -3,15 +3,16 @@
 from functools import partial
 from typing import Any
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import Page
-from phonewright.sim.view import WHITE
+from phonewright.sim.core.app import App
+from phonewright.sim.core.state import SMS_PACKAGE
+from phonewright.sim.core.ui.page import Page
+from phonewright.sim.core.ui.view import WHITE
 
 _SHOWN, _INDENT = 3, 140
 
 
 class Messages(App):
-    package, label, colour, icon = "com.android.messaging", "Messages", "#2f6fed", "chat"
+    package, label, colour, icon = SMS_PACKAGE, "Messages", "#2f6fed", "chat"
     is_system = True
     sender = ""
 

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import Page
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui.page import Page
 
 _SWITCHES = [
     ("Wi-Fi", "wifi_on", "wifi"),

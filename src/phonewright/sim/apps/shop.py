@@ -3,18 +3,13 @@
 Version 2 rewords, renames and moves what version 1 has. Version 3 puts the rewards behind a page of its own.
 """
 
-from __future__ import annotations
-
 import re
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import Page
-from phonewright.sim.view import MUTED, WHITE
-
-if TYPE_CHECKING:
-    from phonewright.sim.phone import Phone
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui.page import Page
+from phonewright.sim.core.ui.view import MUTED, WHITE
 
 _FLAVOURS = [
     "Green",
@@ -43,8 +38,7 @@ _PERMISSIONS = "com.android.permissioncontroller"
 class Shop(App):
     package, label, colour, icon = "com.example.shop", "Shop", "#1f8a5b", "bag"
 
-    def __init__(self, phone: Phone) -> None:
-        super().__init__(phone)
+    def set_up(self) -> None:
         self.claimed_days: list[int] = []
         self.basket: list[str] = []
         self.orders: list[str] = []

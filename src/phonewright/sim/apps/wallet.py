@@ -1,21 +1,16 @@
 """A wallet: an amount typed into a hidden field, and a PIN and a code entered on the app's own keypad."""
 
-from __future__ import annotations
-
 import random
 import re
 import secrets
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from phonewright.sim import controls, overlays
-from phonewright.sim.apps.base import App
-from phonewright.sim.page import TEXT, VIEW, Page
-from phonewright.sim.view import DANGER, LINE, MUTED, WHITE, Handler, View
-
-if TYPE_CHECKING:
-    from phonewright.sim.phone import Phone
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui import controls, overlays
+from phonewright.sim.core.ui.page import TEXT, VIEW, Page
+from phonewright.sim.core.ui.view import DANGER, LINE, MUTED, WHITE, Handler, View
 
 PIN = "739164"
 _PAYEES = ("Alice Moreno", "Ben Okafor", "Chen Wei", "Dana Novak")
@@ -25,8 +20,7 @@ _DIGITS, _LENGTH, _KEYPAD_HEIGHT = "1234567890", 6, 716
 class Wallet(App):
     package, label, colour, icon = "com.example.wallet", "Wallet", "#6a45c2", "card"
 
-    def __init__(self, phone: Phone) -> None:
-        super().__init__(phone)
+    def set_up(self) -> None:
         self.payments: list[dict[str, str]] = []
         self.pin_attempts: list[dict[str, object]] = []
         self.code, self.verified = "", False

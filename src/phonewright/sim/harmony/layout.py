@@ -3,11 +3,10 @@
 import time
 from typing import Any
 
-from phonewright.sim import system_ui
-from phonewright.sim.guise import short_id, short_kind
+from phonewright.sim.core.ui import system_ui
+from phonewright.sim.core.ui.page import STATUS_BAR
+from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
-from phonewright.sim.page import STATUS_BAR
-from phonewright.sim.view import Rect, View, clip, is_empty
 
 Json = dict[str, Any]
 
@@ -72,14 +71,14 @@ def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
         children.append(_node("Stack", eye, [_node("Image", eye)], clickable=True))
     holds_focus = phone.focus is not None and any(each.editor is phone.focus for each in view.walk())
     node = _node(
-        _TYPES.get(short_kind(view), "Stack"),
+        _TYPES.get(view.short_kind, "Stack"),
         rect,
         children,
         text=editor.shown.replace("•", "*") if editor else view.text,
         hint=editor.hint if editor else "",
         description=view.description,
-        id=short_id(view),
-        key=short_id(view),
+        id=view.own_id,
+        key=view.own_id,
         enabled=view.enabled,
         checkable=view.checked is not None,
         checked=bool(view.checked),

@@ -2,14 +2,16 @@
 
 from typing import ClassVar
 
-from phonewright.sim.guise import Guise
-from phonewright.sim.phone import Build
-from phonewright.sim.view import Editor
+from phonewright.sim.apps import STOCK_APPS
+from phonewright.sim.core.skin import PlatformSkin
+from phonewright.sim.core.state import Build
+from phonewright.sim.core.ui.view import Editor
 
 ABILITY = "EntryAbility"
 
 
-class HarmonyPhone(Guise):
+class HarmonyPhone(PlatformSkin):
+    app_types = STOCK_APPS
     names: ClassVar = {
         "com.android.launcher3": "com.ohos.sceneboard",
         "com.android.settings": "com.huawei.hmos.settings",

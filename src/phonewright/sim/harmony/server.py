@@ -17,7 +17,7 @@ Program = Callable[[HarmonyPhone, list[str], FileSystem], str]
 NETWORK_KEY = "192.0.2.7:5555"
 _KEY = "sim"
 _BANNER = b"OHOS HDC".ljust(12, b"\0")
-_PACKET, _MOST_REQUEST, _HANG_SECONDS = 2**15, 2**16, 60
+_PACKET, _MOST_REQUEST = 2**15, 2**16
 _PROGRAMS: dict[str, Program] = {
     "aa": system.aa,
     "bm": system.bm,
@@ -68,14 +68,12 @@ class HdcServer:
             said = self._own_answer(command)
             return (said if said.endswith("\n") else f"{said}\r\n").encode()
         phone.counts["round_trips"] += 1
-        if not key or phone.strikes_at("hdc_not_ready", command):
+        if not key or phone.faults.fires("hdc_not_ready", command):
             return b"[Fail]ExecuteCommand need connect-key? please confirm a device by help info\r\n"
-        if phone.strikes_at("hang", command):
-            await asyncio.sleep(_HANG_SECONDS)
-        elif not phone.strikes_at("cut_before", command):
-            output = await self._shell(command.removeprefix("shell "))
-            return b"" if phone.strikes_at("cut_after", command) else output
-        return b""
+        if await phone.faults.drop(command):
+            return b""
+        output = await self._shell(command.removeprefix("shell "))
+        return b"" if phone.faults.fires("cut_after", command) else output
 
     def _own_answer(self, command: str) -> str:
         phone, state = self._phone, self._phone.adb_state.title().replace("Device", "Connected")

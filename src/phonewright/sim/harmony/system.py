@@ -4,7 +4,7 @@ import json
 
 from bashkit import FileSystem
 
-from phonewright.sim import touch
+from phonewright.sim.core import touch
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
 
 _SERVICE = "com.ohos.telephonydataability"

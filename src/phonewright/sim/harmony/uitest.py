@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bashkit import FileSystem
 
-from phonewright.sim import touch
+from phonewright.sim.core import touch
 from phonewright.sim.harmony.layout import layout
 from phonewright.sim.harmony.phone import HarmonyPhone
 
@@ -38,11 +38,11 @@ def uitest(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
     path = args[1] if args[:1] == ["-p"] and args[1:] else ""
     if verb == "screenCap":
         return _screen_cap(phone, path or "/data/local/tmp/screenCap_1.png", files)
-    if phone.faults.strikes("automation_taken"):
+    if phone.faults.fires("automation_taken"):
         return "Can not connect to AAMS, RET_ERR_CONNECTION_EXIST"
     if verb == "dumpLayout":
         phone.counts["tree_reads"] += 1
-        if phone.faults.strikes("null_root") or not phone.awake:
+        if phone.faults.fires("null_root") or not phone.awake:
             return "DumpLayout failed:Get window nodes failed"
         files.write_file(
             path := path or "/data/local/tmp/layout_1.json", json.dumps(layout(phone), ensure_ascii=False).encode()
@@ -59,7 +59,7 @@ def uitest(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
 
 def _screen_cap(phone: HarmonyPhone, path: str, files: FileSystem) -> str:
     phone.counts["screenshots"] += 1
-    if phone.faults.strikes("empty_screenshot"):
+    if phone.faults.fires("empty_screenshot"):
         return "ScreenCap failed: Failed to get display pixelMap"
     files.write_file(path, phone.screenshot())
     return f"ScreenCap saved to {path}"

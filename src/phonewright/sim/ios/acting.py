@@ -2,7 +2,7 @@
 
 import re
 
-from phonewright.sim import touch
+from phonewright.sim.core import touch
 from phonewright.sim.ios import tree
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.reading import element, open_alert

@@ -2,16 +2,18 @@
 
 from typing import ClassVar
 
-from phonewright.sim import touch
-from phonewright.sim.guise import Guise
-from phonewright.sim.page import BUTTON, FRAME
-from phonewright.sim.phone import Build
-from phonewright.sim.view import Rect, View
+from phonewright.sim.apps import STOCK_APPS
+from phonewright.sim.core import touch
+from phonewright.sim.core.skin import PlatformSkin
+from phonewright.sim.core.state import Build
+from phonewright.sim.core.ui.page import BUTTON, FRAME
+from phonewright.sim.core.ui.view import Rect, View
 
 _BAR_HEIGHT = 132
 
 
-class IPhone(Guise):
+class IPhone(PlatformSkin):
+    app_types = STOCK_APPS
     names: ClassVar = {
         "com.android.launcher3": "com.apple.springboard",
         "com.android.settings": "com.apple.Preferences",

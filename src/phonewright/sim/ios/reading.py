@@ -56,7 +56,7 @@ def settings(phone: IPhone, body: Body) -> Body:
 @route("GET /source", "optional")
 def source(phone: IPhone, body: Body) -> Body | str:
     phone.counts["tree_reads"] += 1
-    if phone.faults.strikes("null_root"):
+    if phone.faults.fires("null_root"):
         raise Failure("stale element reference", "The previously found element is not present in the current view")
     app = tree.application(phone)
     if body.get("format") == "json":
@@ -67,9 +67,10 @@ def source(phone: IPhone, body: Body) -> Body | str:
 @route("GET /screenshot", "optional")
 def screenshot(phone: IPhone, body: Body) -> str:
     phone.counts["screenshots"] += 1
-    if phone.faults.strikes("empty_screenshot"):
+    if phone.faults.fires("empty_screenshot"):
         raise Failure("unknown error", "Cannot take a screenshot")
-    return base64.b64encode(phone.screenshot(phone.done_bar)).decode()
+    data = phone.screenshot(phone.done_bar) if phone.done_bar else phone.screenshot()
+    return base64.b64encode(data).decode()
 
 
 @route("GET /window/size", "optional")

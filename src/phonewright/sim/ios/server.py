@@ -12,7 +12,7 @@ from phonewright.sim.ios import acting, reading
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.routing import Failure
 
-_HANG_SECONDS, _SLOW_TREE_SECONDS = 60, 15
+_SLOW_TREE_SECONDS = 15
 _MOST_BODY = 2**20
 
 
@@ -39,19 +39,16 @@ class WdaServer:
         """None drops the connection, as a forwarded port does when the phone is not there."""
         phone, request = self._phone, f"{method} {target}"
         phone.counts["round_trips"] += 1
-        if phone.faults.armed("offline") or phone.strikes_at("cut_before", request):
-            return None
-        if phone.strikes_at("hang", request):
-            await asyncio.sleep(_HANG_SECONDS)
+        if phone.faults.armed("offline") or await phone.faults.drop(request):
             return None
         async with self._main_queue:
-            if phone.strikes_at("evicted", request):
+            if phone.faults.fires("evicted", request):
                 phone.session, phone.wda_settings = str(uuid.uuid4()).upper(), {}
-            if "/source" in target and phone.faults.strikes("slow_tree"):
-                await asyncio.sleep(float(phone.faults.value("slow_tree") or _SLOW_TREE_SECONDS))
+            if "/source" in target and phone.faults.fires("slow_tree"):
+                await asyncio.sleep(phone.faults.number("slow_tree", _SLOW_TREE_SECONDS))
             phone.catch_up()
             answer = self._answer(method, target, body)
-        return None if phone.strikes_at("cut_after", request) else answer
+        return None if phone.faults.fires("cut_after", request) else answer
 
     def _answer(self, method: str, target: str, body: bytes) -> tuple[int, Any]:
         url = urlsplit(target)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-from phonewright.sim import system_ui
-from phonewright.sim.guise import short_id, short_kind
+from phonewright.sim.core.ui import system_ui
+from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
 from phonewright.sim.ios.phone import IPhone
-from phonewright.sim.view import Rect, View, clip, is_empty
 
 _KINDS = {
     "Button": "Button",
@@ -116,7 +115,7 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
     kind = _kind(view, parent, is_home=is_home)
     left, top, right, bottom = reach = clip(view.rect, within)
     is_visible = not is_empty(reach) and top <= (view.rect[1] + view.rect[3]) // 2 < bottom and left < right
-    element = Element(kind, view.rect, view.description or view.text, short_id(view), "", is_visible, view)
+    element = Element(kind, view.rect, view.description or view.text, view.own_id, "", is_visible, view)
     element.visible |= kind in ("Other", "Table") and not is_empty(reach) and not element.label
     if view.editor:
         # An empty field gives its placeholder as its value.
@@ -136,7 +135,7 @@ def _kind(view: View, parent: str, *, is_home: bool) -> str:
         return "SecureTextField" if view.editor.password else "TextField"
     if view.on_tap and view.reports.get("clickable", True):
         return "Icon" if is_home else "Cell" if parent == "Table" and view.children else "Button"
-    return {"toolbar": "NavigationBar", "tabs": "TabBar"}.get(view.id) or _KINDS.get(short_kind(view), "Other")
+    return {"toolbar": "NavigationBar", "tabs": "TabBar"}.get(view.id) or _KINDS.get(view.short_kind, "Other")
 
 
 def _keyboard(phone: IPhone, screen: Rect) -> list[Element]:

@@ -1,0 +1,1 @@
+"""adb's server protocol, its device protocol, and the services that both carry."""

@@ -1,0 +1,177 @@
+"""`dumpsys`, with each fact where, and as, the phone's Android version prints it."""
+
+from collections.abc import Callable
+from zlib import crc32
+
+from phonewright.sim.android.commands import health, network
+from phonewright.sim.android.commands.base import Call, Reply, lines
+from phonewright.sim.android.commands.capture import DISPLAYS
+from phonewright.sim.android.commands.messages import dump_notifications
+from phonewright.sim.apps.game import Game
+from phonewright.sim.core.phone import Phone
+
+
+def _word(flag: object) -> str:
+    return "true" if flag else "false"
+
+
+def _record(phone: Phone) -> str:
+    stray_brace = "}" if phone.build.android == 13 else ""
+    return f"ActivityRecord{{5c1e07a u0 {phone.component}{stray_brace} t12}}"
+
+
+def _focus_lines(phone: Phone) -> list[str]:
+    if phone.faults.armed("no_focus_lines") or phone.faults.armed("no_foreground"):
+        return []
+    package, _, activity = phone.component.partition("/")
+    title = f"{package}/{package * activity.startswith('.')}{activity}"
+    title = "NotificationShade" if phone.under_system_ui else title
+    # A dialog is a window of its own, under its activity's title.
+    window = crc32(f"{title} {phone.app.dialog is not None and not phone.under_system_ui}".encode()) >> 4
+    record = _record(phone)
+    if phone.build.android < 10:
+        record = f"AppWindowToken{{91b20aa token=Token{{3fe8c41 {record}}}}}"
+    cover = [
+        "  mCurrentFocus=null",
+        "  mFocusedApp=ActivityRecord{2a41d0 u0 com.android.systemui/.subscreen.SubHome t9}",
+    ]
+    return [
+        *(cover if phone.faults.armed("two_displays") else []),
+        f"  mCurrentFocus=Window{{{window:x} u0 {title}}}",
+        f"  mFocusedApp={record}",
+    ]
+
+
+def _displays(phone: Phone) -> list[str]:
+    text = [
+        "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)",
+        "  Display: mDisplayId=0",
+        "    init={}x{} 420dpi cur={}x{}".format(*phone.panel, *phone.size),
+        "    overrideConfig={1.0 winConfig={ mWindowingMode=fullscreen mRotation=ROTATION_0} s.4}",
+    ]
+    if phone.build.android >= 10:
+        text += [*_focus_lines(phone), f"      mCurrentRotation=ROTATION_{phone.rotation * 90}"]
+        text.append(f"    isKeyguardShowing={_word(phone.locked)}")
+    if phone.build.android >= 13:
+        name = "type=ITYPE_IME" if phone.build.android == 13 else "id=3 type=ime"
+        frame = "[{},{}][{},{}]".format(*phone.keyboard or (0, 0, 0, 0))
+        text.append(f"    mIsImeShowing={_word(phone.keyboard)}")
+        text.append(f"        InsetsSource {name} frame={frame} visible={_word(phone.keyboard)}")
+    return text
+
+
+def _windows(phone: Phone) -> list[str]:
+    text = ["WINDOW MANAGER WINDOWS (dumpsys window windows)", "  Window #0 Window{41c9e02 u0 InputMethod}:"]
+    if phone.keyboard and phone.build.android >= 9:
+        text.append("    touchable region=SkRegion(({},{},{},{}))".format(*phone.keyboard))
+    text += ["  Window #1 Window{77ab3d5 u0 StatusBar}:", f"    touchable region=SkRegion((0,0,{phone.size[0]},96))"]
+    if phone.build.android < 10:
+        text += [*_focus_lines(phone), f"  mRotation={phone.rotation} mAltOrientation=false"]
+    return text
+
+
+def _policy(phone: Phone) -> list[str]:
+    return [
+        "WINDOW MANAGER POLICY STATE (dumpsys window policy)",
+        "    KeyguardServiceDelegate",
+        f"      showing={_word(phone.locked)}",
+        "      occluded=false",
+        f"      secure={_word(phone.build.lock_pin)}",
+        f"      screenState=SCREEN_STATE_{'ON' if phone.awake else 'OFF'}",
+    ]
+
+
+def _activities(phone: Phone) -> list[str]:
+    name = "mResumedActivity: " if phone.build.android < 12 else "topResumedActivity="
+    resumed = [f"    {name}{_record(phone)}"] * phone.awake + [f"  ResumedActivity: {_record(phone)}"]
+    return [
+        "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)",
+        *([] if phone.faults.armed("no_foreground") else resumed),
+        f"    mKeyguardShowing={_word(phone.locked)}",
+    ]
+
+
+def _input_method(phone: Phone) -> list[str]:
+    # The lock screen's PIN comes from its own keypad, so no input method serves it.
+    editor = None if phone.locked else phone.focus
+    current = phone.settings["default_input_method"]
+    input_type = 0 if editor is None else 0x81 if editor.password else 0x1
+    served = (
+        f"android.widget.EditText{{{id(editor) & 0xFFFFFFF:x} VFED..CL. .F...... 0,0-984,144}}" if editor else "null"
+    )
+    return [
+        "Current Input Method Manager state:",
+        f"  mCurMethodId={current}",
+        f"  mCurId={current} mHaveConnection=true mBoundToMethod=true",
+        f"  mShowRequested=false mShowForced=false mInputShown={_word(phone.keyboard)}",
+        "    inputType=0x81 imeOptions=0x6 fieldId=0x7f080001 fieldName=null actionId=0 actionLabel=null",
+        f"  mServedView={served}",
+        "  mCurrentTextBoxAttribute:",
+        f"    inputType={input_type:#x} imeOptions=0x6 privateImeOptions=null",
+        f"    hintText={editor.hint if editor and editor.hint else 'null'} label=null",
+    ]
+
+
+def _power(phone: Phone) -> list[str]:
+    return [
+        "Power Manager State:",
+        f"  mWakefulness={'Awake' if phone.awake else 'Asleep'}",
+        "  mWakefulnessChanging=false",
+    ]
+
+
+def _media_session(phone: Phone) -> list[str]:
+    """The game has music, which plays while it is in front."""
+    code, name = (3, "PLAYING") if isinstance(phone.app, Game) and not phone.music_paused else (2, "PAUSED")
+    state = f"{name}({code})" if phone.build.android >= 14 else code
+    return [
+        "MEDIA SESSION SERVICE (dumpsys media_session)",
+        "  Sessions Stack - have 1 sessions:",
+        f"    Music {Game.package}/Music (userId=0)",
+        f"      package={Game.package}",
+        "      active=true",
+        f"      state=PlaybackState {{state={state}, position=12000, buffered position=0, speed=1.0, error=null}}",
+        "      metadata: size=3, description=Night Sky, Again, Star Catcher, null",
+    ]
+
+
+def _display(phone: Phone) -> list[str]:
+    panels = [(False, 1, DISPLAYS[0])] * phone.faults.armed("two_displays") + [(True, 0, DISPLAYS[1])]
+    viewports = [
+        "DisplayViewport{type=INTERNAL, valid=true, "
+        f"isActive={_word(on)}, displayId={number}, uniqueId='local:{panel}', orientation={phone.rotation}}}"
+        for on, number, panel in panels
+    ]
+    return ["DISPLAY MANAGER (dumpsys display)", f"  mViewports=[{', '.join(viewports)}]"]
+
+
+def _surface_flinger(phone: Phone) -> list[str]:
+    panels = DISPLAYS if phone.faults.armed("two_displays") else DISPLAYS[1:]
+    return [f"Display {panel} (HWC display {number}): port={number}" for number, panel in enumerate(panels)]
+
+
+_SERVICES: dict[str, Callable[[Phone], list[str]]] = {
+    "window displays": _displays,
+    "window windows": _windows,
+    "window policy": _policy,
+    "window": lambda phone: _policy(phone) + _displays(phone) + _windows(phone),
+    "activity top": lambda phone: [f"  ACTIVITY {phone.component} 5c1e07a pid=4321"],
+    "activity": _activities,
+    "input_method": _input_method,
+    "power": _power,
+    "media_session": _media_session,
+    "notification --noredact": lambda phone: dump_notifications(phone, redact=False),
+    "notification": lambda phone: dump_notifications(phone, redact=True),
+    "display": _display,
+    "battery": health.dump_battery,
+    "netpolicy": network.dump_policies,
+    "connectivity trafficcontroller": network.dump_traffic_controller,
+    "SurfaceFlinger": _surface_flinger,
+}
+
+
+async def dumpsys(call: Call) -> Reply:
+    if call.args[:1] == ["netstats"]:
+        return network.netstats(call)
+    service = _SERVICES.get(" ".join(call.args[:2])) or _SERVICES.get("".join(call.args[:1]))
+    return lines(*service(call.phone)) if service else Reply(err=f"Can't find service: {''.join(call.args[:1])}\n")

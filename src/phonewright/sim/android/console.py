@@ -1,0 +1,182 @@
+"""The emulator's console: a greeting, a token, then a command a line, each answered by OK or KO."""
+
+import asyncio
+import copy
+import posixpath
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from bashkit import FileSystem
+
+from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.state import BATTERY_STATUSES, Snapshot
+
+_WELCOME = "Android Console: type 'help' for a list of commands"
+_CHALLENGE = (
+    "Android Console: Authentication required",
+    "Android Console: type 'auth <auth_token>' to authenticate",
+    "Android Console: you can find your <auth_token> in",
+    "'~/.emulator_console_auth_token'",
+)
+_SPEED = r"gsm|hscsd|gprs|edge|umts|hsdpa|lte|evdo|full|\d+(:\d+)?"
+_DELAY = r"gprs|edge|umts|none|\d+(:\d+)?"
+# These belong to the emulator or to whoever watches it, and not to the phone inside.
+_OUTSIDE = {"serial", "device_port", "last_used", "emulator", "faults", "inputs", "commands", "counts", "_due"}
+
+
+class _Refusal(Exception):
+    pass
+
+
+async def serve_console(phone: Phone, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def say(*lines: str) -> None:
+        writer.write("".join(f"{line}\r\n" for line in lines).encode())
+
+    emulator = phone.emulator
+    admitted = not emulator.token
+    say(*([_WELCOME] if admitted else _CHALLENGE), "OK")
+    with suppress(ConnectionError, ValueError, asyncio.CancelledError):
+        while (line := (await reader.readline()).decode(errors="replace")) and line.strip() not in ("quit", "exit"):
+            verb, _, rest = line.rstrip("\r\n").partition(" ")
+            if verb == "auth":
+                admitted = rest == emulator.token
+                mismatch = "KO: authentication token does not match ~/.emulator_console_auth_token"
+                say(*([_WELCOME, "OK"] if admitted else [mismatch]))
+                continue
+            phone.commands.append(["console", verb, *rest.split()])
+            if admitted and verb == "kill":
+                say("OK: killing emulator, bye bye", "OK")
+                emulator.killed.set()
+                break
+            try:
+                if verb not in _COMMANDS or not (admitted or line.split() in (["ping"], ["avd", "name"])):
+                    raise _Refusal("unknown command, try 'help'")
+                phone.catch_up()
+                say(*_COMMANDS[verb](phone, rest), "OK")
+            except _Refusal as refusal:
+                say(f"KO: {refusal}")
+    writer.close()
+
+
+def _avd(phone: Phone, rest: str) -> list[str]:
+    kept = phone.emulator.snapshots
+    match rest.split():
+        case ["name"]:
+            return [phone.emulator.avd]
+        case ["status"]:
+            return ["virtual device is running"]
+        case ["snapshot", "list"]:
+            return _snapshot_table(kept) if kept else ["There is no snapshot available."]
+        case ["snapshot", "save", name]:
+            kept[name] = take(phone)
+        case ["snapshot", "load", name]:
+            if name not in kept:
+                raise _Refusal(f"Device 'cache' does not have the requested snapshot '{name}'")
+            restore(phone, kept[name])
+        case ["snapshot", "delete" | "del", name]:
+            kept.pop(name, None)  # it says OK of one that never was
+        case _:
+            raise _Refusal("bad sub-command")
+    return []
+
+
+def _snapshot_table(kept: dict[str, Snapshot]) -> list[str]:
+    row = "{:<10}{:<20} {:>7}{:>20}{:>15}".format
+    dated = {name: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each.time)) for name, each in kept.items()}
+    return [
+        "List of snapshots present on all disks:",
+        row("ID", "TAG", "VM SIZE", "DATE", "VM CLOCK"),
+        *(row("--", name, "68M", date, "00:02:10.039") for name, date in dated.items()),
+    ]
+
+
+def _geo(phone: Phone, rest: str) -> list[str]:
+    verb, *words = rest.split() or [""]
+    if verb != "fix" or len(words) < 2:
+        raise _Refusal("not enough arguments: see 'help geo fix' for details")
+    try:
+        phone.hardware.place = dict(zip(("longitude", "latitude", "altitude"), map(float, words), strict=False))
+    except ValueError:
+        raise _Refusal("argument is not a number") from None
+    return []
+
+
+def _power(phone: Phone, rest: str) -> list[str]:
+    match rest.split():
+        case ["capacity", level] if level.isdecimal() and int(level) <= 100:
+            phone.hardware.battery_level = int(level)
+        case ["ac", "on" | "off" as state]:
+            phone.hardware.on_mains = state == "on"
+        case ["status", status] if status in BATTERY_STATUSES:
+            phone.hardware.battery_status = status
+        case _:
+            raise _Refusal("bad sub-command")
+    return []
+
+
+def _network(phone: Phone, rest: str) -> list[str]:
+    match rest.split():
+        case ["speed", speed] if re.fullmatch(_SPEED, speed):
+            phone.hardware.network_speed = speed
+        case ["delay", delay] if re.fullmatch(_DELAY, delay):
+            phone.hardware.network_delay = delay
+        case _:
+            raise _Refusal("invalid argument, see 'help network' for valid values")
+    return []
+
+
+def _sms(phone: Phone, rest: str) -> list[str]:
+    sent = re.fullmatch(r"send +(\S+) (.+)", rest)
+    if not sent:
+        raise _Refusal("missing argument, try 'sms send <phonenumber> <text message>'")
+    if not re.fullmatch(r"\+?\d+", sent[1]):
+        raise _Refusal("bad phone number format, must be [+](0-9)*")
+    if re.search(r"\\[^n\\]", sent[2].replace("\\\\", "")):
+        raise _Refusal("badly formatted text")
+    phone.add_sms(sent[1], re.sub(r"\\([n\\])", lambda escape: "\n" if escape[1] == "n" else "\\", sent[2]))
+    return []
+
+
+_COMMANDS: dict[str, Callable[[Phone, str], list[str]]] = {
+    "avd": _avd,
+    "geo": _geo,
+    "network": _network,
+    "ping": lambda phone, rest: ["I am alive!"],
+    "power": _power,
+    "sms": _sms,
+}
+
+
+def take(phone: Phone) -> Snapshot:
+    return Snapshot(
+        _copy(phone, {name: held for name, held in vars(phone).items() if name not in _OUTSIDE}), time.time()
+    )
+
+
+def restore(phone: Phone, snapshot: Snapshot) -> None:
+    vars(phone).update(_copy(phone, snapshot.state), _due=[])
+
+
+def _copy(phone: Phone, state: dict[str, Any]) -> dict[str, Any]:
+    copies: dict[int, Any] = {id(phone): phone}
+    for disk in state["disks"].values():
+        copies[id(disk)] = _copy_folder(disk, FileSystem(), "/")
+    copied = copy.deepcopy(state, copies)
+    for app in copied["apps"].values():
+        # A dialog's buttons are closures, which would go on acting on the original.
+        app.alert, app.dialog_owner = None, ""
+    return copied
+
+
+def _copy_folder(source: FileSystem, target: FileSystem, folder: str) -> FileSystem:
+    target.mkdir(folder, recursive=True)
+    for entry in source.read_dir(folder):
+        path, kind = posixpath.join(folder, entry["name"]), entry["metadata"]["file_type"]
+        if kind == "directory":
+            _copy_folder(source, target, path)
+        elif kind == "file" and folder != "/dev":
+            target.write_file(path, source.read_file(path))
+    return target

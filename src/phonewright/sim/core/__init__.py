@@ -1,0 +1,1 @@
+"""What every simulated phone shares: its state, the app base class, input, screenshots, faults and views (`ui`)."""

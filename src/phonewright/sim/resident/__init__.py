@@ -1,1 +1,0 @@
-"""uiautomator2's server, as its jar behaves on a phone."""

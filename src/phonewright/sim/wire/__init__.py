@@ -1,1 +1,0 @@
-"""The two protocols of adb, and the services that they carry."""
