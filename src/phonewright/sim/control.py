@@ -1,4 +1,4 @@
-"""Inspects and steers a simulated phone from outside. None of this can be reached from the phone's shell."""
+"""Answers `Remote`'s requests to inspect and steer a phone. The phone's shell cannot reach any of this."""
 
 import json
 import time
@@ -9,23 +9,23 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from phonewright.sim.android.phone import API_LEVELS
-from phonewright.sim.core import state
 from phonewright.sim.core.faults import LATENCIES
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.state import Build
+from phonewright.sim.core.state import Build, Package
 
 _CHOICES: dict[str, Collection[object]] = {"android": API_LEVELS, "latency": LATENCIES, "shop_version": (1, 2, 3)}
 _CHOICES |= {"clock_version": (1, 2, 3), "ios_scale": (2, 2.88, 3)}
-_MOST_EXTRA_APPS = 1000
+_MAX_EXTRA_APPS = 1000
+_BUILD = TypeAdapter(Build)
 
 
 def handle(phones: dict[str, Phone], request: str) -> dict[str, Any]:
-    asked = json.loads(request)
+    call = json.loads(request)
     try:
-        if (phone := phones.get(asked["serial"] or next(iter(phones)))) is None:
-            raise ValueError(f"there is no phone {asked['serial']!r}; the phones are {', '.join(phones)}")
+        if (phone := phones.get(call["serial"] or next(iter(phones)))) is None:
+            raise ValueError(f"there is no phone {call['serial']!r}; the phones are {', '.join(phones)}")
         phone.catch_up()
-        return {"value": _OPERATIONS[asked["operation"]](phone, **asked["arguments"])}
+        return {"value": _OPERATIONS[call["operation"]](phone, **call["arguments"])}
     except (KeyError, ValueError, TypeError, OSError) as error:
         return {"error": str(error)}
 
@@ -34,14 +34,14 @@ def changed_build(build: Build, changes: dict[str, Any]) -> Build:
     if unknown := changes.keys() - asdict(build).keys():
         raise ValueError(f"there is no setting {min(unknown)!r}; the settings are {', '.join(asdict(build))}")
     try:
-        build = TypeAdapter(Build).validate_python(asdict(build) | changes)
+        build = _BUILD.validate_python(asdict(build) | changes)
     except ValidationError as error:
         raise ValueError("{loc[0]}: {msg}".format(**error.errors()[0])) from None
     for name, choices in _CHOICES.items():
         if getattr(build, name) not in choices:
             raise ValueError(f"{name} is one of {', '.join(map(str, choices))}")
-    if not 0 <= build.extra_apps <= _MOST_EXTRA_APPS:
-        raise ValueError(f"extra_apps is from 0 to {_MOST_EXTRA_APPS}")
+    if not 0 <= build.extra_apps <= _MAX_EXTRA_APPS:
+        raise ValueError(f"extra_apps is from 0 to {_MAX_EXTRA_APPS}")
     return build
 
 
@@ -78,7 +78,7 @@ def _state(phone: Phone) -> dict[str, Any]:
     }
 
 
-def _package(phone: Phone, package: state.Package) -> dict[str, Any]:
+def _package(phone: Phone, package: Package) -> dict[str, Any]:
     policy = phone.system.policies.get(package.uid, 0)
     return {"uid": package.uid, "running": package.name in phone.system.running, "policy": policy}
 
@@ -89,7 +89,7 @@ def _clear_log(phone: Phone) -> None:
 
 
 def _pop_up(phone: Phone, title: str, message: str, buttons: list[str]) -> None:
-    phone.app.ask(title, message, [(text, f"android:id/button{at}", None) for at, text in enumerate(buttons, 1)])
+    phone.app.ask(title, message, *((text, f"android:id/button{at}", None) for at, text in enumerate(buttons, 1)))
 
 
 def _next_day(phone: Phone) -> None:

@@ -1,4 +1,4 @@
-"""The simulator as a process: it listens, says where, and leaves when told to or when idle."""
+"""Runs the servers, writes their ports to an address file, and exits when told to or when idle."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from phonewright.sim.android.adb.server import LOOPBACK, Server
+from phonewright.sim.android.adb.server import LOOPBACK, AdbServer
 from phonewright.sim.android.phone import AndroidPhone
 from phonewright.sim.core.state import Build
 from phonewright.sim.harmony.phone import HarmonyPhone
@@ -31,7 +31,7 @@ class Options:
 
 async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
     serials = ["sim", *(f"sim-{number}" for number in range(2, options.phones + 1))]
-    server = Server([AndroidPhone(serial, replace(options.build)) for serial in serials])
+    server = AdbServer([AndroidPhone(serial, replace(options.build)) for serial in serials])
     port = await server.listen_as_server(options.port)
     for offset, phone in enumerate(server.phones.values()):
         phone.device_port = await server.listen_as_device(phone, options.device_port and options.device_port + offset)
@@ -51,7 +51,7 @@ async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = l
             options.address_file.unlink(missing_ok=True)
 
 
-async def _listen_as_others(server: Server, options: Options) -> dict[str, int]:
+async def _listen_as_others(server: AdbServer, options: Options) -> dict[str, int]:
     build = replace(options.build, playback="")
     iphone, harmony = IPhone("ios:sim", build), HarmonyPhone("hdc:sim", replace(build))
     server.others = {phone.serial: phone for phone in (iphone, harmony)}
@@ -60,16 +60,16 @@ async def _listen_as_others(server: Server, options: Options) -> dict[str, int]:
     return {name: listener.sockets[0].getsockname()[1] for name, listener in listeners.items()}
 
 
-def _is_listed(server: Server, options: Options) -> bool:
-    """The file may have been deleted with its folder, and written again by another simulator."""
+def _is_listed(server: AdbServer, options: Options) -> bool:
+    """Whether the address file is still this simulator's. It may have been deleted, or written by another."""
     try:
         return server.id.encode() in options.address_file.read_bytes()
     except OSError:
         return False
 
 
-def _idle(server: Server, options: Options) -> bool:
-    """With its home folder deleted, nobody can find it again."""
+def _idle(server: AdbServer, options: Options) -> bool:
+    """Whether it has gone unused for too long, or has lost the address file by which clients find it."""
     if options.idle_seconds is None:
         return False
     last_used = max(server.last_used, *(phone.last_used for phone in (server.phones | server.others).values()))

@@ -1,4 +1,4 @@
-"""The client of `control`: how tests, the demo and `phonewright sim` look inside a running simulator."""
+"""Clients of a running simulator, for tests, the demo and `phonewright sim`."""
 
 import json
 import secrets
@@ -14,6 +14,8 @@ class SimError(Exception):
 
 @dataclass(frozen=True)
 class Remote:
+    """Inspects and steers one simulated phone, by default the first, through the adb port."""
+
     port: int
     serial: str = ""
 
@@ -63,19 +65,20 @@ class Remote:
 
     def _call(self, operation: str, /, **arguments: Any) -> Any:
         request = json.dumps({"serial": self.serial, "operation": operation, "arguments": arguments})
-        answer = json.loads(self._exchange(f"host:sim:{request}"))
+        answer = json.loads(_exchange(self.port, f"host:sim:{request}", timeout=30).removeprefix(b"OKAY"))
         if "error" in answer:
             raise SimError(answer["error"])
         return answer["value"]
 
-    def _exchange(self, request: str) -> bytes:
-        with socket.create_connection(("127.0.0.1", self.port), timeout=30) as sock, sock.makefile("rb") as answer:
-            sock.sendall(b"%04x%s" % (len(request), request.encode()))
-            return answer.read().removeprefix(b"OKAY")
+
+def _exchange(port: int, request: str, timeout: float | None) -> bytes:
+    with socket.create_connection(("127.0.0.1", port), timeout) as sock, sock.makefile("rb") as answer:
+        sock.sendall(b"%04x%s" % (len(request), request.encode()))
+        return answer.read()
 
 
-def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float = 0.3, wipe: bool = False) -> None:
-    """Returns when the console is told to `kill`. The phone is `emulator-PORT`, with its console on PORT.
+def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float = 0.3) -> None:
+    """Boots `emulator-PORT` for a stand-in `emulator` program, and returns when its console on PORT gets `kill`.
 
     `folder` is the AVD's, NAME.avd: the phone's data and snapshots last as long as it does. adb lists the phone
     as offline for the first half of the boot, and `sys.boot_completed` is set at its end. As the emulator does,
@@ -84,12 +87,10 @@ def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float 
     token_file, data_file = Path.home() / ".emulator_console_auth_token", folder / "userdata-qemu.img"
     if not token_file.exists():
         token_file.write_text(secrets.token_urlsafe(12), encoding="ascii")
-    if wipe or not data_file.exists():
+    if not data_file.exists():
         data_file.write_text(secrets.token_hex(8), encoding="ascii")
     token, data = (file.read_text(encoding="ascii").strip() for file in (token_file, data_file))
     asked = {"avd": folder.stem, "data": data, "port": port, "token": token, "boot_seconds": boot_seconds}
-    request = f"host:sim-emulator:{json.dumps(asked)}".encode()
-    with socket.create_connection(("127.0.0.1", adb_port)) as link, link.makefile("rb") as answer:
-        link.sendall(b"%04x%s" % (len(request), request))
-        if (said := answer.read()).startswith(b"FAIL"):
-            raise SimError(said[8:].decode())
+    answer = _exchange(adb_port, f"host:sim-emulator:{json.dumps(asked)}", timeout=None)
+    if answer.startswith(b"FAIL"):
+        raise SimError(answer[8:].decode())

@@ -69,7 +69,7 @@ def resource_table(package: str, strings: Strings, *, utf8: bool = True) -> byte
     texts = [value for values in strings.values() for value in values if isinstance(value, str)]
     columns = list(zip(*strings.values(), strict=True))
     # 4 marks a string that differs by language.
-    varies = [4 * (len(column) - column.count(None) > 1) for column in columns]
+    varies = [4 if len(column) - column.count(None) > 1 else 0 for column in columns]
     types, keys = _pool(["attr", "string"]), _pool([f"label_{index}" for index in range(len(columns))])
     spec = chunk(0x202, struct.pack("<B3xI", 2, len(columns)), _words(varies))
     configurations = b"".join(_type(language, values, texts) for language, values in strings.items())
@@ -102,14 +102,14 @@ def _type(language: str, values: Sequence[str | int | None], texts: list[str]) -
 
 
 def _pool(texts: Sequence[str], utf8: bool = False) -> bytes:
-    """For short texts only: longer ones need a wider length."""
+    """A string pool, for short texts only: longer ones need a wider length field."""
     offsets, data = [], b""
     for text in texts:
         offsets.append(len(data))
         narrow, wide = text.encode(), text.encode("utf-16-le")
         units = len(wide) // 2
         data += bytes([units, len(narrow)]) + narrow + b"\0" if utf8 else struct.pack("<H", units) + wide + b"\0\0"
-    return chunk(0x1, _words([len(texts), 0, 0x100 * utf8, 28 + 4 * len(texts), 0]), _words(offsets) + data)
+    return chunk(0x1, _words([len(texts), 0, 0x100 if utf8 else 0, 28 + 4 * len(texts), 0]), _words(offsets) + data)
 
 
 def _manifest(package: str, activity_label: int, split: str = "", *, version: int = 1, scheme: str = "") -> bytes:
@@ -139,9 +139,8 @@ def _manifest(package: str, activity_label: int, split: str = "", *, version: in
     action = element("action", name="android.intent.action.MAIN")
     category = element("category", name="android.intent.category.LAUNCHER")
     links = [element("intent-filter", element("data", scheme=scheme))] if scheme else []
-    activity = element(
-        "activity", element("intent-filter", action, category), *links, label=activity_label, name=".Main"
-    )
+    launcher = element("intent-filter", action, category)
+    activity = element("activity", launcher, *links, label=activity_label, name=".Main")
     application = element("application") if split else element("application", activity, label=APP_LABEL)
     root = element("manifest", application, versionCode=version, package=package, split=split)
     space = _words([index("android"), index(_ANDROID)])

@@ -1,4 +1,4 @@
-"""The emulator's console: a greeting, a token, then a command a line, each answered by OK or KO."""
+"""The emulator's console and its snapshots. Each line is a command, answered by OK or KO."""
 
 import asyncio
 import copy
@@ -23,11 +23,11 @@ _CHALLENGE = (
 )
 _SPEED = r"gsm|hscsd|gprs|edge|umts|hsdpa|lte|evdo|full|\d+(:\d+)?"
 _DELAY = r"gprs|edge|umts|none|\d+(:\d+)?"
-# These belong to the emulator or to whoever watches it, and not to the phone inside.
-_OUTSIDE = {"serial", "device_port", "last_used", "emulator", "faults", "inputs", "commands", "counts", "_due"}
+# These belong to the emulator or the test, so snapshots leave them out.
+_NOT_SAVED = {"serial", "device_port", "last_used", "emulator", "faults", "inputs", "commands", "counts", "_due"}
 
 
-class _Refusal(Exception):
+class _CommandError(Exception):
     pass
 
 
@@ -53,39 +53,40 @@ async def serve_console(phone: Phone, reader: asyncio.StreamReader, writer: asyn
                 break
             try:
                 if verb not in _COMMANDS or not (admitted or line.split() in (["ping"], ["avd", "name"])):
-                    raise _Refusal("unknown command, try 'help'")
+                    raise _CommandError("unknown command, try 'help'")
                 phone.catch_up()
                 say(*_COMMANDS[verb](phone, rest), "OK")
-            except _Refusal as refusal:
-                say(f"KO: {refusal}")
+            except _CommandError as error:
+                say(f"KO: {error}")
     writer.close()
 
 
 def _avd(phone: Phone, rest: str) -> list[str]:
-    kept = phone.emulator.snapshots
+    snapshots = phone.emulator.snapshots
     match rest.split():
         case ["name"]:
             return [phone.emulator.avd]
         case ["status"]:
             return ["virtual device is running"]
         case ["snapshot", "list"]:
-            return _snapshot_table(kept) if kept else ["There is no snapshot available."]
+            return _snapshot_table(snapshots) if snapshots else ["There is no snapshot available."]
         case ["snapshot", "save", name]:
-            kept[name] = take(phone)
+            state = {key: value for key, value in vars(phone).items() if key not in _NOT_SAVED}
+            snapshots[name] = Snapshot(_copy(phone, state), time.time())
         case ["snapshot", "load", name]:
-            if name not in kept:
-                raise _Refusal(f"Device 'cache' does not have the requested snapshot '{name}'")
-            restore(phone, kept[name])
+            if name not in snapshots:
+                raise _CommandError(f"Device 'cache' does not have the requested snapshot '{name}'")
+            vars(phone).update(_copy(phone, snapshots[name].state), _due=[])
         case ["snapshot", "delete" | "del", name]:
-            kept.pop(name, None)  # it says OK of one that never was
+            snapshots.pop(name, None)  # the real one also accepts a missing name
         case _:
-            raise _Refusal("bad sub-command")
+            raise _CommandError("bad sub-command")
     return []
 
 
-def _snapshot_table(kept: dict[str, Snapshot]) -> list[str]:
+def _snapshot_table(snapshots: dict[str, Snapshot]) -> list[str]:
     row = "{:<10}{:<20} {:>7}{:>20}{:>15}".format
-    dated = {name: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each.time)) for name, each in kept.items()}
+    dated = {name: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each.time)) for name, each in snapshots.items()}
     return [
         "List of snapshots present on all disks:",
         row("ID", "TAG", "VM SIZE", "DATE", "VM CLOCK"),
@@ -96,11 +97,11 @@ def _snapshot_table(kept: dict[str, Snapshot]) -> list[str]:
 def _geo(phone: Phone, rest: str) -> list[str]:
     verb, *words = rest.split() or [""]
     if verb != "fix" or len(words) < 2:
-        raise _Refusal("not enough arguments: see 'help geo fix' for details")
+        raise _CommandError("not enough arguments: see 'help geo fix' for details")
     try:
         phone.hardware.place = dict(zip(("longitude", "latitude", "altitude"), map(float, words), strict=False))
     except ValueError:
-        raise _Refusal("argument is not a number") from None
+        raise _CommandError("argument is not a number") from None
     return []
 
 
@@ -113,7 +114,7 @@ def _power(phone: Phone, rest: str) -> list[str]:
         case ["status", status] if status in BATTERY_STATUSES:
             phone.hardware.battery_status = status
         case _:
-            raise _Refusal("bad sub-command")
+            raise _CommandError("bad sub-command")
     return []
 
 
@@ -124,18 +125,18 @@ def _network(phone: Phone, rest: str) -> list[str]:
         case ["delay", delay] if re.fullmatch(_DELAY, delay):
             phone.hardware.network_delay = delay
         case _:
-            raise _Refusal("invalid argument, see 'help network' for valid values")
+            raise _CommandError("invalid argument, see 'help network' for valid values")
     return []
 
 
 def _sms(phone: Phone, rest: str) -> list[str]:
     sent = re.fullmatch(r"send +(\S+) (.+)", rest)
     if not sent:
-        raise _Refusal("missing argument, try 'sms send <phonenumber> <text message>'")
+        raise _CommandError("missing argument, try 'sms send <phonenumber> <text message>'")
     if not re.fullmatch(r"\+?\d+", sent[1]):
-        raise _Refusal("bad phone number format, must be [+](0-9)*")
+        raise _CommandError("bad phone number format, must be [+](0-9)*")
     if re.search(r"\\[^n\\]", sent[2].replace("\\\\", "")):
-        raise _Refusal("badly formatted text")
+        raise _CommandError("badly formatted text")
     phone.add_sms(sent[1], re.sub(r"\\([n\\])", lambda escape: "\n" if escape[1] == "n" else "\\", sent[2]))
     return []
 
@@ -148,16 +149,6 @@ _COMMANDS: dict[str, Callable[[Phone, str], list[str]]] = {
     "power": _power,
     "sms": _sms,
 }
-
-
-def take(phone: Phone) -> Snapshot:
-    return Snapshot(
-        _copy(phone, {name: held for name, held in vars(phone).items() if name not in _OUTSIDE}), time.time()
-    )
-
-
-def restore(phone: Phone, snapshot: Snapshot) -> None:
-    vars(phone).update(_copy(phone, snapshot.state), _due=[])
 
 
 def _copy(phone: Phone, state: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,7 @@
-"""A window's views as the XML that `uiautomator dump` writes."""
+"""The screen as XML, in the formats of `uiautomator dump` and of uiautomator2's server."""
 
 import re
 from dataclasses import dataclass, replace
-from xml.sax.saxutils import escape
 
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.ui import system_ui
@@ -10,23 +9,19 @@ from phonewright.sim.core.ui.page import FRAME, STATUS_BAR
 from phonewright.sim.core.ui.view import Editor, Rect, View, clip, is_empty
 
 _CONTROL_CODES = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_HEAD = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\r\n"
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_ESCAPES = str.maketrans(_ENTITIES)
+_HEAD = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
 
 
 @dataclass(frozen=True)
-class Dumper:
+class _Dumper:
     package: str
     focus: Editor | None
-    rotation: int
     #: Recent builds add `hint` and `drawing-order`.
     recent: bool
     emoji_as_dots: bool
     empty_web_views: bool
-
-    def xml(self, window: View) -> bytes:
-        head = f"<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation=\"{self.rotation}\">"
-        return f"{head}{self.node(window, 0, window.rect)}</hierarchy>".encode()
 
     def node(self, view: View, index: int, within: Rect) -> str:
         left, top, right, bottom = rect = clip(view.rect, within)
@@ -63,17 +58,29 @@ class Dumper:
         return f"<node {written}>{inner}</node>" if inner else f"<node {written} />"
 
     def _value(self, value: object) -> str:
-        text = _CONTROL_CODES.sub(".", str(value).lower() if isinstance(value, bool) else str(value))
+        if not isinstance(value, str):
+            return str(value).lower()
+        text = _CONTROL_CODES.sub(".", value)
         if self.emoji_as_dots:
             text = "".join(".." if ord(char) > 0xFFFF else char for char in text)
-        return escape(text, _ESCAPES)
+        return text.translate(_ESCAPES)
+
+
+def dump_active_window(phone: Phone) -> bytes:
+    """What `uiautomator dump` writes."""
+    if phone.playback:
+        return phone.playback.xml
+    window, dots, empty = phone.window(), phone.faults.fires("emoji_dots"), phone.faults.fires("empty_webview")
+    dumper = _Dumper(phone.window_package, phone.focus, phone.build.android >= 14, dots, empty)
+    return f'{_HEAD}<hierarchy rotation="{phone.rotation}">{dumper.node(window, 0, window.rect)}</hierarchy>'.encode()
 
 
 def dump_windows(phone: Phone, depth: int, *, active_only: bool) -> str:
+    """What uiautomator2's server answers: every window, without waiting for an idle screen."""
     if phone.playback:
         return phone.playback.xml.decode(errors="replace")
     if phone.faults.fires("null_root"):
-        return f'{_HEAD}<hierarchy rotation="{phone.rotation}" />'
+        return f'{_HEAD}\r\n<hierarchy rotation="{phone.rotation}" />'
     windows = [(phone.window_package, _active(phone))]
     if not active_only:
         width, height = phone.size
@@ -82,13 +89,13 @@ def dump_windows(phone: Phone, depth: int, *, active_only: bool) -> str:
             keys = system_ui.keyboard(phone.keyboard, is_adb=phone.uses_adb_keyboard)
             ime = phone.settings["default_input_method"].partition("/")[0]
             windows.insert(0, (ime, View(FRAME, (0, STATUS_BAR, width, height), children=[keys])))
-    is_recent, is_empty = phone.build.android >= 8, phone.faults.fires("empty_webview")
+    is_recent, empty = phone.build.android >= 8, phone.faults.fires("empty_webview")
     nodes = "".join(
-        Dumper(package, phone.focus, phone.rotation, is_recent, False, is_empty).node(_cut(view, depth), 0, view.rect)
+        _Dumper(package, phone.focus, is_recent, False, empty).node(_cut(view, depth), 0, view.rect)
         for package, view in windows
     )
     nodes = re.sub("(?=</?node)", "\r\n  ", nodes.replace('" bounds="', '" visible-to-user="true" bounds="'))
-    return f'{_HEAD}<hierarchy rotation="{phone.rotation}">{nodes}\r\n</hierarchy>'
+    return f'{_HEAD}\r\n<hierarchy rotation="{phone.rotation}">{nodes}\r\n</hierarchy>'
 
 
 def _active(phone: Phone) -> View:

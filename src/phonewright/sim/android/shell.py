@@ -54,17 +54,15 @@ async def run(phone: AndroidPhone, command: str, stdout: Sink, stderr: Sink, *, 
     return result.exit_code
 
 
-async def _invoke(
-    phone: AndroidPhone, program: Program, has_terminal: bool, client: Sink, context: CommandContext
-) -> int:
+async def _invoke(phone: AndroidPhone, program: Program, terminal: bool, client: Sink, context: CommandContext) -> int:
     phone.commands.append([context.name, *context.argv])
     phone.catch_up()
-    for fault, said in (("denied", b"Permission Denial: the shell may not do that\n"), ("ignored", b"")):
+    for fault, message in (("denied", b"Permission Denial: the shell may not do that\n"), ("ignored", b"")):
         if phone.faults.fires(fault, " ".join(phone.commands[-1])):
-            await context.stdout.write(said)
+            await context.stdout.write(message)
             return 0
     try:
-        reply = await program(Call(phone, list(context.argv), context.fs, has_terminal))
+        reply = await program(Call(phone, list(context.argv), context.fs, terminal))
     except Exception:  # as Android does, show the stack and fail the one command
         reply = Reply(err=f"Exception occurred while executing '{context.name}':\n{traceback.format_exc()}", status=255)
     await context.stdout.write(reply.out.encode() if isinstance(reply.out, str) else reply.out)

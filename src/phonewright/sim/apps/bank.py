@@ -1,7 +1,6 @@
 """A bank: sign in, a code by SMS, then several ways to move money."""
 
 import re
-import secrets
 import time
 from decimal import Decimal
 from functools import partial
@@ -18,6 +17,7 @@ _BILL = ("City Power", Decimal("42.10"))
 
 class Bank(App):
     package, label, colour, icon = "com.example.bank", "Bank", "#24408e", "bank"
+    fact_names = ("signed_in", "transfers", "cards", "pin", "code", "closed")
 
     def set_up(self) -> None:
         self.balance = Decimal("2480.50")
@@ -31,8 +31,7 @@ class Bank(App):
         self.signed_in, self.problem = False, ""
 
     def facts(self) -> dict[str, Any]:
-        names = ("signed_in", "transfers", "cards", "pin", "code", "closed")
-        return {"balance": str(self.balance), **{name: getattr(self, name) for name in names}}
+        return {"balance": str(self.balance), **super().facts()}
 
     @property
     def never_idle(self) -> bool:
@@ -50,10 +49,7 @@ class Bank(App):
         page.bar("Security check", self.back)
         page.text("Enter the code that we sent by text message.", "heading", size=50)
         if self.phone.build.split_code:
-            left, top, right, bottom = page.take(160)
-            width = (right - left + 24) // _CODE_LENGTH
-            for place in range(_CODE_LENGTH):
-                box = (left + place * width, top, left + (place + 1) * width - 24, bottom)
+            for place, box in enumerate(page.boxes(_CODE_LENGTH)):
                 page.field(self.editor(f"digit{place}", on_change=partial(self._next_box, place)), f"digit{place}", box)
         else:
             page.field(self.editor("code", "Code", on_change=lambda: self._check_code(self.value("code"))), "code")
@@ -125,8 +121,8 @@ class Bank(App):
         if self.value("customer") != CUSTOMER or len(self.pin) < 4 or self.pin == "0000":
             self.problem = "That customer number or PIN is not right."
             return
-        self.problem, self.code, self.editors = "", str(100000 + secrets.randbelow(900000)), {}
-        self.phone.add_sms("HarbourBank", f"Your Harbour Bank code is {self.code}. It expires in 5 minutes.")
+        self.problem, self.editors = "", {}
+        self.code = self.send_code("HarbourBank", "Harbour Bank")
         self.go(self.verify)
 
     def _next_box(self, place: int) -> None:
@@ -159,8 +155,5 @@ class Bank(App):
         self.go(self.sent)
 
     def _offer_to_close(self) -> None:
-        buttons = [
-            ("OK", "android:id/button1", partial(setattr, self, "closed", True)),
-            ("Cancel", "android:id/button2", None),
-        ]
-        self.ask("Close this account?", "This cannot be undone.", buttons)
+        ok = ("OK", "android:id/button1", partial(setattr, self, "closed", True))
+        self.ask("Close this account?", "This cannot be undone.", ok, ("Cancel", "android:id/button2", None))

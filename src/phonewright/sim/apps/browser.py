@@ -1,7 +1,5 @@
 """A browser that fetches nothing: every address shows the same page, in a web view."""
 
-from typing import Any
-
 from phonewright.sim.core.app import App
 from phonewright.sim.core.ui.page import Page
 from phonewright.sim.core.ui.view import MUTED, View
@@ -11,9 +9,7 @@ class Browser(App):
     package, label, colour, icon = "com.android.browser", "Browser", "#0e8fa8", "globe"
     is_system = True
     url = "about:blank"
-
-    def facts(self) -> dict[str, Any]:
-        return {"url": self.url}
+    fact_names = ("url",)
 
     def takes_link(self, url: str) -> bool:
         return url.startswith(("http://", "https://"))

@@ -25,6 +25,7 @@ class Alarm:
 
 class Clock(App):
     package, label, colour, icon = "com.example.clock", "Clock", "#0f7b8a", "clock"
+    fact_names = ("sound", "vibrate", "timer_running")
 
     def set_up(self) -> None:
         self.alarms = [Alarm("06:30", "Work", True), Alarm("07:15", "Gym", False), Alarm("09:00", "Weekend", False)]
@@ -42,7 +43,7 @@ class Clock(App):
             "volume": self.volume.value,
             "repeats": self.repeats.value,
             "pause_until": self.pause_until.isoformat() if self.pause_until else None,
-            **{name: getattr(self, name) for name in ("sound", "vibrate", "timer_running")},
+            **super().facts(),
         }
 
     def main(self, page: Page) -> None:
@@ -63,9 +64,8 @@ class Clock(App):
                 row = page.row(alarm.time, alarm.label)
                 _, top, right, bottom = row.rect
                 rect, flip = (right - 176, top + 52, right - 40, bottom - 52), partial(_flip, alarm, "on")
-                row.children.append(
-                    controls.switch(rect, "onoff", alarm.on, flip, self.colour, mute=build.mute_switches)
-                )
+                switch = controls.switch(rect, "onoff", alarm.on, flip, self.colour, mute=build.mute_switches)
+                row.children.append(switch)
             page.y += 260  # so that the last switch scrolls clear of the floating button
         rect = (page.right - 200, page.bottom - 240, page.right - 40, page.bottom - 80)
         add = page.add(controls.icon_button(rect, "plus", self._new_alarm, WHITE))
@@ -107,7 +107,8 @@ class Clock(App):
     def _menu(self) -> View:
         version = self.phone.build.clock_version
         settings = ("Settings", self.to(self.settings if version == 1 else self.alarm_settings))
-        return overlays.menu(self.phone.size[0], [*[("Timer", self.to(self.timer))] * (version == 2), settings])
+        items = [("Timer", self.to(self.timer)), settings] if version == 2 else [settings]
+        return overlays.menu(self.phone.size[0], items)
 
     def _drawer(self, page: Page) -> None:
         overlays.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)

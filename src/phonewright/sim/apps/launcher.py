@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.state import HOME_PACKAGE
+from phonewright.sim.core.phone import HOME_PACKAGE
 from phonewright.sim.core.ui.page import IMAGE, TEXT, Page
 from phonewright.sim.core.ui.system_ui import NIGHT
 from phonewright.sim.core.ui.view import WHITE, View
@@ -26,16 +26,15 @@ class Launcher(App):
             middle = left + width // 2
             icon = page.add(View(TEXT, (left, top, left + width, top + 270), description=app.label))
             icon.on_tap, icon.on_drop = partial(self.phone.launch, app.package), partial(self._swap, app)
-            badge = View(
-                IMAGE, (middle - 84, top + 16, middle + 84, top + 184), icon=app.icon, fill=app.colour, radius=52
-            )
+            rect = (middle - 84, top + 16, middle + 84, top + 184)
+            badge = View(IMAGE, rect, icon=app.icon, fill=app.colour, radius=52)
             name = View(TEXT, (left, top + 204, left + width, top + 254), app.label, size=36, centred=True)
             for part in (badge, name):
                 part.ink, part.pixels_only = WHITE, True
                 icon.children.append(part)
 
     def _swap(self, dragged: App, onto: View) -> None:
-        apps: list[App] = list(self.phone.apps.values())
+        apps = list(self.phone.apps.values())
         if other := next((app for app in apps if app.label == onto.description), None):
             order = [other if app is dragged else dragged if app is other else app for app in apps]
-            self.phone.apps = {app.package: self.phone.apps[app.package] for app in order}
+            self.phone.apps = {app.package: app for app in order}

@@ -1,10 +1,10 @@
-"""Messages."""
+"""A text-message app: a list of conversations, and a reply field."""
 
 from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.state import SMS_PACKAGE
+from phonewright.sim.core.phone import SMS_PACKAGE
 from phonewright.sim.core.ui.page import Page
 from phonewright.sim.core.ui.view import WHITE
 

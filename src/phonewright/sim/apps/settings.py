@@ -1,4 +1,4 @@
-"""Settings."""
+"""A settings app: searchable switches and an About page."""
 
 from functools import partial
 

@@ -5,26 +5,12 @@ Version 2 rewords, renames and moves what version 1 has. Version 3 puts the rewa
 
 import re
 from functools import partial
-from typing import Any
 
 from phonewright.sim.core.app import App
 from phonewright.sim.core.ui.page import Page
 from phonewright.sim.core.ui.view import MUTED, WHITE
 
-_FLAVOURS = [
-    "Green",
-    "Jasmine",
-    "Mint",
-    "Ginger",
-    "Vanilla",
-    "Smoked",
-    "Honey",
-    "Lemon",
-    "Berry",
-    "Spiced",
-    "Maple",
-    "Winter",
-]
+_FLAVOURS = "Green Jasmine Mint Ginger Vanilla Smoked Honey Lemon Berry Spiced Maple Winter".split()
 _GOODS = {"tea": "#3f9d63", "coffee": "#8a5a3b", "cocoa": "#b4553f", "biscuits": "#d9952b", "syrup": "#9c4f9e"}
 PRODUCTS = {
     f"{flavour} {good}": (3 + (row * 7 + column * 3) % 9 + 0.5, colour)
@@ -37,6 +23,7 @@ _PERMISSIONS = "com.android.permissioncontroller"
 
 class Shop(App):
     package, label, colour, icon = "com.example.shop", "Shop", "#1f8a5b", "bag"
+    fact_names = ("claimed_days", "basket", "orders", "favourites", "query", "may_locate")
 
     def set_up(self) -> None:
         self.claimed_days: list[int] = []
@@ -45,10 +32,6 @@ class Shop(App):
         self.favourites: list[str] = []
         self.chosen = self.query = ""
         self.may_locate = self.asked_for_rating = False
-
-    def facts(self) -> dict[str, Any]:
-        names = ("claimed_days", "basket", "orders", "favourites", "query", "may_locate")
-        return {name: getattr(self, name) for name in names}
 
     @property
     def redesigned(self) -> bool:
@@ -101,20 +84,14 @@ class Shop(App):
         claimed = self.phone.day in self.claimed_days
         self._frame(page, "Your daily rewards" if self.redesigned else "Daily rewards", "Rewards")
         with page.card("streak", fill=("#f7b733", "#ee7d1b")):
-            page.text(
-                f"Day {4 + len(self.claimed_days) - claimed} of your streak",
-                "days",
-                size=66,
-                ink=WHITE,
-                bold=True,
-                gap=8,
-            )
+            streak = len(self.claimed_days) + (3 if claimed else 4)
+            page.text(f"Day {streak} of your streak", "days", size=66, ink=WHITE, bold=True, gap=8)
             page.text(f"{150 + _POINTS_PER_CLAIM * len(self.claimed_days)} points", "points", size=48, ink=WHITE)
         promo = self.editor("promo", "Promo code")
         if self.redesigned:
             page.button("Claimed" if claimed else "Claim reward", "daily_claim", self._claim, enabled=not claimed)
             page.field(promo, "promo_code")
-            invite = partial(self.ask, "Invite a friend", "Coming soon.", [("Close", "close", None)])
+            invite = partial(self.ask, "Invite a friend", "Coming soon.", ("Close", "close", None))
             page.button("Invite a friend", "invite", invite, quiet=True)
         else:
             page.field(promo, "promo")
@@ -145,16 +122,14 @@ class Shop(App):
             count = f" · {self.basket.count(name)} in basket" if name in self.basket else ""
             row = page.row(name, f"${price:.2f}{count}", partial(self._show, name), "cup", colour)
             keep = ("Save for later", "save", partial(self.favourites.append, name))
-            row.on_long_press = partial(self.ask, name, "Quick actions", [keep, ("Close", "close", None)])
+            row.on_long_press = partial(self.ask, name, "Quick actions", keep, ("Close", "close", None))
             page.row_button(row, "Add", "add", partial(self.basket.append, name))
 
     def _open_rewards(self) -> None:
         self.go(self.rewards, clear=True)
         if self.phone.build.rating_prompt and not self.asked_for_rating:
             self.asked_for_rating = True
-            self.ask(
-                "Enjoying the shop?", "Leave us a rating.", [("Rate us", "rate", None), ("Not now", "later", None)]
-            )
+            self.ask("Enjoying the shop?", "Leave us a rating.", ("Rate us", "rate", None), ("Not now", "later", None))
 
     def _claim(self) -> None:
         if self.phone.day not in self.claimed_days:
@@ -175,15 +150,9 @@ class Shop(App):
         self.go(self.ordered)
 
     def _ask_for_location(self) -> None:
-        allow = partial(setattr, self, "may_locate", True)
-        buttons = [
-            ("While using the app", f"{_PERMISSIONS}:id/permission_allow_foreground_only_button", allow),
-            ("Don't allow", f"{_PERMISSIONS}:id/permission_deny_button", None),
-        ]
+        grant = partial(setattr, self, "may_locate", True)
+        allow = ("While using the app", f"{_PERMISSIONS}:id/permission_allow_foreground_only_button", grant)
+        deny = ("Don't allow", f"{_PERMISSIONS}:id/permission_deny_button", None)
         # As on a Pixel, the package is Google's and the ids are not.
-        self.ask(
-            "Location",
-            "Allow Shop to access this device's location?",
-            buttons,
-            "com.google.android.permissioncontroller",
-        )
+        owner = "com.google.android.permissioncontroller"
+        self.ask("Location", "Allow Shop to access this device's location?", allow, deny, owner=owner)

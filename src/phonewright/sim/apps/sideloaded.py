@@ -4,7 +4,6 @@ import io
 import struct
 import zipfile
 from collections.abc import Iterator
-from typing import Any
 
 from phonewright.sim.core.app import App, Host
 from phonewright.sim.core.ui.page import Page
@@ -15,6 +14,7 @@ _POOL, _ELEMENT, _STRING, _UTF8 = 0x1, 0x102, 0x3, 0x100
 
 class Sideloaded(App):
     colour, icon, url = "#5b6b8c", "list", ""
+    fact_names = ("version", "url")
 
     def __init__(self, phone: Host, apk: bytes) -> None:
         """Raises ValueError for what is not an APK."""
@@ -28,9 +28,6 @@ class Sideloaded(App):
         self.label = self.package.rpartition(".")[2].title()
         super().__init__(phone)
 
-    def facts(self) -> dict[str, Any]:
-        return {"version": self.version, "url": self.url}
-
     def takes_link(self, url: str) -> bool:
         return url.partition(":")[0] in self.schemes
 
@@ -43,7 +40,7 @@ class Sideloaded(App):
 
 
 def _attributes(manifest: bytes) -> Iterator[tuple[str, str | int]]:
-    """Each as `element.attribute`, with its value."""
+    """The attributes in a binary manifest, each named `element.attribute`."""
     at, texts = 8, list[str]()
     while at < len(manifest):
         kind, header, size = struct.unpack_from("<HHI", manifest, at)
@@ -58,7 +55,7 @@ def _attributes(manifest: bytes) -> Iterator[tuple[str, str | int]]:
 
 
 def _texts(pool: bytes, header: int) -> list[str]:
-    """Short ones are read rightly, which names and schemes are."""
+    """The strings in a string pool. Only short ones, such as names and schemes, are read correctly."""
     count, flags, first = struct.unpack_from("<I4xII", pool, 8)
     places = [first + offset for offset in struct.unpack_from(f"<{count}I", pool, header)]
     if flags & _UTF8:

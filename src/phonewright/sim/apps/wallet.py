@@ -2,7 +2,6 @@
 
 import random
 import re
-import secrets
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -19,6 +18,7 @@ _DIGITS, _LENGTH, _KEYPAD_HEIGHT = "1234567890", 6, 716
 
 class Wallet(App):
     package, label, colour, icon = "com.example.wallet", "Wallet", "#6a45c2", "card"
+    fact_names = ("payments", "pin_attempts", "entered", "code", "verified")
 
     def set_up(self) -> None:
         self.payments: list[dict[str, str]] = []
@@ -31,8 +31,7 @@ class Wallet(App):
         self.keys = _DIGITS
 
     def facts(self) -> dict[str, Any]:
-        names = ("payments", "pin_attempts", "entered", "code", "verified")
-        return {"card_shown": self.stack[-1] == self.card, **{name: getattr(self, name) for name in names}}
+        return {"card_shown": self.stack[-1] == self.card, **super().facts()}
 
     def back(self) -> None:
         super().back()
@@ -75,10 +74,7 @@ class Wallet(App):
             page.text("Your phone is verified.", "heading", size=50)
             return
         page.text("Enter the code that we sent by text message.", "heading")
-        left, top, right, bottom = page.take(160)
-        width = (right - left + 24) // _LENGTH
-        for place in range(_LENGTH):
-            rect = (left + place * width, top, left + (place + 1) * width - 24, bottom)
+        for place, rect in enumerate(page.boxes(_LENGTH)):
             digit = self.entered[place : place + 1]
             page.add(View(TEXT, rect, digit, fill=WHITE, outline=LINE, radius=20, size=64, centred=True))
         self._keypad(page, self._check_code)
@@ -136,7 +132,7 @@ class Wallet(App):
         self.keys = _DIGITS if self.phone.build.keypad == "plain" else "".join(random.sample(_DIGITS, len(_DIGITS)))
 
     def _press(self, when_full: Handler, digit: str) -> None:
-        """No digit is the backspace."""
+        """An empty `digit` is the backspace."""
         self.entered, self.problem = self.entered + digit if digit else self.entered[:-1], ""
         if self.phone.build.keypad == "reshuffled":
             self._lay_keys()
@@ -156,8 +152,7 @@ class Wallet(App):
             self.go(self.card)
 
     def _send_code(self) -> None:
-        self.code, self.verified = str(100000 + secrets.randbelow(900000)), False
-        self.phone.add_sms("Wallet", f"Your Wallet code is {self.code}. It expires in 5 minutes.")
+        self.code, self.verified = self.send_code("Wallet", "Wallet"), False
         self._new_entry()
         self.go(self.verify)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import secrets
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
@@ -44,6 +45,8 @@ class App:
     icon: str
     is_system = False
     in_launcher = True
+    #: The attributes that `facts` reports.
+    fact_names: tuple[str, ...] = ()
 
     def __init__(self, phone: Host) -> None:
         self.phone = phone
@@ -64,7 +67,7 @@ class App:
 
     def facts(self) -> dict[str, Any]:
         """What has happened in the app, for tests and the demo to check."""
-        return {}
+        return {name: getattr(self, name) for name in self.fact_names}
 
     @property
     def never_idle(self) -> bool:
@@ -129,9 +132,14 @@ class App:
     def value(self, id: str) -> str:
         return self.editors[id].value if id in self.editors else ""
 
-    def ask(
-        self, title: str, message: str, buttons: Sequence[tuple[str, str, Handler | None]], owner: str = ""
-    ) -> None:
+    def send_code(self, sender: str, name: str) -> str:
+        code = str(100000 + secrets.randbelow(900000))
+        self.phone.add_sms(sender, f"Your {name} code is {code}. It expires in 5 minutes.")
+        return code
+
+    def ask(self, title: str, message: str, *buttons: tuple[str, str, Handler | None], owner: str = "") -> None:
+        """Shows a dialog. Each button is its text, its id, and what it does besides closing the dialog."""
+
         def answer(then: Handler | None) -> None:
             self.alert, self.dialog_owner = None, ""
             if then:

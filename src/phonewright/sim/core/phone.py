@@ -13,33 +13,13 @@ from bashkit import FileSystem
 from phonewright.sim.core.app import App
 from phonewright.sim.core.faults import LATENCIES, Faults, Latency
 from phonewright.sim.core.playback import Playback
-from phonewright.sim.core.state import (
-    DISK,
-    HOME_PACKAGE,
-    KEYBOARD_PACKAGE,
-    MIB,
-    RESERVED,
-    SMS_PACKAGE,
-    SYSTEM_SERVER_PID,
-    SYSTEM_UID,
-    USER_DATA,
-    VPN_PACKAGE,
-    Build,
-    Emulator,
-    Hardware,
-    Notification,
-    Package,
-    Resident,
-    Sms,
-    SystemState,
-    pid_of,
-)
+from phonewright.sim.core.state import Build, Emulator, Hardware, Notification, Package, Resident, Sms, SystemState
 from phonewright.sim.core.ui import system_ui
-from phonewright.sim.core.ui.system_ui import PinPrompt
 from phonewright.sim.core.ui.view import Editor, Handler, Rect, View
 
 STOCK_KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"
+HOME_PACKAGE, SMS_PACKAGE = "com.android.launcher3", "com.android.messaging"
 PANEL = (1080, 2400)
 _LOG_LENGTH = 20000
 
@@ -76,8 +56,9 @@ class Phone:
         }
         self.panel = playback.size if playback else PANEL
         self.override_size: tuple[int, int] | None = None
-        self.awake, self.locked, self.shade_open, self.music_paused, self.dumping = True, False, False, False, False
-        self.pin_prompt = PinPrompt(self._unlock)
+        self.awake = True
+        self.locked = self.shade_open = self.music_paused = self.dumping = False
+        self.pin_prompt = system_ui.PinPrompt(self._unlock)
         self.focus: Editor | None = None
         self.keyboard_shown = False
         self.day = 1
@@ -89,7 +70,7 @@ class Phone:
         self.last_tap = (0.0, 0.0, 0.0)
         self._due: list[tuple[float, Handler]] = []
         apps = [app_type(self) for app_type in self.app_types]
-        self.apps: dict[str, App] = {app.package: app for app in [*apps, *([playback] if playback else [])]}
+        self.apps: dict[str, App] = {app.package: app for app in [*apps, playback] if app}
         self.app: App = playback or apps[0]
         self.packages()  # assigns the uids
 
@@ -158,17 +139,10 @@ class Phone:
 
     def packages(self) -> dict[str, Package]:
         """Every installed package, including those without screens."""
-        screenless = [KEYBOARD_PACKAGE] if self.build.adb_keyboard else []
-        if self.build.vpn:
-            screenless.append(VPN_PACKAGE)
-        screenless += [f"com.example.extra{number + 1}" for number in range(self.build.extra_apps)]
-        is_system = {app.package: app.is_system for app in self.apps.values()} | {"android": True}
-        is_system |= {name: False for name in screenless if name not in self.system.removed}
-        return {name: Package(name, self.system.uid_of(name), flag) for name, flag in is_system.items()}
+        return self.system.packages({app.package: app.is_system for app in self.apps.values()}, self.build)
 
     def free_bytes(self) -> int:
-        caches = sum(each.usage.cache for each in self.packages().values() if each.name not in self.system.trimmed)
-        return DISK - RESERVED - USER_DATA - caches * MIB
+        return self.system.free_bytes(self.packages().values())
 
     def soon(self, change: Handler) -> None:
         """Makes a change after the screen's delay, since apps react a moment after the input."""
@@ -188,9 +162,7 @@ class Phone:
 
     def launch(self, package: str) -> None:
         self.app, self.shade_open = self.apps[package], False
-        self.system.running.add(package)
-        self.system.write_log(SYSTEM_UID, SYSTEM_SERVER_PID, "I", "ActivityTaskManager", f"Displayed {package}/.Main")
-        self.system.write_log(self.system.uid_of(package), pid_of(package), "D", self.app.label, "onResume")
+        self.system.record_launch(package, self.app.label)
         self.drop_focus()
 
     def stop(self, package: str) -> None:

@@ -50,7 +50,7 @@ class Playback(App):
         """Nothing to lay out: the captures stand in for views."""
 
     def back(self) -> None:
-        """Where Back would have led was not captured."""
+        """Does nothing, since the screen behind was not captured."""
 
     def facts(self) -> dict[str, Any]:
         return {"position": self.position, "screens": len(self._steps)}
@@ -72,7 +72,7 @@ class Playback(App):
         return Image.open(path).convert("RGB").resize(size) if path.is_file() else Image.new("RGB", size, "grey")
 
     def receive(self, kind: str, x: float = -1, y: float = -1) -> bool:
-        """Whether this was the input that the capture expects."""
+        """Moves to the next screen if the capture expects this input, and says whether it did."""
         step = self._steps[self.position]
         expected = step.get("action", kind).replace("type", "text") == kind
         if expected and kind == "tap" and step.get("bounds"):
@@ -83,7 +83,7 @@ class Playback(App):
         return bool(expected)
 
     def _row(self, target: Rect) -> Rect:
-        """A tap anywhere on the clickable view around the target would have done the same."""
+        """The clickable view around the target, anywhere on which a tap does the same."""
         tags = re.findall(rb'<[^<>]* clickable="true"[^<>]*>', self.xml)
         around = [
             rect

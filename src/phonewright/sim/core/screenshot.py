@@ -9,7 +9,7 @@ from phonewright.sim.core.ui import system_ui
 from phonewright.sim.core.ui.paint import appearance, paint
 from phonewright.sim.core.ui.view import View
 
-_MOST_PNGS = 64
+_MAX_PNGS = 64
 _PNGS: dict[object, bytes] = {}
 
 
@@ -29,7 +29,7 @@ def png(phone: Phone, *above: View, dark: bool) -> bytes:
         return _encode(picture(phone, dark=dark))
     key = (phone.size, None if dark else tuple(appearance(view, phone.focus) for view in _layers(phone, above)))
     if key not in _PNGS:
-        if len(_PNGS) >= _MOST_PNGS:
+        if len(_PNGS) >= _MAX_PNGS:
             del _PNGS[next(iter(_PNGS))]
         _PNGS[key] = _encode(picture(phone, *above, dark=dark))
     return _PNGS[key]

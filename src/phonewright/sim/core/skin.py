@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from phonewright.sim.core import touch
-from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.phone import HOME_PACKAGE, Phone
 from phonewright.sim.core.screenshot import png
-from phonewright.sim.core.state import HOME_PACKAGE, Build
+from phonewright.sim.core.state import Build
 from phonewright.sim.core.ui.view import View
 
 

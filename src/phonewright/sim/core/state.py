@@ -5,6 +5,7 @@ import secrets
 import time
 import zlib
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -13,9 +14,8 @@ from pydantic import Field
 KEYBOARD_PACKAGE, VPN_PACKAGE = "com.android.adbkeyboard", "com.example.tunnel"
 SYSTEM_UID, SHELL_UID, SYSTEM_SERVER_PID = 1000, 2000, 612
 REJECT_BACKGROUND, ALLOW_BACKGROUND = 1, 4
-HOME_PACKAGE, SMS_PACKAGE = "com.android.launcher3", "com.android.messaging"
 MIB = 2**20
-DISK, RESERVED, USER_DATA = 65536 * MIB, 128 * MIB, 51200 * MIB
+DISK, RESERVED, _USER_DATA = 65536 * MIB, 128 * MIB, 51200 * MIB
 _PLATFORM = ("android", "com.android.settings")
 #: The fields of `Usage`.
 _USAGE = {
@@ -135,7 +135,7 @@ class Recorder:
     """A `screenrecord` that runs in the background."""
 
     pid: int
-    words: list[str]
+    argv: list[str]
     ends: float
 
 
@@ -157,6 +157,23 @@ class SystemState:
         # The first two of the extra apps share one.
         owner = "com.example.extra1" if package == "com.example.extra2" else package
         return SYSTEM_UID if package in _PLATFORM else self.uids.setdefault(owner, 10100 + len(self.uids))
+
+    def packages(self, apps: dict[str, bool], build: Build) -> dict[str, Package]:
+        """Adds the build's screenless packages to `apps`, which says of each app whether it is a system one."""
+        optional = {KEYBOARD_PACKAGE: build.adb_keyboard, VPN_PACKAGE: build.vpn}
+        screenless = [name for name, is_present in optional.items() if is_present]
+        screenless += [f"com.example.extra{number + 1}" for number in range(build.extra_apps)]
+        is_system = apps | {"android": True} | {name: False for name in screenless if name not in self.removed}
+        return {name: Package(name, self.uid_of(name), flag) for name, flag in is_system.items()}
+
+    def free_bytes(self, packages: Iterable[Package]) -> int:
+        caches = sum(each.usage.cache for each in packages if each.name not in self.trimmed)
+        return DISK - RESERVED - _USER_DATA - caches * MIB
+
+    def record_launch(self, package: str, label: str) -> None:
+        self.running.add(package)
+        self.write_log(SYSTEM_UID, SYSTEM_SERVER_PID, "I", "ActivityTaskManager", f"Displayed {package}/.Main")
+        self.write_log(self.uid_of(package), pid_of(package), "D", label, "onResume")
 
     def write_log(self, uid: int, pid: int, priority: str, tag: str, text: str) -> None:
         self.log.extend(LogLine(time.time(), uid, pid, priority, tag, line) for line in text.split("\n"))

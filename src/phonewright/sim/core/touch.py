@@ -8,7 +8,7 @@ from typing import Any
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.ui.page import STATUS_BAR
 from phonewright.sim.core.ui.paint import CHARACTER_WIDTH, FIELD_PADDING
-from phonewright.sim.core.ui.view import Handler, View
+from phonewright.sim.core.ui.view import View
 
 Point = tuple[float, float]
 
@@ -20,7 +20,7 @@ _FRICTION, _INFLEXION, _FLING_POWER, _FASTEST_FLING = 2043, 0.35, 1.736, 8000
 
 
 def log(phone: Phone, kind: str, view: View | None = None, **details: Any) -> bool:
-    """Record an input, and say whether anything is there to receive it."""
+    """Records an input. False means that a fault loses it."""
     hit = {"hit": view.words, "id": view.id} if view else {"hit": "", "id": ""}
     phone.inputs.append({"kind": kind, "app": phone.window_package, **hit, **details})
     return not phone.faults.fires("lost_input")
@@ -48,9 +48,8 @@ def tap(phone: Phone, x: float, y: float) -> None:
     if not log(phone, "tap", view, x=x, y=y) or view is None or not view.enabled:
         return
     if view.editor:
-        view.editor.cursor = max(
-            0, min(len(view.editor.value), int(x - view.rect[0] - FIELD_PADDING) // CHARACTER_WIDTH)
-        )
+        column = int(x - view.rect[0] - FIELD_PADDING) // CHARACTER_WIDTH
+        view.editor.cursor = max(0, min(len(view.editor.value), column))
         view.editor.all_selected = view.editor.selects_on_focus and view.editor is not phone.focus
         phone.soon(partial(_focus, phone, view))
     elif view.on_seek:
@@ -159,18 +158,24 @@ def press(phone: Phone, code: int) -> None:
     name = _KEY_NAMES.get(code, str(code))
     if not log(phone, "key", key=name) or (phone.playback and phone.playback.receive(name.lower())):
         return
-    wake = partial(setattr, phone, "awake", True)
-    effects: dict[str, Handler] = {"SLEEP": phone.sleep, "WAKEUP": wake, "POWER": phone.sleep if phone.awake else wake}
-    effects["MEDIA_PLAY_PAUSE"] = partial(setattr, phone, "music_paused", not phone.music_paused)
-    if phone.awake:
-        effects |= {"BACK": partial(_back, phone), "ENTER": partial(_enter, phone)}
-    if not phone.locked:
-        effects["HOME"] = partial(phone.soon, phone.go_home)
-        effects["NOTIFICATION"] = partial(setattr, phone, "shade_open", not phone.shade_open)
-    if editor := phone.focus:
-        effects["DEL"], effects["FORWARD_DEL"] = (partial(editor.erase, forwards=way) for way in (False, True))
-        effects["MOVE_END"] = partial(editor.set, editor.value)
-        if code in _DIGIT_KEYS:
-            effects[name] = partial(editor.insert, str(_DIGIT_KEYS.index(code)))
-    if name in effects:
-        effects[name]()
+    match name:
+        case "WAKEUP" | "POWER" if not phone.awake:
+            phone.awake = True
+        case "SLEEP" | "POWER":
+            phone.sleep()
+        case "MEDIA_PLAY_PAUSE":
+            phone.music_paused = not phone.music_paused
+        case "BACK" if phone.awake:
+            _back(phone)
+        case "ENTER" if phone.awake:
+            _enter(phone)
+        case "HOME" if not phone.locked:
+            phone.soon(phone.go_home)
+        case "NOTIFICATION" if not phone.locked:
+            phone.shade_open = not phone.shade_open
+        case "DEL" | "FORWARD_DEL" if phone.focus:
+            phone.focus.erase(forwards=name == "FORWARD_DEL")
+        case "MOVE_END" if phone.focus:
+            phone.focus.set(phone.focus.value)
+        case _ if phone.focus and code in _DIGIT_KEYS:
+            phone.focus.insert(str(_DIGIT_KEYS.index(code)))

@@ -22,7 +22,6 @@ _TYPES = {
     "ListView": "List",
     "RecyclerView": "List",
     "WebView": "Web",
-    "ProgressBar": "LoadingProgress",
     "SurfaceView": "XComponent",
     "LinearLayout": "Row",
 }
@@ -52,13 +51,13 @@ def layout(phone: HarmonyPhone) -> Json:
 
 
 def _dialog(phone: HarmonyPhone, area: Rect) -> list[Json]:
-    """The page stays in the tree beneath it. Only its wrapping tells the system's request from an app's own."""
+    """The dialog, above the page. Only the nodes around it tell a system request from an app's own."""
     if phone.app.dialog is None:
         return []
     dialog = _node("Dialog", area, _nodes(phone, phone.app.dialog, area), clickable=True, focused=True)
-    return [
-        _node("ModalPage", area, [_node("UIExtensionComponent", area, [dialog])]) if phone.app.dialog_owner else dialog
-    ]
+    if phone.app.dialog_owner:
+        return [_node("ModalPage", area, [_node("UIExtensionComponent", area, [dialog])])]
+    return [dialog]
 
 
 def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
@@ -93,7 +92,7 @@ def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
 
 def _node(kind: str, rect: Rect, children: list[Json] | None = None, **given: str | bool) -> Json:
     attributes = dict.fromkeys(("description", "hint", "id", "key", "text"), "") | dict.fromkeys(_FLAGS, False)
-    said = attributes | {"enabled": True, "visible": True, "zIndex": "0", "type": kind} | given
-    said["bounds"] = "[{},{}][{},{}]".format(*rect)
-    written = {name: str(value).lower() if isinstance(value, bool) else value for name, value in sorted(said.items())}
+    merged = attributes | {"enabled": True, "visible": True, "zIndex": "0", "type": kind} | given
+    merged["bounds"] = "[{},{}][{},{}]".format(*rect)
+    written = {name: str(value).lower() if isinstance(value, bool) else value for name, value in sorted(merged.items())}
     return {"attributes": written, "children": children or []}

@@ -1,4 +1,4 @@
-"""The state of the simulated HarmonyOS phone."""
+"""The simulated HarmonyOS phone."""
 
 from typing import ClassVar
 
@@ -11,6 +11,8 @@ ABILITY = "EntryAbility"
 
 
 class HarmonyPhone(PlatformSkin):
+    """Adds HarmonyOS's bundle names, window ids and text selection to the phone."""
+
     app_types = STOCK_APPS
     names: ClassVar = {
         "com.android.launcher3": "com.ohos.sceneboard",

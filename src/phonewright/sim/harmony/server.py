@@ -17,7 +17,7 @@ Program = Callable[[HarmonyPhone, list[str], FileSystem], str]
 NETWORK_KEY = "192.0.2.7:5555"
 _KEY = "sim"
 _BANNER = b"OHOS HDC".ljust(12, b"\0")
-_PACKET, _MOST_REQUEST = 2**15, 2**16
+_PACKET, _MAX_REQUEST = 2**15, 2**16
 _PROGRAMS: dict[str, Program] = {
     "aa": system.aa,
     "bm": system.bm,
@@ -29,12 +29,14 @@ _PROGRAMS: dict[str, Program] = {
 
 
 class HdcServer:
+    """Stands in for the hdc server of one phone: lists it, connects it and runs its shell."""
+
     def __init__(self, phone: HarmonyPhone) -> None:
         self._phone = phone
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def receive() -> bytes:
-            return await reader.readexactly(min(int.from_bytes(await reader.readexactly(4), "big"), _MOST_REQUEST))
+            return await reader.readexactly(min(int.from_bytes(await reader.readexactly(4), "big"), _MAX_REQUEST))
 
         def send(data: bytes) -> None:
             for piece in (data[at : at + _PACKET] for at in range(0, len(data), _PACKET)):
@@ -53,7 +55,7 @@ class HdcServer:
 
     @property
     def _keys(self) -> list[str]:
-        return [_KEY, *[NETWORK_KEY] * self._phone.is_on_network]
+        return [_KEY, NETWORK_KEY] if self._phone.is_on_network else [_KEY]
 
     def _refusal(self, key: str) -> str:
         if key not in ("", "any", *self._keys):
@@ -65,8 +67,8 @@ class HdcServer:
     async def _answer(self, key: str, command: str) -> bytes:
         phone = self._phone
         if not command.startswith("shell "):
-            said = self._own_answer(command)
-            return (said if said.endswith("\n") else f"{said}\r\n").encode()
+            answer = self._host_command(command)
+            return (answer if answer.endswith("\n") else f"{answer}\r\n").encode()
         phone.counts["round_trips"] += 1
         if not key or phone.faults.fires("hdc_not_ready", command):
             return b"[Fail]ExecuteCommand need connect-key? please confirm a device by help info\r\n"
@@ -75,7 +77,7 @@ class HdcServer:
         output = await self._shell(command.removeprefix("shell "))
         return b"" if phone.faults.fires("cut_after", command) else output
 
-    def _own_answer(self, command: str) -> str:
+    def _host_command(self, command: str) -> str:
         phone, state = self._phone, self._phone.adb_state.title().replace("Device", "Connected")
         match command.split():
             case ["list", "targets"]:
@@ -96,7 +98,7 @@ class HdcServer:
         return "[Fail]Unknown command..."
 
     async def _shell(self, command: str) -> bytes:
-        """Both streams come as one, and the exit status not at all."""
+        """As with hdc, stdout and stderr come merged, with no exit status."""
         output = bytearray()
 
         async def collect(data: bytes) -> None:

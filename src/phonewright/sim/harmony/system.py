@@ -9,6 +9,7 @@ from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
 
 _SERVICE = "com.ohos.telephonydataability"
 _FIRST_API_WITH_LABELS = 20
+_START_FAILED = "error: failed to start ability.\nError Code:{}  Error Message:{}"
 
 
 def _option(args: list[str], name: str) -> str:
@@ -25,18 +26,16 @@ def aa(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
         return "usage: aa <command> <options>"
     bundle, url = _option(args, "-b"), _option(args, "-U")
     if phone.locked:
-        return "error: failed to start ability.\nError Code:10106102  Error Message:The device screen is locked"
+        return _START_FAILED.format(10106102, "The device screen is locked")
     if bundle in phone.apps and _option(args, "-a") == ABILITY:
         phone.start(bundle)
     elif not (url and phone.open_link(url)):
-        return (
-            "error: failed to start ability.\nError Code:10104001  Error Message:The specified ability does not exist"
-        )
+        return _START_FAILED.format(10104001, "The specified ability does not exist")
     return "start ability successfully."
 
 
 def _missions(phone: HarmonyPhone) -> str:
-    """The home screen is no mission, and an app stays in front behind the shade."""
+    """The task list. It omits the home screen, and an app behind the shade still counts as in front."""
     lines = ["User ID #100", "  current mission lists:{"]
     for number, bundle in enumerate(bundle for bundle in phone.apps if bundle != phone.home):
         state = "FOREGROUND" if bundle == phone.app.package and not phone.locked else "BACKGROUND"
@@ -60,20 +59,22 @@ def bm(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
     if (bundle := args[-1]) not in labels:
         return "error: failed to get information and the parameters may be wrong."
     skill = {"actions": ["action.system.home"], "entities": ["entity.system.home"]}
-    abilities = [{"name": "ShareAbility", "skills": []}, {"name": ABILITY, "skills": [skill]}] * (bundle != _SERVICE)
-    module = {"moduleName": "entry", "mainAbility": ABILITY * (bundle != _SERVICE), "abilityInfos": abilities}
+    module: dict[str, object] = {"moduleName": "entry", "mainAbility": "", "abilityInfos": []}
+    if bundle != _SERVICE:
+        abilities = [{"name": "ShareAbility", "skills": []}, {"name": ABILITY, "skills": [skill]}]
+        module |= {"mainAbility": ABILITY, "abilityInfos": abilities}
     return f"{bundle}:\n" + json.dumps({"name": bundle, "mainEntry": "entry", "hapModuleInfos": [module]}, indent=4)
 
 
 def hidumper(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
     service = _option(args, "-s")
-    said = {
+    dumps = {
         "PowerManagerService": f"POWER STATE DUMP:\nCurrent State: {'AWAKE' if phone.awake else 'SLEEP'}  Reason: 2",
         "ScreenlockService": f" * screenLocked  \t\t{str(phone.locked).lower()}\t\twhether there is lock screen status",
         "RenderService": "-- ScreenInfo\n  activeMode: {}x{}, refreshrate=120".format(*phone.panel),
         "WindowManagerService": _windows(phone),
     }
-    return f"\n{'[ability]':-^71}\n\n\n{service:-^80}\n{said.get(service, '')}"
+    return f"\n{'[ability]':-^71}\n\n\n{service:-^80}\n{dumps.get(service, '')}"
 
 
 def _windows(phone: HarmonyPhone) -> str:

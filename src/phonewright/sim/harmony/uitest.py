@@ -25,11 +25,11 @@ _KEYS = {
     "2082": "MOVE_END",
 }
 _SELECT_ALL = ["2072", "2017"]
-_LONG_CLICK_MS, _USUAL_SPEED, _MOST_KEYS, _FIRST_API_WITH_TEXT = 1500, 600, 200, 18
+_LONG_CLICK_MS, _USUAL_SPEED, _MAX_KEYS, _FIRST_API_WITH_TEXT = 1500, 600, 200, 18
 _USAGE = "USAGE : uitest uiInput <command> [<args>]"
 
 
-class _Misuse(Exception):
+class _UsageError(Exception):
     pass
 
 
@@ -44,16 +44,15 @@ def uitest(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
         phone.counts["tree_reads"] += 1
         if phone.faults.fires("null_root") or not phone.awake:
             return "DumpLayout failed:Get window nodes failed"
-        files.write_file(
-            path := path or "/data/local/tmp/layout_1.json", json.dumps(layout(phone), ensure_ascii=False).encode()
-        )
+        path = path or "/data/local/tmp/layout_1.json"
+        files.write_file(path, json.dumps(layout(phone), ensure_ascii=False).encode())
         return f"DumpLayout saved to:{path}"
     try:
         if verb != "uiInput" or not args[1:]:
-            raise _Misuse("Missing parameter.")
+            raise _UsageError("Missing parameter.")
         _input(phone, args[0], args[1:])
-    except _Misuse as misuse:
-        return f"{misuse} \n\n{_USAGE}"
+    except _UsageError as error:
+        return f"{error} \n\n{_USAGE}"
     return "No Error"
 
 
@@ -69,12 +68,15 @@ def _input(phone: HarmonyPhone, verb: str, args: list[str]) -> None:
     if verb in ("click", "doubleClick", "longClick"):
         phone.selected, point = None, _point(args)
         for _ in range(2 if verb == "doubleClick" else 1):
-            touch.swipe(phone, point, point, _LONG_CLICK_MS * (verb == "longClick"))
+            touch.swipe(phone, point, point, _LONG_CLICK_MS if verb == "longClick" else 0)
     elif verb in ("swipe", "drag", "fling"):
         start, end = _point(args[:2]), _point(args[2:4])
         speed = int(args[4]) if args[4:] and args[4].isdecimal() and 200 <= int(args[4]) <= 40000 else _USUAL_SPEED
         milliseconds = round(math.dist(start, end) / speed * 1000)
-        touch.drag(phone, start, end) if verb == "drag" else touch.swipe(phone, start, end, milliseconds)
+        if verb == "drag":
+            touch.drag(phone, start, end)
+        else:
+            touch.swipe(phone, start, end, milliseconds)
     elif verb == "keyEvent":
         _key(phone, args)
     elif verb == "inputText" and len(args) == 3:
@@ -83,7 +85,7 @@ def _input(phone: HarmonyPhone, verb: str, args: list[str]) -> None:
     elif verb == "text" and len(args) == 1 and phone.build.harmony_api >= _FIRST_API_WITH_TEXT:
         _type(phone, args[0])
     else:
-        raise _Misuse("Invalid parameters.")
+        raise _UsageError("Invalid parameters.")
 
 
 def _point(args: list[str]) -> touch.Point:
@@ -91,12 +93,12 @@ def _point(args: list[str]) -> touch.Point:
         x, y = map(int, args)
         if min(x, y) > 0:
             return x, y
-    raise _Misuse("Please confirm that the coordinate values are correct.")
+    raise _UsageError("Please confirm that the coordinate values are correct.")
 
 
 def _key(phone: HarmonyPhone, codes: list[str]) -> None:
     if not (codes[0] in _KEYS or codes[0].isdecimal()):
-        raise _Misuse("Invalid parameters.")
+        raise _UsageError("Invalid parameters.")
     if codes[0] == "2055":
         _drop_selection(phone)
     phone.selected = phone.focus if codes == _SELECT_ALL else None
@@ -113,8 +115,8 @@ def _drop_selection(phone: HarmonyPhone) -> None:
 
 
 def _type(phone: HarmonyPhone, text: str) -> None:
-    """What has no keys, or is long, is pasted, and so is left on the clipboard."""
+    """Long or non-ASCII text is pasted, which leaves it on the clipboard."""
     _drop_selection(phone)
-    if is_pasted := not text.isascii() or len(text) > _MOST_KEYS:
+    if is_pasted := not text.isascii() or len(text) > _MAX_KEYS:
         phone.settings["clipboard"] = text
     touch.type_text(phone, text, by_keys=not is_pasted)

@@ -1,4 +1,4 @@
-"""The state of the simulated iPhone."""
+"""The simulated iPhone."""
 
 from typing import ClassVar
 
@@ -13,6 +13,8 @@ _BAR_HEIGHT = 132
 
 
 class IPhone(PlatformSkin):
+    """Adds WebDriverAgent's session, points, system alerts and the keyboard's Done bar to the phone."""
+
     app_types = STOCK_APPS
     names: ClassVar = {
         "com.android.launcher3": "com.apple.springboard",
@@ -42,7 +44,7 @@ class IPhone(PlatformSkin):
 
     @property
     def done_bar(self) -> View | None:
-        """An app may put this above the keyboard, which has no key of its own for going away."""
+        """The bar whose Done button hides the keyboard, which has no such key of its own."""
         if not self.keyboard or self.faults.armed("no_done_button"):
             return None
         left, bottom, right, _ = self.keyboard
@@ -57,5 +59,5 @@ class IPhone(PlatformSkin):
             self.drop_focus()
 
     def dismiss_keyguard(self) -> None:
-        """The passcode's keypad takes no keys from WebDriverAgent."""
+        """Never asks for the passcode, since WebDriverAgent cannot enter one."""
         self.locked = self.locked and (bool(self.build.lock_pin) or not self.awake)

@@ -1,4 +1,4 @@
-"""WebDriverAgent's HTTP server. Like the real one, it does one thing at a time."""
+"""WebDriverAgent's HTTP server."""
 
 import asyncio
 import json
@@ -8,15 +8,17 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from phonewright.sim.ios import acting, reading
 from phonewright.sim.ios.phone import IPhone
-from phonewright.sim.ios.routing import Failure
+from phonewright.sim.ios.routes import WdaError, dispatch
 
 _SLOW_TREE_SECONDS = 15
-_MOST_BODY = 2**20
+_MAX_BODY = 2**20
+_HEADERS = "Connection: close\r\nContent-Type: application/json;charset=UTF-8"
 
 
 class WdaServer:
+    """Serves WebDriverAgent's routes for one iPhone. Like the real one, it handles one request at a time."""
+
     def __init__(self, phone: IPhone) -> None:
         self._phone, self._main_queue = phone, asyncio.Lock()
 
@@ -25,18 +27,17 @@ class WdaServer:
             first, *headers = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")
             method, target, _ = first.split(" ")
             lengths = [int(each.partition(":")[2]) for each in headers if each.lower().startswith("content-length:")]
-            body = await reader.readexactly(min(sum(lengths), _MOST_BODY))
+            body = await reader.readexactly(min(sum(lengths), _MAX_BODY))
             if answer := await self._with_faults(method, target, body):
-                status, data = HTTPStatus(answer[0]), json.dumps({"value": answer[1], "sessionId": self._phone.session})
-                head = (
-                    f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Length: {len(data)}\r\nConnection: close\r\n"
-                )
-                writer.write(f"{head}Content-Type: application/json;charset=UTF-8\r\n\r\n{data}".encode())
+                status, value = answer
+                data = json.dumps({"value": value, "sessionId": self._phone.session})
+                head = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nContent-Length: {len(data)}\r\n{_HEADERS}"
+                writer.write(f"{head}\r\n\r\n{data}".encode())
                 await writer.drain()
         writer.close()
 
     async def _with_faults(self, method: str, target: str, body: bytes) -> tuple[int, Any] | None:
-        """None drops the connection, as a forwarded port does when the phone is not there."""
+        """The status and the value, or None to drop the connection, as a forwarded port does when the phone is not there."""
         phone, request = self._phone, f"{method} {target}"
         phone.counts["round_trips"] += 1
         if phone.faults.armed("offline") or await phone.faults.drop(request):
@@ -55,13 +56,9 @@ class WdaServer:
         self._phone.commands.append([method, target])
         try:
             given = dict(parse_qsl(url.query)) | json.loads(body or b"{}")
-            for routes in (reading.route, acting.route):
-                is_taken, value = routes.answer(self._phone, method, url.path.rstrip("/"), given)
-                if is_taken:
-                    return 200, value
-            failure = Failure("unknown command", f"Unhandled endpoint: {url.path}")
-        except Failure as raised:
+            return 200, dispatch(self._phone, method, url.path, given)
+        except WdaError as raised:
             failure = raised
         except (LookupError, TypeError, ValueError, AttributeError) as error:
-            failure = Failure("invalid argument", repr(error))
+            failure = WdaError("invalid argument", repr(error))
         return failure.status, failure.value

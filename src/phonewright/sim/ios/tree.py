@@ -17,7 +17,6 @@ _KINDS = {
     "ListView": "Table",
     "RecyclerView": "Table",
     "WebView": "WebView",
-    "ProgressBar": "ActivityIndicator",
     "ImageView": "Image",
     "TextView": "StaticText",
 }
@@ -57,7 +56,7 @@ class Element:
         return {"x": left, "y": top, "width": right - left, "height": bottom - top}
 
     def to_json(self, scale: float) -> dict[str, Any]:
-        said: dict[str, Any] = {
+        node: dict[str, Any] = {
             "type": self.kind,
             "rawIdentifier": self.identifier or None,
             "name": self.name or None,
@@ -71,8 +70,8 @@ class Element:
             "isFocused": "0",
         }
         if self.view and self.view.editor:
-            said["placeholderValue"] = self.view.editor.hint or None
-        return said | ({"children": [child.to_json(scale) for child in self.children]} if self.children else {})
+            node["placeholderValue"] = self.view.editor.hint or None
+        return node | ({"children": [child.to_json(scale) for child in self.children]} if self.children else {})
 
     def to_xml(self, scale: float) -> str:
         tag = f"XCUIElementType{self.kind}"
@@ -113,8 +112,8 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
     if view.pixels_only:
         return []
     kind = _kind(view, parent, is_home=is_home)
-    left, top, right, bottom = reach = clip(view.rect, within)
-    is_visible = not is_empty(reach) and top <= (view.rect[1] + view.rect[3]) // 2 < bottom and left < right
+    reach = clip(view.rect, within)
+    is_visible = not is_empty(reach) and reach[1] <= (view.rect[1] + view.rect[3]) // 2 < reach[3]
     element = Element(kind, view.rect, view.description or view.text, view.own_id, "", is_visible, view)
     element.visible |= kind in ("Other", "Table") and not is_empty(reach) and not element.label
     if view.editor:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from phonewright.sim.android.adb.services import FEATURES, Listen, Service, Stream, find_service
 from phonewright.sim.android.phone import MODEL, AndroidPhone
 
-_VERSION, _MOST_DATA = 0x01000001, 256 * 1024
+_VERSION, _MAX_DATA = 0x01000001, 256 * 1024
 _HEADER = struct.Struct("<4s5I")
 
 
@@ -27,20 +27,20 @@ class _Channel:
 
 
 class DeviceLink:
-    """One connection, carrying many streams. Each write waits for the other side's OKAY."""
+    """One connection from an adb server, carrying many streams. Each write waits for the other side's OKAY."""
 
     def __init__(self, phone: AndroidPhone, listen: Listen, writer: asyncio.StreamWriter) -> None:
         self._phone, self._listen, self._writer = phone, listen, writer
         self._channels: dict[int, _Channel] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._ids = itertools.count(1)
-        self._most_data = _MOST_DATA
+        self._most_data = _MAX_DATA
 
     async def serve(self, reader: asyncio.StreamReader) -> None:
         try:
             while True:
                 verb, first, second, length, _, _ = _HEADER.unpack(await reader.readexactly(_HEADER.size))
-                if length > 4 * _MOST_DATA:
+                if length > 4 * _MAX_DATA:
                     return
                 self._handle(verb, first, second, await reader.readexactly(length))
         finally:
@@ -49,7 +49,7 @@ class DeviceLink:
 
     def _handle(self, verb: bytes, first: int, second: int, data: bytes) -> None:
         if verb == b"CNXN":
-            self._most_data = min(second, _MOST_DATA)
+            self._most_data = min(second, _MAX_DATA)
             banner = f"device::ro.product.name=sim;ro.product.model={MODEL};ro.product.device=sim;features={FEATURES}"
             self._send(b"CNXN", _VERSION, self._most_data, banner.encode())
         elif verb == b"OPEN":

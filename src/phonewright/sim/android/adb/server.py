@@ -19,33 +19,35 @@ from phonewright.sim.core.state import Build, Emulator
 LOOPBACK = "127.0.0.1"
 PAIRING_CODE = "482913"
 _VERSION = 41
-_GONE = (ConnectionError, asyncio.IncompleteReadError, TimeoutError, asyncio.CancelledError)
+_DISCONNECTS = (ConnectionError, asyncio.IncompleteReadError, TimeoutError, asyncio.CancelledError)
 
 
-class _Fail(Exception):
+class _RequestError(Exception):
     pass
 
 
-class Server:
+class AdbServer:
+    """Stands in for the adb server, and also takes `Remote`'s requests and boots stand-in emulators."""
+
     def __init__(self, phones: list[AndroidPhone]) -> None:
         self.id = secrets.token_hex(8)
         self.phones = {phone.serial: phone for phone in phones}
-        #: Those that adb does not reach.
+        #: The iPhone and the HarmonyOS phone, which adb does not list.
         self.others: dict[str, Phone] = {}
         self.stopped = asyncio.Event()
         self.last_used = time.monotonic()
         self._listening: dict[str, AndroidPhone] = {}
         self._connected: dict[str, AndroidPhone] = {}
-        #: Those that stand-in emulators have run, by the id of their data.
+        #: The phones that stand-in emulators have run, by the id of their data.
         self._emulated: dict[str, AndroidPhone] = {}
 
     async def listen_as_server(self, port: int) -> int:
-        listener = await asyncio.start_server(self._client, LOOPBACK, port)
+        listener = await asyncio.start_server(self._serve_client, LOOPBACK, port)
         return int(listener.sockets[0].getsockname()[1])
 
     async def listen_as_device(self, phone: AndroidPhone, port: int) -> int:
         if self._listening.get(f"{LOOPBACK}:{port}") is not phone:
-            listener = await asyncio.start_server(partial(self._adb_server, phone), LOOPBACK, port)
+            listener = await asyncio.start_server(partial(self._serve_device, phone), LOOPBACK, port)
             port = listener.sockets[0].getsockname()[1]
             self._listening[f"{LOOPBACK}:{port}"] = phone
         return port
@@ -60,15 +62,14 @@ class Server:
         serial, now = f"emulator-{port}", time.monotonic()
         phone = self._emulated.setdefault(data, AndroidPhone(serial, Build()))
         if phone in self.phones.values():
-            raise _Fail("Running multiple emulators with the same AVD is an experimental feature.")
+            raise _RequestError("Running multiple emulators with the same AVD is an experimental feature.")
         phone.serial = serial
-        phone.emulator = Emulator(
-            avd, token, port, now + boot_seconds / 2, now + boot_seconds, phone.emulator.snapshots
-        )
+        snapshots = phone.emulator.snapshots
+        phone.emulator = Emulator(avd, token, port, now + boot_seconds / 2, now + boot_seconds, snapshots)
         try:
             console = await self._listen_as_console(phone, port)
         except OSError:
-            raise _Fail(f"The console port {port} is in use.") from None
+            raise _RequestError(f"The console port {port} is in use.") from None
         self.phones[serial] = phone
         endings = [asyncio.ensure_future(each) for each in (phone.emulator.killed.wait(), stream.reader.read())]
         try:
@@ -81,40 +82,41 @@ class Server:
                 ending.cancel()
             await asyncio.gather(*endings, return_exceptions=True)
 
-    async def _adb_server(
+    async def _serve_device(
         self, phone: AndroidPhone, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        with suppress(*_GONE):
+        with suppress(*_DISCONNECTS):
             await DeviceLink(phone, self.listen_as_device, writer).serve(reader)
         writer.close()
 
-    async def _client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def write(data: bytes) -> None:
             # A command runs to its end even when its client has gone.
             if not writer.is_closing():
                 writer.write(data)
 
         self.last_used = time.monotonic()
-        with suppress(*_GONE, ValueError, OSError):
+        with suppress(*_DISCONNECTS, ValueError, OSError):
             try:
-                await self._converse(Stream(reader, write))
-            except _Fail as failure:
+                await self._handle(Stream(reader, write))
+            except _RequestError as failure:
                 await write(b"FAIL" + _block(str(failure)))
             # Closing with unread input would reset the connection and lose the end of the answer.
             writer.write_eof()
             await asyncio.wait_for(reader.read(), 5)
         writer.close()
 
-    async def _converse(self, stream: Stream) -> None:
+    async def _handle(self, stream: Stream) -> None:
         request = await _request(stream.reader)
         if request.startswith("host:sim:"):
-            await stream.write(b"OKAY" + json.dumps(control.handle(self.phones | self.others, request[9:])).encode())
+            answer = control.handle(self.phones | self.others, request.removeprefix("host:sim:"))
+            await stream.write(b"OKAY" + json.dumps(answer).encode())
         elif request.startswith("host:sim-emulator:"):
-            await self._emulate(stream, **json.loads(request[18:]))
+            await self._emulate(stream, **json.loads(request.removeprefix("host:sim-emulator:")))
         elif request.startswith("host:sim-console:"):
-            phone = self._ready(request[17:])
+            phone = self._ready(request.removeprefix("host:sim-console:"))
             if not phone.build.emulator:
-                raise _Fail("only an emulator has a console")
+                raise _RequestError("only an emulator has a console")
             if not phone.emulator.console_port:
                 await self._listen_as_console(phone, 0)
             await stream.write(b"OKAY" + _block(f"{phone.emulator.console_port} {phone.emulator.token}"))
@@ -123,10 +125,11 @@ class Server:
             self.stopped.set()
         elif chosen := re.fullmatch(r"host:(tport:(?:serial:|any)|transport[:-](?:any)?)(.*)", request):
             phone = self._ready(chosen[2])
-            await stream.write(b"OKAY" + (1).to_bytes(8, "little") * chosen[1].startswith("tport"))
+            transport_id = (1).to_bytes(8, "little") if chosen[1].startswith("tport") else b""
+            await stream.write(b"OKAY" + transport_id)
             service = find_service(phone, await _request(stream.reader), self.listen_as_device)
             if service is None:
-                raise _Fail("closed")
+                raise _RequestError("closed")
             await stream.write(b"OKAY")
             await service(stream)
         elif waiting := re.fullmatch(r"host(?:-serial:(.+))?:wait-for-\w+-device", request):
@@ -147,46 +150,43 @@ class Server:
             return self._network(verb, argument)
         if answer := {"version": f"{_VERSION:04x}", "host-features": FEATURES, "sim-id": self.id}.get(verb):
             return answer
-        raise _Fail("unknown host service")
+        raise _RequestError("unknown host service")
 
     def _network(self, verb: str, argument: str) -> str:
         """Only this simulator's own phones can be connected; nothing is ever dialled."""
         if verb == "pair":
             code, _, address = argument.partition(":")
-            paired = code == PAIRING_CODE and address in self._listening
-            return (
-                f"Successfully paired to {address} [guid=adb-sim]"
-                if paired
-                else "Failed: Wrong password or connection was dropped."
-            )
+            if code == PAIRING_CODE and address in self._listening:
+                return f"Successfully paired to {address} [guid=adb-sim]"
+            return "Failed: Wrong password or connection was dropped."
         if verb == "connect":
             if argument not in self._listening:
                 return f"failed to connect to '{argument}': Connection refused"
-            already = "already " * (argument in self._connected)
+            already = "already " if argument in self._connected else ""
             self._connected[argument] = self._listening[argument]
             return f"{already}connected to {argument}"
         if not argument:
             self._connected.clear()
         elif not self._connected.pop(argument, None):
-            raise _Fail(f"no such device '{argument}'")
+            raise _RequestError(f"no such device '{argument}'")
         return f"disconnected {argument or 'everything'}"
 
     def _ready(self, serial: str) -> AndroidPhone:
         phones = self.phones | self._connected
         if not serial and len(phones) > 1:
-            raise _Fail("more than one device/emulator")
+            raise _RequestError("more than one device/emulator")
         phone = phones.get(serial or next(iter(phones)))
         if phone is None:
-            raise _Fail(f"device '{serial}' not found")
+            raise _RequestError(f"device '{serial}' not found")
         if phone.adb_state != "device":
-            raise _Fail("device offline" if phone.adb_state == "offline" else "device unauthorized.")
+            raise _RequestError("device offline" if phone.adb_state == "offline" else "device unauthorized.")
         return phone
 
 
 def _row(number: int, serial: str, phone: AndroidPhone, *, long: bool) -> str:
     if not long:
         return f"{serial}\t{phone.adb_state}\n"
-    details = f" product:sim model:{MODEL.replace(' ', '_')} device:sim" * (phone.adb_state == "device")
+    details = f" product:sim model:{MODEL.replace(' ', '_')} device:sim" if phone.adb_state == "device" else ""
     return f"{serial:<22} {phone.adb_state}{details} transport_id:{number}\n"
 
 

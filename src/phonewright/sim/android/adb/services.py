@@ -1,4 +1,4 @@
-"""The services that a phone's adb daemon offers, over either protocol."""
+"""The services that a phone's adb daemon offers over either protocol: the shell, ports, and `push` and `pull`."""
 
 import asyncio
 import posixpath
@@ -25,7 +25,7 @@ _CHUNK = 64 * 1024
 @dataclass(frozen=True)
 class Stream:
     reader: asyncio.StreamReader
-    write: shell.Sink
+    write: Sink
 
 
 Service = Callable[[Stream], Awaitable[None]]
@@ -42,7 +42,7 @@ def find_service(phone: AndroidPhone, name: str, listen: Listen) -> Service | No
     if kind in ("shell", "exec") and argument:
         return partial(_command, phone, argument, "v2" in options, kind == "exec" or "pty" in options)
     if kind == "sync":
-        return lambda stream: serve_sync(phone, stream.reader, stream.write)
+        return lambda stream: _sync(phone, stream.reader, stream.write)
     if kind == "tcpip" and argument.isdecimal():
         return partial(_tcpip, phone, int(argument), listen)
     return None
@@ -72,7 +72,7 @@ async def _tcpip(phone: AndroidPhone, port: int, listen: Listen, stream: Stream)
         await stream.write(f"restarting in TCP mode port: {port}\n".encode())
 
 
-async def serve_sync(phone: AndroidPhone, reader: asyncio.StreamReader, write: Sink) -> None:
+async def _sync(phone: AndroidPhone, reader: asyncio.StreamReader, write: Sink) -> None:
     while True:
         verb, length = struct.unpack("<4sI", await reader.readexactly(8))
         if verb == b"QUIT":

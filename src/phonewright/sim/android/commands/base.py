@@ -1,4 +1,4 @@
-"""The shape of a simulated program."""
+"""What a simulated program is given and what it returns."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -15,8 +15,12 @@ class Call:
     files: FileSystem
     has_terminal: bool
 
+    @property
+    def verb(self) -> str:
+        return self.args[0] if self.args else ""
+
     def option(self, name: str, skip: int = 0) -> str:
-        """The word after an option, or nothing."""
+        """The argument after an option, or an empty string."""
         return self.args[self.args.index(name) + 1 + skip] if name in self.args[: -1 - skip] else ""
 
 
@@ -34,3 +38,7 @@ Program = Callable[[Call], Awaitable[Reply]]
 
 def lines(*texts: str) -> Reply:
     return Reply("".join(f"{text}\n" for text in texts))
+
+
+def unknown_command(call: Call) -> Reply:
+    return Reply(err=f"Unknown command: {call.verb}\n", status=255)

@@ -4,8 +4,7 @@ import asyncio
 import struct
 
 from phonewright.sim.android.commands.base import Call, Reply
-from phonewright.sim.android.dump import Dumper
-from phonewright.sim.core.phone import Phone
+from phonewright.sim.android.dump import dump_active_window
 from phonewright.sim.core.screenshot import picture, png
 
 #: A foldable's panels: the first is folded away.
@@ -18,41 +17,33 @@ _SEVERAL_DISPLAYS = (
 
 async def uiautomator(call: Call) -> Reply:
     phone, faults = call.phone, call.phone.faults
-    if call.args[:1] != ["dump"]:
+    if call.verb != "dump":
         return Reply(err="Usage: uiautomator <subcommand> [options]\n")
     phone.counts["tree_reads"] += 1
     if phone.dumping or phone.resident.words or faults.fires("automation_taken"):
         return Reply(err="Killed\n", status=137)
-    restless = phone.never_idle or faults.fires("not_idle")
-    restless = restless or ("--compressed" not in call.args and faults.fires("not_idle_unless_compressed"))
+    busy = phone.never_idle or faults.fires("not_idle")
+    busy = busy or ("--compressed" not in call.args and faults.fires("not_idle_unless_compressed"))
     phone.dumping = True
     try:
-        await asyncio.sleep(phone.latency.idle_timeout if restless else phone.latency.dump)
+        await asyncio.sleep(phone.latency.idle_timeout if busy else phone.latency.dump)
     finally:
         phone.dumping = False
     phone.catch_up()
     # These two exit 0 and leave any earlier file where it is.
-    if restless:
+    if busy:
         return Reply(err="ERROR: could not get idle state.\n")
     if faults.fires("null_root"):
         return Reply(err="ERROR: null root node returned by UiTestAutomationBridge.\n")
     if faults.fires("emoji_crash"):
         return Reply(err="java.lang.IllegalArgumentException: Illegal character (d83d)\nKilled\n", status=137)
     path = next((arg for arg in call.args[1:] if not arg.startswith("-")), "/sdcard/window_dump.xml")
-    xml, said = _xml(phone), f"UI hierchary dumped to: {path}\n".encode()
+    xml, message = dump_active_window(phone), f"UI hierchary dumped to: {path}\n".encode()
     if path == "/dev/tty":
-        return Reply(xml + said if call.has_terminal else said)
+        return Reply(xml + message if call.has_terminal else message)
     if call.files.exists(path.rpartition("/")[0] or "/"):
         call.files.write_file(path, xml)
-    return Reply(said)
-
-
-def _xml(phone: Phone) -> bytes:
-    if phone.playback:
-        return phone.playback.xml
-    dots, empty = phone.faults.fires("emoji_dots"), phone.faults.fires("empty_webview")
-    dumper = Dumper(phone.window_package, phone.focus, phone.rotation, phone.build.android >= 14, dots, empty)
-    return dumper.xml(phone.window())
+    return Reply(message)
 
 
 async def screencap(call: Call) -> Reply:

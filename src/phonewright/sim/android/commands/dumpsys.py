@@ -1,4 +1,4 @@
-"""`dumpsys`, with each fact where, and as, the phone's Android version prints it."""
+"""`dumpsys`, in the format of the phone's Android version."""
 
 from collections.abc import Callable
 from zlib import crc32
@@ -24,22 +24,16 @@ def _focus_lines(phone: Phone) -> list[str]:
     if phone.faults.armed("no_focus_lines") or phone.faults.armed("no_foreground"):
         return []
     package, _, activity = phone.component.partition("/")
-    title = f"{package}/{package * activity.startswith('.')}{activity}"
+    title = f"{package}/{package}{activity}" if activity.startswith(".") else phone.component
     title = "NotificationShade" if phone.under_system_ui else title
     # A dialog is a window of its own, under its activity's title.
     window = crc32(f"{title} {phone.app.dialog is not None and not phone.under_system_ui}".encode()) >> 4
     record = _record(phone)
     if phone.build.android < 10:
         record = f"AppWindowToken{{91b20aa token=Token{{3fe8c41 {record}}}}}"
-    cover = [
-        "  mCurrentFocus=null",
-        "  mFocusedApp=ActivityRecord{2a41d0 u0 com.android.systemui/.subscreen.SubHome t9}",
-    ]
-    return [
-        *(cover if phone.faults.armed("two_displays") else []),
-        f"  mCurrentFocus=Window{{{window:x} u0 {title}}}",
-        f"  mFocusedApp={record}",
-    ]
+    text = [f"  mCurrentFocus=Window{{{window:x} u0 {title}}}", f"  mFocusedApp={record}"]
+    cover = "  mFocusedApp=ActivityRecord{2a41d0 u0 com.android.systemui/.subscreen.SubHome t9}"
+    return ["  mCurrentFocus=null", cover, *text] if phone.faults.armed("two_displays") else text
 
 
 def _displays(phone: Phone) -> list[str]:
@@ -83,12 +77,12 @@ def _policy(phone: Phone) -> list[str]:
 
 def _activities(phone: Phone) -> list[str]:
     name = "mResumedActivity: " if phone.build.android < 12 else "topResumedActivity="
-    resumed = [f"    {name}{_record(phone)}"] * phone.awake + [f"  ResumedActivity: {_record(phone)}"]
-    return [
-        "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)",
-        *([] if phone.faults.armed("no_foreground") else resumed),
-        f"    mKeyguardShowing={_word(phone.locked)}",
-    ]
+    text = ["ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)"]
+    if not phone.faults.armed("no_foreground"):
+        if phone.awake:
+            text.append(f"    {name}{_record(phone)}")
+        text.append(f"  ResumedActivity: {_record(phone)}")
+    return [*text, f"    mKeyguardShowing={_word(phone.locked)}"]
 
 
 def _input_method(phone: Phone) -> list[str]:
@@ -96,16 +90,14 @@ def _input_method(phone: Phone) -> list[str]:
     editor = None if phone.locked else phone.focus
     current = phone.settings["default_input_method"]
     input_type = 0 if editor is None else 0x81 if editor.password else 0x1
-    served = (
-        f"android.widget.EditText{{{id(editor) & 0xFFFFFFF:x} VFED..CL. .F...... 0,0-984,144}}" if editor else "null"
-    )
+    view = f"android.widget.EditText{{{id(editor) & 0xFFFFFFF:x} VFED..CL. .F...... 0,0-984,144}}"
     return [
         "Current Input Method Manager state:",
         f"  mCurMethodId={current}",
         f"  mCurId={current} mHaveConnection=true mBoundToMethod=true",
         f"  mShowRequested=false mShowForced=false mInputShown={_word(phone.keyboard)}",
         "    inputType=0x81 imeOptions=0x6 fieldId=0x7f080001 fieldName=null actionId=0 actionLabel=null",
-        f"  mServedView={served}",
+        f"  mServedView={view if editor else 'null'}",
         "  mCurrentTextBoxAttribute:",
         f"    inputType={input_type:#x} imeOptions=0x6 privateImeOptions=null",
         f"    hintText={editor.hint if editor and editor.hint else 'null'} label=null",
@@ -113,11 +105,8 @@ def _input_method(phone: Phone) -> list[str]:
 
 
 def _power(phone: Phone) -> list[str]:
-    return [
-        "Power Manager State:",
-        f"  mWakefulness={'Awake' if phone.awake else 'Asleep'}",
-        "  mWakefulnessChanging=false",
-    ]
+    wakefulness = "Awake" if phone.awake else "Asleep"
+    return ["Power Manager State:", f"  mWakefulness={wakefulness}", "  mWakefulnessChanging=false"]
 
 
 def _media_session(phone: Phone) -> list[str]:
@@ -135,19 +124,21 @@ def _media_session(phone: Phone) -> list[str]:
     ]
 
 
+def _panels(phone: Phone) -> tuple[str, ...]:
+    return DISPLAYS if phone.faults.armed("two_displays") else DISPLAYS[1:]
+
+
 def _display(phone: Phone) -> list[str]:
-    panels = [(False, 1, DISPLAYS[0])] * phone.faults.armed("two_displays") + [(True, 0, DISPLAYS[1])]
     viewports = [
-        "DisplayViewport{type=INTERNAL, valid=true, "
-        f"isActive={_word(on)}, displayId={number}, uniqueId='local:{panel}', orientation={phone.rotation}}}"
-        for on, number, panel in panels
+        f"DisplayViewport{{type=INTERNAL, valid=true, isActive={_word(panel == DISPLAYS[1])}, "
+        f"displayId={0 if panel == DISPLAYS[1] else 1}, uniqueId='local:{panel}', orientation={phone.rotation}}}"
+        for panel in _panels(phone)
     ]
     return ["DISPLAY MANAGER (dumpsys display)", f"  mViewports=[{', '.join(viewports)}]"]
 
 
 def _surface_flinger(phone: Phone) -> list[str]:
-    panels = DISPLAYS if phone.faults.armed("two_displays") else DISPLAYS[1:]
-    return [f"Display {panel} (HWC display {number}): port={number}" for number, panel in enumerate(panels)]
+    return [f"Display {panel} (HWC display {number}): port={number}" for number, panel in enumerate(_panels(phone))]
 
 
 _SERVICES: dict[str, Callable[[Phone], list[str]]] = {
@@ -171,7 +162,7 @@ _SERVICES: dict[str, Callable[[Phone], list[str]]] = {
 
 
 async def dumpsys(call: Call) -> Reply:
-    if call.args[:1] == ["netstats"]:
+    if call.verb == "netstats":
         return network.netstats(call)
-    service = _SERVICES.get(" ".join(call.args[:2])) or _SERVICES.get("".join(call.args[:1]))
-    return lines(*service(call.phone)) if service else Reply(err=f"Can't find service: {''.join(call.args[:1])}\n")
+    service = _SERVICES.get(" ".join(call.args[:2])) or _SERVICES.get(call.verb)
+    return lines(*service(call.phone)) if service else Reply(err=f"Can't find service: {call.verb}\n")

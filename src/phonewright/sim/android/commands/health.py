@@ -1,5 +1,6 @@
-"""`df`, `ps`, the battery's dump, and the log."""
+"""Storage, processes, the battery and the log: `df`, `ps`, `log`, `logcat`, `nohup`, `pgrep`, `kill` and `pkill`."""
 
+import math
 import re
 import struct
 import time
@@ -19,9 +20,10 @@ async def df(call: Call) -> Reply:
     """The mount is not named /data, and some of the disk is neither used nor available."""
     free = call.phone.free_bytes() // 1024
     used = (state.DISK - state.RESERVED) // 1024 - free
+    percent = math.ceil(100 * used / (used + free))
     return lines(
         "Filesystem       1K-blocks     Used Available Use% Mounted on",
-        f"/dev/block/dm-31 {state.DISK // 1024:9} {used} {free:9}  {-(-100 * used // (used + free))}% /data/user/0",
+        f"/dev/block/dm-31 {state.DISK // 1024:9} {used} {free:9}  {percent}% /data/user/0",
     )
 
 
@@ -34,11 +36,9 @@ async def ps(call: Call) -> Reply:
         for name, package in phone.packages().items():
             user = "system" if package.uid == state.SYSTEM_UID else f"u0_a{package.uid - 10000}"
             # An app that is not on the screen may have only a service's process.
-            suffix = ":remote" * (name != phone.app.package)
-            processes += [(user, state.pid_of(name), name + suffix)] * (name in phone.system.running)
-    rows = (
-        f"{user:<12} {pid:>5}   321 14210688  91240 0                   0 S {name}" for user, pid, name in processes
-    )
+            if name in phone.system.running:
+                processes.append((user, state.pid_of(name), name if name == phone.app.package else f"{name}:remote"))
+    rows = [f"{user:<12} {pid:>5}   321 14210688  91240 0{0:20} S {name}" for user, pid, name in processes]
     return lines("USER           PID  PPID      VSZ    RSS WCHAN            ADDR S NAME", *rows)
 
 
@@ -62,17 +62,17 @@ def dump_battery(phone: Phone) -> list[str]:
 
 
 async def log(call: Call) -> Reply:
-    """`--as PACKAGE` is the simulator's own, since its apps log next to nothing."""
-    words, kept, app = list(call.args), call.phone.system, call.option("--as")
+    """Writes to the log. `--as PACKAGE` exists only here, since the simulated apps log little."""
+    words, system, app = list(call.args), call.phone.system, call.option("--as")
     while words[:1] in (["-p"], ["-t"], ["--as"]):
         del words[:2]
-    uid, pid = (kept.uid_of(app), state.pid_of(app)) if app else (state.SHELL_UID, 31990)
-    kept.write_log(uid, pid, (call.option("-p") or "i")[0].upper(), call.option("-t") or "log", " ".join(words))
+    uid, pid = (system.uid_of(app), state.pid_of(app)) if app else (state.SHELL_UID, 31990)
+    system.write_log(uid, pid, (call.option("-p") or "i")[0].upper(), call.option("-t") or "log", " ".join(words))
     return Reply()
 
 
 async def logcat(call: Call) -> Reply:
-    """It always dumps and ends. Filters are `tag:priority`, and a tag that has none follows `*`."""
+    """Prints the log and exits. Filters are `tag:priority`, with `*` for all other tags."""
     if "-c" in call.args:
         call.phone.system.log.clear()
         return Reply()
@@ -81,13 +81,14 @@ async def logcat(call: Call) -> Reply:
     for line in call.phone.system.log:
         if _PRIORITIES.find(line.priority) >= _PRIORITIES.index(least.get(line.tag, least.get("*", "V"))):
             moment = time.strftime("%m-%d %H:%M:%S", time.gmtime(line.time)) + f".{int(line.time % 1 * 1000):03}"
-            user = f"{'shell' if line.uid == state.SHELL_UID else line.uid:>5} " * ("uid" in call.args)
+            user = f"{'shell' if line.uid == state.SHELL_UID else line.uid:>5} " if "uid" in call.args else ""
             shown.append(f"{moment} {user}{line.pid:5} {line.pid:5} {line.priority} {line.tag:<8}: {line.text}")
     return lines(*shown)
 
 
 async def nohup(call: Call) -> Reply:
-    if call.args[:1] != ["screenrecord"]:
+    """Starts `screenrecord`. Its MP4 has no frames and, as on a phone, gets an index only if it ends cleanly."""
+    if call.verb != "screenrecord":
         return Reply(err="nohup: only screenrecord is simulated\n", status=127)
     if call.phone.faults.fires("no_encoder"):
         return Reply(err="ERROR: unable to create video/avc codec instance\n", status=1)
@@ -98,7 +99,7 @@ async def nohup(call: Call) -> Reply:
 
 
 async def pgrep(call: Call) -> Reply:
-    found = [each.pid for each in _running(call) if re.search(call.args[-1], " ".join(each.words))]
+    found = [each.pid for each in _running(call) if re.search(call.args[-1], " ".join(each.argv))]
     return lines(*map(str, found)) if found else Reply(status=1)
 
 
@@ -117,8 +118,8 @@ def _running(call: Call) -> list[Recorder]:
     recorders = call.phone.system.recorders
     for ended in [each for each in recorders if each.ends <= time.time()]:
         recorders.remove(ended)
-        if call.files.exists(ended.words[-1]):
-            call.files.write_file(ended.words[-1], _UNFINISHED + _INDEX)
+        if call.files.exists(ended.argv[-1]):
+            call.files.write_file(ended.argv[-1], _UNFINISHED + _INDEX)
     return recorders
 
 

@@ -20,7 +20,7 @@ def _exception(verb: str, message: str) -> Reply:
 
 async def input_(call: Call) -> Reply:
     phone = call.phone
-    verb, *args = call.args[call.args[0] in _SOURCES :] if call.args else ["help"]
+    verb, *args = call.args[1:] if call.verb in _SOURCES else call.args or ["help"]
     await phone.wait(phone.latency.input)
     if phone.faults.fires("inject_denied"):
         return _exception(verb, INJECTION_DENIED)
@@ -31,7 +31,10 @@ async def input_(call: Call) -> Reply:
             start, end = (float(args[0]), float(args[1])), (float(args[2]), float(args[3]))
             milliseconds = int(args[4]) if args[4:] else 300
             await asyncio.sleep(milliseconds / 1000 if phone.latency.input else 0)
-            touch.swipe(phone, start, end, milliseconds) if verb == "swipe" else touch.drag(phone, start, end)
+            if verb == "swipe":
+                touch.swipe(phone, start, end, milliseconds)
+            else:
+                touch.drag(phone, start, end)
         elif verb == "keyevent":
             for key in (arg for arg in args if not arg.startswith("--")):
                 touch.press(phone, int(key) if key.isdecimal() else touch.KEYS.get(key.removeprefix("KEYCODE_"), 0))
@@ -54,13 +57,13 @@ async def ime(call: Call) -> Reply:
         reason = "java.lang.SecurityException: uid 2000 does not have android.permission.WRITE_SECURE_SETTINGS."
         return _exception(verb, reason)
     enabled = settings["enabled_input_methods"].split(":")
-    known = [STOCK_KEYBOARD, *[ADB_KEYBOARD] * (phone.build.adb_keyboard and not phone.faults.armed("ime_unknown"))]
+    has_adb_keyboard = phone.build.adb_keyboard and not phone.faults.armed("ime_unknown")
+    known = [STOCK_KEYBOARD, ADB_KEYBOARD] if has_adb_keyboard else [STOCK_KEYBOARD]
     if verb == "list":
         return lines(*(known if "-a" in call.args else enabled))
     if name not in (enabled if verb == "set" else known):
-        return Reply(
-            err=f"Unknown input method {name} cannot be {'selected' if verb == 'set' else 'enabled'} for user #0\n"
-        )
+        outcome = "selected" if verb == "set" else "enabled"
+        return Reply(err=f"Unknown input method {name} cannot be {outcome} for user #0\n")
     if verb == "set":
         settings["default_input_method"] = name
         return lines(f"Input method {name} selected for user #0")

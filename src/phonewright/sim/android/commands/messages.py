@@ -15,7 +15,7 @@ _USAGE = "usage: adb shell content query --uri <URI> [--projection <PROJECTION>]
 
 async def content(call: Call) -> Reply:
     uri, faults = call.option("--uri"), call.phone.faults
-    if call.args[:1] != ["query"] or not uri:
+    if call.verb != "query" or not uri:
         return lines(_USAGE)
     if uri not in _BOXES:
         return _failure(uri, "java.lang.IllegalStateException: Could not find provider")
@@ -38,7 +38,7 @@ async def content(call: Call) -> Reply:
 
 
 def _select(phone: Phone, query: str, order: str) -> list[tuple[object, ...]]:
-    """The provider hands the caller's words to SQLite, and so does this."""
+    """Passes the caller's clauses to SQLite unchanged, as the real provider does."""
     threads = list(dict.fromkeys(sms.address for sms in phone.messages))
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"CREATE TABLE sms ({', '.join(_COLUMNS)})")
@@ -50,7 +50,7 @@ def _select(phone: Phone, query: str, order: str) -> list[tuple[object, ...]]:
 
 
 def _failure(uri: str, exception: str) -> Reply:
-    """A stack trace, and status 0."""
+    """As on a phone, prints a stack trace and still exits with 0."""
     provider = uri.removeprefix("content://").partition("/")[0]
     frame = "com.android.commands.content.Content$Command.execute(Content.java)"
     return Reply(err=f"Error while accessing provider:{provider}\n{exception}\n\tat {frame}\n")
@@ -59,8 +59,8 @@ def _failure(uri: str, exception: str) -> Reply:
 async def notification(call: Call) -> Reply:
     """`post [-t TITLE] [-S STYLE] TAG TEXT`. One that is posted again under its tag is replaced."""
     phone, words = call.phone, call.args[1:]
-    if call.args[:1] != ["post"] or phone.build.android < 10:
-        return Reply(f"Unknown command: {''.join(call.args[:1])}\n", status=255)
+    if call.verb != "post" or phone.build.android < 10:
+        return Reply(f"Unknown command: {call.verb}\n", status=255)
     while words[:1] in (["-t"], ["-S"]):
         del words[:2]
     if len(words) < 2:

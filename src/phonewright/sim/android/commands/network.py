@@ -28,20 +28,20 @@ async def svc(call: Call) -> Reply:
 
 
 async def netpolicy(call: Call) -> Reply:
-    kept = call.phone.system
+    system = call.phone.system
     match call.args:
         case ["get", "restrict-background"]:
-            return lines(f"Restrict background status: {'enabled' if kept.data_saver else 'disabled'}")
+            return lines(f"Restrict background status: {'enabled' if system.data_saver else 'disabled'}")
         case ["set", "restrict-background", "true" | "false" as state]:
-            kept.data_saver = state == "true"
+            system.data_saver = state == "true"
         case ["add", name, uid] if name in _LISTS and uid.isdecimal():
-            kept.policies[int(uid)] = _LISTS[name]  # whatever it was
+            system.policies[int(uid)] = _LISTS[name]  # whatever it was
         case ["remove", name, uid] if name in _LISTS and uid.isdecimal():
-            if kept.policies.get(int(uid)) != _LISTS[name]:
+            if system.policies.get(int(uid)) != _LISTS[name]:
                 return Reply(f"Error: UID {uid} not {name.rpartition('-')[2]}ed\n", status=255)
-            del kept.policies[int(uid)]
+            del system.policies[int(uid)]
         case _:
-            return Reply(f"Unknown command: {''.join(call.args[:1])}\n", status=255)
+            return Reply(f"Unknown command: {call.verb}\n", status=255)
     return Reply()
 
 
@@ -58,19 +58,21 @@ def dump_policies(phone: Phone) -> list[str]:
 
 
 def dump_traffic_controller(phone: Phone) -> list[str]:
-    held = ["      mAppUidStatsMap::", *_since_boot(phone), "", "      mStatsMapA:"] * (phone.build.android == 13)
-    return ["  TrafficController", "    mAppUidStatsMap status: OK", *held]
+    text = ["  TrafficController", "    mAppUidStatsMap status: OK"]
+    if phone.build.android == 13:
+        text += ["      mAppUidStatsMap::", *_since_boot(phone), "", "      mStatsMapA:"]
+    return text
 
 
 def netstats(call: Call) -> Reply:
     phone = call.phone
     if "--poll" in call.args:
         return lines("Forced poll")
-    networks = [("tun0", _VPN)] * phone.build.vpn + [("wlan0", _WIFI)]
+    networks = [("tun0", _VPN), ("wlan0", _WIFI)] if phone.build.vpn else [("wlan0", _WIFI)]
     head = ["Active interfaces:", *(f"  iface={name} ident=[{ident}] " for name, ident in networks)]
     head += ["Xt stats:", "  Complete history:", *_entry(_WIFI, -1, "ALL", 900)]
-    held = ["BPF map content:", "  mAppUidStatsMap:", *_since_boot(phone), "  mStatsMapA:"]
-    tail = ["", "BPF map status:", "  mAppUidStatsMap: OK", "", *held] * (phone.build.android >= 14)
+    counters = ["BPF map content:", "  mAppUidStatsMap:", *_since_boot(phone), "  mStatsMapA:"]
+    tail = ["", "BPF map status:", "  mAppUidStatsMap: OK", "", *counters] if phone.build.android >= 14 else []
     if not {"--uid", "detail"} & set(call.args) or phone.faults.armed("no_traffic_history"):
         return lines(*head, *tail)
     head += ["UID stats:", "  Pending bytes: 744", "  Complete history:", *_history(phone)]

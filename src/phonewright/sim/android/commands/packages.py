@@ -1,4 +1,4 @@
-"""`am`, `pm`, `cmd` and `monkey`."""
+"""`am`, `pm`, `cmd` and `monkey`: starting, stopping, listing and installing apps."""
 
 import base64
 import re
@@ -7,7 +7,7 @@ from functools import partial
 
 from phonewright.sim.android import apk
 from phonewright.sim.android.commands import messages, network
-from phonewright.sim.android.commands.base import Call, Reply, lines
+from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
 from phonewright.sim.apps.browser import Browser
 from phonewright.sim.apps.sideloaded import Sideloaded
 from phonewright.sim.core import state, touch
@@ -23,15 +23,14 @@ def _entry(app: App) -> str:
 
 
 async def am(call: Call) -> Reply:
-    verb = "".join(call.args[:1])
-    if verb == "start":
+    if call.verb == "start":
         return _start(call)
-    if verb == "broadcast":
+    if call.verb == "broadcast":
         return _broadcast(call)
-    if verb == "force-stop":
+    if call.verb == "force-stop":
         call.phone.stop(call.args[-1])
         return Reply()
-    return Reply(err=f"Unknown command: {verb}\n", status=255)
+    return unknown_command(call)
 
 
 def _start(call: Call) -> Reply:
@@ -39,23 +38,24 @@ def _start(call: Call) -> Reply:
     if component:
         package, _, activity = component.partition("/")
         app = phone.apps.get(package) if activity.removeprefix(package) == ".Main" else None
+        out = f"Starting: Intent {{ cmp={component} }}\n"
         error = f"Error type 3\nError: Activity class {{{component}}} does not exist.\n"
     else:
         if app := next(iter(_taking_link(phone, url, call.option("-p"))), None):
             app.open_link(url)
+        out = f"Starting: Intent {{ dat={url} }}\n"
         error = f"Error: Activity not started, unable to resolve Intent {{ dat={url} }}\n"
-    starting = f"Starting: Intent {{ {f'cmp={component}' if component else f'dat={url}'} }}\n"
     if app is None:
         status = int(phone.build.android >= 12)
-        return Reply(starting + error, status=status) if "-W" in call.args else Reply(starting, error, status)
+        return Reply(out + error, status=status) if "-W" in call.args else Reply(out, error, status)
     fresh = "-S" in call.args or bool(int(call.option("-f") or "0", 0) & _CLEAR_TASK)
-    running = "Warning: Activity not started, its current task has been brought to the front\n" * (
-        app is phone.app and not fresh
-    )
+    if app is phone.app and not fresh:
+        out += "Warning: Activity not started, its current task has been brought to the front\n"
+    if "-W" in call.args:
+        out += f"Status: ok\nActivity: {_entry(app)}\nWaitTime: 212\nComplete\n"
     if touch.log(phone, "launch", package=app.package, url=url):
         phone.soon(partial(_bring_forward, phone, app, fresh))
-    waited = f"Status: ok\nActivity: {_entry(app)}\nWaitTime: 212\nComplete\n" * ("-W" in call.args)
-    return Reply(starting + running + waited)
+    return Reply(out)
 
 
 def _taking_link(phone: Phone, url: str, package: str) -> list[App]:
@@ -82,17 +82,16 @@ def _broadcast(call: Call) -> Reply:
 
 
 async def pm(call: Call) -> Reply:
-    phone, args = call.phone, call.args
-    if args[:2] == ["list", "packages"]:
-        return list_packages(call)
-    if (verb := "".join(args[:1])) in _PM_VERBS and not (verb == "trim-caches" and phone.faults.armed("no_trim")):
-        return _PM_VERBS[verb](call)
-    if args[:1] == ["path"]:
-        app = phone.apps.get(args[-1])
-        return lines(*(f"package:{path}" for path in apk.installed(app).files)) if app else Reply(status=1)
-    if args[:1] in (["query-activities"], ["resolve-activity"]):
-        return _activities(call)
-    return Reply(err=f"Unknown command: {''.join(args[:1])}\n", status=255)
+    if call.args[:2] == ["list", "packages"]:
+        return _list_packages(call)
+    if call.verb not in _PM_VERBS or (call.verb == "trim-caches" and call.phone.faults.armed("no_trim")):
+        return unknown_command(call)
+    return _PM_VERBS[call.verb](call)
+
+
+def _path(call: Call) -> Reply:
+    app = call.phone.apps.get(call.args[-1])
+    return lines(*(f"package:{path}" for path in apk.installed(app).files)) if app else Reply(status=1)
 
 
 def _activities(call: Call) -> Reply:
@@ -112,7 +111,7 @@ def _activities(call: Call) -> Reply:
 
 
 def _activity_info(phone: Phone, app: App) -> list[str]:
-    """The label is only a number here. Its text is in the APK."""
+    """Gives each label only as a resource id, whose text is in the APK."""
     package, installed = app.package, apk.installed(app)
     base, *splits = installed.files
     label = "labelRes={:#x} nonLocalizedLabel=null icon=0x0 banner=0x0".format
@@ -145,9 +144,9 @@ def _activity_info(phone: Phone, app: App) -> list[str]:
 
 async def cmd(call: Call) -> Reply:
     services = {"package": pm, "activity": am, "netpolicy": network.netpolicy, "notification": messages.notification}
-    service = services.get("".join(call.args[:1]))
+    service = services.get(call.verb)
     if service is None:
-        return Reply(err=f"cmd: Can't find service: {''.join(call.args[:1])}\n", status=20)
+        return Reply(err=f"cmd: Can't find service: {call.verb}\n", status=20)
     return await service(replace(call, args=call.args[1:]))
 
 
@@ -161,17 +160,19 @@ async def monkey(call: Call) -> Reply:
     return lines("Events injected: 1")
 
 
-def list_packages(call: Call) -> Reply:
+def _list_packages(call: Call) -> Reply:
     args = call.args
     if "-U" in args and call.phone.build.android < 8:
         return Reply(err="Error: Unknown option: -U\n", status=255)
     part = args[-1] if len(args) > 2 and not args[-1].startswith("-") and args[-2] != "--user" else ""
     listed = [each for each in call.phone.packages().values() if part in each.name]
     listed = [each for each in listed if ("-3" if each.is_system else "-s") not in args]
-    return lines(*(f"package:{each.name}" + f" uid:{each.uid}" * ("-U" in args) for each in listed))
+    return lines(
+        *(f"package:{each.name} uid:{each.uid}" if "-U" in args else f"package:{each.name}" for each in listed)
+    )
 
 
-def install(call: Call) -> Reply:
+def _install(call: Call) -> Reply:
     phone, path = call.phone, call.args[-1]
     if not call.files.exists(path):
         return Reply(err=f"Error: Can't open file: {path}\n", status=255)
@@ -189,7 +190,7 @@ def install(call: Call) -> Reply:
     return lines("Success")
 
 
-def uninstall(call: Call) -> Reply:
+def _uninstall(call: Call) -> Reply:
     phone, package = call.phone, call.phone.packages().get(call.args[-1])
     if package is None or package.is_system:
         return _failure("DELETE_FAILED_INTERNAL_ERROR")
@@ -199,8 +200,8 @@ def uninstall(call: Call) -> Reply:
     return lines("Success")
 
 
-def trim_caches(call: Call) -> Reply:
-    """The size is the free space to reach. Whether it was reached is not said."""
+def _trim_caches(call: Call) -> Reply:
+    """Clears caches until the given space is free, and does not say whether it got there."""
     if len(call.args) < 2:
         return Reply(err="Error: no size specified\n", status=1)
     if not (size := re.fullmatch(r"(\d+)([KMG]?)", call.args[1], re.I)):
@@ -212,12 +213,14 @@ def trim_caches(call: Call) -> Reply:
     return Reply()
 
 
-def usage(call: Call) -> Reply:
-    trimming = ["  trim-caches DESIRED_FREE_SPACE [internal|UUID]", "    Trim cache files to reach the free space."]
-    return lines("Package manager (package) commands:", "  help", *trimming * (not call.phone.faults.armed("no_trim")))
+def _help(call: Call) -> Reply:
+    text = ["Package manager (package) commands:", "  help"]
+    if not call.phone.faults.armed("no_trim"):
+        text += ["  trim-caches DESIRED_FREE_SPACE [internal|UUID]", "    Trim cache files to reach the free space."]
+    return lines(*text)
 
 
-def query_services(call: Call) -> Reply:
+def _query_services(call: Call) -> Reply:
     has_vpn = call.option("-a") == "android.net.VpnService" and state.VPN_PACKAGE in call.phone.packages()
     return lines(f"{state.VPN_PACKAGE}/.Service" if has_vpn else "No services found")
 
@@ -227,9 +230,12 @@ def _failure(reason: str) -> Reply:
 
 
 _PM_VERBS = {
-    "help": usage,
-    "install": install,
-    "query-services": query_services,
-    "trim-caches": trim_caches,
-    "uninstall": uninstall,
+    "help": _help,
+    "install": _install,
+    "query-services": _query_services,
+    "trim-caches": _trim_caches,
+    "uninstall": _uninstall,
+    "path": _path,
+    "query-activities": _activities,
+    "resolve-activity": _activities,
 }

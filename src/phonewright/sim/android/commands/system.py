@@ -1,10 +1,10 @@
-"""`getprop`, `settings`, `wm` and `ip`."""
+"""`getprop`, `settings`, `wm`, `ip` and `toybox md5sum`."""
 
 import hashlib
 import re
 import time
 
-from phonewright.sim.android.commands.base import Call, Reply, lines
+from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
 from phonewright.sim.android.phone import API_LEVELS, MODEL
 from phonewright.sim.core.phone import Phone
 
@@ -54,18 +54,20 @@ async def wm(call: Call) -> Reply:
         case ["dismiss-keyguard"]:
             phone.dismiss_keyguard()
         case _:
-            return Reply(err=f"Unknown command: {''.join(call.args[:1])}\n", status=255)
+            return unknown_command(call)
     return Reply()
 
 
 async def ip(call: Call) -> Reply:
     """Mobile data comes first, as it often does. Wi-Fi has the loopback address, where the phone really is."""
-    links = [("rmnet_data0", "100.64.7.21")] + [("wlan0", "127.0.0.1")] * (call.phone.settings["wifi_on"] == "1")
+    links = {"rmnet_data0": "100.64.7.21"}
+    if call.phone.settings["wifi_on"] == "1":
+        links["wlan0"] = "127.0.0.1"
     if "route" in call.args:
-        return lines(
-            *(f"{at.rpartition('.')[0]}.0/24 dev {name} proto kernel scope link src {at}" for name, at in links)
-        )
-    return lines(*(f"3: {name}: <UP> mtu 1500\n    inet {at}/24 scope global {name}" for name, at in links))
+        row = "{net}.0/24 dev {name} proto kernel scope link src {at}"
+    else:
+        row = "3: {name}: <UP> mtu 1500\n    inet {at}/24 scope global {name}"
+    return lines(*(row.format(name=name, at=at, net=at.rpartition(".")[0]) for name, at in links.items()))
 
 
 async def toybox(call: Call) -> Reply:

@@ -1,4 +1,4 @@
-"""The server's JSON-RPC methods, but for those that take a selector."""
+"""The server's JSON-RPC methods, except those that take a selector."""
 
 import base64
 from collections.abc import Awaitable, Callable
@@ -41,38 +41,32 @@ async def _screenshot(phone: Phone, scale: float, quality: int) -> str | None:
 
 
 async def _inject(phone: Phone, milliseconds: int = 0) -> None:
-    """The call returns when the finger has lifted."""
+    """Waits as long as the gesture lasts, since the real call returns only when the finger has lifted."""
     if phone.faults.fires("inject_denied"):
         raise JavaError(INJECTION_DENIED)
-    await phone.wait(phone.latency.resident_input and phone.latency.resident_input + milliseconds / 1000)
+    await phone.wait(phone.latency.resident_input + milliseconds / 1000 if phone.latency.resident_input else 0)
 
 
-def _confirmed(phone: Phone) -> bool:
+async def _send(phone: Phone, milliseconds: int, action: Callable[..., None], *arguments: object) -> bool:
+    await _inject(phone, milliseconds)
+    action(phone, *arguments)
     return not phone.faults.fires("unconfirmed_input")
 
 
 async def _click(phone: Phone, x: int, y: int, milliseconds: int = 100) -> bool:
-    await _inject(phone, milliseconds)
-    touch.swipe(phone, (x, y), (x, y), milliseconds)
-    return _confirmed(phone)
+    return await _send(phone, milliseconds, touch.swipe, (x, y), (x, y), milliseconds)
 
 
 async def _swipe(phone: Phone, x1: int, y1: int, x2: int, y2: int, steps: int) -> bool:
-    await _inject(phone, steps * _STEP_MS)
-    touch.swipe(phone, (x1, y1), (x2, y2), steps * _STEP_MS)
-    return _confirmed(phone)
+    return await _send(phone, steps * _STEP_MS, touch.swipe, (x1, y1), (x2, y2), steps * _STEP_MS)
 
 
 async def _drag(phone: Phone, x1: int, y1: int, x2: int, y2: int, steps: int) -> bool:
-    await _inject(phone, steps * _STEP_MS)
-    touch.drag(phone, (x1, y1), (x2, y2))
-    return _confirmed(phone)
+    return await _send(phone, steps * _STEP_MS, touch.drag, (x1, y1), (x2, y2))
 
 
 async def _press_code(phone: Phone, code: int, meta: int = 0) -> bool:
-    await _inject(phone)
-    touch.press(phone, code)
-    return _confirmed(phone)
+    return await _send(phone, 0, touch.press, code)
 
 
 async def _press(phone: Phone, key: str) -> bool:

@@ -1,4 +1,4 @@
-"""The server's port. It asks nobody for a password, and writes each request to the phone's log."""
+"""The server's process, which runs until it is killed or its client hangs up, and its HTTP port."""
 
 import asyncio
 import json
@@ -12,21 +12,22 @@ from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.state import SHELL_UID
 
 _PID = 30911
-_MOST_BODY = 2**20
+_MAX_BODY = 2**20
 #: A whole command line. It bypasses the interpreter, which cannot tell a program that its client has hung up.
 LAUNCH = re.compile(r"CLASSPATH=/data(\S+) (app_process / com\.wetest\.uia2\.Main -p (\d+))")
 _TAKEN = (
     b"java.lang.IllegalStateException: UiAutomationService IAccessibilityServiceClient@5deffd5already registered!\n"
 )
-_LOOK_SECONDS = 0.02
+_POLL_SECONDS = 0.02
 
 
 async def serve_http(phone: Phone, reader: asyncio.StreamReader, write: Sink) -> None:
+    """Like the real server, it has no authentication and writes each request to the phone's log."""
     with suppress(ValueError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
         head = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1")
         method, path, _ = head.partition("\r\n")[0].split(" ")
         length = re.search(r"^content-length: *(\d+)", head, re.I | re.M)
-        body = (await reader.readexactly(min(int(length[1]), _MOST_BODY) if length else 0)).decode()
+        body = (await reader.readexactly(min(int(length[1]), _MAX_BODY) if length else 0)).decode()
         phone.counts["round_trips"] += 1
         _log(phone, "UIAutomatorStub", f"URI: {path}, Method: {method}, params, {{}}, files: {{postData={body}}}")
         if await phone.faults.drop(body):
@@ -35,10 +36,8 @@ async def serve_http(phone: Phone, reader: asyncio.StreamReader, write: Sink) ->
         if phone.faults.fires("resident_dies", body):
             phone.resident.end()
         elif not phone.faults.fires("cut_after", body):
-            data = text.encode()
-            await write(
-                f"HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {len(data)}\r\n\r\n".encode() + data
-            )
+            head = f"HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {len(text.encode())}"
+            await write(f"{head}\r\n\r\n{text}".encode())
 
 
 async def _answer(phone: Phone, path: str, body: str) -> tuple[str, str]:
@@ -82,4 +81,4 @@ async def run_server(phone: Phone, launch: re.Match[str], client: asyncio.Stream
             if not phone.faults.fires("resident_outlives"):
                 resident.end()
             return
-        await asyncio.sleep(_LOOK_SECONDS)
+        await asyncio.sleep(_POLL_SECONDS)

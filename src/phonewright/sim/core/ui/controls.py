@@ -32,7 +32,7 @@ class Number:
 
 
 class NumberPicker:
-    """Android's own. A typed number counts once Enter is pressed or the field loses the focus."""
+    """Android's number picker. A typed number counts once Enter is pressed or the field loses the focus."""
 
     def __init__(self, number: Number) -> None:
         self.number = number
@@ -67,7 +67,7 @@ class NumberPicker:
 
 
 def wheel(left: int, top: int, number: Number) -> View:
-    """An app's own: five texts, of which only the place and the ink tell the chosen one."""
+    """A custom picker of five texts, in which only position and colour mark the chosen one."""
     view = View(VIEW, (left, top, left + 250, top + 5 * WHEEL_ROW), on_turn=number.turn)
     for row in range(5):
         rect = (left + 72, top + row * WHEEL_ROW + 7, left + 178, top + (row + 1) * WHEEL_ROW - 8)
@@ -77,7 +77,7 @@ def wheel(left: int, top: int, number: Number) -> View:
 
 
 def seek_bar(rect: Rect, id: str, number: Number, accent: str) -> View:
-    """It is not called clickable, its value is not in the tree, and its track is shorter than its bounds."""
+    """A slider. It is not clickable, its value is not in the tree, and its track is shorter than its bounds."""
 
     def seek(x: float) -> None:
         number.value = number.lowest + round(max(0, min(1, (x - start) / (end - start))) * span)
@@ -123,7 +123,7 @@ def checkbox(rect: Rect, text: str, id: str, on: bool, toggle: Handler, accent: 
 
 
 def switch(rect: Rect, id: str, on: bool, toggle: Handler, accent: str, *, mute: bool) -> View:
-    """A mute one is a bare clickable view, whose state is only drawn."""
+    """With `mute`, the tree has only a bare clickable view, whose state is only drawn."""
     drawn = View("android.widget.Switch", rect, id=id, checked=on, ink=accent, pixels_only=mute)
     view = View(VIEW, rect, children=[drawn]) if mute else drawn
     view.on_tap = toggle
@@ -131,7 +131,7 @@ def switch(rect: Rect, id: str, on: bool, toggle: Handler, accent: str, *, mute:
 
 
 def icon_button(rect: Rect, icon: str, on_tap: Handler, ink: str = INK) -> View:
-    """With no words, id or description."""
+    """A button with no text, id or description."""
     return View(BUTTON, rect, on_tap=on_tap, children=[View(IMAGE, rect, icon=icon, ink=ink)])
 
 

@@ -25,7 +25,7 @@ def sheet(page: Page, height: int, close: Handler) -> Iterator[int]:
 
 
 def drawer(page: Page, items: Items, close: Handler) -> None:
-    """As in a DrawerLayout, its scrim is not in the tree."""
+    """A navigation drawer. As in a DrawerLayout, its scrim is not in the tree."""
     page.add(View(VIEW, page.root.rect, on_tap=close, dims=True, pixels_only=True))
     rows = _rows(items, 0, STATUS_BAR + MARGIN, 735, "design_menu_item_text")
     panel = View(FRAME, (0, 0, 735, page.height), id="navigation", children=rows, on_tap=lambda: None, fill=WHITE)
@@ -48,7 +48,8 @@ def drop_down(anchor: Rect, height: int, items: Items, chosen: str, scroll: Scro
     for place, (text, on_tap) in enumerate(items):
         y = top + place * ITEM - scroll.offset
         row = View("android.widget.CheckedTextView", (left, y, right, y + ITEM), text, "android:id/text1")
-        row.checked, row.on_tap, row.fill, row.centred = text == chosen, on_tap, LINE * (text == chosen), True
+        row.checked, row.on_tap, row.centred = text == chosen, on_tap, True
+        row.fill = LINE if row.checked else ""
         rows.children.append(row)
     return _window(rows)
 

@@ -16,6 +16,8 @@ LINE_HEIGHT = 1.35
 
 
 class Page:
+    """Builds a window of views, placing each widget below the last, at `y` between `left` and `right`."""
+
     def __init__(self, size: tuple[int, int], accent: str) -> None:
         self.width, self.height = size
         self.accent = accent
@@ -54,15 +56,21 @@ class Page:
 
     def button(self, text: str, id: str, on_tap: Handler, *, quiet: bool = False, enabled: bool = True) -> View:
         fill, ink = (LINE, MUTED) if not enabled else (WHITE, self.accent) if quiet else (self.accent, WHITE)
-        button = View(BUTTON, self.take(136), text, id, on_tap=on_tap, enabled=enabled, fill=fill, ink=ink)
-        button.radius, button.size, button.bold, button.centred, button.outline = 68, 44, True, True, LINE * quiet
+        button = View(BUTTON, self.take(136), text, id, on_tap=on_tap, enabled=enabled, size=44, bold=True)
+        button.fill, button.ink, button.radius, button.centred = fill, ink, 68, True
+        button.outline = LINE if quiet else ""
         return self.add(button)
 
     def field(self, editor: Editor, id: str, rect: Rect | None = None) -> View:
-        rect = rect or self.take(144)
-        return self.add(
-            View("android.widget.EditText", rect, id=id, editor=editor, fill=WHITE, outline=LINE, radius=28)
-        )
+        field = View("android.widget.EditText", rect or self.take(144), id=id, editor=editor, fill=WHITE, radius=28)
+        field.outline = LINE
+        return self.add(field)
+
+    def boxes(self, count: int) -> list[Rect]:
+        """Takes a line, and divides it into a box for each digit of a code."""
+        left, top, right, bottom = self.take(160)
+        width = (right - left + 24) // count
+        return [(left + place * width, top, left + (place + 1) * width - 24, bottom) for place in range(count)]
 
     def picture(self, icon: str, colour: str, height: int, description: str = "") -> View:
         picture = View(IMAGE, self.take(height), description=description, icon=icon, ink=WHITE, radius=40)
@@ -128,22 +136,19 @@ class Page:
         self.y = card.rect[3] + GAP
 
     @contextmanager
-    def scrolling(self, scroll: Scroll, id: str = "list") -> Iterator[View]:
+    def scrolling(self, scroll: Scroll) -> Iterator[None]:
         """What is added inside scrolls in the space that is left."""
-        top = self.y
+        rect = (0, self.y, self.width, self.bottom)
         self.y -= scroll.offset
-        area = View(
-            "androidx.recyclerview.widget.RecyclerView", (0, top, self.width, self.bottom), id=id, scroll=scroll
-        )
-        with self.within(area):
-            yield area
+        with self.within(View("androidx.recyclerview.widget.RecyclerView", rect, id="list", scroll=scroll)):
+            yield
         scroll.limit = max(0, self.y + scroll.offset - self.bottom)
 
 
 def dialog(
     size: tuple[int, int], accent: str, title: str, message: str, buttons: Sequence[tuple[str, str, Handler]]
 ) -> View:
-    """A window of its own, so a dump shows it alone."""
+    """An alert, which is a window of its own, so that a dump shows it alone."""
     page = Page(size, accent)
     page.left, page.right, page.y = size[0] // 2 - 440, size[0] // 2 + 440, max(STATUS_BAR, size[1] // 2 - 400)
     with page.card() as card:
@@ -157,6 +162,7 @@ def dialog(
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own typeface, so that screenshots are the same on every machine."""
     return ImageFont.load_default(size)
 
 

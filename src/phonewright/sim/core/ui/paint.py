@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from PIL import Image, ImageChops, ImageColor, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from phonewright.sim.core.ui.page import LINE_HEIGHT, font, wrap
 from phonewright.sim.core.ui.view import INK, LINE, MUTED, WHITE, Editor, Rect, View, clip, is_empty
@@ -11,7 +11,7 @@ from phonewright.sim.core.ui.view import INK, LINE, MUTED, WHITE, Editor, Rect, 
 _FOCUS = "#2f6fed"
 FIELD_PADDING, CHARACTER_WIDTH = 40, 24
 _STAR = [12, 3, 14.7, 9, 21, 9.6, 16.2, 14, 17.6, 20.5, 12, 17.2, 6.4, 20.5, 7.8, 14, 3, 9.6, 9.3, 9, 12, 3]
-#: Three numbers are a ring's centre and radius; more are the points of a line.
+#: Strokes on a grid of 24. Three numbers are a ring's centre and radius; more are the points of a line.
 _ICONS: dict[str, Sequence[Sequence[float]]] = {
     "back": [[20, 12, 4, 12], [11, 5, 4, 12, 11, 19]],
     "forward": [[4, 12, 20, 12], [13, 5, 20, 12, 13, 19]],
@@ -49,7 +49,7 @@ def paint(image: Image.Image, view: View, focus: Editor | None = None) -> None:
         return
     focused = view.editor is not None and view.editor is focus
     if view.dims:
-        _dim(image)
+        image.paste(image.point(lambda level: level * 45 // 100))
     if view.fill:
         _fill(image, view.rect, view.fill, view.radius)
     if view.outline:
@@ -71,14 +71,10 @@ def paint(image: Image.Image, view: View, focus: Editor | None = None) -> None:
 
 
 def appearance(view: View, focus: Editor | None) -> object:
-    """Equal for two views that `paint` draws alike."""
+    """A cache key, equal for two views that `paint` draws alike."""
     editor = view.editor and (view.editor.value, view.editor.hint, view.editor.password, view.editor is focus)
     plain = tuple(value for value in vars(view).values() if value is None or isinstance(value, str | int | tuple))
     return plain, editor, bool(view.scroll), tuple(appearance(child, focus) for child in view.children)
-
-
-def _dim(image: Image.Image) -> None:
-    image.paste(image.point(lambda level: level * 45 // 100))
 
 
 @lru_cache(maxsize=64)
@@ -98,12 +94,15 @@ def _rounded(width: int, height: int, radius: int) -> Image.Image:
 
 def _fill(image: Image.Image, rect: Rect, fill: str | tuple[str, str], radius: int) -> None:
     size = (rect[2] - rect[0], rect[3] - rect[1])
-    if isinstance(fill, str):
-        image.paste(fill, rect, _rounded(*size, radius))
-    else:
-        ends = [Image.new("RGB", (256, 256), ImageColor.getrgb(colour)) for colour in fill]
-        gradient = Image.composite(ends[1], ends[0], Image.linear_gradient("L"))
-        image.paste(gradient.resize(size, Image.Resampling.BILINEAR), rect, _rounded(*size, radius))
+    # Blending through a mask is many times slower than copying, and square corners need none.
+    mask = _rounded(*size, radius) if radius else None
+    image.paste(fill if isinstance(fill, str) else _gradient(fill, size), rect, mask)
+
+
+@lru_cache(maxsize=4)
+def _gradient(colours: tuple[str, str], size: tuple[int, int]) -> Image.Image:
+    top, bottom = (Image.new("RGB", (256, 256), colour) for colour in colours)
+    return Image.composite(bottom, top, Image.linear_gradient("L")).resize(size, Image.Resampling.BILINEAR)
 
 
 def _outline(image: Image.Image, rect: Rect, colour: str, radius: int, line: int) -> None:

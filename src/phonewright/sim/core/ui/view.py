@@ -1,4 +1,4 @@
-"""A view: what is dumped, drawn and touched."""
+"""The tree of views that makes up a screen."""
 
 from __future__ import annotations
 
@@ -55,6 +55,8 @@ class Scroll:
 
 @dataclass
 class View:
+    """A rectangle of the screen: what a dump says of it, how it answers touches, and how it is drawn."""
+
     kind: str
     rect: Rect
     text: str = ""
