@@ -1,15 +1,17 @@
-"""Builds each app's APK: no code, but a real manifest and resource table, which is where a phone keeps labels."""
+"""Builds and reads APKs that have no code, but a real manifest and resource table, where a phone keeps labels."""
 
 import base64
 import hashlib
 import io
 import struct
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from phonewright.sim.core.app import App
+from phonewright.sim.core.app import App, Host
+from phonewright.sim.core.ui.page import Page
+from phonewright.sim.core.ui.view import MUTED
 
 APP_LABEL, ACTIVITY_LABEL = 0x7F020000, 0x7F020001
 
@@ -21,6 +23,7 @@ _NONE = 0xFFFFFFFF
 _REFERENCE, _STRING, _INTEGER = 0x1, 0x3, 0x10
 _ANDROID = "http://schemas.android.com/apk/res/android"
 _ATTRIBUTES = {"label": 0x01010001, "name": 0x01010003, "scheme": 0x01010027, "versionCode": 0x0101021B}
+_POOL, _ELEMENT, _UTF8 = 0x1, 0x102, 0x100
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ def _pool(texts: Sequence[str], utf8: bool = False) -> bytes:
         narrow, wide = text.encode(), text.encode("utf-16-le")
         units = len(wide) // 2
         data += bytes([units, len(narrow)]) + narrow + b"\0" if utf8 else struct.pack("<H", units) + wide + b"\0\0"
-    return chunk(0x1, _words([len(texts), 0, 0x100 if utf8 else 0, 28 + 4 * len(texts), 0]), _words(offsets) + data)
+    return chunk(_POOL, _words([len(texts), 0, _UTF8 if utf8 else 0, 28 + 4 * len(texts), 0]), _words(offsets) + data)
 
 
 def _manifest(package: str, activity_label: int, split: str = "", *, version: int = 1, scheme: str = "") -> bytes:
@@ -133,7 +136,7 @@ def _manifest(package: str, activity_label: int, split: str = "", *, version: in
     def element(tag: str, *children: bytes, **values: str | int) -> bytes:
         attributes = [attribute(name, value) for name, value in values.items() if value]
         name = _words([_NONE, index(tag)])
-        start = node(0x102, name + struct.pack("<3H6x", 20, 20, len(attributes)) + b"".join(attributes))
+        start = node(_ELEMENT, name + struct.pack("<3H6x", 20, 20, len(attributes)) + b"".join(attributes))
         return start + b"".join(children) + node(0x103, name)
 
     action = element("action", name="android.intent.action.MAIN")
@@ -146,3 +149,56 @@ def _manifest(package: str, activity_label: int, split: str = "", *, version: in
     space = _words([index("android"), index(_ANDROID)])
     ids = chunk(0x180, b"", _words(list(_ATTRIBUTES.values())))
     return chunk(0x3, b"", _pool(texts) + ids + node(0x100, space) + root + node(0x101, space))
+
+
+class Sideloaded(App):
+    """An app installed from an APK. Its code is not run: it has one screen, and takes its manifest's links."""
+
+    colour, icon, url = "#5b6b8c", "list", ""
+    fact_names = ("version", "url")
+
+    def __init__(self, phone: Host, apk: bytes) -> None:
+        """Raises ValueError for what is not an APK."""
+        try:
+            attributes = list(_attributes(zipfile.ZipFile(io.BytesIO(apk)).read("AndroidManifest.xml")))
+            self.package = str(dict(attributes)["manifest.package"])
+        except (zipfile.BadZipFile, struct.error, LookupError) as error:
+            raise ValueError(error) from None
+        self.version = int(dict(attributes).get("manifest.versionCode", 0))
+        self.schemes = [value for name, value in attributes if name == "data.scheme"]
+        self.label = self.package.rpartition(".")[2].title()
+        super().__init__(phone)
+
+    def takes_link(self, url: str) -> bool:
+        return url.partition(":")[0] in self.schemes
+
+    def open_link(self, url: str) -> None:
+        self.url = url
+
+    def main(self, page: Page) -> None:
+        page.bar(self.label)
+        page.text(self.url or f"Version {self.version}", "status", ink=MUTED)
+
+
+def _attributes(manifest: bytes) -> Iterator[tuple[str, str | int]]:
+    """The attributes in a binary manifest, each named `element.attribute`."""
+    at, texts = 8, list[str]()
+    while at < len(manifest):
+        kind, header, size = struct.unpack_from("<HHI", manifest, at)
+        if kind == _POOL:
+            texts = _texts(manifest[at : at + size], header)
+        elif kind == _ELEMENT:
+            element, first, width, count = struct.unpack_from("<4xI3H", manifest, at + header)
+            for place in range(count):
+                name, form, data = struct.unpack_from("<4xI7xBI", manifest, at + header + first + place * width)
+                yield f"{texts[element]}.{texts[name]}", texts[data] if form == _STRING else data
+        at += max(size, 8)
+
+
+def _texts(pool: bytes, header: int) -> list[str]:
+    """The strings in a string pool. Only short ones, such as names and schemes, are read correctly."""
+    count, flags, first = struct.unpack_from("<I4xII", pool, 8)
+    places = [first + offset for offset in struct.unpack_from(f"<{count}I", pool, header)]
+    if flags & _UTF8:
+        return [pool[at + 2 :][: pool[at + 1]].decode(errors="replace") for at in places]
+    return [pool[at + 2 :][: 2 * pool[at]].decode("utf-16-le", "replace") for at in places]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui import controls, overlays
+from phonewright.sim.core.ui import controls
 from phonewright.sim.core.ui.controls import Number, NumberPicker
 from phonewright.sim.core.ui.page import IMAGE, STATUS_BAR, TEXT, Page
 from phonewright.sim.core.ui.view import MUTED, WHITE, Rect, View
@@ -108,17 +108,17 @@ class Clock(App):
         version = self.phone.build.clock_version
         settings = ("Settings", self.to(self.settings if version == 1 else self.alarm_settings))
         items = [("Timer", self.to(self.timer)), settings] if version == 2 else [settings]
-        return overlays.menu(self.phone.size[0], items)
+        return controls.menu(self.phone.size[0], items)
 
     def _drawer(self, page: Page) -> None:
-        overlays.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)
+        controls.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)
 
     def _new_alarm(self) -> None:
         hour, minute = self._now
         self.sheet = partial(self._alarm_sheet, Number(hour, 0, 23, wraps=True), Number(minute, 0, 59, wraps=True))
 
     def _alarm_sheet(self, hour: Number, minute: Number, page: Page) -> None:
-        with overlays.sheet(page, 1100, self.back) as top:
+        with controls.sheet(page, 1100, self.back) as top:
             left, right, y = page.left, page.right, top + 40
             page.add(controls.icon_button((left, y, left + 112, y + 112), "close", self.back))
             page.add(View(TEXT, (left + 300, y + 20, right - 300, y + 92), "Add alarm", size=54, centred=True))
@@ -137,16 +137,16 @@ class Clock(App):
             self.snooze.commit()
 
     def _open_sounds(self, anchor: Rect) -> None:
-        self.scrolls["sounds"].offset = _SOUNDS.index(self.sound) * overlays.ITEM
+        self.scrolls["sounds"].offset = _SOUNDS.index(self.sound) * controls.ITEM
         self.pop_up(partial(self._sounds, anchor))
 
     def _sounds(self, anchor: Rect) -> View:
         items = [(sound, partial(self._choose, "sound", sound)) for sound in _SOUNDS]
-        return overlays.drop_down(anchor, self.phone.size[1], items, self.sound, self.scrolls["sounds"])
+        return controls.drop_down(anchor, self.phone.size[1], items, self.sound, self.scrolls["sounds"])
 
     def _open_calendar(self) -> None:
         chosen = self.pause_until or _FIRST_DAY + timedelta(self.phone.day - 1)
-        calendar = overlays.Calendar(chosen, self.colour, partial(self._choose, "pause_until"), self.back)
+        calendar = controls.Calendar(chosen, self.colour, partial(self._choose, "pause_until"), self.back)
         self.pop_up(partial(calendar.window, self.phone.size))
 
     def _choose(self, setting: str, value: object) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui import controls, overlays
+from phonewright.sim.core.ui import controls
 from phonewright.sim.core.ui.page import TEXT, VIEW, Page
 from phonewright.sim.core.ui.view import DANGER, LINE, MUTED, WHITE, Handler, View
 
@@ -103,7 +103,7 @@ class Wallet(App):
         self.phone.drop_focus()
 
     def _pin_sheet(self, purpose: str, page: Page) -> None:
-        with overlays.sheet(page, 1500, self.back) as top:
+        with controls.sheet(page, 1500, self.back) as top:
             page.add(controls.icon_button((page.left, top + 32, page.left + 112, top + 144), "close", self.back))
             title = "Enter your payment PIN" if purpose == "payment" else "Enter your PIN"
             page.add(View(TEXT, (page.left + 140, top + 52, page.right - 140, top + 124), title, size=54, centred=True))

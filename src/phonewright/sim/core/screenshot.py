@@ -1,6 +1,7 @@
 """A phone's screen as an image."""
 
-from io import BytesIO
+import struct
+import zlib
 
 from PIL import Image
 
@@ -42,6 +43,11 @@ def _layers(phone: Phone, above: tuple[View, ...]) -> list[View]:
 
 
 def _encode(image: Image.Image) -> bytes:
-    buffer = BytesIO()
-    image.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
+    """Pillow's encoder tries several filters on each row, which doubles the time and gains nothing on flat screens."""
+    # A row starts with its filter type, 0, which the padding at the end of the row before supplies.
+    rows = b"\0" + image.tobytes("raw", "RGB", image.width * 3 + 1)[:-1]
+    header = struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0)
+    data = b"\x89PNG\r\n\x1a\n"
+    for kind, body in ((b"IHDR", header), (b"IDAT", zlib.compress(rows, 1)), (b"IEND", b"")):
+        data += struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+    return data

@@ -37,7 +37,7 @@ class WdaServer:
         writer.close()
 
     async def _with_faults(self, method: str, target: str, body: bytes) -> tuple[int, Any] | None:
-        """The status and the value, or None to drop the connection, as a forwarded port does when the phone is not there."""
+        """None drops the connection, as a forwarded port does when the phone is not there."""
         phone, request = self._phone, f"{method} {target}"
         phone.counts["round_trips"] += 1
         if phone.faults.armed("offline") or await phone.faults.drop(request):

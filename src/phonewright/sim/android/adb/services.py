@@ -12,7 +12,7 @@ from bashkit import FileSystem
 
 from phonewright.sim.android import shell
 from phonewright.sim.android.phone import AndroidPhone
-from phonewright.sim.android.resident.server import LAUNCH, run_server, serve_http
+from phonewright.sim.android.resident import LAUNCH, run_server, serve_http
 from phonewright.sim.android.shell import Sink
 
 FEATURES = "shell_v2,cmd"

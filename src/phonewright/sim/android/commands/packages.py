@@ -9,7 +9,6 @@ from phonewright.sim.android import apk
 from phonewright.sim.android.commands import messages, network
 from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
 from phonewright.sim.apps.browser import Browser
-from phonewright.sim.apps.sideloaded import Sideloaded
 from phonewright.sim.core import state, touch
 from phonewright.sim.core.app import App
 from phonewright.sim.core.phone import Phone
@@ -177,11 +176,11 @@ def _install(call: Call) -> Reply:
     if not call.files.exists(path):
         return Reply(err=f"Error: Can't open file: {path}\n", status=255)
     try:
-        app = Sideloaded(phone, call.files.read_file(path))
+        app = apk.Sideloaded(phone, call.files.read_file(path))
     except ValueError:
         return _failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk")
     if app.package in phone.packages():
-        if not isinstance(old := phone.apps.get(app.package), Sideloaded):
+        if not isinstance(old := phone.apps.get(app.package), apk.Sideloaded):
             return _failure(f"INSTALL_FAILED_UPDATE_INCOMPATIBLE: Package {app.package} signatures do not match")
         if old.version > app.version:
             return _failure("INSTALL_FAILED_VERSION_DOWNGRADE")

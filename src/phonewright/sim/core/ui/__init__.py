@@ -1,1 +1,1 @@
-"""The view toolkit: the view tree, page layout, controls, overlays, the system's own screens, and painting."""
+"""The view toolkit: the view tree, page layout, controls, the system's own screens, and painting."""

@@ -1,1 +1,0 @@
-"""uiautomator2's on-phone server: its process and HTTP port, and its JSON-RPC methods."""
