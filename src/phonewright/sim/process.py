@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from phonewright.sim.android.adb.server import LOOPBACK, AdbServer
+from phonewright.sim.android.adb.server import AdbServer, listen
 from phonewright.sim.android.phone import AndroidPhone
 from phonewright.sim.core.state import Build
 from phonewright.sim.harmony.phone import HarmonyPhone
@@ -32,12 +32,15 @@ class Options:
 async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
     serials = ["sim", *(f"sim-{number}" for number in range(2, options.phones + 1))]
     server = AdbServer([AndroidPhone(serial, replace(options.build)) for serial in serials])
-    port = await server.listen_as_server(options.port)
+    port = await listen(server.serve, options.port)
     for offset, phone in enumerate(server.phones.values()):
         phone.device_port = await server.listen_as_device(phone, options.device_port and options.device_port + offset)
     devices = {phone.serial: phone.device_port for phone in server.phones.values()}
     address = {"id": server.id, "pid": os.getpid(), "port": port, "devices": devices}
-    address |= await _listen_as_others(server, options)
+    iphone = IPhone("ios:sim", replace(options.build, playback=""))
+    harmony = HarmonyPhone("hdc:sim", replace(options.build, playback=""))
+    server.others = {phone.serial: phone for phone in (iphone, harmony)}
+    address |= {"wda": await listen(WdaServer(iphone).serve), "hdc": await listen(HdcServer(harmony).serve)}
     draft = options.address_file.with_suffix(".tmp")
     draft.write_text(json.dumps(address), encoding="utf-8")
     draft.replace(options.address_file)
@@ -49,15 +52,6 @@ async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = l
     finally:
         if _is_listed(server, options):
             options.address_file.unlink(missing_ok=True)
-
-
-async def _listen_as_others(server: AdbServer, options: Options) -> dict[str, int]:
-    build = replace(options.build, playback="")
-    iphone, harmony = IPhone("ios:sim", build), HarmonyPhone("hdc:sim", replace(build))
-    server.others = {phone.serial: phone for phone in (iphone, harmony)}
-    serving = {"wda": WdaServer(iphone).serve, "hdc": HdcServer(harmony).serve}
-    listeners = {name: await asyncio.start_server(serve, LOOPBACK, 0) for name, serve in serving.items()}
-    return {name: listener.sockets[0].getsockname()[1] for name, listener in listeners.items()}
 
 
 def _is_listed(server: AdbServer, options: Options) -> bool:

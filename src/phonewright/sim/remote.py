@@ -77,7 +77,7 @@ def _exchange(port: int, request: str, timeout: float | None) -> bytes:
         return answer.read()
 
 
-def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float = 0.3) -> None:
+def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float = 0.3, wipe: bool = False) -> None:
     """Boots `emulator-PORT` for a stand-in `emulator` program, and returns when its console on PORT gets `kill`.
 
     `folder` is the AVD's, NAME.avd: the phone's data and snapshots last as long as it does. adb lists the phone
@@ -87,7 +87,7 @@ def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float 
     token_file, data_file = Path.home() / ".emulator_console_auth_token", folder / "userdata-qemu.img"
     if not token_file.exists():
         token_file.write_text(secrets.token_urlsafe(12), encoding="ascii")
-    if not data_file.exists():
+    if wipe or not data_file.exists():
         data_file.write_text(secrets.token_hex(8), encoding="ascii")
     token, data = (file.read_text(encoding="ascii").strip() for file in (token_file, data_file))
     asked = {"avd": folder.stem, "data": data, "port": port, "token": token, "boot_seconds": boot_seconds}

@@ -12,7 +12,7 @@ from typing import Any
 from phonewright.sim.android.commands.input import INJECTION_DENIED
 from phonewright.sim.android.dump import dump_windows
 from phonewright.sim.android.phone import API_LEVELS
-from phonewright.sim.android.shell import Sink
+from phonewright.sim.android.shell import Stream
 from phonewright.sim.core import touch
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.screenshot import picture
@@ -121,23 +121,23 @@ _METHODS: dict[str, Callable[..., Awaitable[Any]]] = {
 }
 
 
-async def serve_http(phone: Phone, reader: asyncio.StreamReader, write: Sink) -> None:
+async def serve_http(phone: Phone, stream: Stream) -> None:
     """Like the real server, it has no authentication and writes each request to the phone's log."""
     with suppress(ValueError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
-        head = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1")
+        head = (await stream.reader.readuntil(b"\r\n\r\n")).decode("latin-1")
         method, path, _ = head.partition("\r\n")[0].split(" ")
         length = re.search(r"^content-length: *(\d+)", head, re.I | re.M)
-        body = (await reader.readexactly(min(int(length[1]), _MAX_BODY) if length else 0)).decode()
+        body = (await stream.reader.readexactly(min(int(length[1]), _MAX_BODY) if length else 0)).decode()
         phone.counts["round_trips"] += 1
         _log(phone, "UIAutomatorStub", f"URI: {path}, Method: {method}, params, {{}}, files: {{postData={body}}}")
-        if await phone.faults.drop(body):
+        if await phone.faults.drops(body):
             return
         status, text = await _answer(phone, path, body)
         if phone.faults.fires("resident_dies", body):
             phone.resident.end()
         elif not phone.faults.fires("cut_after", body):
             head = f"HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {len(text.encode())}"
-            await write(f"{head}\r\n\r\n{text}".encode())
+            await stream.write(f"{head}\r\n\r\n{text}".encode())
 
 
 async def _answer(phone: Phone, path: str, body: str) -> tuple[str, str]:
@@ -165,22 +165,22 @@ def _log(phone: Phone, tag: str, text: str) -> None:
     phone.system.write_log(SHELL_UID, _PID, "D", tag, text)
 
 
-async def run_server(phone: Phone, launch: re.Match[str], client: asyncio.StreamReader, write: Sink) -> None:
+async def run_server(phone: Phone, launch: re.Match[str], stream: Stream) -> None:
     resident = phone.resident
     phone.commands.append(launch[2].split())
     if not phone.disks["/data"].exists(launch[1]) or phone.faults.fires("resident_aborts"):
-        await write(b"Aborted\n")
+        await stream.write(b"Aborted\n")
         return
-    await write(b"[server] INFO: [UiAutomator2Server] Starting Server\n")
+    await stream.write(b"[server] INFO: [UiAutomator2Server] Starting Server\n")
     await asyncio.sleep(phone.latency.resident_start)
     if resident.words or phone.dumping or phone.faults.fires("automation_taken"):
-        await write(_TAKEN)
+        await stream.write(_TAKEN)
         return
     resident.words, resident.port, resident.run = launch[2], int(launch[3]), resident.run + 1
     run = resident.run
-    await write(f"[server] INFO: http server listening on *:{resident.port}\n".encode())
+    await stream.write(f"[server] INFO: http server listening on *:{resident.port}\n".encode())
     while phone.resident is resident and resident.words and resident.run == run:
-        if client.at_eof() or client.exception():
+        if stream.reader.at_eof() or stream.reader.exception():
             if not phone.faults.fires("resident_outlives"):
                 resident.end()
             return

@@ -1,9 +1,11 @@
 """Runs a command line in a real shell interpreter, on the phone's virtual disk."""
 
+import asyncio
 import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from bashkit import Bash, CommandContext, ExecutionProfile
 
@@ -39,6 +41,11 @@ _PROGRAMS: dict[str, Program] = {
     "uiautomator": capture.uiautomator,
     "wm": system.wm,
 }
+
+
+class Stream(NamedTuple):
+    reader: asyncio.StreamReader
+    write: Sink
 
 
 async def run(phone: AndroidPhone, command: str, stdout: Sink, stderr: Sink, *, has_terminal: bool) -> int:

@@ -61,11 +61,8 @@ class Clock(App):
             page.button("Timer", "timer", self.to(self.timer), quiet=True)
         with page.scrolling(self.scrolls["alarms"]):
             for alarm in self.alarms:
-                row = page.row(alarm.time, alarm.label)
-                _, top, right, bottom = row.rect
-                rect, flip = (right - 176, top + 52, right - 40, bottom - 52), partial(_flip, alarm, "on")
-                switch = controls.switch(rect, "onoff", alarm.on, flip, self.colour, mute=build.mute_switches)
-                row.children.append(switch)
+                row, flip = page.row(alarm.time, alarm.label), partial(_flip, alarm, "on")
+                controls.add_switch(row, "onoff", alarm.on, self.colour, flip, mute=build.mute_switches)
             page.y += 260  # so that the last switch scrolls clear of the floating button
         rect = (page.right - 200, page.bottom - 240, page.right - 40, page.bottom - 80)
         add = page.add(controls.icon_button(rect, "plus", self._new_alarm, WHITE))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from phonewright.sim.core.app import App
+from phonewright.sim.core.ui.controls import add_switch
 from phonewright.sim.core.ui.page import Page
 
 _SWITCHES = [
@@ -23,7 +24,9 @@ class Settings(App):
         with page.scrolling(self.scrolls["main"]):
             for title, key, icon in _SWITCHES:
                 if self.value("search").lower() in title.lower():
-                    page.switch(title, self.phone.settings.get(key) == "1", partial(self._toggle, key), icon)
+                    # As in Android's Settings, the row takes the tap and the switch only shows the state.
+                    row = page.row(title, on_tap=partial(self._toggle, key), icon=icon)
+                    add_switch(row, "switch_widget", self.phone.settings.get(key) == "1", self.colour)
             page.row("About phone", "Simulated phone", self.to(self.about), "list")
 
     def about(self, page: Page) -> None:

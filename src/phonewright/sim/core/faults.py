@@ -85,7 +85,7 @@ class Faults:
             self._armed[name] = (value, times - 1)
         return True
 
-    async def drop(self, request: str) -> bool:
+    async def drops(self, request: str) -> bool:
         """Whether a request hangs, or loses its link, before it runs."""
         if self.fires("hang", request):
             await asyncio.sleep(_HANG_SECONDS)

@@ -126,6 +126,11 @@ class Phone:
         return f"{self.playback.shown_package if self.playback else self.app.package}/{self.app.activity}"
 
     @property
+    def dialog(self) -> View | None:
+        """The app's dialog, unless the lock screen or the shade hides it."""
+        return None if self.under_system_ui else self.app.dialog
+
+    @property
     def window_package(self) -> str:
         return system_ui.PACKAGE if self.under_system_ui else self.component.partition("/")[0]
 

@@ -37,7 +37,7 @@ def png(phone: Phone, *above: View, dark: bool) -> bytes:
 
 
 def _layers(phone: Phone, above: tuple[View, ...]) -> list[View]:
-    behind = [phone.app.window()] if phone.app.dialog and not phone.under_system_ui else []
+    behind = [phone.app.window()] if phone.dialog else []
     keyboard = [system_ui.keyboard(phone.keyboard, is_adb=phone.uses_adb_keyboard)] if phone.keyboard else []
     return [*behind, phone.window(), *keyboard, system_ui.bars(phone.size), *above]
 

@@ -21,7 +21,7 @@ _FRICTION, _INFLEXION, _FLING_POWER, _FASTEST_FLING = 2043, 0.35, 1.736, 8000
 
 def log(phone: Phone, kind: str, view: View | None = None, **details: Any) -> bool:
     """Records an input. False means that a fault loses it."""
-    hit = {"hit": view.words, "id": view.id} if view else {"hit": "", "id": ""}
+    hit = {"hit": view.label, "id": view.id} if view else {"hit": "", "id": ""}
     phone.inputs.append({"kind": kind, "app": phone.window_package, **hit, **details})
     return not phone.faults.fires("lost_input")
 

@@ -1,31 +1,19 @@
 """hdc's server protocol: packets with their length in front, a greeting, one command, and text in answer."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
-from bashkit import Bash, CommandContext, ExecutionProfile, FileSystem
+from bashkit import Bash, CommandContext, ExecutionProfile
 
-from phonewright.sim.harmony import system
 from phonewright.sim.harmony.phone import HarmonyPhone
+from phonewright.sim.harmony.system import PROGRAMS
 from phonewright.sim.harmony.uitest import uitest
-
-Program = Callable[[HarmonyPhone, list[str], FileSystem], str]
 
 #: The one address at which the phone can be "connected". Nothing is ever dialled.
 NETWORK_KEY = "192.0.2.7:5555"
 _KEY = "sim"
 _BANNER = b"OHOS HDC".ljust(12, b"\0")
 _PACKET, _MAX_REQUEST = 2**15, 2**16
-_PROGRAMS: dict[str, Program] = {
-    "aa": system.aa,
-    "bm": system.bm,
-    "hidumper": system.hidumper,
-    "param": system.param,
-    "power-shell": system.power_shell,
-    "uitest": uitest,
-}
 
 
 class HdcServer:
@@ -72,7 +60,7 @@ class HdcServer:
         phone.counts["round_trips"] += 1
         if not key or phone.faults.fires("hdc_not_ready", command):
             return b"[Fail]ExecuteCommand need connect-key? please confirm a device by help info\r\n"
-        if await phone.faults.drop(command):
+        if await phone.faults.drops(command):
             return b""
         output = await self._shell(command.removeprefix("shell "))
         return b"" if phone.faults.fires("cut_after", command) else output
@@ -106,15 +94,17 @@ class HdcServer:
 
         shell = Bash(username="shell", cwd="/", profile=ExecutionProfile.Interactive)
         shell.mount("/data", self._phone.disks["/data"])
-        for name, program in _PROGRAMS.items():
-            shell.add_command(name, partial(self._invoke, program))
+        for name in (*PROGRAMS, "uitest"):
+            shell.add_command(name, self._invoke)
         result = await shell.execute(command, stdout=collect, stderr=collect, capture=0)
         return bytes(output) + (f"/bin/sh: {result.error}\n".encode() if result.error else b"")
 
-    async def _invoke(self, program: Program, context: CommandContext) -> int:
-        self._phone.commands.append([context.name, *context.argv])
-        self._phone.catch_up()
-        await context.stdout.write(f"{program(self._phone, list(context.argv), context.fs)}\n".encode())
+    async def _invoke(self, context: CommandContext) -> int:
+        phone, name, args = self._phone, context.name, list(context.argv)
+        phone.commands.append([name, *args])
+        phone.catch_up()
+        output = uitest(phone, args, context.fs) if name == "uitest" else PROGRAMS[name](phone, args)
+        await context.stdout.write(f"{output}\n".encode())
         return 0
 
 

@@ -2,8 +2,6 @@
 
 import json
 
-from bashkit import FileSystem
-
 from phonewright.sim.core import touch
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
 
@@ -16,7 +14,7 @@ def _option(args: list[str], name: str) -> str:
     return args[args.index(name) + 1] if name in args[:-1] else ""
 
 
-def aa(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def aa(phone: HarmonyPhone, args: list[str]) -> str:
     if args == ["dump", "-l"]:
         return _missions(phone)
     if args[:1] == ["force-stop"] and args[-1] in phone.apps:
@@ -48,7 +46,7 @@ def _missions(phone: HarmonyPhone) -> str:
     return "\n".join([*lines, " }"])
 
 
-def bm(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def bm(phone: HarmonyPhone, args: list[str]) -> str:
     labels = {bundle: app.label for bundle, app in phone.apps.items()} | {_SERVICE: _SERVICE}
     if args == ["dump", "-a"]:
         return "ID: 100:\n" + "\n".join(f"\t{bundle}" for bundle in sorted(labels))
@@ -66,7 +64,7 @@ def bm(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
     return f"{bundle}:\n" + json.dumps({"name": bundle, "mainEntry": "entry", "hapModuleInfos": [module]}, indent=4)
 
 
-def hidumper(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def hidumper(phone: HarmonyPhone, args: list[str]) -> str:
     service = _option(args, "-s")
     dumps = {
         "PowerManagerService": f"POWER STATE DUMP:\nCurrent State: {'AWAKE' if phone.awake else 'SLEEP'}  Reason: 2",
@@ -95,15 +93,18 @@ def _windows(phone: HarmonyPhone) -> str:
     return "\n".join([f"{'ScreenGroup 1':-^87}", head, *showing, "-" * 87, *hidden, f"Focus window: {phone.window_id}"])
 
 
-def param(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def param(phone: HarmonyPhone, args: list[str]) -> str:
     model = "emulator" if phone.build.emulator else "SIM-AL00"
     known = {"const.ohos.apiversion": phone.build.harmony_api, "const.product.model": model}
     name = _option(args, "get")
     return f"{known[name]} " if name in known else f'Get parameter "{name}" fail! errNum is:106!'
 
 
-def power_shell(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def power_shell(phone: HarmonyPhone, args: list[str]) -> str:
     if args not in (["wakeup"], ["suspend"]):
         return "usage: power-shell"
     touch.press(phone, touch.KEYS["WAKEUP" if args == ["wakeup"] else "SLEEP"])
     return f"{args[0].title()}Device is called"
+
+
+PROGRAMS = {"aa": aa, "bm": bm, "hidumper": hidumper, "param": param, "power-shell": power_shell}

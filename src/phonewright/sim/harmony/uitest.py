@@ -110,7 +110,7 @@ def _key(phone: HarmonyPhone, codes: list[str]) -> None:
 
 def _drop_selection(phone: HarmonyPhone) -> None:
     if phone.selected and phone.selected is phone.focus:
-        phone.selected.value, phone.selected.cursor = "", 0
+        phone.selected.set("")
     phone.selected = None
 
 

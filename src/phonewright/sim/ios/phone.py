@@ -35,7 +35,7 @@ class IPhone(PlatformSkin):
 
     @property
     def has_system_alert(self) -> bool:
-        return bool(self.app.dialog and self.app.dialog_owner) and not self.under_system_ui
+        return bool(self.dialog and self.app.dialog_owner)
 
     @property
     def active_bundle(self) -> str:

@@ -147,20 +147,20 @@ def locked(phone: IPhone, body: Body) -> bool:
     return phone.locked
 
 
-def open_alert(phone: IPhone) -> tree.Element:
+def _in_alert(phone: IPhone, kind: str) -> list[tree.Element]:
     if (alert := tree.alert(phone)) is None:
         raise WdaError("no such alert", "An attempt was made to operate on a modal dialog when one was not open")
-    return alert
+    return [each for each in alert.walk() if each.kind == kind]
 
 
 @route("GET /alert/text", "optional")
 def alert_text(phone: IPhone, body: Body) -> str:
-    return "\n".join(each.label for each in open_alert(phone).walk() if each.kind == "StaticText")
+    return "\n".join(each.label for each in _in_alert(phone, "StaticText"))
 
 
 @route("GET /wda/alert/buttons")
 def alert_buttons(phone: IPhone, body: Body) -> list[str]:
-    return [each.label for each in open_alert(phone).walk() if each.kind == "Button"]
+    return [each.label for each in _in_alert(phone, "Button")]
 
 
 @route("GET /element/active")
@@ -345,8 +345,8 @@ def unlock(phone: IPhone, body: Body) -> None:
 
 @route("POST /alert/(accept|dismiss)", "optional")
 def answer_alert(phone: IPhone, body: Body, verb: str) -> None:
-    buttons = [each for each in open_alert(phone).walk() if each.kind == "Button"]
-    if not (buttons := [each for each in buttons if body.get("name") in (None, each.label)]):
+    buttons = [each for each in _in_alert(phone, "Button") if body.get("name") in (None, each.label)]
+    if not buttons:
         raise WdaError("invalid element state", f"Failed to find button with label '{body['name']}'")
     _press(phone, buttons[0 if verb == "accept" else -1])
 

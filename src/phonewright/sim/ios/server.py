@@ -40,7 +40,7 @@ class WdaServer:
         """None drops the connection, as a forwarded port does when the phone is not there."""
         phone, request = self._phone, f"{method} {target}"
         phone.counts["round_trips"] += 1
-        if phone.faults.armed("offline") or await phone.faults.drop(request):
+        if phone.faults.armed("offline") or await phone.faults.drops(request):
             return None
         async with self._main_queue:
             if phone.faults.fires("evicted", request):

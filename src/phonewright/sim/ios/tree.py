@@ -101,10 +101,10 @@ def application(phone: IPhone) -> Element:
 
 
 def alert(phone: IPhone) -> Element | None:
-    if (dialog := phone.app.dialog) is None or phone.under_system_ui:
+    if (dialog := phone.dialog) is None:
         return None
     inside = [each for child in dialog.children for each in _elements(child, dialog.rect)]
-    return Element("Alert", dialog.rect, dialog.words, children=inside)
+    return Element("Alert", dialog.rect, dialog.label, children=inside)
 
 
 def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = False) -> list[Element]:
@@ -125,7 +125,7 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
         element.value = element.label
     element.children = [each for child in view.children for each in _elements(child, reach, kind, is_home=is_home)]
     if kind in ("Cell", "Button") and not element.label:
-        element.label = view.words
+        element.label = view.label
     return [element]
 
 

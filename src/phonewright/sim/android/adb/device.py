@@ -6,8 +6,9 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from phonewright.sim.android.adb.services import FEATURES, Listen, Service, Stream, find_service
+from phonewright.sim.android.adb.services import FEATURES, Listen, Service, find_service
 from phonewright.sim.android.phone import MODEL, AndroidPhone
+from phonewright.sim.android.shell import Stream
 
 _VERSION, _MAX_DATA = 0x01000001, 256 * 1024
 _HEADER = struct.Struct("<4s5I")

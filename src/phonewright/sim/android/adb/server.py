@@ -5,14 +5,16 @@ import json
 import re
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
 from phonewright.sim import control
 from phonewright.sim.android.adb.device import DeviceLink
-from phonewright.sim.android.adb.services import FEATURES, Stream, find_service
+from phonewright.sim.android.adb.services import FEATURES, find_service
 from phonewright.sim.android.console import serve_console
 from phonewright.sim.android.phone import MODEL, AndroidPhone
+from phonewright.sim.android.shell import Stream
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.state import Build, Emulator
 
@@ -41,14 +43,9 @@ class AdbServer:
         #: The phones that stand-in emulators have run, by the id of their data.
         self._emulated: dict[str, AndroidPhone] = {}
 
-    async def listen_as_server(self, port: int) -> int:
-        listener = await asyncio.start_server(self._serve_client, LOOPBACK, port)
-        return int(listener.sockets[0].getsockname()[1])
-
     async def listen_as_device(self, phone: AndroidPhone, port: int) -> int:
         if self._listening.get(f"{LOOPBACK}:{port}") is not phone:
-            listener = await asyncio.start_server(partial(self._serve_device, phone), LOOPBACK, port)
-            port = listener.sockets[0].getsockname()[1]
+            port = await listen(partial(self._serve_device, phone), port)
             self._listening[f"{LOOPBACK}:{port}"] = phone
         return port
 
@@ -89,7 +86,7 @@ class AdbServer:
             await DeviceLink(phone, self.listen_as_device, writer).serve(reader)
         writer.close()
 
-    async def _serve_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def write(data: bytes) -> None:
             # A command runs to its end even when its client has gone.
             if not writer.is_closing():
@@ -196,3 +193,8 @@ async def _request(reader: asyncio.StreamReader) -> str:
 
 def _block(text: str) -> bytes:
     return b"%04x%s" % (len(text.encode()), text.encode())
+
+
+async def listen(serve: Callable[..., Awaitable[None]], port: int = 0) -> int:
+    listener = await asyncio.start_server(serve, LOOPBACK, port)
+    return int(listener.sockets[0].getsockname()[1])

@@ -5,7 +5,6 @@ import posixpath
 import stat
 import struct
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import partial
 
 from bashkit import FileSystem
@@ -13,19 +12,13 @@ from bashkit import FileSystem
 from phonewright.sim.android import shell
 from phonewright.sim.android.phone import AndroidPhone
 from phonewright.sim.android.resident import LAUNCH, run_server, serve_http
-from phonewright.sim.android.shell import Sink
+from phonewright.sim.android.shell import Stream
 
 FEATURES = "shell_v2,cmd"
 _STDOUT, _STDERR, _EXIT = 1, 2, 3
 # Real clients read each packet into a small fixed buffer.
 _PACKET = 4000
 _CHUNK = 64 * 1024
-
-
-@dataclass(frozen=True)
-class Stream:
-    reader: asyncio.StreamReader
-    write: Sink
 
 
 Service = Callable[[Stream], Awaitable[None]]
@@ -36,13 +29,13 @@ def find_service(phone: AndroidPhone, name: str, listen: Listen) -> Service | No
     head, _, argument = name.partition(":")
     kind, *options = head.split(",")
     if kind == "shell" and "v2" not in options and (launch := LAUNCH.fullmatch(argument)):
-        return lambda stream: run_server(phone, launch, stream.reader, stream.write)
+        return partial(run_server, phone, launch)
     if kind == "tcp" and phone.resident.words and argument == str(phone.resident.port):
-        return lambda stream: serve_http(phone, stream.reader, stream.write)
+        return partial(serve_http, phone)
     if kind in ("shell", "exec") and argument:
         return partial(_command, phone, argument, "v2" in options, kind == "exec" or "pty" in options)
     if kind == "sync":
-        return lambda stream: _sync(phone, stream.reader, stream.write)
+        return partial(_sync, phone)
     if kind == "tcpip" and argument.isdecimal():
         return partial(_tcpip, phone, int(argument), listen)
     return None
@@ -55,7 +48,7 @@ async def _command(phone: AndroidPhone, command: str, framed: bool, has_terminal
             await stream.write(b"".join(struct.pack("<BI", kind, len(p)) + p for p in packets) if framed else data)
 
     phone.counts["round_trips"] += 1
-    if await phone.faults.drop(command):
+    if await phone.faults.drops(command):
         return
     cut_after = phone.faults.fires("cut_after", command)
     status = await shell.run(phone, command, partial(send, _STDOUT), partial(send, _STDERR), has_terminal=has_terminal)
@@ -72,7 +65,8 @@ async def _tcpip(phone: AndroidPhone, port: int, listen: Listen, stream: Stream)
         await stream.write(f"restarting in TCP mode port: {port}\n".encode())
 
 
-async def _sync(phone: AndroidPhone, reader: asyncio.StreamReader, write: Sink) -> None:
+async def _sync(phone: AndroidPhone, stream: Stream) -> None:
+    reader, write = stream
     while True:
         verb, length = struct.unpack("<4sI", await reader.readexactly(8))
         if verb == b"QUIT":

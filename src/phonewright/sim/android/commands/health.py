@@ -8,7 +8,6 @@ import time
 from phonewright.sim.android.commands.base import Call, Reply, lines
 from phonewright.sim.core import state
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.state import BATTERY_STATUSES, Recorder
 
 _PRIORITIES = "VDIWEFS"
 _LONGEST_SECONDS, _SECONDS_TO_FINISH = 180, 0.05
@@ -50,7 +49,7 @@ def dump_battery(phone: Phone) -> list[str]:
         "  USB powered: false",
         "  Wireless powered: false",
         "  Max charging voltage: 5000000",
-        f"  status: {BATTERY_STATUSES.index(hardware.battery_status) + 1}",
+        f"  status: {state.BATTERY_STATUSES.index(hardware.battery_status) + 1}",
         "  health: 2",
         "  present: true",
         f"  level: {hardware.battery_level}",
@@ -94,7 +93,7 @@ async def nohup(call: Call) -> Reply:
         return Reply(err="ERROR: unable to create video/avc codec instance\n", status=1)
     seconds, recorders = float(call.option("--time-limit") or _LONGEST_SECONDS), call.phone.system.recorders
     call.files.write_file(call.args[-1], _UNFINISHED)
-    recorders.append(Recorder(32000 + len(recorders), call.args, time.time() + seconds))
+    recorders.append(state.Recorder(32000 + len(recorders), call.args, time.time() + seconds))
     return Reply()
 
 
@@ -114,7 +113,7 @@ async def kill(call: Call) -> Reply:
     return Reply()
 
 
-def _running(call: Call) -> list[Recorder]:
+def _running(call: Call) -> list[state.Recorder]:
     recorders = call.phone.system.recorders
     for ended in [each for each in recorders if each.ends <= time.time()]:
         recorders.remove(ended)

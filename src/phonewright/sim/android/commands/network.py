@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from phonewright.sim.android.commands.base import Call, Reply, lines
-from phonewright.sim.core import state
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.state import ALLOW_BACKGROUND, MIB, REJECT_BACKGROUND, Usage
+from phonewright.sim.core.state import ALLOW_BACKGROUND, MIB, REJECT_BACKGROUND, VPN_PACKAGE, Usage
 
 _LISTS = {"restrict-background-blacklist": REJECT_BACKGROUND, "restrict-background-whitelist": ALLOW_BACKGROUND}
 _POLICY_NAMES = {REJECT_BACKGROUND: "REJECT_METERED_BACKGROUND", ALLOW_BACKGROUND: "ALLOW_METERED_BACKGROUND"}
@@ -111,6 +110,6 @@ def _since_boot(phone: Phone) -> list[str]:
         uid: (use.wifi + use.mobile_foreground + use.mobile_background) * MIB for uid, use in _usage(phone).items()
     }
     if phone.build.vpn:
-        sizes[phone.system.uid_of(state.VPN_PACKAGE)] = sum(sizes.values())
+        sizes[phone.system.uid_of(VPN_PACKAGE)] = sum(sizes.values())
     rows = [f"    {uid} {size - size // 8} {size // 1400} {size // 8} 90" for uid, size in sizes.items() if size]
     return ["    uid rxBytes rxPackets txBytes txPackets", *rows]

@@ -17,10 +17,6 @@ _CLEAR_TASK = 0x8000
 _MATCH = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
 
 
-def _entry(app: App) -> str:
-    return f"{app.package}/.Main"
-
-
 async def am(call: Call) -> Reply:
     if call.verb == "start":
         return _start(call)
@@ -51,7 +47,7 @@ def _start(call: Call) -> Reply:
     if app is phone.app and not fresh:
         out += "Warning: Activity not started, its current task has been brought to the front\n"
     if "-W" in call.args:
-        out += f"Status: ok\nActivity: {_entry(app)}\nWaitTime: 212\nComplete\n"
+        out += f"Status: ok\nActivity: {app.package}/.Main\nWaitTime: 212\nComplete\n"
     if touch.log(phone, "launch", package=app.package, url=url):
         phone.soon(partial(_bring_forward, phone, app, fresh))
     return Reply(out)
@@ -100,10 +96,14 @@ def _activities(call: Call) -> Reply:
     apps = [app for app in call.phone.apps.values() if app.in_launcher != is_home and wanted in (None, app.package)]
     if "-d" in args:
         apps = _taking_link(call.phone, call.option("-d"), call.option("-p"))
+    if call.verb == "resolve-activity":
+        apps = apps[:1]
     if "--components" in args and apps:
-        return lines(*map(_entry, apps[:1] if args[0] == "resolve-activity" else apps))
-    matches = [[_MATCH, *([_entry(app)] if "--brief" in args else _activity_info(call.phone, app))] for app in apps]
-    if args[0] == "resolve-activity":
+        return lines(*(f"{app.package}/.Main" for app in apps))
+    matches = [
+        [_MATCH, *([f"{app.package}/.Main"] if "--brief" in args else _activity_info(call.phone, app))] for app in apps
+    ]
+    if call.verb == "resolve-activity":
         return lines(*matches[0]) if matches else lines("No activity found")
     blocks = ["\n    ".join([f"  Activity #{number}:", *match]) for number, match in enumerate(matches)]
     return lines(f"{len(matches)} activities found:", *blocks) if matches else lines("No activities found")

@@ -129,12 +129,14 @@ def checkbox(rect: Rect, text: str, id: str, on: bool, toggle: Handler, accent: 
     return View("android.widget.CheckBox", rect, text, id, children=[box], checked=on, on_tap=toggle)
 
 
-def switch(rect: Rect, id: str, on: bool, toggle: Handler, accent: str, *, mute: bool) -> View:
-    """With `mute`, the tree has only a bare clickable view, whose state is only drawn."""
+def add_switch(row: View, id: str, on: bool, accent: str, toggle: Handler | None = None, *, mute: bool = False) -> None:
+    """With `mute`, the tree has only a bare clickable view, and the state is only drawn."""
+    _, top, right, bottom = row.rect
+    rect = (right - 176, top + 52, right - 40, bottom - 52)
     drawn = View("android.widget.Switch", rect, id=id, checked=on, ink=accent, pixels_only=mute)
     view = View(VIEW, rect, children=[drawn]) if mute else drawn
     view.on_tap = toggle
-    return view
+    row.children.append(view)
 
 
 def icon_button(rect: Rect, icon: str, on_tap: Handler, ink: str = INK) -> View:

@@ -98,13 +98,6 @@ class Page:
         button.outline, button.ink, button.radius, button.size, button.bold = self.accent, self.accent, 48, 38, True
         row.children.append(button)
 
-    def switch(self, title: str, on: bool, toggle: Handler, icon: str) -> None:
-        """As in Android's Settings, the row takes the tap and the switch only shows the state."""
-        row = self.row(title, on_tap=toggle, icon=icon)
-        _, top, right, bottom = row.rect
-        rect = (right - 176, top + 52, right - 40, bottom - 52)
-        row.children.append(View("android.widget.Switch", rect, id="switch_widget", checked=on, ink=self.accent))
-
     def tabs(self, tabs: Sequence[tuple[str, str, Handler]], current: str) -> None:
         top, width = self.bottom - _TAB_BAR, self.width // len(tabs)
         bar = self.add(View(LAYOUT, (0, top, self.width, self.height), id="tabs", fill=WHITE))

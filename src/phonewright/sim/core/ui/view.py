@@ -117,9 +117,9 @@ class View:
         return "" if ":" in self.id else self.id
 
     @property
-    def words(self) -> str:
+    def label(self) -> str:
         own = self.editor.hint if self.editor else self.text
-        return own or self.description or next((child.words for child in self.children if child.words), "")
+        return own or self.description or next((child.label for child in self.children if child.label), "")
 
 
 def clip(rect: Rect, to: Rect) -> Rect:
