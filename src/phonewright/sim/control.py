@@ -8,10 +8,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from phonewright.sim.android.phone import API_LEVELS
 from phonewright.sim.core.faults import LATENCIES
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.state import Build, Package
+from phonewright.sim.core.state import API_LEVELS, Build, Package
 
 _CHOICES: dict[str, Collection[object]] = {"android": API_LEVELS, "latency": LATENCIES, "shop_version": (1, 2, 3)}
 _CHOICES |= {"clock_version": (1, 2, 3), "ios_scale": (2, 2.88, 3)}

@@ -11,7 +11,6 @@ from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.state import Build
 
 MODEL = "Phonewright Sim"
-API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35, 16: 36}
 
 
 class AndroidPhone(Phone):

@@ -11,12 +11,11 @@ from typing import Any
 
 from phonewright.sim.android.commands.input import INJECTION_DENIED
 from phonewright.sim.android.dump import dump_windows
-from phonewright.sim.android.phone import API_LEVELS
 from phonewright.sim.android.shell import Stream
 from phonewright.sim.core import touch
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.screenshot import picture
-from phonewright.sim.core.state import SHELL_UID
+from phonewright.sim.core.state import API_LEVELS, SHELL_UID
 
 _STEP_MS = 5
 _PID = 30911

@@ -27,6 +27,7 @@ _USAGE = {
     KEYBOARD_PACKAGE: (0, 0, 0, 0),
     VPN_PACKAGE: (1, 0, 1, 0),
 }
+API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35, 16: 36}
 BATTERY_STATUSES = ("unknown", "charging", "discharging", "not-charging", "full")
 
 

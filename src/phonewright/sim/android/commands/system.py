@@ -5,8 +5,9 @@ import re
 import time
 
 from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
-from phonewright.sim.android.phone import API_LEVELS, MODEL
+from phonewright.sim.android.phone import MODEL
 from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.state import API_LEVELS
 
 
 def _properties(phone: Phone) -> dict[str, str]:
