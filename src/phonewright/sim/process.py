@@ -1,4 +1,4 @@
-"""The simulator as a process: it listens, says where, and leaves when told to or when idle."""
+"""Runs the servers, writes their ports to an address file, and exits when told to or when idle."""
 
 import asyncio
 import json
@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from phonewright.sim.android.adb.server import AdbServer, listen
+from phonewright.sim.android.phone import AndroidPhone
+from phonewright.sim.core.state import Build
 from phonewright.sim.harmony.phone import HarmonyPhone
 from phonewright.sim.harmony.server import HdcServer
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.server import WdaServer
-from phonewright.sim.phone import Build, Phone
-from phonewright.sim.wire.server import LOOPBACK, Server
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,16 @@ class Options:
 
 async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
     serials = ["sim", *(f"sim-{number}" for number in range(2, options.phones + 1))]
-    server = Server([Phone(serial, replace(options.build)) for serial in serials])
-    port = await server.listen_as_server(options.port)
+    server = AdbServer([AndroidPhone(serial, replace(options.build)) for serial in serials])
+    port = await listen(server.serve, options.port)
     for offset, phone in enumerate(server.phones.values()):
         phone.device_port = await server.listen_as_device(phone, options.device_port and options.device_port + offset)
     devices = {phone.serial: phone.device_port for phone in server.phones.values()}
     address = {"id": server.id, "pid": os.getpid(), "port": port, "devices": devices}
-    address |= await _listen_as_others(server, options)
+    iphone = IPhone("ios:sim", replace(options.build, playback=""))
+    harmony = HarmonyPhone("hdc:sim", replace(options.build, playback=""))
+    server.others = {phone.serial: phone for phone in (iphone, harmony)}
+    address |= {"wda": await listen(WdaServer(iphone).serve), "hdc": await listen(HdcServer(harmony).serve)}
     draft = options.address_file.with_suffix(".tmp")
     draft.write_text(json.dumps(address), encoding="utf-8")
     draft.replace(options.address_file)
@@ -50,25 +54,16 @@ async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = l
             options.address_file.unlink(missing_ok=True)
 
 
-async def _listen_as_others(server: Server, options: Options) -> dict[str, int]:
-    build = replace(options.build, playback="")
-    iphone, harmony = IPhone("ios:sim", build), HarmonyPhone("hdc:sim", replace(build))
-    server.others = {phone.serial: phone for phone in (iphone, harmony)}
-    serving = {"wda": WdaServer(iphone).serve, "hdc": HdcServer(harmony).serve}
-    listeners = {name: await asyncio.start_server(serve, LOOPBACK, 0) for name, serve in serving.items()}
-    return {name: listener.sockets[0].getsockname()[1] for name, listener in listeners.items()}
-
-
-def _is_listed(server: Server, options: Options) -> bool:
-    """The file may have been deleted with its folder, and written again by another simulator."""
+def _is_listed(server: AdbServer, options: Options) -> bool:
+    """Whether the address file is still this simulator's. It may have been deleted, or written by another."""
     try:
         return server.id.encode() in options.address_file.read_bytes()
     except OSError:
         return False
 
 
-def _idle(server: Server, options: Options) -> bool:
-    """With its home folder deleted, nobody can find it again."""
+def _idle(server: AdbServer, options: Options) -> bool:
+    """Whether it has gone unused for too long, or has lost the address file by which clients find it."""
     if options.idle_seconds is None:
         return False
     last_used = max(server.last_used, *(phone.last_used for phone in (server.phones | server.others).values()))

@@ -1,20 +1,15 @@
 """A clock: alarms set on wheels, a page of Android's stock controls, and a timer that moves with each version."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from phonewright.sim import controls, overlays
-from phonewright.sim.apps.base import App
-from phonewright.sim.controls import Number, NumberPicker
-from phonewright.sim.page import IMAGE, STATUS_BAR, TEXT, Page
-from phonewright.sim.view import MUTED, WHITE, Rect, View
-
-if TYPE_CHECKING:
-    from phonewright.sim.phone import Phone
+from phonewright.sim.core.app import App
+from phonewright.sim.core.ui import controls
+from phonewright.sim.core.ui.controls import Number, NumberPicker
+from phonewright.sim.core.ui.page import IMAGE, STATUS_BAR, TEXT, Page
+from phonewright.sim.core.ui.view import MUTED, WHITE, Rect, View
 
 _FIRST_DAY = date(2027, 3, 10)
 _MINUTES_LATER_EACH_DAY = 187
@@ -30,9 +25,9 @@ class Alarm:
 
 class Clock(App):
     package, label, colour, icon = "com.example.clock", "Clock", "#0f7b8a", "clock"
+    fact_names = ("sound", "vibrate", "timer_running")
 
-    def __init__(self, phone: Phone) -> None:
-        super().__init__(phone)
+    def set_up(self) -> None:
         self.alarms = [Alarm("06:30", "Work", True), Alarm("07:15", "Gym", False), Alarm("09:00", "Weekend", False)]
         self.snooze = NumberPicker(Number(10, 1, 30, wraps=True))
         self.volume, self.repeats = Number(60, 0, 100), Number(3, 0, 10)
@@ -48,7 +43,7 @@ class Clock(App):
             "volume": self.volume.value,
             "repeats": self.repeats.value,
             "pause_until": self.pause_until.isoformat() if self.pause_until else None,
-            **{name: getattr(self, name) for name in ("sound", "vibrate", "timer_running")},
+            **super().facts(),
         }
 
     def main(self, page: Page) -> None:
@@ -66,12 +61,8 @@ class Clock(App):
             page.button("Timer", "timer", self.to(self.timer), quiet=True)
         with page.scrolling(self.scrolls["alarms"]):
             for alarm in self.alarms:
-                row = page.row(alarm.time, alarm.label)
-                _, top, right, bottom = row.rect
-                rect, flip = (right - 176, top + 52, right - 40, bottom - 52), partial(_flip, alarm, "on")
-                row.children.append(
-                    controls.switch(rect, "onoff", alarm.on, flip, self.colour, mute=build.mute_switches)
-                )
+                row, flip = page.row(alarm.time, alarm.label), partial(_flip, alarm, "on")
+                controls.add_switch(row, "onoff", alarm.on, self.colour, flip, mute=build.mute_switches)
             page.y += 260  # so that the last switch scrolls clear of the floating button
         rect = (page.right - 200, page.bottom - 240, page.right - 40, page.bottom - 80)
         add = page.add(controls.icon_button(rect, "plus", self._new_alarm, WHITE))
@@ -113,17 +104,18 @@ class Clock(App):
     def _menu(self) -> View:
         version = self.phone.build.clock_version
         settings = ("Settings", self.to(self.settings if version == 1 else self.alarm_settings))
-        return overlays.menu(self.phone.size[0], [*[("Timer", self.to(self.timer))] * (version == 2), settings])
+        items = [("Timer", self.to(self.timer)), settings] if version == 2 else [settings]
+        return controls.menu(self.phone.size[0], items)
 
     def _drawer(self, page: Page) -> None:
-        overlays.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)
+        controls.drawer(page, [("Alarms", self.back), ("Timer", self.to(self.timer))], self.back)
 
     def _new_alarm(self) -> None:
         hour, minute = self._now
         self.sheet = partial(self._alarm_sheet, Number(hour, 0, 23, wraps=True), Number(minute, 0, 59, wraps=True))
 
     def _alarm_sheet(self, hour: Number, minute: Number, page: Page) -> None:
-        with overlays.sheet(page, 1100, self.back) as top:
+        with controls.sheet(page, 1100, self.back) as top:
             left, right, y = page.left, page.right, top + 40
             page.add(controls.icon_button((left, y, left + 112, y + 112), "close", self.back))
             page.add(View(TEXT, (left + 300, y + 20, right - 300, y + 92), "Add alarm", size=54, centred=True))
@@ -142,16 +134,16 @@ class Clock(App):
             self.snooze.commit()
 
     def _open_sounds(self, anchor: Rect) -> None:
-        self.scrolls["sounds"].offset = _SOUNDS.index(self.sound) * overlays.ITEM
+        self.scrolls["sounds"].offset = _SOUNDS.index(self.sound) * controls.ITEM
         self.pop_up(partial(self._sounds, anchor))
 
     def _sounds(self, anchor: Rect) -> View:
         items = [(sound, partial(self._choose, "sound", sound)) for sound in _SOUNDS]
-        return overlays.drop_down(anchor, self.phone.size[1], items, self.sound, self.scrolls["sounds"])
+        return controls.drop_down(anchor, self.phone.size[1], items, self.sound, self.scrolls["sounds"])
 
     def _open_calendar(self) -> None:
         chosen = self.pause_until or _FIRST_DAY + timedelta(self.phone.day - 1)
-        calendar = overlays.Calendar(chosen, self.colour, partial(self._choose, "pause_until"), self.back)
+        calendar = controls.Calendar(chosen, self.colour, partial(self._choose, "pause_until"), self.back)
         self.pop_up(partial(calendar.window, self.phone.size))
 
     def _choose(self, setting: str, value: object) -> None:

@@ -3,11 +3,10 @@
 import time
 from typing import Any
 
-from phonewright.sim import system_ui
-from phonewright.sim.guise import short_id, short_kind
+from phonewright.sim.core.ui import system_ui
+from phonewright.sim.core.ui.page import STATUS_BAR
+from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
-from phonewright.sim.page import STATUS_BAR
-from phonewright.sim.view import Rect, View, clip, is_empty
 
 Json = dict[str, Any]
 
@@ -23,7 +22,6 @@ _TYPES = {
     "ListView": "List",
     "RecyclerView": "List",
     "WebView": "Web",
-    "ProgressBar": "LoadingProgress",
     "SurfaceView": "XComponent",
     "LinearLayout": "Row",
 }
@@ -53,13 +51,13 @@ def layout(phone: HarmonyPhone) -> Json:
 
 
 def _dialog(phone: HarmonyPhone, area: Rect) -> list[Json]:
-    """The page stays in the tree beneath it. Only its wrapping tells the system's request from an app's own."""
+    """The dialog, above the page. Only the nodes around it tell a system request from an app's own."""
     if phone.app.dialog is None:
         return []
     dialog = _node("Dialog", area, _nodes(phone, phone.app.dialog, area), clickable=True, focused=True)
-    return [
-        _node("ModalPage", area, [_node("UIExtensionComponent", area, [dialog])]) if phone.app.dialog_owner else dialog
-    ]
+    if phone.app.dialog_owner:
+        return [_node("ModalPage", area, [_node("UIExtensionComponent", area, [dialog])])]
+    return [dialog]
 
 
 def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
@@ -72,14 +70,14 @@ def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
         children.append(_node("Stack", eye, [_node("Image", eye)], clickable=True))
     holds_focus = phone.focus is not None and any(each.editor is phone.focus for each in view.walk())
     node = _node(
-        _TYPES.get(short_kind(view), "Stack"),
+        _TYPES.get(view.short_kind, "Stack"),
         rect,
         children,
         text=editor.shown.replace("•", "*") if editor else view.text,
         hint=editor.hint if editor else "",
         description=view.description,
-        id=short_id(view),
-        key=short_id(view),
+        id=view.own_id,
+        key=view.own_id,
         enabled=view.enabled,
         checkable=view.checked is not None,
         checked=bool(view.checked),
@@ -94,7 +92,7 @@ def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
 
 def _node(kind: str, rect: Rect, children: list[Json] | None = None, **given: str | bool) -> Json:
     attributes = dict.fromkeys(("description", "hint", "id", "key", "text"), "") | dict.fromkeys(_FLAGS, False)
-    said = attributes | {"enabled": True, "visible": True, "zIndex": "0", "type": kind} | given
-    said["bounds"] = "[{},{}][{},{}]".format(*rect)
-    written = {name: str(value).lower() if isinstance(value, bool) else value for name, value in sorted(said.items())}
+    merged = attributes | {"enabled": True, "visible": True, "zIndex": "0", "type": kind} | given
+    merged["bounds"] = "[{},{}][{},{}]".format(*rect)
+    written = {name: str(value).lower() if isinstance(value, bool) else value for name, value in sorted(merged.items())}
     return {"attributes": written, "children": children or []}

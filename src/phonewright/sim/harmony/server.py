@@ -1,40 +1,30 @@
 """hdc's server protocol: packets with their length in front, a greeting, one command, and text in answer."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
-from bashkit import Bash, CommandContext, ExecutionProfile, FileSystem
+from bashkit import Bash, CommandContext, ExecutionProfile
 
-from phonewright.sim.harmony import system
 from phonewright.sim.harmony.phone import HarmonyPhone
+from phonewright.sim.harmony.system import PROGRAMS
 from phonewright.sim.harmony.uitest import uitest
-
-Program = Callable[[HarmonyPhone, list[str], FileSystem], str]
 
 #: The one address at which the phone can be "connected". Nothing is ever dialled.
 NETWORK_KEY = "192.0.2.7:5555"
 _KEY = "sim"
 _BANNER = b"OHOS HDC".ljust(12, b"\0")
-_PACKET, _MOST_REQUEST, _HANG_SECONDS = 2**15, 2**16, 60
-_PROGRAMS: dict[str, Program] = {
-    "aa": system.aa,
-    "bm": system.bm,
-    "hidumper": system.hidumper,
-    "param": system.param,
-    "power-shell": system.power_shell,
-    "uitest": uitest,
-}
+_PACKET, _MAX_REQUEST = 2**15, 2**16
 
 
 class HdcServer:
+    """Stands in for the hdc server of one phone: lists it, connects it and runs its shell."""
+
     def __init__(self, phone: HarmonyPhone) -> None:
         self._phone = phone
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def receive() -> bytes:
-            return await reader.readexactly(min(int.from_bytes(await reader.readexactly(4), "big"), _MOST_REQUEST))
+            return await reader.readexactly(min(int.from_bytes(await reader.readexactly(4), "big"), _MAX_REQUEST))
 
         def send(data: bytes) -> None:
             for piece in (data[at : at + _PACKET] for at in range(0, len(data), _PACKET)):
@@ -53,7 +43,7 @@ class HdcServer:
 
     @property
     def _keys(self) -> list[str]:
-        return [_KEY, *[NETWORK_KEY] * self._phone.is_on_network]
+        return [_KEY, NETWORK_KEY] if self._phone.is_on_network else [_KEY]
 
     def _refusal(self, key: str) -> str:
         if key not in ("", "any", *self._keys):
@@ -65,19 +55,17 @@ class HdcServer:
     async def _answer(self, key: str, command: str) -> bytes:
         phone = self._phone
         if not command.startswith("shell "):
-            said = self._own_answer(command)
-            return (said if said.endswith("\n") else f"{said}\r\n").encode()
+            answer = self._host_command(command)
+            return (answer if answer.endswith("\n") else f"{answer}\r\n").encode()
         phone.counts["round_trips"] += 1
-        if not key or phone.strikes_at("hdc_not_ready", command):
+        if not key or phone.faults.fires("hdc_not_ready", command):
             return b"[Fail]ExecuteCommand need connect-key? please confirm a device by help info\r\n"
-        if phone.strikes_at("hang", command):
-            await asyncio.sleep(_HANG_SECONDS)
-        elif not phone.strikes_at("cut_before", command):
-            output = await self._shell(command.removeprefix("shell "))
-            return b"" if phone.strikes_at("cut_after", command) else output
-        return b""
+        if await phone.faults.drops(command):
+            return b""
+        output = await self._shell(command.removeprefix("shell "))
+        return b"" if phone.faults.fires("cut_after", command) else output
 
-    def _own_answer(self, command: str) -> str:
+    def _host_command(self, command: str) -> str:
         phone, state = self._phone, self._phone.adb_state.title().replace("Device", "Connected")
         match command.split():
             case ["list", "targets"]:
@@ -98,7 +86,7 @@ class HdcServer:
         return "[Fail]Unknown command..."
 
     async def _shell(self, command: str) -> bytes:
-        """Both streams come as one, and the exit status not at all."""
+        """As with hdc, stdout and stderr come merged, with no exit status."""
         output = bytearray()
 
         async def collect(data: bytes) -> None:
@@ -106,15 +94,17 @@ class HdcServer:
 
         shell = Bash(username="shell", cwd="/", profile=ExecutionProfile.Interactive)
         shell.mount("/data", self._phone.disks["/data"])
-        for name, program in _PROGRAMS.items():
-            shell.add_command(name, partial(self._invoke, program))
+        for name in (*PROGRAMS, "uitest"):
+            shell.add_command(name, self._invoke)
         result = await shell.execute(command, stdout=collect, stderr=collect, capture=0)
         return bytes(output) + (f"/bin/sh: {result.error}\n".encode() if result.error else b"")
 
-    async def _invoke(self, program: Program, context: CommandContext) -> int:
-        self._phone.commands.append([context.name, *context.argv])
-        self._phone.catch_up()
-        await context.stdout.write(f"{program(self._phone, list(context.argv), context.fs)}\n".encode())
+    async def _invoke(self, context: CommandContext) -> int:
+        phone, name, args = self._phone, context.name, list(context.argv)
+        phone.commands.append([name, *args])
+        phone.catch_up()
+        output = uitest(phone, args, context.fs) if name == "uitest" else PROGRAMS[name](phone, args)
+        await context.stdout.write(f"{output}\n".encode())
         return 0
 
 

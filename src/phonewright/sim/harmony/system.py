@@ -2,20 +2,19 @@
 
 import json
 
-from bashkit import FileSystem
-
-from phonewright.sim import touch
+from phonewright.sim.core import touch
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
 
 _SERVICE = "com.ohos.telephonydataability"
 _FIRST_API_WITH_LABELS = 20
+_START_FAILED = "error: failed to start ability.\nError Code:{}  Error Message:{}"
 
 
 def _option(args: list[str], name: str) -> str:
     return args[args.index(name) + 1] if name in args[:-1] else ""
 
 
-def aa(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def aa(phone: HarmonyPhone, args: list[str]) -> str:
     if args == ["dump", "-l"]:
         return _missions(phone)
     if args[:1] == ["force-stop"] and args[-1] in phone.apps:
@@ -25,18 +24,16 @@ def aa(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
         return "usage: aa <command> <options>"
     bundle, url = _option(args, "-b"), _option(args, "-U")
     if phone.locked:
-        return "error: failed to start ability.\nError Code:10106102  Error Message:The device screen is locked"
+        return _START_FAILED.format(10106102, "The device screen is locked")
     if bundle in phone.apps and _option(args, "-a") == ABILITY:
         phone.start(bundle)
     elif not (url and phone.open_link(url)):
-        return (
-            "error: failed to start ability.\nError Code:10104001  Error Message:The specified ability does not exist"
-        )
+        return _START_FAILED.format(10104001, "The specified ability does not exist")
     return "start ability successfully."
 
 
 def _missions(phone: HarmonyPhone) -> str:
-    """The home screen is no mission, and an app stays in front behind the shade."""
+    """The task list. It omits the home screen, and an app behind the shade still counts as in front."""
     lines = ["User ID #100", "  current mission lists:{"]
     for number, bundle in enumerate(bundle for bundle in phone.apps if bundle != phone.home):
         state = "FOREGROUND" if bundle == phone.app.package and not phone.locked else "BACKGROUND"
@@ -49,7 +46,7 @@ def _missions(phone: HarmonyPhone) -> str:
     return "\n".join([*lines, " }"])
 
 
-def bm(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def bm(phone: HarmonyPhone, args: list[str]) -> str:
     labels = {bundle: app.label for bundle, app in phone.apps.items()} | {_SERVICE: _SERVICE}
     if args == ["dump", "-a"]:
         return "ID: 100:\n" + "\n".join(f"\t{bundle}" for bundle in sorted(labels))
@@ -60,20 +57,22 @@ def bm(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
     if (bundle := args[-1]) not in labels:
         return "error: failed to get information and the parameters may be wrong."
     skill = {"actions": ["action.system.home"], "entities": ["entity.system.home"]}
-    abilities = [{"name": "ShareAbility", "skills": []}, {"name": ABILITY, "skills": [skill]}] * (bundle != _SERVICE)
-    module = {"moduleName": "entry", "mainAbility": ABILITY * (bundle != _SERVICE), "abilityInfos": abilities}
+    module: dict[str, object] = {"moduleName": "entry", "mainAbility": "", "abilityInfos": []}
+    if bundle != _SERVICE:
+        abilities = [{"name": "ShareAbility", "skills": []}, {"name": ABILITY, "skills": [skill]}]
+        module |= {"mainAbility": ABILITY, "abilityInfos": abilities}
     return f"{bundle}:\n" + json.dumps({"name": bundle, "mainEntry": "entry", "hapModuleInfos": [module]}, indent=4)
 
 
-def hidumper(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def hidumper(phone: HarmonyPhone, args: list[str]) -> str:
     service = _option(args, "-s")
-    said = {
+    dumps = {
         "PowerManagerService": f"POWER STATE DUMP:\nCurrent State: {'AWAKE' if phone.awake else 'SLEEP'}  Reason: 2",
         "ScreenlockService": f" * screenLocked  \t\t{str(phone.locked).lower()}\t\twhether there is lock screen status",
         "RenderService": "-- ScreenInfo\n  activeMode: {}x{}, refreshrate=120".format(*phone.panel),
         "WindowManagerService": _windows(phone),
     }
-    return f"\n{'[ability]':-^71}\n\n\n{service:-^80}\n{said.get(service, '')}"
+    return f"\n{'[ability]':-^71}\n\n\n{service:-^80}\n{dumps.get(service, '')}"
 
 
 def _windows(phone: HarmonyPhone) -> str:
@@ -94,15 +93,18 @@ def _windows(phone: HarmonyPhone) -> str:
     return "\n".join([f"{'ScreenGroup 1':-^87}", head, *showing, "-" * 87, *hidden, f"Focus window: {phone.window_id}"])
 
 
-def param(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def param(phone: HarmonyPhone, args: list[str]) -> str:
     model = "emulator" if phone.build.emulator else "SIM-AL00"
     known = {"const.ohos.apiversion": phone.build.harmony_api, "const.product.model": model}
     name = _option(args, "get")
     return f"{known[name]} " if name in known else f'Get parameter "{name}" fail! errNum is:106!'
 
 
-def power_shell(phone: HarmonyPhone, args: list[str], files: FileSystem) -> str:
+def power_shell(phone: HarmonyPhone, args: list[str]) -> str:
     if args not in (["wakeup"], ["suspend"]):
         return "usage: power-shell"
     touch.press(phone, touch.KEYS["WAKEUP" if args == ["wakeup"] else "SLEEP"])
     return f"{args[0].title()}Device is called"
+
+
+PROGRAMS = {"aa": aa, "bm": bm, "hidumper": hidumper, "param": param, "power-shell": power_shell}

@@ -1,17 +1,21 @@
-"""The state of the simulated iPhone."""
+"""The simulated iPhone."""
 
 from typing import ClassVar
 
-from phonewright.sim import touch
-from phonewright.sim.guise import Guise
-from phonewright.sim.page import BUTTON, FRAME
-from phonewright.sim.phone import Build
-from phonewright.sim.view import Rect, View
+from phonewright.sim.apps import STOCK_APPS
+from phonewright.sim.core import touch
+from phonewright.sim.core.skin import PlatformSkin
+from phonewright.sim.core.state import Build
+from phonewright.sim.core.ui.page import BUTTON, FRAME
+from phonewright.sim.core.ui.view import Rect, View
 
 _BAR_HEIGHT = 132
 
 
-class IPhone(Guise):
+class IPhone(PlatformSkin):
+    """Adds WebDriverAgent's session, points, system alerts and the keyboard's Done bar to the phone."""
+
+    app_types = STOCK_APPS
     names: ClassVar = {
         "com.android.launcher3": "com.apple.springboard",
         "com.android.settings": "com.apple.Preferences",
@@ -31,7 +35,7 @@ class IPhone(Guise):
 
     @property
     def has_system_alert(self) -> bool:
-        return bool(self.app.dialog and self.app.dialog_owner) and not self.under_system_ui
+        return bool(self.dialog and self.app.dialog_owner)
 
     @property
     def active_bundle(self) -> str:
@@ -40,7 +44,7 @@ class IPhone(Guise):
 
     @property
     def done_bar(self) -> View | None:
-        """An app may put this above the keyboard, which has no key of its own for going away."""
+        """The bar whose Done button hides the keyboard, which has no such key of its own."""
         if not self.keyboard or self.faults.armed("no_done_button"):
             return None
         left, bottom, right, _ = self.keyboard
@@ -55,5 +59,5 @@ class IPhone(Guise):
             self.drop_focus()
 
     def dismiss_keyguard(self) -> None:
-        """The passcode's keypad takes no keys from WebDriverAgent."""
+        """Never asks for the passcode, since WebDriverAgent cannot enter one."""
         self.locked = self.locked and (bool(self.build.lock_pin) or not self.awake)

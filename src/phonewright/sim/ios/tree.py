@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-from phonewright.sim import system_ui
-from phonewright.sim.guise import short_id, short_kind
+from phonewright.sim.core.ui import system_ui
+from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
 from phonewright.sim.ios.phone import IPhone
-from phonewright.sim.view import Rect, View, clip, is_empty
 
 _KINDS = {
     "Button": "Button",
@@ -18,7 +17,6 @@ _KINDS = {
     "ListView": "Table",
     "RecyclerView": "Table",
     "WebView": "WebView",
-    "ProgressBar": "ActivityIndicator",
     "ImageView": "Image",
     "TextView": "StaticText",
 }
@@ -58,7 +56,7 @@ class Element:
         return {"x": left, "y": top, "width": right - left, "height": bottom - top}
 
     def to_json(self, scale: float) -> dict[str, Any]:
-        said: dict[str, Any] = {
+        node: dict[str, Any] = {
             "type": self.kind,
             "rawIdentifier": self.identifier or None,
             "name": self.name or None,
@@ -72,8 +70,8 @@ class Element:
             "isFocused": "0",
         }
         if self.view and self.view.editor:
-            said["placeholderValue"] = self.view.editor.hint or None
-        return said | ({"children": [child.to_json(scale) for child in self.children]} if self.children else {})
+            node["placeholderValue"] = self.view.editor.hint or None
+        return node | ({"children": [child.to_json(scale) for child in self.children]} if self.children else {})
 
     def to_xml(self, scale: float) -> str:
         tag = f"XCUIElementType{self.kind}"
@@ -103,10 +101,10 @@ def application(phone: IPhone) -> Element:
 
 
 def alert(phone: IPhone) -> Element | None:
-    if (dialog := phone.app.dialog) is None or phone.under_system_ui:
+    if (dialog := phone.dialog) is None:
         return None
     inside = [each for child in dialog.children for each in _elements(child, dialog.rect)]
-    return Element("Alert", dialog.rect, dialog.words, children=inside)
+    return Element("Alert", dialog.rect, dialog.label, children=inside)
 
 
 def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = False) -> list[Element]:
@@ -114,9 +112,9 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
     if view.pixels_only:
         return []
     kind = _kind(view, parent, is_home=is_home)
-    left, top, right, bottom = reach = clip(view.rect, within)
-    is_visible = not is_empty(reach) and top <= (view.rect[1] + view.rect[3]) // 2 < bottom and left < right
-    element = Element(kind, view.rect, view.description or view.text, short_id(view), "", is_visible, view)
+    reach = clip(view.rect, within)
+    is_visible = not is_empty(reach) and reach[1] <= (view.rect[1] + view.rect[3]) // 2 < reach[3]
+    element = Element(kind, view.rect, view.description or view.text, view.own_id, "", is_visible, view)
     element.visible |= kind in ("Other", "Table") and not is_empty(reach) and not element.label
     if view.editor:
         # An empty field gives its placeholder as its value.
@@ -127,7 +125,7 @@ def _elements(view: View, within: Rect, parent: str = "", *, is_home: bool = Fal
         element.value = element.label
     element.children = [each for child in view.children for each in _elements(child, reach, kind, is_home=is_home)]
     if kind in ("Cell", "Button") and not element.label:
-        element.label = view.words
+        element.label = view.label
     return [element]
 
 
@@ -136,7 +134,7 @@ def _kind(view: View, parent: str, *, is_home: bool) -> str:
         return "SecureTextField" if view.editor.password else "TextField"
     if view.on_tap and view.reports.get("clickable", True):
         return "Icon" if is_home else "Cell" if parent == "Table" and view.children else "Button"
-    return {"toolbar": "NavigationBar", "tabs": "TabBar"}.get(view.id) or _KINDS.get(short_kind(view), "Other")
+    return {"toolbar": "NavigationBar", "tabs": "TabBar"}.get(view.id) or _KINDS.get(view.short_kind, "Other")
 
 
 def _keyboard(phone: IPhone, screen: Rect) -> list[Element]:
