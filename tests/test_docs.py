@@ -57,9 +57,34 @@ def test_every_command_that_is_shown_exists_with_its_options():
     assert [(page, wrong) for page, words in shown if (wrong := complaint(words, known))] == []
 
 
+def headings(text):
+    """Each heading's anchor, level and offset. A comment in a block of code is no heading."""
+    blanked = FENCE.sub(lambda block: " " * len(block[0]), text)
+    return [
+        (re.sub(r"[^\w -]", "", found[2].lower()).replace(" ", "-"), len(found[1]), found.start())
+        for found in re.finditer(r"^(#+) (.*)", blanked, re.M)
+    ]
+
+
 def anchors(text):
-    headings = re.findall(r"^#+ (.*)", FENCE.sub("", text), re.M)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return [anchor for anchor, _, _ in headings(text)]
+
+
+def text_at(place):
+    """The text of `docs/PAGE.md`, or of `docs/PAGE.md#ANCHOR` with its subsections."""
+    page, _, wanted = place.partition("#")
+    text = PAGES[page]
+    if not wanted:
+        return text
+    [(level, start)] = [(level, at) for anchor, level, at in headings(text) if anchor == wanted]
+    ends = [at for _, depth, at in headings(text) if at > start and depth <= level]
+    return text[start : min(ends, default=len(text))]
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_no_two_headings_share_an_anchor(page):
+    found = anchors(PAGES[page])
+    assert sorted(found) == sorted(set(found))
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
@@ -87,12 +112,12 @@ def test_the_reference_names_every_command_verb_error_code_and_setting():
     assert sorted(name for name in names if f"`{name}`" not in PAGES["docs/reference.md"]) == []
 
 
-def example(page, kind):
-    return next(block for each, block in FENCE.findall(PAGES[page]) if each == kind)
+def example(place, kind):
+    return next(block for each, block in FENCE.findall(text_at(place)) if each == kind)
 
 
-def follow(page, cli, *, typed=None, instead=None):
-    """Run a page's examples in order. A comment may name the status, and ID is the request that waits.
+def follow(place, cli, *, typed=None, instead=None):
+    """Run a page's or a section's examples in order. A comment may name the status, and ID is the request that waits.
 
     By the words that a command starts with, `typed` gives its standard input, and `instead` what to run in its place.
     """
@@ -100,7 +125,7 @@ def follow(page, cli, *, typed=None, instead=None):
     def given(table, command, default):
         return next((value for start, value in (table or {}).items() if command.startswith(start)), default)
 
-    for kind, block in FENCE.findall(PAGES[page]):
+    for kind, block in FENCE.findall(text_at(place)):
         # The other Python is routines, which a test saves itself.
         if kind == "python" and "import phonewright" in block:
             exec(block, {})
@@ -133,9 +158,10 @@ def test_the_guide_can_be_followed(cli, sim, folder):
     }
 
 
-def test_the_simulators_page_can_be_followed_and_lists_every_setting(cli, sim):
-    follow("docs/simulator.md", cli)
-    assert [name for name in sim.state()["build"] if f"| `{name}` |" not in PAGES["docs/simulator.md"]] == []
+def test_the_simulators_section_can_be_followed_and_lists_every_setting(cli, sim):
+    follow("docs/phones.md#the-simulator", cli)
+    first_cells = "".join(re.findall(r"^\|[^|]*", text_at("docs/phones.md#the-simulator"), re.M))
+    assert [name for name in sim.state()["build"] if f"`{name}`" not in first_cells] == []
 
 
 def test_the_readme_can_be_followed(cli, sim):
@@ -158,21 +184,22 @@ def test_the_safety_page_can_be_followed(cli, sim, hook):
 
 
 def test_the_routines_page_can_be_followed(cli, sim, folder):
-    (folder / "claim.py").write_text(example("docs/routines.md", "python"), encoding="utf-8")
-    follow("docs/routines.md", cli)
+    (folder / "claim.py").write_text(example("docs/routines.md#writing-a-routine", "python"), encoding="utf-8")
+    follow("docs/routines.md#writing-a-routine", cli)
     assert (shop(sim)["claimed_days"], (folder / "report.xml").exists()) == ([1, 2], True)
 
 
-def test_the_images_page_can_be_followed(cli, sim, folder):
-    (folder / "stars.py").write_text(example("docs/images.md", "python"), encoding="utf-8")
-    follow("docs/images.md", cli)
+def test_the_images_section_can_be_followed(cli, sim, folder):
+    (folder / "stars.py").write_text(example("docs/routines.md#images", "python"), encoding="utf-8")
+    follow("docs/routines.md#images", cli)
     assert sim.state()["apps"]["com.example.arcade"]["playing"]
 
 
-def test_the_schedules_page_can_be_followed(cli, sim):
+def test_the_schedules_section_can_be_followed(cli, sim):
     for name in ("daily-claim", "top-up", "balance"):
         install(cli, f'PARAMS = {{"amount": 5}}\n{CLAIM}', name)
-    follow("docs/schedules.md", cli, typed={"schedule pin set": "2468"}, instead={"schedule run": "schedule list"})
+    typed = {"schedule pin set": "2468"}
+    follow("docs/routines.md#schedules", cli, typed=typed, instead={"schedule run": "schedule list"})
     listed = do(cli, "schedule list --json").json
     assert [(each["routine"], each["paused"]) for each in listed] == [
         ("daily-claim", False),
@@ -181,7 +208,7 @@ def test_the_schedules_page_can_be_followed(cli, sim):
     ]
 
 
-def test_the_built_in_agents_page_can_be_followed(cli, sim, device, monkeypatch):
+def test_the_built_in_agents_section_can_be_followed(cli, sim, device, monkeypatch):
     with scripted(device) as model:
         monkeypatch.setenv("PHONEWRIGHT_BASE_URL", model.url)
         monkeypatch.setenv("PHONEWRIGHT_MODEL", "a-general-model")
@@ -191,20 +218,34 @@ def test_the_built_in_agents_page_can_be_followed(cli, sim, device, monkeypatch)
             calls("phone_key", key="enter"),
             finishes(),
         )
-        follow("docs/do.md", cli)
+        follow("docs/agents.md#the-built-in-agent", cli)
     assert (len(model.requests), shop(sim)["query"]) == (4, "tea")
 
 
-@pytest.mark.parametrize(("page", "serial"), [("docs/ios.md", "ios:sim"), ("docs/harmony.md", "hdc:sim")])
-def test_the_other_phones_pages_can_be_followed(cli, sim, page, serial):
+@pytest.mark.parametrize(("anchor", "serial"), [("iphones", "ios:sim"), ("harmonyos", "hdc:sim")])
+def test_the_other_phones_sections_can_be_followed(cli, sim, anchor, serial):
     do(cli, f"sim reset --device {serial}")
-    follow(page, cli)
+    follow(f"docs/phones.md#{anchor}", cli)
     assert "40211873" in do(cli, f"sim state --device {serial} --json").json["fields"].values()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/screens.md"])
-def test_the_output_that_is_shown_is_what_is_printed(cli, sim, page):
-    examples = example(page, "console").split("$ phonewright ")[1:]
+def test_the_care_section_can_be_followed(cli, sim):
+    follow("docs/phones.md#device-care", cli)
+    assert sim.state()["packages"]["com.example.arcade"]["policy"] == 1
+
+
+def test_the_toolbox_section_can_be_followed(cli, sim, folder, monkeypatch):
+    (work := folder / "work").mkdir()
+    monkeypatch.chdir(work)
+    follow("docs/emulators.md#the-toolbox", cli)
+    assert sorted(path.name for path in work.iterdir()) == ["claimed.png", "going-home.mp4"]
+    assert "com.example.arcade" not in sim.state()["packages"]
+    assert sim.state()["hardware"]["battery_level"] == 15
+
+
+@pytest.mark.parametrize("place", ["README.md", "docs/reference.md#selectors", "docs/phones.md#the-scan"])
+def test_the_output_that_is_shown_is_what_is_printed(cli, sim, place):
+    examples = example(place, "console").split("$ phonewright ")[1:]
     assert examples
     for each in examples:
         line, _, shown = each.partition("\n")
