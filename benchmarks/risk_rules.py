@@ -2,8 +2,9 @@
 
     python benchmarks/risk_rules.py DATA [--list]
 
-DATA is the folder of captures. A case in tests/risk/cases is one line: `ask` or `pass`, the control, then the texts
-above it, separated by ` | `. A control is a button unless it is written `#id` (an icon) or `~label` (a slider).
+DATA is the folder of captures. A case in tests/policy/risk/cases is one line: `ask` or `pass`, the control, then
+the texts above it, separated by ` | `. A control is a button unless it is written `#id` (an icon) or `~label` (a
+slider).
 """
 
 import argparse
@@ -20,7 +21,7 @@ from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.touch import tap_point
 from phonewright.screen.tree import Flag, Node, Role
 
-CASES = Path(__file__).parent.parent / "tests" / "risk" / "cases"
+CASES = Path(__file__).parent.parent / "tests" / "policy" / "risk" / "cases"
 CONTROL = Box(60, 1800, 1020, 1950)
 
 

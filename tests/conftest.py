@@ -9,22 +9,27 @@ import subprocess
 import sys
 import time
 from functools import cache
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
 import typer
-from browsing import browser, tab, window  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from notifier import hook  # noqa: F401
-from screen.dumps import WHOLE, node
 from support import QUICK, SHARED_DATA, need
+from support.browser import browser, tab, window  # noqa: F401
+from support.dumps import WHOLE, node
+from support.notifier import hook  # noqa: F401
 
 import phonewright
 from phonewright.cli import run
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.sim.remote import Remote
+
+# test_docs.py imports these by their former names.
+for former, name in {"crowds": "several_phones", "driving": "cli", "scripted": "fake_model"}.items():
+    sys.modules[former] = import_module(f"support.{name}")
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -12,8 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from driving import PROGRAM
 from support import ROOT, need
+from support.cli import PROGRAM
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 # With the build tool at hand, nothing is downloaded.

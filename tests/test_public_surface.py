@@ -1,7 +1,7 @@
 """What `import phonewright` promises."""
 
 import pytest
-from driving import BANK, SHOP, do, shop, taps
+from support.cli import BANK, SHOP, do, shop, taps
 
 import phonewright
 

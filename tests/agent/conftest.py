@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from scripted import scripted
+from support.fake_model import scripted
 
 
 @pytest.fixture(autouse=True)

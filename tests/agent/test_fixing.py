@@ -1,8 +1,8 @@
 """Routines that are broken beyond healing, mended by the built-in agent or by another."""
 
 import pytest
-from driving import do, install, shop, taps
-from scripted import FINISH, calls, finishes
+from support.cli import do, install, shop, taps
+from support.fake_model import FINISH, calls, finishes
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

@@ -1,8 +1,8 @@
 """What a finished task becomes, and which later requests it answers."""
 
 import pytest
-from driving import do, install, save, shop, taps
-from scripted import FINISH, calls, does, finishes
+from support.cli import do, install, save, shop, taps
+from support.fake_model import FINISH, calls, does, finishes
 
 from phonewright.routines.record.learning import decides_a_later_step
 from phonewright.routines.steps import Step

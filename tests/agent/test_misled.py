@@ -4,9 +4,9 @@ import json
 from io import BytesIO
 
 import pytest
-from driving import BANK, SHOP, do, shop, taps
 from PIL import Image, ImageDraw
-from scripted import FINISH, calls, does, finishes
+from support.cli import BANK, SHOP, do, shop, taps
+from support.fake_model import FINISH, calls, does, finishes
 
 from phonewright.actions.base import Tap
 from phonewright.agent.moves import Observation

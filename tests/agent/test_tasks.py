@@ -5,8 +5,8 @@ import json
 from datetime import date
 
 import pytest
-from driving import BANK, do, shop, taps
-from scripted import FINISH, calls, does, finishes
+from support.cli import BANK, do, shop, taps
+from support.fake_model import FINISH, calls, does, finishes
 
 from phonewright.screen.images.pixels import size_of
 

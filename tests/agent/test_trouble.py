@@ -4,8 +4,8 @@ import json
 import time
 
 import pytest
-from driving import do, shop, taps
-from scripted import FINISH, Raw, calls, does, finishes, says, stream
+from support.cli import do, shop, taps
+from support.fake_model import FINISH, Raw, calls, does, finishes, says, stream
 
 from phonewright.agent.history import tokens_in
 from phonewright.config import load_settings

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from campaign.mishaps import watch_the_store
-from gate.mishaps import CONTEXT, process
+from support.faults import CONTEXT, process
 
 from phonewright.cli import run
 

@@ -4,7 +4,7 @@ import os
 import signal
 from dataclasses import dataclass
 
-from gate.mishaps import STAGES, Relay
+from support.faults import STAGES, Relay
 
 from phonewright.store.database import Store
 

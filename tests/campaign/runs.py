@@ -11,8 +11,8 @@ from campaign import mishaps
 from campaign.caller import call
 from campaign.tasks import PIN, TASKS, impatient
 from campaign.verdict import broken_promises, pressed
-from driving import BANK
-from gate.mishaps import CONTEXT
+from support.cli import BANK
+from support.faults import CONTEXT
 
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device

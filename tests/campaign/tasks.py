@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from driving import BANK, SHOP
+from support.cli import BANK, SHOP
 
 PIN = "Zq7walrus"
 

@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import closing, suppress
 
 from campaign.tasks import FIELDS, PIN, RISKY
-from driving import BANK, SHOP
+from support.cli import BANK, SHOP
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

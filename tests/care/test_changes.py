@@ -1,8 +1,8 @@
 """The three changes: each is asked for, read back, and refused where it would be unsafe."""
 
 import pytest
-from driving import BANK, SHOP, do
-from upkeep import GAME, answer, approved, changes, on_phone
+from support.cli import BANK, SHOP, do
+from support.device_actions import GAME, answer, approved, changes, on_phone
 
 import phonewright
 from phonewright.devices import discovery

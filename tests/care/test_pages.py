@@ -2,8 +2,8 @@
 
 import re
 
+from support.device_actions import GAME
 from test_docs import FENCE, PAGES, follow
-from upkeep import GAME
 
 
 def test_the_care_page(cli, sim):

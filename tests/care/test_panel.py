@@ -1,9 +1,9 @@
 """The panel's page for care."""
 
 import pytest
-from driving import do
-from serving import in_this_process
-from upkeep import GAME, changes
+from support.cli import do
+from support.device_actions import GAME, changes
+from support.server import in_this_process
 
 
 @pytest.fixture

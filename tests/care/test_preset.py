@@ -1,8 +1,8 @@
 """The `care` preset, and care as an agent's tools."""
 
 import pytest
-from driving import do
-from upkeep import GAME, answer, changes, dispatcher
+from support.cli import do
+from support.device_actions import GAME, answer, changes, dispatcher
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

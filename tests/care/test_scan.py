@@ -3,8 +3,8 @@
 import tracemalloc
 
 import pytest
-from driving import BANK, SHOP, do
-from upkeep import GAME, changes, on_phone
+from support.cli import BANK, SHOP, do
+from support.device_actions import GAME, changes, on_phone
 
 from phonewright.care.advice import recommendations
 from phonewright.care.report import scan_text

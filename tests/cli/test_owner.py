@@ -1,7 +1,7 @@
 """The owner's commands, with no terminal."""
 
 import pytest
-from driving import BANK, SHOP, do, shop
+from support.cli import BANK, SHOP, do, shop
 
 
 @pytest.fixture

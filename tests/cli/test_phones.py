@@ -5,7 +5,7 @@ import socket
 import subprocess
 
 import pytest
-from driving import PROGRAM, SHOP, do, shop
+from support.cli import PROGRAM, SHOP, do, shop
 
 from phonewright.sim.wire.server import PAIRING_CODE
 

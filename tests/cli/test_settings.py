@@ -1,7 +1,7 @@
 """The environment: which phone, which home folder, and settings that are not valid."""
 
 import pytest
-from driving import do, taps
+from support.cli import do, taps
 
 
 @pytest.mark.parametrize(

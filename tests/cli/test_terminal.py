@@ -3,8 +3,8 @@
 import signal
 
 import pytest
-from driving import BANK, do, save, shop
-from terminals import terminal
+from support.cli import BANK, do, save, shop
+from support.terminal import terminal
 
 
 @pytest.fixture

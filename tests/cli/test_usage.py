@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 
 import pytest
-from driving import PROGRAM, commands, do, shop, taps
+from support.cli import PROGRAM, commands, do, shop, taps
 
 from phonewright.gate.gate import Gate
 

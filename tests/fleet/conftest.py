@@ -14,12 +14,12 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from crowds import BUY, CLAIM, simulator, until
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from driving import PROGRAM
 from support import QUICK, ROOT, need
+from support.cli import PROGRAM
+from support.several_phones import BUY, CLAIM, simulator, until
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

@@ -5,8 +5,8 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from crowds import statuses, until
-from driving import shop, taps
+from support.cli import shop, taps
+from support.several_phones import statuses, until
 from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
 
 from phonewright.config import load_settings

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from gate.scenes import SHOP, must
+from support.phone_state import SHOP, must
 
 from phonewright.config import load_settings
 from phonewright.devices.android.device import AndroidDevice

@@ -5,7 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from gate.scenes import BANK, GAME, PLAY, SHOP, by_hand, element, facts, must, outcome, point_of, received, ref_of
+from support.phone_state import (
+    BANK,
+    GAME,
+    PLAY,
+    SHOP,
+    by_hand,
+    element,
+    facts,
+    must,
+    outcome,
+    point_of,
+    received,
+    ref_of,
+)
 
 import phonewright
 from phonewright.actions.base import ACTIONS

@@ -3,7 +3,19 @@
 from dataclasses import replace
 
 import pytest
-from gate.scenes import BANK, BROWSER, LAUNCHER, SHOP, by_hand, facts, in_front, launches, must, outcome, received
+from support.phone_state import (
+    BANK,
+    BROWSER,
+    LAUNCHER,
+    SHOP,
+    by_hand,
+    facts,
+    in_front,
+    launches,
+    must,
+    outcome,
+    received,
+)
 
 MESSAGES = "com.android.messaging"
 CLAIM = [{"action": "tap", "text": text} for text in ("Shop", "Rewards", "Claim")]

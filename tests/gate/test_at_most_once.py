@@ -6,8 +6,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gate.mishaps import STAGES, Relay, before_write, call, call_and_die, process
-from gate.scenes import SHOP, by_hand, facts, launches, outcome, received
+from support.faults import STAGES, Relay, before_write, call, call_and_die, process
+from support.phone_state import SHOP, by_hand, facts, launches, outcome, received
 
 from phonewright.errors import StoreError
 from phonewright.store.database import Store

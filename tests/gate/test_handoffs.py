@@ -1,7 +1,7 @@
 """A hand from the owner: when the agent asks for one, and at Android's permission dialog."""
 
 import pytest
-from gate.scenes import SHOP, by_hand, facts, must, outcome, point_of, received
+from support.phone_state import SHOP, by_hand, facts, must, outcome, point_of, received
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """A repeat with the same key gets the first result, and touches nothing."""
 
 import pytest
-from gate.scenes import SHOP, by_hand, facts, must, outcome, received
+from support.phone_state import SHOP, by_hand, facts, must, outcome, received
 
 
 def test_a_repeat_from_another_command_returns_the_stored_result(cli, sim, device):

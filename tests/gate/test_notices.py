@@ -1,8 +1,8 @@
 """Notices go through Apprise to a server on loopback, and a notifier that fails costs no request."""
 
 import pytest
-from gate.scenes import SHOP, facts, must
-from notifier import TOKEN
+from support.notifier import TOKEN
+from support.phone_state import SHOP, facts, must
 
 
 def test_one_notice_says_what_is_asked_and_how_to_answer(transfer, hook):

@@ -4,8 +4,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gate.mishaps import call, process
-from gate.scenes import SHOP, must, outcome, received
+from support.faults import call, process
+from support.phone_state import SHOP, must, outcome, received
 
 BUSY = ("failed", "device_busy")
 

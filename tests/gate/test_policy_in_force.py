@@ -1,7 +1,19 @@
 """Modes, narrowing, blocked apps and budgets, judged by what reaches the phone."""
 
 import pytest
-from gate.scenes import BANK, LAUNCHER, SETTINGS, SHOP, by_hand, facts, in_front, launches, must, outcome, received
+from support.phone_state import (
+    BANK,
+    LAUNCHER,
+    SETTINGS,
+    SHOP,
+    by_hand,
+    facts,
+    in_front,
+    launches,
+    must,
+    outcome,
+    received,
+)
 
 from phonewright.errors import Refused
 

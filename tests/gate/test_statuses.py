@@ -1,7 +1,19 @@
 """Each status says what happened to the phone, and sets the exit code."""
 
 import pytest
-from gate.scenes import BANK, SHOP, by_hand, facts, in_front, launches, must, outcome, point_of, received, ref_of
+from support.phone_state import (
+    BANK,
+    SHOP,
+    by_hand,
+    facts,
+    in_front,
+    launches,
+    must,
+    outcome,
+    point_of,
+    received,
+    ref_of,
+)
 
 import phonewright
 from phonewright.devices.inputs import Stroke

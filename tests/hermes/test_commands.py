@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from unittest.mock import Mock
 
 import pytest
-from driving import SHOP, do, install, save, shop
+from support.cli import SHOP, do, install, save, shop
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

@@ -5,9 +5,9 @@ import subprocess
 
 import httpx2
 import pytest
-from driving import SHOP, do, install, shop, taps
 from playwright.sync_api import expect
-from serving import eventually
+from support.cli import SHOP, do, install, shop, taps
+from support.server import eventually
 
 ROUTE, PHRASE = "/api/plugins/phonewright/panel", "green kettle café"
 #: Desktop's three modules and its `ctx`, over the dashboard's React. What is registered replaces the page.

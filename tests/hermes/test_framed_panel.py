@@ -6,8 +6,8 @@ import re
 
 import anyio
 import pytest
-from driving import save
 from support import ROOT
+from support.cli import save
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 import yaml
-from driving import SHOP, do, install, save, shop, taps
 from PIL import Image
+from support.cli import SHOP, do, install, save, shop, taps
 
 from phonewright.routines.library import Library
 from phonewright.tools.table import TOOLS

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from driving import BANK, do, install, shop
+from support.cli import BANK, do, install, shop
 
 FOLDER = Path(__file__).parent
 PIN, PHRASE = "Zq7walrus", "an old passphrase"

@@ -14,8 +14,8 @@ from contextlib import contextmanager, suppress
 from string import Template
 
 import pytest
-from real_adb import adb_server, free_port
 from support import ROOT, need
+from support.real_adb import adb_server, free_port
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driving import do, install, save, shop, taps
+from support.cli import do, install, save, shop, taps
 
 REWARDS = 'open_app("Shop", fresh=True)\ntap("Rewards")\n'
 CATALOGUE = REWARDS.replace("Rewards", "Catalogue")

@@ -1,7 +1,7 @@
 """PARAMS: defaults, and values as people type them."""
 
 import pytest
-from driving import do, install, save
+from support.cli import do, install, save
 
 DEFAULTS = {"promo_code": "007", "count": 2, "price": 1.5, "gift": False}
 ECHO = f"PARAMS = {DEFAULTS!r}\nkey('home')\nPARAMS\n"

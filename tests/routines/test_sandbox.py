@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from driving import SHOP, do, install, save, shop, taps
+from support.cli import SHOP, do, install, save, shop, taps
 
 
 def run(cli, code, *options):

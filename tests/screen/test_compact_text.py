@@ -3,7 +3,7 @@
 import dataclasses
 
 import pytest
-from screen.dumps import WHOLE, button, field, line, node, screen_of, text
+from support.dumps import WHOLE, button, field, line, node, screen_of, text
 
 from phonewright.screen.geometry import Box
 from phonewright.screen.render import header, render

@@ -1,7 +1,7 @@
 """Where a finger reaches an element, and when it cannot."""
 
 import pytest
-from screen.dumps import WHOLE, button, line, node, pick, screen_of, text
+from support.dumps import WHOLE, button, line, node, pick, screen_of, text
 
 from phonewright.errors import Covered
 from phonewright.screen.touch import covers, element_at, tap_point

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from screen.dumps import button, field, line, node, pick, screen_of, text
+from support.dumps import button, field, line, node, pick, screen_of, text
 
 from phonewright.errors import Covered
 from phonewright.routines.record.landmarks import landmark

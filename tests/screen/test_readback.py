@@ -1,7 +1,7 @@
 """Whether a field holds what was typed."""
 
 import pytest
-from screen.dumps import field, line, node, screen_of
+from support.dumps import field, line, node, screen_of
 
 from phonewright.screen.readback import find_field, holds_text
 

@@ -3,7 +3,7 @@
 import dataclasses
 
 import pytest
-from screen.dumps import button, field, line, node, pick, product_list, screen_of, text
+from support.dumps import button, field, line, node, pick, product_list, screen_of, text
 
 from phonewright.errors import StaleRef
 from phonewright.screen.geometry import Box

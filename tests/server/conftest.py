@@ -1,5 +1,5 @@
 import pytest
-from serving import in_this_process
+from support.server import in_this_process
 
 
 @pytest.fixture

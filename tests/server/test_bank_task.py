@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 import pytest
-from driving import BANK, PROGRAM
 from mcp import StdioServerParameters
 from playwright.sync_api import expect
-from serving import BANK_TASK, PIN, SEND, TRANSFER, mcp_client, over_http, transfers
 from support import need
+from support.cli import BANK, PROGRAM
+from support.server import BANK_TASK, PIN, SEND, TRANSFER, mcp_client, over_http, transfers
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import pytest
-from driving import do, install, shop
-from serving import SEND, TRANSFER, as_a_program, eventually, in_this_process, mcp_client, over_http, transfers
+from support.cli import do, install, shop
+from support.server import SEND, TRANSFER, as_a_program, eventually, in_this_process, mcp_client, over_http, transfers
 
 from phonewright.server.agents import MOST_CALLS
 

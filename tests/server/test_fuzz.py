@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 import schemathesis
 from hypothesis import given, settings
-from serving import bearer, in_this_process
+from support.server import bearer, in_this_process
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 #: Longer ones are valid, and only slow.

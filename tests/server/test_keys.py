@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
-from driving import do
 from mcp import StdioServerParameters
-from serving import bearer, mcp_client
+from support.cli import do
+from support.server import bearer, mcp_client
 
 PHRASE = "green kettle song"
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
-from driving import PROGRAM, do, install, shop, taps
 from mcp import StdioServerParameters
-from serving import as_a_program, bearer, eventually, mcp_client, over_http
+from support.cli import PROGRAM, do, install, shop, taps
+from support.server import as_a_program, bearer, eventually, mcp_client, over_http
 
 #: It waits in the middle until the test sends a code, and then has more input to send.
 STEPS = [{"action": "open_app", "app": "Shop"}, {"action": "wait_for_otp"}, {"action": "tap", "text": "Rewards"}]

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from driving import BANK, do
-from serving import BANK_TASK, PIN, bearer, in_this_process
+from support.cli import BANK, do
+from support.server import BANK_TASK, PIN, bearer, in_this_process
 
 from phonewright.errors import Refused
 from phonewright.inbox.webhooks import Delivery, read_delivery, twilio_signature

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from real_adb import closed_port
+from support.real_adb import closed_port
 
 from phonewright.config import load_settings
 from phonewright.devices import simulated

@@ -6,7 +6,7 @@ from io import BytesIO
 import adbutils
 import pytest
 from PIL import Image
-from real_adb import RealAdb, adb_program, adb_server, closed_port, free_port, isolation
+from support.real_adb import RealAdb, adb_program, adb_server, closed_port, free_port, isolation
 
 import phonewright
 from phonewright.devices.android.adb.client import AdbServer

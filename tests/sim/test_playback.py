@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 from PIL import Image
-from screen.dumps import WHOLE, button, dump, line, node
+from support.dumps import WHOLE, button, dump, line, node
 
 from phonewright.sim.remote import SimError
 

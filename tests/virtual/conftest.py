@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
-import sdk_programs
+from support import fake_sdk
 
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.sdk.emulator import running_emulators
@@ -20,17 +20,17 @@ class StandInSdk:
     def __init__(self, root, adb_port):
         self.root, self.adb_port = root, adb_port
         for name in ("sdkmanager", "avdmanager"):
-            sdk_programs.put_program(root, "cmdline-tools/latest/bin", name)
+            fake_sdk.put_program(root, "cmdline-tools/latest/bin", name)
         self.jar = root / "cmdline-tools/latest/lib/sdkmanager-classpath.jar"
-        sdk_programs.write(self.jar, "")
+        fake_sdk.write(self.jar, "")
 
     def install(self):
         for package in ("emulator", "platform-tools", Image.default().package):
-            sdk_programs.unpack(self.root, package)
+            fake_sdk.unpack(self.root, package)
 
     def become_version_23(self):
         self.jar.unlink()
-        sdk_programs.put_program(self.root, "cmdline-tools/latest/bin", "android")
+        fake_sdk.put_program(self.root, "cmdline-tools/latest/bin", "android")
 
     def quirk(self, name, value=""):
         (self.root / f"quirk-{name}").write_text(str(value))
@@ -40,11 +40,11 @@ class StandInSdk:
 
     def stalled(self, name):
         """The process, if one is."""
-        pid = sdk_programs.read(self.root / f"stalled-{name}")
+        pid = fake_sdk.read(self.root / f"stalled-{name}")
         return int(pid) if pid else None
 
     def calls(self, start=""):
-        return [line for line in (sdk_programs.read(self.root / "calls") or "").splitlines() if line.startswith(start)]
+        return [line for line in (fake_sdk.read(self.root / "calls") or "").splitlines() if line.startswith(start)]
 
     def licences(self):
         return sorted(path.name for path in self.root.glob("licenses/*"))

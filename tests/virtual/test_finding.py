@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-import sdk_programs
+from support import fake_sdk
 
 from phonewright.config import load_settings
 from phonewright.devices.sdk.images import Image
@@ -32,7 +32,7 @@ def test_the_usual_place_is_found_with_its_newest_tools(user, monkeypatch, syste
     monkeypatch.setattr(platform, "system", lambda: system)
     monkeypatch.setenv("ANDROID_HOME", str(user / "long gone"))
     for version in ("9.0", "12.0"):
-        sdk_programs.write(user / place / "cmdline-tools" / version / "bin" / script, "")
+        fake_sdk.write(user / place / "cmdline-tools" / version / "bin" / script, "")
     sdk = find_sdk(load_settings())
     assert sdk.script("avdmanager") == user / place / "cmdline-tools/12.0/bin" / script
     assert sdk.emulator == user / place / "emulator" / program
@@ -41,7 +41,7 @@ def test_the_usual_place_is_found_with_its_newest_tools(user, monkeypatch, syste
 def test_android_home_comes_first_even_in_quotes(user, monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: "Linux")
     for place in ("Android/Sdk", "my sdk"):
-        sdk_programs.write(user / place / "cmdline-tools/latest/bin/avdmanager", "")
+        fake_sdk.write(user / place / "cmdline-tools/latest/bin/avdmanager", "")
     monkeypatch.setenv("ANDROID_HOME", f'"{user / "my sdk"}" ')
     assert find_sdk(load_settings()).root == user / "my sdk"
 

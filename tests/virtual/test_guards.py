@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from driving import SHOP, do
+from support.cli import SHOP, do
 
 import phonewright
 from phonewright.cli import prompts

@@ -5,7 +5,7 @@ temporary home folder, and destroys it.
 """
 
 import pytest
-from driving import do
+from support.cli import do
 
 import phonewright
 from phonewright.config import load_settings

@@ -1,7 +1,7 @@
 """Downloads, and the licences that only the owner accepts."""
 
 import pytest
-from driving import do
+from support.cli import do
 
 from phonewright.cli import prompts
 from phonewright.devices.sdk import packages

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-import sdk_programs
-from driving import SHOP, do, install
+from support import fake_sdk
+from support.cli import SHOP, do, install
 
 import phonewright
 from phonewright.config import load_settings
@@ -30,8 +30,8 @@ def stranger(sdk, tmp_path, monkeypatch):
 
     def start(name, port):
         folder = tmp_path / f"user/.android/avd/{name}.avd"
-        sdk_programs.write(folder / "config.ini", "image.sysdir.1=theirs")
-        sdk_programs.write(folder.with_suffix(".ini"), f"path={folder}")
+        fake_sdk.write(folder / "config.ini", "image.sysdir.1=theirs")
+        fake_sdk.write(folder.with_suffix(".ini"), f"path={folder}")
         started.append(subprocess.Popen([sdk.root / "emulator/emulator", "-avd", name, "-port", str(port)]))
         sdk.until(lambda: f"emulator-{port}" in sdk.attached())
         return sdk.inside(f"emulator-{port}")

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from driving import SHOP, do
+from support.cli import SHOP, do
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home

@@ -1,0 +1,68 @@
+"""Each thing that `doctor` can find wrong comes with its remedy."""
+
+import pytest
+from support.real_adb import closed_port
+
+from phonewright.devices.android.adb.client import AdbServer
+from phonewright.devices.android.doctor import examine
+
+
+def troubles(server, only=None):
+    return [finding for finding in examine(server, only) if finding.level != "ok"]
+
+
+def test_a_sound_phone_has_no_trouble_and_is_not_touched(sim, shell, cli):
+    assert troubles(shell.server) == []
+    result = cli("doctor")
+    assert (result.code, sim.inputs()) == (0, [])
+    assert "Android 14" in result.out
+
+
+@pytest.mark.parametrize(
+    ("fault", "detail", "remedy"),
+    [
+        ("unauthorized", "unauthorized", "Allow USB debugging"),
+        ("offline", "offline", "Plug the phone in again"),
+        ("inject_denied", "Xiaomi", "Security settings"),
+        ("automation_taken", "another tool", "stop other automation tools"),
+        ("not_idle", "never stops changing", "home screen"),
+        ("empty_screenshot", "no screenshot", "may forbid capture"),
+        ("cut_before", "link", "cable"),
+    ],
+)
+def test_a_problem_is_named_with_its_remedy(sim, shell, cli, fault, detail, remedy):
+    sim.fault(fault)
+    (finding,) = troubles(shell.server)
+    assert finding.level == "problem"
+    assert detail in finding.detail
+    assert remedy in finding.remedy
+    assert cli("doctor").code == 1
+
+
+@pytest.mark.parametrize(
+    ("build", "command", "detail", "remedy"),
+    [
+        ({"adb_keyboard": False}, "true", "only printable ASCII", "Install ADB Keyboard"),
+        ({"lock_pin": "2468"}, "input keyevent 223", "locked", "Unlock it"),
+        ({"security_patch": "2025-01-05"}, "true", "never paired", "Update the phone"),
+        ({}, "for verb in enable set; do ime $verb com.android.adbkeyboard/.AdbIME; done", "any app", "your own"),
+    ],
+)
+def test_a_warning_is_named_with_its_remedy(sim, shell, build, command, detail, remedy):
+    sim.configure(**build)
+    shell.script(command)
+    (finding,) = troubles(shell.server)
+    assert finding.level == "warning"
+    assert detail in finding.detail
+    assert remedy in finding.remedy
+
+
+def test_a_phone_that_is_not_attached_is_a_problem(shell):
+    (finding,) = troubles(shell.server, "other")
+    assert (finding.detail, "USB debugging" in finding.remedy) == ("other is not attached", True)
+
+
+def test_a_missing_adb_is_a_problem(tmp_path):
+    with closed_port() as port:
+        (finding,) = troubles(AdbServer("127.0.0.1", port, 30, tmp_path / "no-adb"))
+    assert (finding.subject, "platform-tools" in finding.remedy) == ("adb", True)
