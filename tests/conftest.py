@@ -4,11 +4,12 @@ import io
 import itertools
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -25,6 +26,7 @@ import phonewright
 from phonewright.cli import run
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
+from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
 
 # test_docs.py imports these by their former names.
@@ -37,6 +39,19 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 # Building the tree of commands is most of what a command costs.
 typer.main.get_command = cache(typer.main.get_command)
+# Decoding is most of what a screenshot costs, and the simulator gives the same few again and again.
+pixels.is_blacked_out = lru_cache(maxsize=64)(pixels.is_blacked_out)
+
+
+def pytest_configure():
+    # A run that was started in the background ignores Ctrl+C, and so would the programs that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
 
 
 @pytest.fixture(scope="session")
@@ -143,6 +158,12 @@ def policy(home):
         (home / "policy.toml").write_text(text, encoding="utf-8")
 
     return write
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A missed checkpoint waits ten seconds, which tells nothing where the screen never changes by itself."""
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.3)
 
 
 @pytest.fixture(scope="session")

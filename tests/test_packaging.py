@@ -15,6 +15,8 @@ import pytest
 from support import ROOT, need
 from support.cli import PROGRAM
 
+pytestmark = pytest.mark.outside
+
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 # With the build tool at hand, nothing is downloaded.
 BUILD = ["--no-deps", *(["--no-build-isolation", "--no-index"] if find_spec("hatchling") else [])]

@@ -176,6 +176,7 @@ def test_a_callback_can_say_no_and_cannot_say_yes_once_there_is_a_passphrase(cli
     assert (shop(sim)["orders"], taps(sim)) == ([], ["Green tea", "Green coffee"])
 
 
+@pytest.mark.outside
 def test_adb_connection_works_through_the_real_adb(sim, sim_address, tmp_path, monkeypatch, closed_port):
     address = f"127.0.0.1:{sim_address['devices']['sim']}"
     with adb_server(tmp_path) as adb:

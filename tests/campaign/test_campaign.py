@@ -11,7 +11,10 @@ from campaign.verdict import broken_promises
 
 from phonewright.devices.inputs import Touch
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it kills with signals and limits files' sizes")
+pytestmark = [
+    pytest.mark.campaign,
+    pytest.mark.skipif(sys.platform == "win32", reason="it kills with signals and limits files' sizes"),
+]
 
 
 def test_no_promise_is_broken_and_a_broken_one_is_noticed(sim, device, tmp_path):

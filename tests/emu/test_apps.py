@@ -150,6 +150,7 @@ def test_what_is_not_valid_is_not_sent(emu, sim, work):
     assert changes(sim) == []
 
 
+@pytest.mark.outside
 def test_the_package_of_a_real_apk_is_read():
     need(FRAMEWORK.exists(), "needs Debian's android-framework-res")
     with FRAMEWORK.open("rb") as file:

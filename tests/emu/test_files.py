@@ -37,6 +37,7 @@ def test_a_file_comes_back_as_it_went(emu, work, content):
     assert on_phone("ls /sdcard/new") == "it's $a; b.bin\n"
 
 
+@pytest.mark.outside
 def test_files_and_the_log_pass_through_the_real_adb(sim, sim_address, work, tmp_path, monkeypatch):
     (work / "a").write_bytes(BYTES)
     with adb_server(tmp_path) as adb:

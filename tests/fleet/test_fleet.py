@@ -18,6 +18,8 @@ from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content
 
+pytestmark = pytest.mark.temporal
+
 
 @pytest.fixture
 def cluster(fleet):

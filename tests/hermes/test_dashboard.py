@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from support.cli import SHOP, do, install, shop, taps
 from support.server import eventually
 
+pytestmark = pytest.mark.hermes
+
 ROUTE, PHRASE = "/api/plugins/phonewright/panel", "green kettle café"
 #: Desktop's three modules and its `ctx`, over the dashboard's React. What is registered replaces the page.
 AS_DESKTOP = """async (source) => {

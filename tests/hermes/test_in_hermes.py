@@ -16,6 +16,8 @@ from support.cli import SHOP, do, install, save, shop, taps
 from phonewright.routines.library import Library
 from phonewright.tools.table import TOOLS
 
+pytestmark = pytest.mark.hermes
+
 CLAIM = f'open_app("{SHOP}", fresh=True)\ntap("Rewards")\ntap("Claim")\n'
 
 

@@ -7,8 +7,11 @@ import sys
 import zipfile
 from importlib.util import find_spec
 
+import pytest
 import yaml
 from support import ROOT, need
+
+pytestmark = pytest.mark.outside
 
 DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text(encoding="utf-8")
 SERVICES = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text(encoding="utf-8"))["services"]

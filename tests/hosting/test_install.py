@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.outside
+
 RESTART = ["restart", "phonewright"]
 
 

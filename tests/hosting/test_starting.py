@@ -17,6 +17,8 @@ import pytest
 from support import ROOT, need
 from support.real_adb import adb_server, free_port
 
+pytestmark = pytest.mark.outside
+
 
 @contextmanager
 def running(command, environment):

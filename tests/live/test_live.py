@@ -12,6 +12,8 @@ from live_apps.judging import FALSE_DONE, RIGHT, STOPPED, WRONG_EFFECT, Effect
 from live_apps.needs import lacking
 from live_apps.trial import try_chore
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def web():

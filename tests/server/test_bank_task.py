@@ -49,6 +49,7 @@ def test_the_official_mcp_client(way, mode, server, sim, panel):
     assert_paid_once_in_secret(sim, "".join(each.model_dump_json() for each in results))
 
 
+@pytest.mark.outside
 def test_a_script_that_has_only_the_guide_and_curl(server, sim, panel):
     need(shutil.which("curl"), "curl is not installed")
     guide, said = server.client().get("/agent.md").text, []

@@ -9,6 +9,8 @@ import schemathesis
 from hypothesis import given, settings
 from support.server import bearer, in_this_process
 
+pytestmark = pytest.mark.outside
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 #: Longer ones are valid, and only slow.
 WAITS = {"timeout": 0, "seconds": 0.05, "max_scrolls": 1}

@@ -12,6 +12,8 @@ import phonewright
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.discovery import list_devices
 
+pytestmark = pytest.mark.outside
+
 
 @pytest.fixture(scope="module")
 def behind_adb(sim_address, tmp_path_factory):

@@ -9,7 +9,7 @@ import typer
 from phonewright.actions.base import ACTIONS
 from phonewright.cli.app import app
 
-_OURS = ("phone", "routines.running", "screen.pixels", "inbox.codes")
+_OURS = ("phone", "routines.replay.start", "screen.images.pixels", "inbox.codes")
 for name in ("campaign.caller", "cryptography.fernet", *(f"phonewright.{each}" for each in _OURS)):
     import_module(name)
 for kind in ACTIONS.values():

@@ -28,7 +28,7 @@ def until(found, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := found()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.25)
+        time.sleep(0.05)
     return value
 
 

@@ -1,7 +1,6 @@
 """The program at a real pseudo-terminal."""
 
 import os
-import signal
 import subprocess
 from contextlib import contextmanager, suppress
 
@@ -39,12 +38,9 @@ class Terminal:
 @contextmanager
 def terminal(*arguments):
     ours, theirs = pty.openpty()
-    # A test run that was started in the background ignores Ctrl+C, and so would its children.
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(
         [*PROGRAM, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
     )
-    signal.signal(signal.SIGINT, earlier)
     os.close(theirs)
     try:
         yield Terminal(process, ours)

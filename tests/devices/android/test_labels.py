@@ -284,6 +284,7 @@ def test_damage_raises_nothing_but_malformed(utf8, deflate, changes):
         assert all(0 < len(name) <= 200 for name in read(bytes(content)))
 
 
+@pytest.mark.outside
 def test_a_real_apk_agrees_with_aapt():
     need(FRAMEWORK.exists() and shutil.which("aapt"), "needs Debian's android-framework-res and aapt")
     manifest = subprocess.check_output(["aapt", "dump", "xmltree", FRAMEWORK, "AndroidManifest.xml"], text=True)
@@ -297,6 +298,7 @@ def test_a_real_apk_agrees_with_aapt():
     assert set(ours) == {" ".join(re.sub("[\u200b\u200e\u200f]", "", name).split()) for name in theirs}
 
 
+@pytest.mark.outside
 def test_a_large_table_takes_few_round_trips(tmp_path, monkeypatch):
     need(FRAMEWORK.exists(), "needs Debian's android-framework-res")
     monkeypatch.setattr("phonewright.devices.android.apk.names._FRAMEWORK", str(FRAMEWORK))
@@ -321,6 +323,7 @@ def test_a_large_app_is_read_only_in_part(tmp_path):
     assert sum(server.sent) < 2**20
 
 
+@pytest.mark.outside
 def test_aapt_accepts_the_simulators_apks(shell, tmp_path):
     need(shutil.which("aapt"), "needs Debian's aapt")
     for package, expected in NAMES.items():

@@ -26,6 +26,7 @@ def test_a_tap_lands_on_its_pixel_at_any_scale(phone, iphone, scale):
     assert (tap["x"], tap["y"]) == pytest.approx((1000, 2000), abs=1.5)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("scale", [2, 3])
 def test_facebook_wda_drives_the_stand_in(iphone, url, scale):
     iphone.configure(ios_scale=scale)
@@ -76,6 +77,7 @@ def test_text_that_is_stopped_after_the_field_was_cleared_is_in_doubt(phone, iph
     assert iphone.state()["fields"]["customer"] == ""
 
 
+@pytest.mark.outside
 def test_another_clients_session_is_shared_and_stops_accepting_alerts(phone, url):
     other = wda.Client(url).session()
     other.appium_settings({"defaultAlertAction": "accept"})

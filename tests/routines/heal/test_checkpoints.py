@@ -4,6 +4,8 @@ import pytest
 from support.cli import do, install
 from support.dumps import button, line, text
 
+pytestmark = pytest.mark.usefixtures("impatient")
+
 HOME = [text("Home", line(0)), button("Account", line(2)), button("Offers", line(3))]
 
 
@@ -20,12 +22,6 @@ def replay_on(app, teach, run):
         return run("--timeout", "4")
 
     return replay
-
-
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    """A missed checkpoint waits ten seconds, which tells these tests nothing."""
-    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,9 @@ import pytest
 from support.cli import CLOCK, do, facts, install, shop, taps
 from support.dumps import button, line, node, text
 
+pytestmark = pytest.mark.usefixtures("impatient")
+
 CLAIM_IF_THERE = 'open_app("Shop", fresh=True)\ntap("Rewards")\nif exists({0}):\n    tap({0})\n'
-
-
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 def changes(result):

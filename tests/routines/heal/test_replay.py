@@ -67,8 +67,9 @@ def test_without_healing_it_stops_at_the_first_miss_with_the_repair_ready(claim,
     assert (run("--no-heal")["status"], shop(sim)["claimed_days"]) == ("done", [1, 2])
 
 
-def test_a_heal_that_the_next_checkpoint_does_not_bear_out_is_not_offered(claim, sim, run, home, monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
+def test_a_heal_that_the_next_checkpoint_does_not_bear_out_is_not_offered(
+    claim, sim, run, home, monkeypatch, impatient
+):
     monkeypatch.setattr(
         "phonewright.routines.replay.hooks.checkpoints.is_reached", lambda s, *_, **__: "claimed" not in str(s.selector)
     )

@@ -4,12 +4,9 @@ import pytest
 from support.cli import do, install, shop, taps
 from support.dumps import button, field, line, node, text
 
+pytestmark = pytest.mark.usefixtures("impatient")
+
 ADDING = 'open_app("Shop", fresh=True)\ntap("Catalogue")\ntap("Add", inside="Green tea")\n'
-
-
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.8)
 
 
 def run(cli):

@@ -21,6 +21,8 @@ from phonewright.screen.images import ocr
 from phonewright.screen.images.ocr_overlay import with_text
 from phonewright.screen.parse.android_xml import read_android_xml
 
+pytestmark = pytest.mark.outside
+
 # The real engine, with a longer memory: the same few screens come up again and again.
 read_once = cache(ocr.read_lines.__wrapped__)
 

@@ -10,6 +10,8 @@ from support.server import eventually
 
 import phonewright
 
+pytestmark = pytest.mark.outside
+
 
 @pytest.fixture
 def client(sim):

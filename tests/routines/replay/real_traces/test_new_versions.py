@@ -3,15 +3,15 @@
 import pytest
 from support import SHARED_DATA
 
+pytestmark = pytest.mark.outside
+
 TASKS = sorted(folder.name.removesuffix("_old") for folder in (SHARED_DATA / "traces").glob("*_old")) or ["missing"]
 #: The docs count these. A new version's capture has no final screen, so the last checkpoint cannot be seen.
 FINISH = {"AppLaunch_t3", "SimpleCalculator_t22", "SuntimesWidget_t63", "SuntimesWidget_t65", "SuntimesWidget_t66"}
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_it_makes_every_tap_or_stops_and_never_taps_the_wrong_thing(traces, task, monkeypatch):
-    # A capture never changes by itself, so a checkpoint need not wait its ten seconds.
-    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 1)
+def test_it_makes_every_tap_or_stops_and_never_taps_the_wrong_thing(traces, task, impatient):
     traces.record(f"{task}_old")
     result = traces.replay(f"{task}_new")
     # Setting a drop-down is two taps.

@@ -5,6 +5,8 @@ from support import SHARED_DATA
 
 from phonewright.screen.parse.android_xml import read_android_xml
 
+pytestmark = pytest.mark.outside
+
 # With no captures there is still one case, so that their absence is reported.
 TRACES = sorted(
     folder.name for pattern in ("*_old", "llamatouch_*") for folder in (SHARED_DATA / "traces").glob(pattern)
