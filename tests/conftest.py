@@ -17,7 +17,7 @@ import pytest
 import typer
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from support import QUICK, SHARED_DATA, need
+from support import QUICK, ROOT, SHARED_DATA, need
 from support.browser import browser, tab, window  # noqa: F401
 from support.dumps import WHOLE, node
 from support.notifier import hook  # noqa: F401
@@ -28,6 +28,8 @@ from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
+
+SLOW = set((ROOT / "tests" / "slow.txt").read_text(encoding="utf-8").splitlines())
 
 # test_docs.py imports these by their former names.
 for former, name in {"crowds": "several_phones", "driving": "cli", "scripted": "fake_model"}.items():
@@ -52,6 +54,9 @@ def pytest_configure():
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker("browser")
+    file = item.path.relative_to(ROOT / "tests").as_posix()
+    if file in SLOW or f"{file}::{item.originalname}" in SLOW:
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
