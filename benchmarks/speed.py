@@ -1,4 +1,4 @@
-"""Measures Phonewright's speed beside its peers', and prints the table of docs/speed.md.
+"""Measures Phonewright's speed beside its peers', and prints the table of docs/evidence.md.
 
 Every phone is the simulator, whose latencies are modelled and not measured. Exits 1 if a target is missed.
 """

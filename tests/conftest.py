@@ -4,27 +4,36 @@ import io
 import itertools
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from functools import cache
+from functools import cache, lru_cache
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
 import typer
-from browsing import browser, tab, window  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from notifier import hook  # noqa: F401
-from screen.dumps import WHOLE, node
-from support import QUICK, SHARED_DATA, need
+from support import QUICK, ROOT, SHARED_DATA, need
+from support.browser import browser, tab, window  # noqa: F401
+from support.dumps import WHOLE, node
+from support.notifier import hook  # noqa: F401
 
 import phonewright
 from phonewright.cli import run
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
+from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
+
+SLOW = set((ROOT / "tests" / "slow.txt").read_text(encoding="utf-8").splitlines())
+
+# test_docs.py imports these by their former names.
+for former, name in {"crowds": "several_phones", "driving": "cli", "scripted": "fake_model"}.items():
+    sys.modules[former] = import_module(f"support.{name}")
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -32,6 +41,22 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 # Building the tree of commands is most of what a command costs.
 typer.main.get_command = cache(typer.main.get_command)
+# Decoding is most of what a screenshot costs, and the simulator gives the same few again and again.
+pixels.is_blacked_out = lru_cache(maxsize=64)(pixels.is_blacked_out)
+
+
+def pytest_configure():
+    # A run that was started in the background ignores Ctrl+C, and so would the programs that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
+    file = item.path.relative_to(ROOT / "tests").as_posix()
+    if file in SLOW or f"{file}::{item.originalname}" in SLOW:
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
@@ -138,6 +163,12 @@ def policy(home):
         (home / "policy.toml").write_text(text, encoding="utf-8")
 
     return write
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A missed checkpoint waits ten seconds, which tells nothing where the screen never changes by itself."""
+    monkeypatch.setattr("phonewright.routines.replay.run.Replay._time_left", lambda self: 0.3)
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import json
 import time
 
 import pytest
-from driving import do, shop, taps
-from scripted import FINISH, Raw, calls, does, finishes, says, stream
+from support.cli import do, shop, taps
+from support.fake_model import FINISH, Raw, calls, does, finishes, says, stream
 
 from phonewright.agent.history import tokens_in
 from phonewright.config import load_settings
@@ -142,7 +142,7 @@ def test_a_lasting_failure_is_explained(sim, general, cli, answer, tries, said):
 def test_a_task_that_was_held_up_goes_on_and_repeats_nothing(cli, sim, general, task):
     def taking_over():
         with Home(load_settings()) as home:
-            home.store.set_fact("takeover", "sim", {"at": time.time()})
+            home.store.takeovers.set("sim", time.time())
         return calls("phone_tap", text="Rewards")
 
     do(cli, "open Shop")

@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import closing, suppress
 
 from campaign.tasks import FIELDS, PIN, RISKY
-from driving import BANK, SHOP
+from support.cli import BANK, SHOP
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
@@ -60,7 +60,7 @@ def _contents(folder):
     yield from ((path.name, path.read_bytes()) for path in folder.rglob("*") if path.is_file())
     with Home(load_settings()) as home:
         assert home.vault.value_for("pin", BANK) == PIN
-        home.store.set_fact("campaign", "", len(home.trace.latest(1000)))
+        home.store.pauses.set("", len(home.trace.latest(1000)))
     with closing(sqlite3.connect(folder / "phonewright.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         for (body,) in database.execute("SELECT body FROM screens").fetchall():

@@ -5,9 +5,11 @@ import subprocess
 
 import httpx2
 import pytest
-from driving import SHOP, do, install, shop, taps
 from playwright.sync_api import expect
-from serving import eventually
+from support.cli import SHOP, do, install, shop, taps
+from support.server import eventually
+
+pytestmark = pytest.mark.hermes
 
 ROUTE, PHRASE = "/api/plugins/phonewright/panel", "green kettle café"
 #: Desktop's three modules and its `ctx`, over the dashboard's React. What is registered replaces the page.
@@ -111,7 +113,7 @@ def test_nobody_gets_in_whom_the_dashboard_would_not_admit(dashboard, hermes, sh
     asked = {"method": "POST", "path": "/panel/phone/take-over"}
     for headers in ({}, {"X-Hermes-Session-Token": "a guess"}):
         assert httpx2.post(dashboard + ROUTE, json=asked, headers=headers, trust_env=False).status_code == 401
-    assert (shared.store.fact("takeover", "sim"), shared.servers.url()) == (None, None)
+    assert (shared.store.takeovers.get("sim"), shared.servers.url()) == (None, None)
 
 
 def test_the_desktop_module_under_stubs(tab, hermes, shared, sim, cli):
@@ -146,4 +148,4 @@ def test_a_passphrase_locks_the_pane_for_all_but_the_browser_that_gave_it(tab, d
     admitted = {"X-Hermes-Session-Token": tab.evaluate("window.__HERMES_SESSION_TOKEN__")}
     asked = {"method": "POST", "path": "/panel/phone/take-over", "key": "a guess"}
     assert httpx2.post(dashboard + ROUTE, json=asked, headers=admitted, trust_env=False).json()["status"] == 401
-    assert shared.store.fact("takeover", "sim") is None
+    assert shared.store.takeovers.get("sim") is None

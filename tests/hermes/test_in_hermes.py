@@ -10,11 +10,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 import yaml
-from driving import SHOP, do, install, save, shop, taps
 from PIL import Image
+from support.cli import SHOP, do, install, save, shop, taps
 
 from phonewright.routines.library import Library
 from phonewright.tools.table import TOOLS
+
+pytestmark = pytest.mark.hermes
 
 CLAIM = f'open_app("{SHOP}", fresh=True)\ntap("Rewards")\ntap("Claim")\n'
 

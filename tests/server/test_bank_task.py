@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 import pytest
-from driving import BANK, PROGRAM
 from mcp import StdioServerParameters
 from playwright.sync_api import expect
-from serving import BANK_TASK, PIN, SEND, TRANSFER, mcp_client, over_http, transfers
 from support import need
+from support.cli import BANK, PROGRAM
+from support.server import BANK_TASK, PIN, SEND, TRANSFER, mcp_client, over_http, transfers
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +49,7 @@ def test_the_official_mcp_client(way, mode, server, sim, panel):
     assert_paid_once_in_secret(sim, "".join(each.model_dump_json() for each in results))
 
 
+@pytest.mark.outside
 def test_a_script_that_has_only_the_guide_and_curl(server, sim, panel):
     need(shutil.which("curl"), "curl is not installed")
     guide, said = server.client().get("/agent.md").text, []

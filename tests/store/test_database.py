@@ -24,7 +24,7 @@ def store(home):
 def database(home):
     """The file of a store that holds one fact, and that nobody has open."""
     with closing(Store(home)) as store:
-        store.set_fact("identity", "email", "owner@example.com")
+        store.identity.set("email", "owner@example.com")
     return home / "phonewright.db"
 
 
@@ -50,7 +50,7 @@ def test_callers_that_start_together_make_one_store_and_one_key(home):
 def test_an_older_store_is_brought_up_to_date_and_keeps_what_it_held(database, home, monkeypatch):
     add_migration(monkeypatch, "CREATE TABLE later (thing)")
     with closing(Store(home)) as store:
-        assert (store.rows("SELECT * FROM later"), store.fact("identity", "email")) == ([], "owner@example.com")
+        assert (store.rows("SELECT * FROM later"), store.identity.get("email")) == ([], "owner@example.com")
 
 
 def test_a_migration_that_fails_halfway_changes_nothing(database, home, monkeypatch):
@@ -58,7 +58,7 @@ def test_a_migration_that_fails_halfway_changes_nothing(database, home, monkeypa
         add_migration(patch, "DELETE FROM facts", "NOT SQL")
         Store(home)
     with closing(Store(home)) as store:
-        assert store.fact("identity", "email") == "owner@example.com"
+        assert store.identity.get("email") == "owner@example.com"
 
 
 def test_a_newer_store_is_refused_and_left_as_it_is(database, cli, sim):
@@ -115,17 +115,17 @@ def test_a_store_that_another_program_keeps_locked_is_explained(database, home, 
     with closing(sqlite3.connect(database)) as other, closing(Store(home)) as store:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StoreError, match="Another process has kept"):
-            store.set_fact("topic", "key", 1)
+            store.pauses.set("key", 1)
         other.rollback()
-        store.set_fact("topic", "key", 1)
+        store.pauses.set("key", 1)
 
 
 def test_a_transaction_that_raises_is_undone_with_those_inside_it(store):
     with pytest.raises(KeyboardInterrupt), store.transaction():
         with store.transaction():
-            store.set_fact("topic", "inner", 1)
+            store.pauses.set("inner", 1)
         raise KeyboardInterrupt
-    assert store.facts("topic") == {}
+    assert store.pauses.all() == {}
 
 
 def test_transactions_on_several_connections_lose_no_update(store, home):
@@ -133,11 +133,11 @@ def test_transactions_on_several_connections_lose_no_update(store, home):
         with closing(Store(home)) as own:
             for _ in range(20):
                 with own.transaction():
-                    own.set_fact("count", "", (own.fact("count") or 0) + 1)
+                    own.pauses.set("", (own.pauses.get() or 0) + 1)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count, range(4)))
-    assert store.fact("count") == 80
+    assert store.pauses.get() == 80
 
 
 def test_about_to_send_is_synced_to_the_disk_before_the_input(phone, sim, monkeypatch):

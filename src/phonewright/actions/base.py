@@ -115,7 +115,7 @@ class Place(Selecting):
 
     ref: Ref | None = None
     at: tuple[int, int] | None = Field(default=None, description="[x, y] in the phone's pixels")
-    spot: tuple[Fraction, Fraction] | None = Field(default=None, description="[across, down] in the element, 0 to 1")
+    spot: tuple[Fraction, Fraction] | None = Field(default=None, description="[across, down] in it, 0 to 1")
 
     is_required: ClassVar[bool] = True
 

@@ -33,7 +33,7 @@ _SLIVER = 0.015
 
 
 class Swipe(Verb, Place):
-    """Move a finger in a direction, across the screen or an element, or from start to end."""
+    """Move a finger in a direction across the screen or an element, or from start to end."""
 
     action: Literal["swipe"] = "swipe"
     direction: Direction | None = None

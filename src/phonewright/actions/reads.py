@@ -29,7 +29,7 @@ class Observe(Verb):
     """
 
     action: Literal["observe"] = "observe"
-    screenshot: bool = Field(default=False, description="Add a picture, where the text is not enough.")
+    screenshot: bool = Field(default=False, description="Where the text is not enough")
 
     group = "core"
     writes = False

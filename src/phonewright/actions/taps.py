@@ -17,7 +17,7 @@ from phonewright.screen.widgets.keypads import private_keypad_at
 
 
 class Tap(Pressing, Place):
-    """Tap one element, by selector or ref; use at only where there is none.
+    """Tap one element, by selector or ref, or else a point.
 
     An ambiguous selector taps nothing and lists the candidates. Paying, sending and deleting come back pending, for
     the owner.

@@ -82,7 +82,7 @@ def selector_options() -> list[inspect.Parameter]:
             options.append(option(name, int | None, f"{field.description}.", metavar="N"))
         elif field.description:
             options.append(option(name, bool if bool in kinds else str | None, f"{field.description}."))
-    return [*options, option("unchecked", bool, "Only if it is switched off.")]
+    return [*options, option("unchecked", bool, "Only if off.")]
 
 
 def target_options() -> list[inspect.Parameter]:

@@ -44,8 +44,7 @@ _STEPS_HINT = """Each is a tool's arguments, with its name less phone_: {"action
 _BATCH = Tool(
     "batch",
     "core",
-    "Several actions in one call, halting at the first that is not done. Use selectors, not refs, once the screen "
-    "has changed.",
+    "Several actions, halting at the first that is not done. After the first, use selectors and not refs.",
     Batch,
     _batch,
     sends_input=True,

@@ -55,7 +55,7 @@ TOOLS = [
     Tool(
         "wait_for_approval",
         "core",
-        "After a pending result, tell the user, then wait here for the owner. On a yes, repeat the pending call.",
+        "After a pending result, tell the user, then wait here. On a yes, repeat the pending call.",
         Waiting,
         _wait,
         only_reads=True,

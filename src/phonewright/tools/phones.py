@@ -59,7 +59,7 @@ TOOLS = [
     Tool(
         "pick",
         "phones",
-        "Choose a phone, and keep others off it until you release it. Not needed if you are alone with one phone.",
+        "Choose a phone, and keep others off it until you release it. Optional with one phone.",
         Arguments,
         _pick,
     ),
@@ -67,7 +67,7 @@ TOOLS = [
     Tool(
         "narrow",
         "phones",
-        "Hold yourself to less than the owner allows, such as one app. You cannot undo it.",
+        "Hold yourself to less than the owner allows, for good.",
         Restriction,
         _narrow,
         hints={"apps": "Packages"},

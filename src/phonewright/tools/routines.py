@@ -153,7 +153,7 @@ TOOLS = [
     Tool(
         "routine_list",
         "routines",
-        "List the saved tasks. If one does the job, run it instead of driving the phone.",
+        "List the saved tasks. If one does the job, run it.",
         Arguments,
         _list,
         only_reads=True,
@@ -162,7 +162,7 @@ TOOLS = [
     Tool(
         "routine_resume",
         "routines",
-        "Go on from where the last run stopped, repeating nothing.",
+        "Go on from where the last run stopped.",
         Resume,
         _resume,
         sends_input=True,
@@ -171,8 +171,7 @@ TOOLS = [
     Tool(
         "routine_fix",
         "routines",
-        "Mend a routine that an app's change has broken. It says which step to do. Do only that, then call again "
-        "with finished=true: the replay goes on, and the owner is offered the change.",
+        "Mend a broken routine. It says which step to do. Do only that, then call again with finished=true.",
         Fix,
         _fix,
         sends_input=True,
@@ -190,10 +189,10 @@ TOOLS = [
     Tool(
         "routine_save",
         "routines",
-        "Save Python as a new version, for the owner to approve. Actions are functions: "
+        "Save Python, for the owner to approve. Actions are functions: "
         'tap("Claim"), type_text(PARAMS["code"], label="Promo"), checkpoint("done", text="Claimed").',
         Save,
         _save,
-        hints={"images": "Names, each with what phone_snap returned"},
+        hints={"images": "Names for values of phone_snap"},
     ),
 ]

@@ -8,14 +8,15 @@ from phonewright.tools.tool import Tool
 Schema = dict[str, Any]
 
 _TEXT = {"type": "string"}
-_SELECTOR_HINT = "All the parts given must match. Case and spacing do not matter."
+_SELECTOR_HINT = "All the parts given must match, in any case."
 #: The parts are described only on the tap tool, since a list of tools is paid for with every request.
 _SELECTOR_AGAIN: Schema = {
     "type": "object",
     "description": "As in phone_tap",
+    "properties": {"text": _TEXT},
     "additionalProperties": True,
 }
-_KEY_HINT = "Any new string. Repeating a call with its key returns the first result, and never acts twice."
+_KEY_HINT = "Any new string. A repeat with it gets the first result, and never acts twice."
 _SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed", "within", "max_scrolls", "seconds"}
 
 
