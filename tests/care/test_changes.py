@@ -5,8 +5,7 @@ from support.cli import BANK, SHOP, do
 from support.device_actions import GAME, answer, approved, changes, on_phone
 
 import phonewright
-from phonewright.devices import discovery
-from phonewright.devices.android import care_commands
+from phonewright.devices.android import backend, care_commands
 from phonewright.devices.android.parse.health import DataPolicies
 from phonewright.devices.protocol import Listing
 
@@ -165,7 +164,7 @@ def test_nothing_is_changed_blind(phone, sim, fault, change, code):
 
 
 def test_with_two_phones_none_is_picked(cli, sim, monkeypatch):
-    monkeypatch.setattr(discovery, "list_devices", lambda server: [Listing("sim", "device"), Listing("b", "device")])
+    monkeypatch.setattr(backend, "list_devices", lambda server: [Listing("sim", "device"), Listing("b", "device")])
     ran = cli("care", "force-stop", GAME)
     assert (ran.code, "Several phones" in ran.err, sim.commands()) == (1, True, [])
 

@@ -289,6 +289,6 @@ def test_output_is_read_as_utf_8_whatever_it_holds(shell):
 
 def test_a_scroll_that_loses_sight_of_the_list_does_not_call_that_its_end(phone, sim, monkeypatch):
     phone.open_app("Shop")
-    deliver = ActionContext._deliver
-    monkeypatch.setattr(ActionContext, "_deliver", lambda *arguments: sim.fault("not_idle") or deliver(*arguments))
+    deliver = ActionContext.deliver
+    monkeypatch.setattr(ActionContext, "deliver", lambda *arguments: sim.fault("not_idle") or deliver(*arguments))
     assert "1 time, to where the screen could not be read" in phone.scroll_until("Winter syrup").message

@@ -18,14 +18,14 @@ MISHAPS = {
 @pytest.fixture
 def just_before_input(sim, monkeypatch):
     def arrange(mishap, number=1):
-        deliver, due = ActionContext._deliver, [None] * (number - 1) + [mishap]
+        deliver, due = ActionContext.deliver, [None] * (number - 1) + [mishap]
 
         def late(*arguments):
             if due and (now := due.pop(0)):
                 now(sim)
             return deliver(*arguments)
 
-        monkeypatch.setattr(ActionContext, "_deliver", late)
+        monkeypatch.setattr(ActionContext, "deliver", late)
 
     return arrange
 
