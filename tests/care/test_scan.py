@@ -6,8 +6,8 @@ import pytest
 from support.cli import BANK, SHOP, do
 from support.device_actions import GAME, changes, on_phone
 
-from phonewright.care.advice import recommendations
 from phonewright.care.report import scan_text
+from phonewright.care.scan import recommendations
 
 MIB = 2**20
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +18,6 @@ from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
 from phonewright.agent.history import Exchange
 from phonewright.agent.listener import Listener
-from phonewright.agent.loop_detector import LoopDetector
 from phonewright.agent.model import Model
 from phonewright.agent.moves import EndpointDown, Move, Observation, Reply, TakesNoPictures, TooLong, Unusable
 from phonewright.agent.observer import Observer
@@ -34,7 +35,10 @@ from phonewright.errors import (
 from phonewright.gate.action import Action
 from phonewright.gate.gate import Gate
 from phonewright.gate.results import Result
+from phonewright.screen.images import pixels
 from phonewright.screen.model import Screen
+from phonewright.screen.render import element_line
+from phonewright.screen.touch import element_at
 from phonewright.screen.words import quote
 
 if TYPE_CHECKING:
@@ -50,6 +54,8 @@ _HOLD_UPS = (DeviceBusy, DeviceUnavailable, EndpointDown)
 _MOST_UNUSABLE, _MOST_REFUSALS, _MOST_SHRINKINGS = 3, 3, 12
 #: How often a move is made on one screen before the model is warned. Next time, the task ends.
 _MOST_REPEATS, _MOST_WAITS = 2, 6
+_CLOCK = re.compile(r"\d{1,2}(:\d\d)+")
+_GRID = 60
 
 
 @dataclass(frozen=True)
@@ -276,3 +282,36 @@ class Loop:
     def _tell(self, text: str) -> None:
         self.progress.told.append(text)
         self._listener.remark(text)
+
+
+class LoopDetector:
+    """Counts each move on each screen. A screen that was never seen before is progress, and clears the counts."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+        self._made: Counter[tuple[int, str]] = Counter()
+
+    def times_made(self, observation: Observation, move: Move) -> int:
+        """This time included."""
+        screen = observation.screen
+        drawn = pixels.bands(observation.png) if observation.png and screen.gap else []
+        look = hash((screen.app, screen.activity, *(_CLOCK.sub("", element_line(e)) for e in screen.elements), *drawn))
+        if look not in self._seen:
+            self._seen.add(look)
+            self._made.clear()
+        key = (
+            look,
+            "wait" if move.wait_seconds else " ".join(_gist(observation, each) for each in move.actions) or move.said,
+        )
+        self._made[key] += 1
+        return self._made[key]
+
+
+def _gist(observation: Observation, action: Action) -> str:
+    """A few pixels to one side is the same tap."""
+    given = action.model_dump(exclude={"sensitive", "seconds"})
+    for name in ("at", "start", "end"):
+        if point := given.get(name):
+            control = element_at(observation.screen, point) if name == "at" and not observation.screen.gap else None
+            given[name] = control.index if control else [each // _GRID for each in point]
+    return repr(given)

@@ -1,5 +1,6 @@
 """What the toolbox's chores share: they are for emulators, and each has one deadline."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,12 +18,15 @@ from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.context import ActionContext
 from phonewright.gate.hooks import Hooks
 from phonewright.gate.session import Session
+from phonewright.policy.secrets.masking import Scrubber
 from phonewright.store.trace import Entry
 
 Found = TypeVar("Found")
 
 #: For a change that the owner is not asked about.
 UNASKED = ApprovalSpec("", "", "never")
+MOST_CHARACTERS = 32_000
+_DIGITS = re.compile(r"\d{3}")
 
 
 def check_emulator(session: Session) -> None:
@@ -93,3 +97,16 @@ class Transfer(EmulatorAction):
 
     def time_limit(self, ctx: ActionContext) -> tuple[float, str]:
         return self.timeout, "Check the link, or give a longer timeout."
+
+
+def scrubber_for(ctx: ActionContext, text: str) -> Scrubber:
+    """It knows the codes in the phone's messages, and those that this text itself plainly announces."""
+    from phonewright.inbox.codes import find_code, is_surely_about_a_code  # its patterns are slow to compile
+
+    ctx.reader.check_messages()
+    announcing = (line for line in dict.fromkeys(text.splitlines()) if _DIGITS.search(line))
+    return ctx.home.scrubber(filter(None, (find_code(line) for line in announcing if is_surely_about_a_code(line))))
+
+
+def has_anything_to_hide(ctx: ActionContext) -> bool:
+    return bool(ctx.home.vault.values() or ctx.home.inbox.values())

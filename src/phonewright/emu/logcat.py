@@ -11,9 +11,8 @@ from phonewright.actions.android import PackageName, package_named, refuse_if_of
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.packages import Package, read_packages
 from phonewright.devices.android.parse.health import FIRST_APP_UID
-from phonewright.devices.android.parse.logcat import LogLine
-from phonewright.emu.action import EmulatorAction, EmulatorContext
-from phonewright.emu.masking import MOST_CHARACTERS, scrubber_for
+from phonewright.devices.android.parse.messages import LogLine
+from phonewright.emu.action import MOST_CHARACTERS, EmulatorAction, EmulatorContext, scrubber_for
 from phonewright.errors import Unsupported
 from phonewright.gate.context import ActionContext
 

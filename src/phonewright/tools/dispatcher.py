@@ -29,7 +29,7 @@ from phonewright.gate.idempotency import KeyedCall, stored_under
 from phonewright.gate.redaction import scrub_result
 from phonewright.gate.results import Result
 from phonewright.policy.restrictions import Restrictions
-from phonewright.tools.advice import in_tool_terms
+from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
 from phonewright.tools.table import tool_named
 from phonewright.tools.tool import PREFIX, Tool, ToolContext

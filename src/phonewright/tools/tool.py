@@ -13,8 +13,7 @@ from phonewright.gate.gate import Gate
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Cancellable
 from phonewright.gate.results import Result
-from phonewright.tools.caller import Caller
-from phonewright.tools.sessions import Sessions
+from phonewright.tools.sessions import Caller, Sessions
 
 PREFIX = "phone_"
 _OWN_PREFIXES = ("care_", "emu_", "virtual_")

@@ -3,9 +3,10 @@
 import pytest
 from support.cli import SHOP, shop, taps
 
-from phonewright.devices.android import window_check
+from phonewright.devices.android import gestures
+from phonewright.devices.android.gestures import Seen
 from phonewright.devices.android.parse import state
-from phonewright.devices.android.window_check import Seen
+from phonewright.devices.android import gestures
 from phonewright.gate.context import ActionContext
 
 MISHAPS = {
@@ -66,7 +67,7 @@ def test_input_is_not_sent_between_two_windows(phone, sim, monkeypatch):
     phone.open_app(SHOP)
     assert phone.tap(at=(910, 956)).status == "done"
     # Of the two displays' lines, only the null is left.
-    monkeypatch.setattr(window_check, "_LOOK", window_check._LOOK.replace("| grep", "| grep -v Focus=Window | grep"))
+    monkeypatch.setattr(gestures, "_LOOK", gestures._LOOK.replace("| grep", "| grep -v Focus=Window | grep"))
     result = phone.tap(at=(910, 956))
     assert (result.status, result.error.code, shop(sim)["basket"]) == ("failed", "screen_changed", ["Green tea"])
 

@@ -9,10 +9,9 @@ from phonewright.devices.android import apps, keyboard, observe, screenshot
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.apk.names import launcher_names
-from phonewright.devices.android.gestures import check_input, gesture_script
+from phonewright.devices.android.gestures import Seen, check_input, check_window, gesture_script
 from phonewright.devices.android.messages import read_messages
 from phonewright.devices.android.parse.apps import parse_media_sessions
-from phonewright.devices.android.window_check import Seen, check_window
 from phonewright.devices.inputs import Command, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Message, Send
 from phonewright.screen.model import Screen

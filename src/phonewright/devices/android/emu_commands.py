@@ -12,7 +12,7 @@ from phonewright.devices.android.apps import LINK_INTENT, check_start
 from phonewright.devices.android.parse import state
 from phonewright.devices.android.parse.apps import parse_components
 from phonewright.devices.android.parse.health import parse_df
-from phonewright.devices.android.parse.logcat import LogLine, parse_log_line
+from phonewright.devices.android.parse.messages import LogLine, parse_log_line
 from phonewright.errors import DeviceError, InputRejected, Unsupported
 
 _MOST_LOG_BYTES = 64 * 2**20

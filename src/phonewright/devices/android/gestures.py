@@ -1,9 +1,12 @@
 """Touches and keys, as `input` commands, and what their failures look like."""
 
+import re
+from dataclasses import dataclass
+
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import line
 from phonewright.devices.inputs import HideKeyboard, Key, Press, Stroke, Touch, Wake
-from phonewright.errors import DeviceError, InputRejected, Unsupported
+from phonewright.errors import DeviceError, InputRejected, Unsupported, WindowChanged
 
 # Numbers, because `input` takes a misspelt name for key 0 and says nothing.
 KEY_CODES = {
@@ -34,6 +37,13 @@ KEY_CODES = {
     Key.WAKE: 224,
 }
 INJECTION_REMEDY = 'In Developer options, turn on "USB debugging (Security settings)", then restart the phone.'
+_VETO = "phonewright-window-changed"
+_LINES = line("grep", "-E", "mCurrentFocus=|^ *(mCurrentRotation|mRotation)=")
+# Up to Android 9 these lines are in the longer dump.
+_LOOK = (
+    f'now=$(dumpsys window displays | {_LINES}); case "$now" in *mCurrentFocus=Window*) ;; '
+    f'*) now="$now $(dumpsys window windows | {_LINES})";; esac'
+)
 
 
 def gesture_script(what: Touch | Stroke | Press | Wake | HideKeyboard) -> str:
@@ -71,3 +81,35 @@ def check_input(output: Output) -> None:
     if output.status or "Exception" in said:
         # The output is left out because it can quote the text that was being typed.
         raise DeviceError(f"Android's `input` command failed with status {output.status}.")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The focused window and the rotation at the time of a read."""
+
+    #: For each fact, the key that reports it and all that it said.
+    facts: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def in_state(cls, state: str) -> "Seen":
+        # The word after the brace is the window's own id, so a dialog differs from the page under it.
+        # While one window gives way to another the value is null, and input would go to the one that comes.
+        windows = re.finditer(r"(mCurrentFocus=)Window\{\w+ ", state)
+        rotation = re.search(r"^ *(mCurrentRotation=|mRotation=)\w+", state, re.M)
+        return cls(tuple((found[1], found[0].strip()) for found in (*windows, rotation) if found))
+
+    def before(self, script: str) -> str:
+        """Prefix a script with the check. Only another value stops it, so an unknown format still works."""
+        checks = [
+            f'case "$now" in *{line(said)}*) ;; *{line(key)}*) echo {_VETO}; exit;; esac' for key, said in self.facts
+        ]
+        return "; ".join([_LOOK, *checks, script]) if checks else script
+
+
+def check_window(output: Output) -> Output:
+    if output.stdout.strip() == _VETO.encode():
+        raise WindowChanged(
+            "Another window came to the front, or the phone was turned, just before the input. It was not sent.",
+            "Observe, and go by what is on the screen.",
+        )
+    return output

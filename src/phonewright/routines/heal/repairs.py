@@ -1,33 +1,31 @@
 """What a run had to do differently, and the new version that would do it from the start."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, GetPydanticSchema, PlainSerializer, PlainValidator
+from pydantic import Base64Bytes, GetPydanticSchema
+from pydantic_core import core_schema
 
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.script import call
 
 
-def _memory(given: Any) -> Memory:
-    return given if isinstance(given, Memory) else Memory.loads(given, "A stored repair")
+def _memory(text: str) -> Memory:
+    return Memory.loads(text, "A stored repair")
 
 
-# How each is kept with a run.
-_Memory = Annotated[
-    Memory,
-    GetPydanticSchema(lambda _, schema_of: schema_of(Any)),
-    PlainValidator(_memory),
-    PlainSerializer(Memory.dumps),
-]
+def _stored_as(load: Callable[[Any], Any], dump: Callable[[Any], str]) -> GetPydanticSchema:
+    """Has Pydantic keep a value as that text, without looking into its class."""
+    as_text = core_schema.plain_serializer_function_ser_schema(dump)
+    return GetPydanticSchema(lambda *_: core_schema.no_info_plain_validator_function(load, serialization=as_text))
+
+
+_Memory = Annotated[Memory, _stored_as(_memory, Memory.dumps)]
 _Target = Annotated[
-    RecordedTarget,
-    GetPydanticSchema(lambda _, schema_of: schema_of(Any)),
-    PlainValidator(lambda text: _memory(text).targets[0]),
-    PlainSerializer(lambda target: Memory([target]).dumps()),
+    RecordedTarget, _stored_as(lambda text: _memory(text).targets[0], lambda one: Memory([one]).dumps())
 ]
 
 

@@ -18,10 +18,9 @@ from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
-from phonewright.server.panel.advice import in_panel_terms
 from phonewright.server.panel.frames import FrameSources
 from phonewright.server.panel.keys import PanelKeys
-from phonewright.server.panel.templating import render
+from phonewright.server.panel.templating import in_panel_terms, render
 
 _log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from starlette.responses import Response
@@ -19,9 +20,9 @@ from phonewright.gate.lease import Lease
 from phonewright.gate.results import Result
 from phonewright.gate.session import WaitOptions
 from phonewright.routines.library import Library
+from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.start import resume_routine, run_routine
-from phonewright.server.panel.failure_view import miss_of, remembered
 from phonewright.server.panel.phones import named_phone
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.requests import card
@@ -33,6 +34,7 @@ pages = Pages()
 
 #: The owner has just pressed Run, so they are there to be asked.
 _WAIT = WaitOptions(600)
+_WORDS_SHOWN = 24
 
 
 def given_params(req: PanelRequest) -> dict[str, str]:
@@ -147,3 +149,47 @@ def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate],
         # The form was sent again, and its first run has not ended.
         return req.done("", link(f"runs/{before[0]}"))
     raise result.error or RoutineError(result.message)
+
+
+@dataclass(frozen=True)
+class Miss:
+    expected: str
+    expected_picture: str | None
+    seen: list[str]
+    seen_app: str
+    seen_picture: str | None
+
+
+def miss_of(home: Home, run: Run) -> Miss | None:
+    result = run.result
+    if not (result and result.error and result.status in ("failed", "unknown")):
+        return None
+    digest = next((entry.after for entry in home.trace.of_run(run.id, "routine")[::-1] if entry.after), None)
+    screen, picture = home.screens.load(digest), link(f"screens/{digest}") if digest else None
+    is_black = any(note.startswith("The screenshot is black") for note in result.notes)
+    if result.screenshot and result.screenshot.exists() and not is_black:
+        picture = link(f"pictures/{result.screenshot.name}")
+    words = dict.fromkeys(each.own_name for each in screen.elements if each.own_name) if screen else ()
+    return Miss(
+        expected=str(result.error.details.get("expected", "")),
+        expected_picture=link(f"runs/{run.id}/expected") if remembered(home, run) else None,
+        seen=home.scrubber().data(list(words)[:_WORDS_SHOWN]),
+        seen_app=screen.app if screen else "",
+        seen_picture=picture,
+    )
+
+
+def remembered(home: Home, run: Run) -> RecordedTarget | None:
+    """The recorded sight of the step that stopped it."""
+    library, result = Library(home), run.result
+    with suppress(PhonewrightError):
+        if result and result.error and result.steps:
+            said, verb = _said(result), result.steps[-1].action
+            targets = library.memory(library.get(run.routine, run.version)).targets
+            named = [each for each in targets if each.verb == verb and str(each.selector) in said]
+            return max(named, key=lambda each: len(str(each.selector)), default=None)
+    return None
+
+
+def _said(result: Result) -> str:
+    return f"{result.error.message} {result.error.details.get('expected')}" if result.error else ""

@@ -13,9 +13,8 @@ from pydantic import TypeAdapter
 
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.apk.activities import Label, Package, parse_launcher_packages
-from phonewright.devices.android.apk.archive import resource_table
 from phonewright.devices.android.apk.remote import RemoteFile, Stat, Unreadable, stat_files
-from phonewright.devices.android.apk.resource_table import Table, Value
+from phonewright.devices.android.apk.resource_table import Table, Value, resource_table
 from phonewright.devices.android.apk.source import Budget, Malformed
 from phonewright.devices.android.apps import LAUNCHER_INTENT
 

@@ -4,12 +4,13 @@ The format is that of ResourceTypes.h in Android's libandroidfw.
 """
 
 import struct
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from phonewright.devices.android.apk.source import Budget, Malformed, Source
+from phonewright.devices.android.apk.source import Budget, InMemory, Malformed, Part, Source
 
 _POOL, _TABLE, _PACKAGE, _TYPE, _TYPE_SPEC = 0x1, 0x2, 0x200, 0x201, 0x202
 _REFERENCE, _STRING, _DYNAMIC_REFERENCE = 0x1, 0x3, 0x7
@@ -20,6 +21,12 @@ _VARIES_BY_LOCALE = 0x4
 # The regions of the pseudo-locales, whose text is garbled on purpose.
 _PSEUDO = (b"XA", b"XB", b"XC")
 _LONGEST_STRING = 1024
+_NAME = b"resources.arsc"
+_END = struct.Struct("<4s8xII2x")
+_LISTED = struct.Struct("<4s6xH8xIIH12xI")
+_LOCAL = struct.Struct("<26xHH")
+_LONGEST_COMMENT = 0xFFFF
+_MOST_INFLATED = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -161,3 +168,38 @@ class Table:
             return data.decode("utf-8", "surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeError:
             return data.decode("utf-8", "replace")
+
+
+def resource_table(apk: Source, budget: Budget) -> Source:
+    method, packed, size, header = _find(_directory(apk), budget)
+    start = header + _LOCAL.size + sum(_LOCAL.unpack(apk.read(header, _LOCAL.size)))
+    if method == 0:
+        return Part(apk, start, size)
+    # Only an app that targets Android 10 or older may compress its table.
+    if not 0 < size <= _MOST_INFLATED:
+        raise Malformed("its resource table has an unlikely size")
+    budget.spend(size=size)
+    try:
+        return InMemory(zlib.decompressobj(-zlib.MAX_WBITS).decompress(apk.read(start, packed), size))
+    except zlib.error as error:
+        raise Malformed(str(error)) from None
+
+
+def _directory(apk: Source) -> bytes:
+    length = min(apk.size, _END.size + _LONGEST_COMMENT)
+    tail = apk.read(apk.size - length, length)
+    at = tail.rfind(b"PK\5\6", 0, max(length - _END.size + 4, 0))
+    if at < 0:
+        raise Malformed("it is not a zip file")
+    _, size, start = _END.unpack_from(tail, at)
+    return apk.read(start, size)
+
+
+def _find(directory: bytes, budget: Budget) -> tuple[int, int, int, int]:
+    at = _LISTED.size - 1
+    while (at := directory.find(_NAME, at + 1)) >= 0:
+        budget.spend(steps=1)
+        signature, method, packed, size, name_length, header = _LISTED.unpack_from(directory, at - _LISTED.size)
+        if signature == b"PK\1\2" and name_length == len(_NAME):
+            return method, packed, size, header
+    raise Malformed("it has no resource table")

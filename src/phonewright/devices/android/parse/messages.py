@@ -7,12 +7,17 @@ same listing without the messages' own words, which says what is really there.
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from phonewright.devices.android.parse.health import FIRST_APP_UID
 
 _ROW = re.compile(r"^Row: \d+ (.*)", re.M)
 _RECORD = re.compile(r"^ +NotificationRecord\((0x[0-9a-f]+: pkg=\S+) ", re.M)
 _FIELD = re.compile(r"^ +android\.(title|text|bigText)=", re.M)
 # A value's closing bracket is the one before the next extra, or before the end of the extras.
 _VALUE = re.compile(r"[\w$]* \((.*?)\)(?=\n {6,}(?:[^\s=]{1,200}=|\})|\n?\Z)", re.S)
+_LINE = re.compile(r"(\d\d-\d\d \d\d:\d\d:\d\d\.\d+) +(\w+):? +((\d+) +\d+ [VDIWEFS] .*)")
+_UIDS_FOR_EACH_USER = 100_000
 
 
 @dataclass(frozen=True)
@@ -103,3 +108,22 @@ def _notification(record: str, outline: str) -> Notification | None:
 def _number(name: str, text: str) -> int:
     found = re.search(rf"^ +{name}=(\d+)", text, re.M)
     return int(found[1]) if found else 0
+
+
+class LogLine(NamedTuple):
+    #: The same for an app's copy in a work profile. None for one of the system's that has a short name.
+    uid: int | None
+    pid: int
+    #: As `threadtime` alone would print it.
+    text: str
+
+
+def parse_log_line(line: str) -> LogLine | None:
+    if (found := _LINE.match(line)) is None:
+        return None
+    time, user, rest, pid = found.groups()
+    # A user's name stands for its number if it has five characters or fewer.
+    uid = int(user) % _UIDS_FOR_EACH_USER if user.isdecimal() else None
+    if named := re.fullmatch(r"u\d+_a(\d+)", user):
+        uid = FIRST_APP_UID + int(named[1])
+    return LogLine(uid, int(pid), f"{time} {' ' * (5 - len(pid))}{rest.rstrip()}")
