@@ -18,7 +18,8 @@ _HERE = Path(__file__).parent
 def register(ctx: Any) -> None:
     """Register the tools, hooks, commands and skill. This starts nothing and writes nothing."""
     table = json.loads((_HERE / "tools.json").read_text(encoding="utf-8"))
-    sessions, commands = Sessions(partial(host.setting, ctx)), Commands()
+    sessions = Sessions(partial(host.setting, ctx))
+    commands = Commands()
 
     def before_a_tool(tool_name: str = "", args: Any = None, **about: Any) -> dict[str, str] | None:
         if tool_name == "delegate_task":

@@ -24,7 +24,8 @@ def ring(number: int, deliver: str) -> None:
 
 
 def _report(number: int, deliver: str) -> str:
-    file, started = daily.told_file(number), time.monotonic()
+    file = daily.told_file(number)
+    started = time.monotonic()
     while True:
         # Its exit code is that of the runs. The outcome is read afterwards, since `serve` may have made the run.
         with suppress(PluginError):
@@ -47,7 +48,8 @@ def _report(number: int, deliver: str) -> str:
 
 
 def _report_text(schedule: dict[str, Any], deliver: str) -> str:
-    name, last = schedule["routine"], schedule["last"]
+    name = schedule["routine"]
+    last = schedule["last"]
     lines = [f"{name}: {last['status']}", fenced(last["message"])]
     if last["status"] == "pending":
         lines.append("Send `/phone` to read the request and answer it.")

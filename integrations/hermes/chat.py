@@ -34,7 +34,8 @@ def note_sender(event: Any = None, **_: Any) -> None:
     sent: dict[tuple[str, str], Chat] = {}
     _latest.set(sent)
     if event.is_command():
-        source, platform = event.source, event.source.platform.value
+        source = event.source
+        platform = event.source.platform.value
         address = ":".join(str(each) for each in (platform, source.chat_id, source.thread_id) if each)
         is_person = platform not in IMPERSONAL_PLATFORMS and not source.is_bot
         chat = Chat(address, is_person, is_private=source.chat_type == "dm")

@@ -129,7 +129,10 @@ def _handled(command: str, handler: Callable[[Chat, list[str]], str], words: str
 def _split(words: str) -> list[str]:
     # Phones curl the quotes that are typed, and a copied command may bring its backticks.
     lexer = shlex.shlex(words.replace("“", '"').replace("”", '"').strip("` \t\r\n\ufeff"), posix=True)
-    lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
+    lexer.whitespace_split = True
+    lexer.quotes = '"'
+    lexer.escape = ""
+    lexer.commenters = ""
     lexer.whitespace += "\u00a0\u202f\u3000"
     try:
         return list(lexer)

@@ -128,7 +128,8 @@ def _check_zone(schedule: dict[str, Any]) -> None:
 
 
 def _add_job(schedule: dict[str, Any], deliver: str) -> None:
-    number, package = schedule["id"], str(Path(__file__).with_name("__init__.py"))
+    number = schedule["id"]
+    package = str(Path(__file__).with_name("__init__.py"))
     code = _SCRIPT.format(routine=schedule["routine"], package=package, number=number, deliver=deliver)
     try:
         script_of(number).parent.mkdir(parents=True, exist_ok=True)

@@ -24,7 +24,8 @@ class Pane:
 
     def relay(self, asked: dict[str, Any]) -> dict[str, Any]:
         """The panel's answer, and the `key` to send from now on if that has changed."""
-        phrase, key = " ".join(str(asked.get("passphrase") or "").splitlines()), str(asked.get("key") or "")
+        phrase = " ".join(str(asked.get("passphrase") or "").splitlines())
+        key = str(asked.get("key") or "")
         params = {name: asked[name] for name in _PASSED_ON if asked.get(name) is not None}
         try:
             if phrase:

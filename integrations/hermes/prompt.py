@@ -24,7 +24,8 @@ _YESES = ("once", "session", "always")
 #: Hermes's own stand-ins for a person, and editors, which can be set to allow everything.
 _ANSWERS_BY_ITSELF = ("tools", "agent", "cron", "acp_adapter")
 #: How many characters each chat's prompt shows before it cuts the rest off.
-_ROOM, _USUAL_ROOM = {"discord": 300, "telegram": 3000, "matrix": 3000}, 500
+_ROOM = {"discord": 300, "telegram": 3000, "matrix": 3000}
+_USUAL_ROOM = 500
 #: A chat would show these as a link or a spoiler, without what they hold.
 _HIDING_MARKUP = re.compile(r"\]\(|\|\||<\S[^>]*>")
 _log = logging.getLogger(__name__)
@@ -58,13 +59,16 @@ def note_chats_answer(**said: Any) -> None:
 
 
 def _put(tool: str, request: Request) -> Answer:
-    ask, redact = host.find("tools.approval.request_tool_approval"), host.find("agent.redact.redact_sensitive_text")
+    ask = host.find("tools.approval.request_tool_approval")
+    redact = host.find("agent.redact.redact_sensitive_text")
     # The terminal's box is broken by line ends.
-    text, platform = " · ".join([f"Phonewright: {request.heading}", *request.lines]), host.platform()
+    text = " · ".join([f"Phonewright: {request.heading}", *request.lines])
+    platform = host.platform()
     if not (ask and redact) or redact(text) != text or not _is_shown_whole(text, platform):
         return "none"
     # With the id in the key, "always" cannot answer the same question when it is next asked.
-    shown, started = _Prompt(f"phonewright:{request.id}:{request.digest}", text), time.monotonic()
+    shown = _Prompt(f"phonewright:{request.id}:{request.digest}", text)
+    started = time.monotonic()
     token = _open_prompt.set(shown)
     try:
         verdict = ask(tool, text, rule_key=shown.key, approval_callback=_watched_terminal(shown))

@@ -26,9 +26,11 @@ class RpcProcess:
         # Not a pipe, which would fill up.
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = program.start("--json", *arguments, stdin=subprocess.PIPE, stderr=self._errors, cwd=folder)
-        self._numbers, self._lock = itertools.count(1), threading.RLock()
+        self._numbers = itertools.count(1)
+        self._lock = threading.RLock()
         self._awaited: dict[int, Future[dict[str, Any]]] = {}
-        self._last_used, self._ended = time.monotonic(), threading.Event()
+        self._last_used = time.monotonic()
+        self._ended = threading.Event()
         self._why_it_ended = PluginError("The phonewright program has ended.")
         self.is_open = True
         if first_line is not None:
@@ -38,7 +40,8 @@ class RpcProcess:
 
     def ask(self, method: str, params: dict[str, Any], gives_up: Callable[[], bool] = lambda: False) -> dict[str, Any]:
         """Send a request once, and wait. After a `PluginError`, it may or may not have been carried out."""
-        number, answer = next(self._numbers), Future[dict[str, Any]]()
+        number = next(self._numbers)
+        answer = Future[dict[str, Any]]()
         self._awaited[number] = answer
         try:
             self._send(id=number, method=method, params=params)

@@ -34,7 +34,8 @@ class Session:
     def __init__(self, ask_unless: list[str] | None) -> None:
         # The emulator's tools read and write in the working folder, and Hermes's own may hold its keys and its code.
         self.process = RpcProcess("mcp", folder=host.data_folder("files"))
-        self.ask_unless, self.may_hold_phone = ask_unless, False
+        self.ask_unless = ask_unless
+        self.may_hold_phone = False
         try:
             self.process.ask("initialize", _HELLO, host.is_interrupted)
             self.process.tell("notifications/initialized")
@@ -74,7 +75,8 @@ class Sessions:
     """The open session of each conversation, started on first use."""
 
     def __init__(self, setting: Callable[[str], Any]) -> None:
-        self._setting, self._lock = setting, threading.Lock()
+        self._setting = setting
+        self._lock = threading.Lock()
         self._open: dict[str, Session] = {}
 
     def of(self, conversation: str) -> Session:
@@ -98,7 +100,8 @@ class Sessions:
             session.process.close()
 
     def _ask_unless(self) -> list[str] | None:
-        asks, allowed = self._setting("ask_before_apps"), self._setting("allowed_apps") or []
+        asks = self._setting("ask_before_apps")
+        allowed = self._setting("allowed_apps") or []
         if (is_on := _SWITCH.get(str(asks).strip().lower())) is None:
             raise PluginError(
                 f"The plugin's setting ask_before_apps is {asks!r}. It must be true or false.", "settings"

@@ -68,7 +68,8 @@ class Remedy(str):
     @classmethod
     def of(cls, text: str, advice: Advice, values: dict[str, str]) -> "Remedy":
         remedy = cls(text)
-        remedy.advice, remedy.values = advice, values
+        remedy.advice = advice
+        remedy.values = values
         return remedy
 
 

@@ -16,10 +16,7 @@ from phonewright.actions.verbs import Verbs
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.errors import UsageError, explain
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
+from phonewright.gate import Gate, Home, Result, WaitOptions
 from phonewright.policy.rules import Restriction
 
 if TYPE_CHECKING:
@@ -45,7 +42,8 @@ class Phone(Verbs):
 
     def __init__(self, gate: Gate, *, check: bool = True) -> None:
         self._open_gate: Gate | None = gate
-        self._serial, self._check = gate.serial, check
+        self._serial = gate.serial
+        self._check = check
 
     def __enter__(self) -> Self:
         return self

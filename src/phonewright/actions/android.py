@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from phonewright.devices.android.packages import Package, read_packages
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 
 Model = TypeVar("Model", bound=BaseModel)
 

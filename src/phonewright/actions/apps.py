@@ -15,9 +15,9 @@ from phonewright.devices import app_names
 from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Ambiguous, AppNotFound, PhonewrightError, Refused
-from phonewright.gate.context import ActionContext
-from phonewright.screen.select.selector import Words
-from phonewright.screen.words import fold, has_words, quote, same_words, tokens
+from phonewright.gate import ActionContext
+from phonewright.screen import fold, has_words, quote, same_words, tokens
+from phonewright.screen.select import Words
 
 #: The system's other surfaces, such as the shade and the share sheet, show apps' names too.
 _NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
@@ -88,10 +88,10 @@ class OpenUrl(Verb):
 
 def app_of_recorded_icon(ctx: ActionContext, target: Target) -> str | None:
     """While recording, the app whose icon this is. Opened by its icon, it would resume wherever it was left."""
-    screen, icon = target.screen, target.element
+    icon = target.element
     if not (icon and icon.own_name and ctx.home.recordings.on(ctx.serial)):
         return None
-    if screen.app not in ctx.system_surfaces() or _NOT_HOME.search(screen.app):
+    if target.screen.app not in ctx.system_surfaces() or _NOT_HOME.search(target.screen.app):
         return None
     with suppress(PhonewrightError):
         named = [app for app in ctx.apps(named=True) if any(naming(app, icon.own_name) for naming in _NAMINGS[:4])]

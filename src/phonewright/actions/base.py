@@ -7,9 +7,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from phonewright.errors import UsageError, explain
-from phonewright.gate.action import Action, Model
+from phonewright.gate import Action
+from phonewright.gate.action import Model
 from phonewright.policy.rules import any_case
-from phonewright.screen.select.selector import Fraction, Selector, Words
+from phonewright.screen.select import Selector, Words
+from phonewright.screen.select.selector import Fraction
 
 #: Every verb that a caller can ask for, by name.
 VERBS: dict[str, type["Verb"]] = {}

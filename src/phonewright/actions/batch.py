@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 from phonewright.actions.base import Verb, parse_action
 from phonewright.errors import UsageError
-from phonewright.gate.action import Action
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
 
 _MOST_STEPS = 200
 
@@ -36,7 +34,8 @@ def run_batch(gate: Gate, actions: Sequence[Action], idempotency_key: str | None
         raise UsageError("An idempotency key is a text of at least one character.")
 
     def work(earlier: Result | None) -> Result:
-        started, steps = time.monotonic(), earlier.steps[:-1] if earlier else []
+        started = time.monotonic()
+        steps = earlier.steps[:-1] if earlier else []
         with gate.sequence(f"batch-{secrets.token_hex(4)}", "batch"):
             for action in actions[len(steps) :]:
                 steps.append(gate.perform(action))

@@ -9,17 +9,18 @@ from phonewright.actions.targets import Target
 from phonewright.actions.typing import Entering, IntoField, aim_at_field, awaits_a_secret, enter, is_field
 from phonewright.devices.inputs import Text
 from phonewright.errors import MailError, NoCode, Refused, SecretError
-from phonewright.gate.context import ActionContext
-from phonewright.gate.hooks import ApprovedScope
+from phonewright.gate import ActionContext, ApprovedScope
 from phonewright.inbox.inbox import FRESH_SECONDS, Code
 from phonewright.inbox.on_screen import shows_messages
 from phonewright.policy.risk.inputs import Risk
-from phonewright.screen.select.selector import Words
+from phonewright.screen.select import Words
 from phonewright.screen.widgets.keypads import keypad_on
 
-_POLL_SECONDS, _MAIL_POLL_SECONDS = 0.5, 5
+_POLL_SECONDS = 0.5
+_MAIL_POLL_SECONDS = 5
 #: A code older than this and than the last input may be from an earlier try, so a newer one is given time to come.
-_DOUBTFUL_AGE, _GRACE_SECONDS = 30, 10
+_DOUBTFUL_AGE = 30
+_GRACE_SECONDS = 10
 _SHOWN = "the one-time code"
 _FEWEST_BOXES = 4
 
@@ -62,7 +63,9 @@ class WaitForOtp(IntoField):
 
 
 def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
-    started, next_mail_check, mail_problem = time.monotonic(), 0.0, ""
+    started = time.monotonic()
+    next_mail_check = 0.0
+    mail_problem = ""
     while True:
         ctx.reader.keep_watch()
         ctx.reader.check_messages()
@@ -72,7 +75,8 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
             except (MailError, SecretError) as error:
                 mail_problem = f" {error.message}"
             next_mail_check = time.monotonic() + _MAIL_POLL_SECONDS
-        code, waited = ctx.home.inbox.newest(ctx.serial, action.sender), time.monotonic() - started
+        code = ctx.home.inbox.newest(ctx.serial, action.sender)
+        waited = time.monotonic() - started
         is_doubtful = code and time.time() - code.received > max(_DOUBTFUL_AGE, ctx.seconds_since_input())
         if code and (not is_doubtful or waited >= min(_GRACE_SECONDS, action.timeout)):
             return code
@@ -108,7 +112,8 @@ def _code_field(ctx: ActionContext, action: WaitForOtp) -> Target:
 def _asks_for_a_code(target: Target) -> bool:
     from phonewright.inbox.codes import mentions_code
 
-    screen, field = target.screen, target.element
+    screen = target.screen
+    field = target.element
     if field is None:
         return any(mentions_code(part.text) for each in screen.in_front for part in each.words)
     if mentions_code(f"{field.own_name} {field.label} {field.id}"):

@@ -12,21 +12,20 @@ from phonewright.actions.reading import read_awake, read_screen
 from phonewright.actions.targets import aim, aim_on, note_target, on_screen
 from phonewright.devices.inputs import Stroke, Touch
 from phonewright.errors import Covered, NotFound
-from phonewright.gate.context import ActionContext
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
-from phonewright.screen.select.match import Match
+from phonewright.gate import ActionContext
+from phonewright.screen import Box, Flag, Point, Role, Screen
+from phonewright.screen.select import Match, Selector
 from phonewright.screen.select.resolve import not_found, resolve
-from phonewright.screen.select.selector import Selector
 from phonewright.screen.touch import bar_over, covers
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
 
 _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 # Slow and short, so that the fling which follows skips no row.
-_SCROLL_SHARE, _SCROLL_SECONDS = 0.55, 0.6
+_SCROLL_SHARE = 0.55
+_SCROLL_SECONDS = 0.6
 # Short of the edges, where a swipe is the system's Back or Home.
-_SCREEN_SWIPE_SHARE, _ELEMENT_SWIPE_SHARE = 0.6, 0.84
+_SCREEN_SWIPE_SHARE = 0.6
+_ELEMENT_SWIPE_SHARE = 0.84
 _KEEPS_STROKES = re.compile("MapView|TextureView|SurfaceView|XComponent|TypeMap")
 _MOVED_BY_A_STROKE = (Role.WHEEL, Role.SLIDER, Role.SWITCH)
 _SLIVER = 0.015
@@ -57,13 +56,15 @@ class Swipe(Verb, Place):
         target = aim(ctx, self) if self.is_given else None
         screen = target.screen if target else read_awake(ctx)
         if self.start and self.end:
-            start, end = on_screen(screen, self.start), on_screen(screen, self.end)
+            start = on_screen(screen, self.start)
+            end = on_screen(screen, self.end)
         elif target and target.element and not self.at:
             start, end = _across(_uncovered(screen, target.element.box), self.direction or "", _ELEMENT_SWIPE_SHARE)
         else:
             start, end = _across(_uncovered(screen, screen.box), self.direction or "", _SCREEN_SWIPE_SHARE)
             if target:
-                (x, y), edge = target.point, screen.box.at(1, 1)
+                x, y = target.point
+                edge = screen.box.at(1, 1)
                 start, end = (
                     (x, y),
                     (min(max(x + end[0] - start[0], 0), edge[0]), min(max(y + end[1] - start[1], 0), edge[1])),
@@ -148,7 +149,8 @@ class ScrollUntil(Verb, Selecting):
     is_always_recorded = True
 
     def run(self, ctx: ActionContext) -> str:
-        screen, count = read_awake(ctx), 0
+        screen = read_awake(ctx)
+        count = 0
         after: Screen | None = screen
         while not (found := _in_view(ctx, screen, self)) and count < self.max_scrolls and not screen.is_blank:
             inner = resolve(screen, self.within).element.index if self.within else None
@@ -182,7 +184,8 @@ def _in_view(ctx: ActionContext, screen: Screen, action: ScrollUntil) -> bool:
 
 def _is_clear(screen: Screen, match: Match) -> bool:
     """Not under the keyboard or a bar, and not a sliver at the edge of its list."""
-    element, middle = match.element, match.box.centre
+    element = match.element
+    middle = match.box.centre
     bars = (screen.keyboard, screen.navigation_bar, bar_over(screen, element, covers(screen, element)))
     area = _scrolling_area(screen, element.index)
     is_cut_off = area != element.box and (element.box.top <= area.top or element.box.bottom >= area.bottom)
@@ -233,7 +236,8 @@ def _uncovered(screen: Screen, box: Box) -> Box:
 
 
 def _across(box: Box, direction: str, share: float) -> tuple[Point, Point]:
-    near, far = 0.5 - share / 2, 0.5 + share / 2
+    near = 0.5 - share / 2
+    far = 0.5 + share / 2
     ends = (
         (box.at(near, 0.5), box.at(far, 0.5))
         if direction in ("left", "right")

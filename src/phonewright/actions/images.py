@@ -13,12 +13,11 @@ from phonewright.actions.reading import read_awake, read_screen
 from phonewright.actions.taps import press
 from phonewright.actions.targets import Target
 from phonewright.errors import Ambiguous, Covered, DeviceError, NotFound, OffScreen
-from phonewright.gate.context import POLL_SECONDS, ActionContext
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
-from phonewright.screen.select.selector import Fraction, Words
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.screen import Box, Screen, quote
+from phonewright.screen.select import Words
+from phonewright.screen.select.selector import Fraction
 from phonewright.screen.touch import element_at
-from phonewright.screen.words import quote
 
 if TYPE_CHECKING:
     from phonewright.screen.images.picture import Picture
@@ -53,7 +52,9 @@ def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
     A screen read before the only sighting might be the one that a dialog has since covered, and be judged harmless.
     """
     deadline = time.monotonic() + (ctx.settings.find_timeout if action.timeout is None else action.timeout)
-    screen, before, is_last_look = read_awake(ctx), None, False
+    screen = read_awake(ctx)
+    before = None
+    is_last_look = False
     while True:
         box = _only(action.image, _places(ctx, screen, action.image) or [])
         is_same_window = ctx.reader.last is None or ctx.reader.last.app == screen.app
@@ -69,7 +70,9 @@ def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
             raise NotFound(f"The image {quote(action.image)} keeps moving.", "Wait for it to come to rest.")
         if box is None:
             time.sleep(POLL_SECONDS)
-        screen, before, is_last_look = read_awake(ctx, fresh=True), box, is_late
+        screen = read_awake(ctx, fresh=True)
+        before = box
+        is_last_look = is_late
 
 
 class FindImage(Verb):
@@ -111,7 +114,8 @@ class Snap(Verb):
     value_is_news = True
 
     def run(self, ctx: ActionContext) -> str:
-        screen, box = read_screen(ctx), self.box and Box(*self.box)
+        screen = read_screen(ctx)
+        box = self.box and Box(*self.box)
         if box and (not box.area or box.overlap(screen.box) != box):
             raise OffScreen(
                 "That box is not within the screen, which is {}x{}.".format(*screen.size),
@@ -138,7 +142,8 @@ def _has_changed(ctx: ActionContext, screen: Screen, handle: str) -> bool:
     from phonewright.screen.images.compare import has_changed
     from phonewright.screen.images.picture import Picture
 
-    (then, box), now = snaps.opened(ctx.home, handle), _photo(ctx)
+    then, box = snaps.opened(ctx.home, handle)
+    now = _photo(ctx)
     if now is None or pixels.is_blacked_out(then):
         return False
     before = Picture.of(then)

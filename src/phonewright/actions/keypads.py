@@ -5,9 +5,8 @@ from collections.abc import Callable
 from phonewright.actions.targets import reach
 from phonewright.devices.inputs import Text, Touch
 from phonewright.errors import CannotType, TextMismatch
-from phonewright.gate.context import ActionContext
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
+from phonewright.gate import ActionContext
+from phonewright.screen import Element, Screen
 from phonewright.screen.readback import figure_on
 from phonewright.screen.widgets.keypads import Keypad, keypad_on
 from phonewright.screen.widgets.numbers import number_in

@@ -10,7 +10,7 @@ from phonewright.actions.reading import leave, read_awake
 from phonewright.devices import inputs
 from phonewright.devices.inputs import Key
 from phonewright.errors import Covered
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.policy.rules import any_case
 

@@ -8,9 +8,8 @@ from pydantic import Field
 from phonewright.actions.base import Verb
 from phonewright.devices.inputs import Input, Launch, Press, Stroke, Text, Touch
 from phonewright.errors import NotFound, PhonewrightError
-from phonewright.gate.action import Action
-from phonewright.gate.context import ActionContext
-from phonewright.screen.select.selector import Words
+from phonewright.gate import Action, ActionContext
+from phonewright.screen.select import Words
 
 
 class Identity(Verb):

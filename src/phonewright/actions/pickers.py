@@ -13,12 +13,8 @@ from phonewright.actions.reading import read_screen
 from phonewright.actions.targets import reach
 from phonewright.devices.inputs import Key, Press, Stroke, Touch
 from phonewright.errors import UsageError, ValueMismatch
-from phonewright.gate.context import POLL_SECONDS, ActionContext
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.model import Screen
-from phonewright.screen.render import called
-from phonewright.screen.tree import Flag, Role
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.screen import Element, Flag, Point, Role, Screen, called, fold, quote
 from phonewright.screen.widgets import wheel_groups
 from phonewright.screen.widgets.calendars import calendar_on, has_chosen
 from phonewright.screen.widgets.dates import given_date, given_time
@@ -26,12 +22,12 @@ from phonewright.screen.widgets.numbers import Stepper, number_in, slider_value,
 from phonewright.screen.widgets.settable import same_control
 from phonewright.screen.widgets.wheel_groups import ordinal
 from phonewright.screen.widgets.wheels import Wheel, wheel_at
-from phonewright.screen.words import fold, quote
 
 if TYPE_CHECKING:
     from phonewright.screen.images.switches import SwitchLooks
 
-_MOST_MOVES, _MOST_SLIDER_TAPS = 120, 14
+_MOST_MOVES = 120
+_MOST_SLIDER_TAPS = 14
 #: Pixels a second, at which a wheel stops about where the finger lifts.
 _WHEEL_SPEED = 400
 
@@ -87,7 +83,8 @@ def set_wheels(ctx: ActionContext, screen: Screen, wheel: Element, value: str) -
 
 def set_slider(ctx: ActionContext, screen: Screen, slider: Element, value: str) -> None:
     """One that does not stop at the value is put back."""
-    wanted, was = _number(slider, value), slider_value(screen, slider)
+    wanted = _number(slider, value)
+    was = slider_value(screen, slider)
     if was is None:
         raise ValueMismatch(f"The screen shows no number for {called(slider)}.", "Tap it with a spot, and look.")
     screen, slider = _slide(ctx, screen, slider, wanted)
@@ -99,7 +96,9 @@ def set_slider(ctx: ActionContext, screen: Screen, slider: Element, value: str) 
 def _slide(ctx: ActionContext, screen: Screen, slider: Element, wanted: Decimal) -> tuple[Screen, Element]:
     """Its range is not in the tree, so each tap goes where those before it suggest."""
     held = slider_value(screen, slider)
-    low, high, tried = slider.box.left, slider.box.right - 1, list[tuple[int, Decimal]]()
+    low = slider.box.left
+    high = slider.box.right - 1
+    tried: list[tuple[int, Decimal]] = []
     while held not in (wanted, None) and low <= high and len(tried) < _MOST_SLIDER_TAPS:
         x = (low + high) // 2
         if len(tried) > 1 and tried[-1][1] != tried[-2][1]:
@@ -115,7 +114,9 @@ def _slide(ctx: ActionContext, screen: Screen, slider: Element, wanted: Decimal)
 
 
 def set_stepper(ctx: ActionContext, screen: Screen, stepper: Stepper, value: str) -> None:
-    wanted, name, passed = _number(stepper.reading, value), called(stepper.reading), set[Decimal]()
+    wanted = _number(stepper.reading, value)
+    name = called(stepper.reading)
+    passed: set[Decimal] = set()
     while (held := stepper.value) != wanted:
         if held is None or held in passed or len(passed) >= _MOST_MOVES:
             raise ValueMismatch(f"The stepper does not reach {wanted}. It is at {held}.")
@@ -129,7 +130,8 @@ def set_stepper(ctx: ActionContext, screen: Screen, stepper: Stepper, value: str
 
 def spin(ctx: ActionContext, screen: Screen, field: Element, value: str) -> bool:
     """Step a field that has the focus to a number, with the arrow keys. False if they do not bring it there."""
-    wanted, passed = number_in(value), set[Decimal]()
+    wanted = number_in(value)
+    passed: set[Decimal] = set()
     while wanted is not None and (held := number_in(field.value)) is not None and Flag.FOCUSED in field.flags:
         if held == wanted or held in passed or len(passed) >= _MOST_MOVES:
             return held == wanted
@@ -141,7 +143,9 @@ def spin(ctx: ActionContext, screen: Screen, field: Element, value: str) -> bool
 
 
 def _set_calendar(ctx: ActionContext, screen: Screen, day: date) -> None:
-    calendar, month, passed = calendar_on(screen), day.replace(day=1), set[date]()
+    calendar = calendar_on(screen)
+    month = day.replace(day=1)
+    passed: set[date] = set()
     while calendar and calendar.month != month:
         away = (month.year - calendar.month.year) * 12 + month.month - calendar.month.month
         arrow = calendar.later if away > 0 else calendar.earlier
@@ -171,9 +175,12 @@ def _turn_wheel(ctx: ActionContext, screen: Screen, element: Element, wanted: st
     # Values with no order are looked through downwards, and from the end upwards.
     searching = 1
     while (wheel := wheel_at(screen.tree, element.index, screen.box)) and not _is_value(wheel.value, wanted):
-        visits, rows = visited.count(wheel.value), _rows_to(wheel, wanted)
+        visits = visited.count(wheel.value)
+        rows = _rows_to(wheel, wanted)
         if rows is None and visited[-1:] == [wheel.value] and searching > 0:
-            searching, visited, visits = -1, [], 0
+            searching = -1
+            visited = []
+            visits = 0
         is_of_another_kind = ordinal(wanted) is None and all(ordinal(value) is not None for value in wheel.values)
         if rows == 0 or is_of_another_kind or visits > 2 or len(visited) >= _MOST_MOVES:
             raise ValueMismatch(f"{called(element)} does not turn to {quote(wanted)}. It is at {quote(wheel.value)}.")
@@ -193,7 +200,8 @@ def _rows_to(wheel: Wheel, wanted: str) -> int | None:
     """How far down the value lies. None where that cannot be told."""
     if places := [at for at, value in enumerate(wheel.values) if _is_value(value, wanted)]:
         return places[0] - wheel.chosen
-    numbers, goal = [number for value in wheel.values if (number := ordinal(value)) is not None], ordinal(wanted)
+    numbers = [number for value in wheel.values if (number := ordinal(value)) is not None]
+    goal = ordinal(wanted)
     if goal is None or len(numbers) < len(wheel.values) or len({*map(_unit, [wanted, *wheel.values])} - {""}) > 1:
         return None
     # The smallest, since one of them may be where the wheel comes round.

@@ -8,9 +8,10 @@ from phonewright.actions.base import parse_action
 from phonewright.advice import Advice
 from phonewright.devices.inputs import Input
 from phonewright.errors import DeviceTimeout, LinkLost, Locked, PhonewrightError, Refused
-from phonewright.gate.context import POLL_SECONDS, ActionContext, may_open_an_app
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.gate.context import may_open_an_app
 from phonewright.gate.pipeline import run_action
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.store.trace import Entry
 
 #: An app that appears this soon after our input is one that we arrived in, not one that was left open.

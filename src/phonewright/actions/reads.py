@@ -10,15 +10,10 @@ from phonewright.actions.base import Place, Selecting, Verb
 from phonewright.actions.reading import read_screen
 from phonewright.actions.targets import aim, note_target
 from phonewright.errors import DeviceError, NotFound
-from phonewright.gate.context import POLL_SECONDS, ActionContext
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.render import called
-from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Selector
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.screen import Element, Role, Screen, called, quote
+from phonewright.screen.select import Selector, shown
 from phonewright.screen.sentences import text_of
-from phonewright.screen.tree import Role
-from phonewright.screen.words import quote
 
 
 class Observe(Verb):
@@ -92,10 +87,12 @@ class ReadText(Verb, Place):
 
     def run(self, ctx: ActionContext) -> str:
         target = aim(ctx, self, presses=False, wakes=False)
-        screen, element = target.screen, target.element
+        screen = target.screen
+        element = target.element
         if element is None or not ((text := _words_of(screen, element, self.selector)) or element.role is Role.FIELD):
             raise NotFound(f"{called(element) if element else 'That point'} has no text.", "Observe the screen.")
-        ctx.value, ctx.before = text, screen
+        ctx.value = text
+        ctx.before = screen
         note_target(ctx, target)
         return f"Read {quote(ctx.value)}."
 

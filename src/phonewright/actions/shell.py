@@ -8,9 +8,8 @@ from phonewright.actions.base import Verb, typeable
 from phonewright.devices.inputs import Command
 from phonewright.devices.protocol import Capability
 from phonewright.errors import PhonewrightError
-from phonewright.gate.context import ActionContext
-from phonewright.gate.hooks import ApprovedScope
-from phonewright.screen.select.selector import Words
+from phonewright.gate import ActionContext, ApprovedScope
+from phonewright.screen.select import Words
 
 _MOST_OUTPUT = 32_000
 

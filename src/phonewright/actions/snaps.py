@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phonewright.errors import UsageError
-from phonewright.gate.home import Home
-from phonewright.screen.geometry import Box
+from phonewright.gate import Home
+from phonewright.screen import Box
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference

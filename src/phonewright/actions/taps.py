@@ -9,9 +9,9 @@ from phonewright.actions.keypads import press_private_key
 from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Touch
 from phonewright.errors import PhonewrightError
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
+from phonewright.screen import Box
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.geometry import Box
 from phonewright.screen.images.ocr_overlay import shows_only_pixels
 from phonewright.screen.widgets.keypads import private_keypad_at
 
@@ -69,7 +69,8 @@ def _touch(ctx: ActionContext, target: Target, done: str, held: float = 0, *, tw
 def press(
     ctx: ActionContext, target: Target, held: float = 0, *, twice: bool = False, picture_box: Box | None = None
 ) -> None:
-    screen, element = target.screen, target.element
+    screen = target.screen
+    element = target.element
     is_drawn = bool(picture_box) or shows_only_pixels(screen, target.point)
     is_icon = element is not None and (element.is_icon or not element.texts)
     # A row may hold a switch that only its picture shows. A model's every tap would be too many pictures.

@@ -7,18 +7,13 @@ from functools import partial
 from phonewright.actions.base import Place
 from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.errors import Covered, Disabled, NotFound, OffScreen, StaleRef
-from phonewright.gate.context import POLL_SECONDS, ActionContext
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
-from phonewright.screen.render import called, element_line
-from phonewright.screen.select.match import Accept, Match, pressable
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.screen import Box, Element, Flag, Point, Role, Screen, called, element_line, quote
+from phonewright.screen.select import Accept, Match, Selector
+from phonewright.screen.select.match import pressable
 from phonewright.screen.select.partial_labels import rest_is_harmless
 from phonewright.screen.select.resolve import candidates
-from phonewright.screen.select.selector import Selector
 from phonewright.screen.touch import bar_over, covers, element_at, tap_point
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import quote
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,8 @@ def aim(
                     action="scroll",
                     direction=direction,
                 )
-                screen, scrolled = read_awake(ctx), True
+                screen = read_awake(ctx)
+                scrolled = True
                 continue
             if place.selector is None or screen.unreadable or time.monotonic() >= deadline:
                 raise
@@ -65,7 +61,8 @@ def aim(
         if hid_keyboard or place.at:
             raise Covered(f"The keyboard covers {found}.", "Hide it with hide_keyboard, then observe.")
         do_first(ctx, "The keyboard covered the target, and was hidden first.", action="hide_keyboard")
-        screen, hid_keyboard = read_awake(ctx), True
+        screen = read_awake(ctx)
+        hid_keyboard = True
 
 
 def aim_on(

@@ -15,21 +15,15 @@ from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Text, Touch
 from phonewright.errors import Disabled, NoFocus, NotFound, PhonewrightError, TextMismatch
-from phonewright.gate.context import POLL_SECONDS, ActionContext
-from phonewright.gate.hooks import ApprovedScope
+from phonewright.gate import POLL_SECONDS, ActionContext, ApprovedScope
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.secrets.masking import CODE_MARK, secret_mark
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box, Element, Flag, Role, Screen, called, quote, tokens
 from phonewright.screen.images.ocr_overlay import is_recognised
-from phonewright.screen.model import Screen
 from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
-from phonewright.screen.render import called
-from phonewright.screen.select.selector import Words
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen.select import Words
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.widgets.passwords import is_password_field
-from phonewright.screen.words import quote, tokens
 from phonewright.store.requests import Request
 
 # Some phones report a password field as empty whatever it holds.
@@ -107,7 +101,8 @@ class TypeSecret(IntoField):
         secret = ctx.home.vault.get(self.name)
         ctx.entry.action["name"] = secret.name
         target = aim_at_field(ctx, self)
-        value, shown = ctx.home.vault.value_for(secret.name, _app_of(target)), f"the secret {secret.name}"
+        value = ctx.home.vault.value_for(secret.name, _app_of(target))
+        shown = f"the secret {secret.name}"
         if secret.kind == "totp":
             ctx.home.inbox.remember(value)
         grant = None
@@ -159,7 +154,8 @@ def aim_at_field(ctx: ActionContext, action: IntoField, text: str | None = None)
             raise NotFound(f"{target} is not a text field.", "If it opens one, tap it, then type with no selector.")
         return target
     screen = read_awake(ctx)
-    field, keypad = screen.focused_field, keypad_on(screen)
+    field = screen.focused_field
+    keypad = keypad_on(screen)
     # The field of the page under a PIN's sheet may still have the focus.
     if keypad and (field is None or (keypad.is_private and Flag.PASSWORD not in field.flags)):
         return Target(screen, keypad.box.centre, None)
@@ -200,7 +196,9 @@ def enter(
     before_sending: Callable[[], None] | None = None,
     grant: Request | None = None,
 ) -> str:
-    screen, field, text = target.screen, target.element, entering.text
+    screen = target.screen
+    field = target.element
+    text = entering.text
     ctx.enforcer.fields.check_typing(screen, field, text, append=entering.append)
     if field is None:
         return _enter_unseen(ctx, target, entering, before_sending, grant)
@@ -244,7 +242,9 @@ def _enter_unseen(
     grant: Request | None,
 ) -> str:
     """On a keypad or into a hidden field. What the page then shows is all that can be read back."""
-    screen, text, keypad = target.screen, entering.text, keypad_on(target.screen)
+    screen = target.screen
+    text = entering.text
+    keypad = keypad_on(target.screen)
     if keypad and not entering.append:
         enter_on_keypad(ctx, screen, text, entering.shown, before_sending, grant)
     else:

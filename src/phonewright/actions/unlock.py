@@ -6,10 +6,9 @@ from typing import Literal
 
 from phonewright.devices.inputs import Key, Press, Text, Wake
 from phonewright.errors import DeviceBusy, Locked, NotDelivered
-from phonewright.gate.action import Action
-from phonewright.gate.context import POLL_SECONDS, ActionContext
+from phonewright.gate import POLL_SECONDS, Action, ActionContext
 from phonewright.gate.lock_pin import LockPin
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 #: Digits that someone left in the prompt would make the PIN a wrong one.
 _MOST_LEFT_OVER = 16

@@ -15,21 +15,15 @@ from phonewright.actions.targets import Target, aim, check_enabled, check_not_a_
 from phonewright.actions.typing import Entering, enter
 from phonewright.devices.inputs import Key, Press
 from phonewright.errors import NotFound, Pending, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
+from phonewright.screen import Box, Element, Flag, Role, Screen, called, fold, plain, quote
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
-from phonewright.screen.render import called
-from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Selector, Words
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen.select import Selector, Words, shown
 from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in
 from phonewright.screen.widgets.numbers import steppers_on
 from phonewright.screen.widgets.passwords import is_password_field
 from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
-from phonewright.screen.words import fold, plain, quote
 
 STATES = {"on": True, "true": True, "yes": True, "checked": True}
 STATES |= {"off": False, "false": False, "no": False, "unchecked": False}
@@ -68,11 +62,13 @@ class SetValue(Verb, Place):
     def run(self, ctx: ActionContext) -> str:
         value = self.value.strip()
         target = _aim(ctx, self)
-        screen, element = target.screen, target.element
+        screen = target.screen
+        element = target.element
         control = element and holder_for(screen, element)
         if control and is_password_field(control):
             raise Refused("That is a password field.", "Use type_secret.")
-        ctx.entry.action["value"], ctx.before = value, screen
+        ctx.entry.action["value"] = value
+        ctx.before = screen
         name = "The picker"
         if element is None:
             if not pickers.set_showing(ctx, screen, value):
@@ -101,7 +97,8 @@ def _aim(ctx: ActionContext, action: SetValue) -> Target:
 
 
 def _set(ctx: ActionContext, action: SetValue, screen: Screen, element: Element, control: Element | None) -> None:
-    value, switch = action.value.strip(), switch_for(screen, element)
+    value = action.value.strip()
+    switch = switch_for(screen, element)
     looks = ctx.hooks.switch_looks(action.selector) if action.selector else None
     if (switch or looks) and (fold(value) in STATES or control is None):
         if fold(value) not in STATES:
@@ -167,7 +164,8 @@ def _pickers(screen: Screen) -> set[Box]:
 
 def _choose(ctx: ActionContext, closed: Screen, opened: Screen, control: Element, value: str) -> None:
     """Tap the option with these very words, in the list that has opened."""
-    screen, seen = opened, list[str]()
+    screen = opened
+    seen: list[str] = []
     for direction in ("down", "up"):
         for _ in range(_MOST_SCROLLS):
             old = {(each.own_name, each.box) for each in closed.in_front}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from phonewright.actions.base import VERBS, Verb, parse_action
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 
@@ -34,7 +34,9 @@ def method_for(name: str) -> Callable[..., Any]:
         result = self._do(parse_action(verb.call_to_json(args, kwargs)))
         return verb.returned(result.value) if verb.returns else result
 
-    method.__name__, method.__qualname__, method.__doc__ = name, name, verb.__doc__
+    method.__name__ = name
+    method.__qualname__ = name
+    method.__doc__ = verb.__doc__
     return method
 
 

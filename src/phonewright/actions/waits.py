@@ -11,12 +11,10 @@ from phonewright.actions.base import Kind, Selecting, Timeout, Verb
 from phonewright.actions.images import picture_holds
 from phonewright.actions.reading import read_awake, read_screen
 from phonewright.errors import CheckpointMissed, WaitTimedOut
-from phonewright.gate.context import POLL_SECONDS, ActionContext
+from phonewright.gate import POLL_SECONDS, ActionContext
+from phonewright.screen import Screen, quote
 from phonewright.screen.effects import has_changed
-from phonewright.screen.model import Screen
-from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Words
-from phonewright.screen.words import quote
+from phonewright.screen.select import Words, shown
 
 
 class Condition(Verb, Selecting):

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from phonewright.agent.listener import Listener
 from phonewright.agent.moves import Move, Reply
-from phonewright.gate.results import Result
-from phonewright.screen.words import printable
+from phonewright.gate import Result
+from phonewright.screen import printable
 
 _INDENT = " " * 5
 
@@ -15,7 +15,8 @@ class ConsoleReporter(Listener):
     """Every line is indented, so that nothing a model writes can pass for a request to the owner."""
 
     def __init__(self) -> None:
-        self._margin, self._is_mid_line = _INDENT, False
+        self._margin = _INDENT
+        self._is_mid_line = False
 
     def asking(self, number: int) -> None:
         self._margin = f"{number:3}  "
@@ -48,7 +49,8 @@ class ConsoleReporter(Listener):
         self._is_mid_line = False
 
     def _take_margin(self) -> str:
-        margin, self._margin = self._margin, _INDENT
+        margin = self._margin
+        self._margin = _INDENT
         return margin
 
     @staticmethod

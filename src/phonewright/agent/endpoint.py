@@ -25,7 +25,8 @@ _LONGEST_PAUSE = 60
 #: A server that refuses the connection is seldom up a few seconds later.
 _TRIES_UNREACHED = 2
 #: Between two pieces of a reply. A local model can take minutes over a long prompt.
-_SILENCE_SECONDS, _CONNECT_SECONDS = 300, 10
+_SILENCE_SECONDS = 300
+_CONNECT_SECONDS = 10
 #: Not every server heeds max_tokens, and a model that loops would stream for ever.
 _MOST_CHARACTERS = 100_000
 #: The last three are those of vLLM and of Zhipu's service.
@@ -58,7 +59,8 @@ class _Gathered:
             self.first_token = time.monotonic() - self.started
 
     def _add_to_call(self, piece: Json) -> None:
-        function, index = piece.get("function") or {}, piece.get("index")
+        function = piece.get("function") or {}
+        index = piece.get("index")
         call = next((each for each in self.calls[::-1] if each["index"] == index), None)
         # Some servers give every call the same index, or none.
         if call is None or (function.get("name") and piece.get("id") not in (None, "", call.get("id"))):
@@ -84,7 +86,8 @@ def _trust() -> ssl.SSLContext:
 class Endpoint:
     def __init__(self, model: Model) -> None:
         parts = urlsplit(model.base_url)
-        self._model, self._where = model, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        self._model = model
+        self._where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         # Screenshots for a model on this computer must not go out through the user's proxy.
         is_local = parts.hostname in LOOPBACK_NAMES
         self._client = openai.OpenAI(
@@ -105,7 +108,8 @@ class Endpoint:
             try:
                 return self._ask_once(request, on_text)
             except (openai.APIError, httpx2.HTTPError) as error:
-                failure, pause = self._explained(error), self._pause(error, tries)
+                failure = self._explained(error)
+                pause = self._pause(error, tries)
                 tries += 1
                 if pause is None or isinstance(failure, TooLong | TakesNoPictures):
                     failure.message += f" It was tried {tries} times." * (tries > 1)
@@ -116,7 +120,8 @@ class Endpoint:
             time.sleep(pause)
 
     def _ask_once(self, request: Json, on_text: Callable[[str, str], None]) -> Reply:
-        gathered, body = _Gathered(), request | dict(self._model.options)
+        gathered = _Gathered()
+        body = request | dict(self._model.options)
         create = self._client.chat.completions.create
         with create(model=self._model.name, messages=body.pop("messages"), stream=True, extra_body=body) as stream:
             kind = stream.response.headers.get("content-type", "")
@@ -156,7 +161,8 @@ class Endpoint:
             cause = self._quoted(error.__cause__ or error)
             remedy = "Start the model's server, or name another with --base-url and --model."
             return EndpointDown(f"The connection to {self._where} failed: {cause}.", remedy)
-        status, said = getattr(error, "status_code", None), self._quoted(getattr(error, "body", None) or error)
+        status = getattr(error, "status_code", None)
+        said = self._quoted(getattr(error, "body", None) or error)
         message = f"{self._where} answered {status or 'with an error'}: {said}."
         if status == 413 or (status != 429 and _TOO_LONG.search(said)):
             return TooLong(message, "Give the server a longer context.")

@@ -9,8 +9,7 @@ from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.heal import fixing
 from phonewright.routines.heal.failure import Failure
@@ -34,7 +33,9 @@ def fix_routine(
             mendings.append(
                 paused or Progress(_key(found), found.run.id, History(found.brief), found.last_entry, "fix")
             )
-            result, line, paused = _mend(gate, found, setup, mendings[-1]), found.line, None
+            result = _mend(gate, found, setup, mendings[-1])
+            line = found.line
+            paused = None
             found = fixing.after_run(gate, result)
             is_no_further = isinstance(found, Failure) and (found.line == line or fixing.is_unconfirmed(result))
             found = result if is_no_further or len(mendings) == _MOST_BREAKS else found
@@ -46,7 +47,8 @@ def fix_routine(
         result = Result.of_error("routine", error)
     own = [step for progress in mendings for step in progress.steps]
     result.touched = result.touched or any(step.touched for step in own)
-    calls, seconds = sum(each.calls for each in mendings), sum(each.model_seconds for each in mendings)
+    calls = sum(each.calls for each in mendings)
+    seconds = sum(each.model_seconds for each in mendings)
     result.task = result.task or {"model_calls": calls, "model_seconds": round(seconds, 3)}
     return fixing.as_fixed(result)
 

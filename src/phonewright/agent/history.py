@@ -34,7 +34,8 @@ class History:
         ]
         if len(every) <= 2:
             return every, []
-        start, room = len(every) - 1, tokens - tokens_in([self.task, vars(every[0]), vars(every[-1])])
+        start = len(every) - 1
+        room = tokens - tokens_in([self.task, vars(every[0]), vars(every[-1])])
         while start > 1 and (room := room - tokens_in(vars(every[start - 1]))) >= tokens_in(
             _recalled(every[1 : start - 1])
         ):

@@ -1,7 +1,7 @@
 """Whoever watches a task as it goes. This one hears nothing."""
 
 from phonewright.agent.moves import Move, Reply
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 
 
 class Listener:

@@ -32,14 +32,10 @@ from phonewright.errors import (
     TaskFailed,
     UsageError,
 )
-from phonewright.gate.action import Action
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
+from phonewright.screen import Screen, element_line, quote
 from phonewright.screen.images import pixels
-from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line
 from phonewright.screen.touch import element_at
-from phonewright.screen.words import quote
 
 if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint
@@ -51,9 +47,12 @@ _ENDINGS = (
 )
 #: These pass: the owner hands the phone back, the cable is plugged in again, the endpoint comes back.
 _HOLD_UPS = (DeviceBusy, DeviceUnavailable, EndpointDown)
-_MOST_UNUSABLE, _MOST_REFUSALS, _MOST_SHRINKINGS = 3, 3, 12
+_MOST_UNUSABLE = 3
+_MOST_REFUSALS = 3
+_MOST_SHRINKINGS = 12
 #: How often a move is made on one screen before the model is warned. Next time, the task ends.
-_MOST_REPEATS, _MOST_WAITS = 2, 6
+_MOST_REPEATS = 2
+_MOST_WAITS = 6
 _CLOCK = re.compile(r"\d{1,2}(:\d\d)+")
 _GRID = 60
 
@@ -81,15 +80,21 @@ class Loop:
         has_arrived: Callable[[Screen], bool] | None = None,
     ) -> None:
         """Where `has_arrived` says so, the task is over without the model's word."""
-        self._gate, self._setup, self.progress, self._stale_check = gate, setup, progress, stale_check
-        self._listener, self._has_arrived = setup.listener, has_arrived
+        self._gate = gate
+        self._setup = setup
+        self.progress = progress
+        self._stale_check = stale_check
+        self._listener = setup.listener
+        self._has_arrived = has_arrived
         dialect = AutoGlmDialect if setup.model.dialect == "autoglm" else ToolDialect
         # A secret that is written into a prompt file reaches the model as its name, as one in the task does.
         prompt = setup.model.system_prompt and gate.home.scrubber().text(setup.model.system_prompt)
         model = replace(setup.model, system_prompt=prompt)
         self.dialect = dialect(model, progress.history, [secret.name for secret in gate.home.vault.all()])
-        self._observer, self._loop_detector = Observer(gate, self.dialect, self._perform), LoopDetector()
-        self._tokens, self._unusable = setup.model.context_tokens, 0
+        self._observer = Observer(gate, self.dialect, self._perform)
+        self._loop_detector = LoopDetector()
+        self._tokens = setup.model.context_tokens
+        self._unusable = 0
         #: The latest step's move, and whether all of it was carried out.
         self.move: Move | None = None
         self.went_well = False
@@ -112,7 +117,8 @@ class Loop:
 
     def step(self) -> Result | None:
         """One move. Returns a result once the task has ended, or waits for the owner. The gate must be held."""
-        started, waited = time.monotonic(), self._gate.waited
+        started = time.monotonic()
+        waited = self._gate.waited
         try:
             with self._gate.sequence(self.progress.run, self.progress.kind), self._gate.hooked(self._stale_check):
                 result = self._step()
@@ -134,7 +140,8 @@ class Loop:
         self.progress.keep(self._gate.home, self._gate.serial)
 
     def _step(self) -> Result | None:
-        progress, wants_picture = self.progress, bool(self.move and self.move.wants_picture)
+        progress = self.progress
+        wants_picture = bool(self.move and self.move.wants_picture)
         self.went_well = False
         if not progress.due:
             if progress.calls >= self._setup.max_steps:
@@ -151,7 +158,8 @@ class Loop:
                 return None
             if move.closing is not None:
                 return outcome.finished(self._gate.home, progress, move.closing, says_done=move.is_success)
-            progress.due, progress.due_on = list(map(self._with_caution, move.actions)), observation
+            progress.due = list(map(self._with_caution, move.actions))
+            progress.due_on = observation
             progress.told += filter(None, [move.remark])
             # This also makes the gate read the screen again before it acts.
             self._gate.sleep(move.wait_seconds)
@@ -181,17 +189,20 @@ class Loop:
             self._unusable += 1
             if self._unusable < _MOST_UNUSABLE:
                 return None
-            model, last = self._setup.model, quote(exchange.answer["content"][:200])
+            model = self._setup.model
+            last = quote(exchange.answer["content"][:200])
             raise ModelError(
                 f"{self._unusable} replies in a row could not be used. The last was {last}.",
                 f"Check that {model.name} speaks the {model.dialect} dialect; --dialect picks one.",
             ) from None
-        self._unusable, exchange.said = 0, move.said
+        self._unusable = 0
+        exchange.said = move.said
         self._listener.answered(reply, move)
         return move
 
     def _ask(self, observation: Observation) -> Reply:
-        heard, shrinkings = "", 0
+        heard = ""
+        shrinkings = 0
 
         def on_text(reasoning: str, text: str) -> None:
             nonlocal heard
@@ -207,14 +218,16 @@ class Loop:
                 reply = self._endpoint.ask(request, on_text, self._listener.remark)
             except TooLong:
                 while shrinkings < _MOST_SHRINKINGS and self.dialect.request(observation, self._tokens) == request:
-                    self._tokens, shrinkings = self._tokens * 2 // 3, shrinkings + 1
+                    self._tokens = self._tokens * 2 // 3
+                    shrinkings = shrinkings + 1
                 if self.dialect.request(observation, self._tokens) == request:
                     raise
                 self._listener.remark("That was too long for the model, so the history is cut shorter.")
             except TakesNoPictures:
                 if self.dialect.needs_pictures or observation.png is None:
                     raise
-                self._observer.model_takes_pictures, observation = False, replace(observation, png=None)
+                self._observer.model_takes_pictures = False
+                observation = replace(observation, png=None)
                 self._listener.remark("The model takes no pictures, so it goes by the text alone.")
             else:
                 self.progress.calls += 1
@@ -257,7 +270,8 @@ class Loop:
                 return False
             # The Enter after a text may wait for the owner, and belongs to the screen that the text went to.
             screen = self._gate.last_screen
-            progress.due, progress.due_on = progress.due[1:], Observation(screen) if screen else None
+            progress.due = progress.due[1:]
+            progress.due_on = Observation(screen) if screen else None
         return True
 
     def _perform(self, action: Action, chosen_on: Observation | None = None) -> Result:

@@ -10,7 +10,9 @@ from urllib.parse import urlsplit
 from phonewright.config import Settings
 from phonewright.errors import UsageError
 
-DEFAULT_URL, DEFAULT_NAME, NO_KEY = "http://localhost:8000/v1", "autoglm-phone-9b", "EMPTY"
+DEFAULT_URL = "http://localhost:8000/v1"
+DEFAULT_NAME = "autoglm-phone-9b"
+NO_KEY = "EMPTY"
 DIALECTS = ("autoglm", "tools")
 _LANGUAGES = {"cn": "cn", "zh": "cn", "zh-cn": "cn", "zh_cn": "cn", "chinese": "cn", "en": "en", "english": "en"}
 

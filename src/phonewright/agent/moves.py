@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from phonewright.errors import ModelError
-from phonewright.gate.action import Action
-from phonewright.screen.model import Screen
+from phonewright.gate import Action
+from phonewright.screen import Screen
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,9 @@ from phonewright.agent.moves import Observation
 from phonewright.devices import app_names
 from phonewright.devices.inputs import Key
 from phonewright.errors import AppBlocked, AppNotAllowed, DeviceError, Locked, ObserveOnly, Unsupported
-from phonewright.gate.action import Action
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
+from phonewright.screen import Screen
 from phonewright.screen.images import pixels
-from phonewright.screen.model import Screen
 
 _IS_HIDDEN = "This screen cannot be photographed, so the model cannot see it. Do this part, and leave the screen."
 _MOST_ATTEMPTS = 5
@@ -31,7 +29,9 @@ class Observer:
     """Wakes the phone or asks for a hand where need be, and gives the screen as the model will see it."""
 
     def __init__(self, gate: Gate, dialect: Dialect, perform: Callable[[Action], Result]) -> None:
-        self._gate, self._dialect, self._perform = gate, dialect, perform
+        self._gate = gate
+        self._dialect = dialect
+        self._perform = perform
         self.model_takes_pictures = True
 
     def look(self, told: list[str], *, wants_picture: bool) -> Observation:

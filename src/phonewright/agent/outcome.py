@@ -4,17 +4,17 @@ from itertools import takewhile
 
 from phonewright.agent.progress import Progress
 from phonewright.errors import PhonewrightError, Status, TaskFailed
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Home, Result
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky
-from phonewright.screen.words import quote
+from phonewright.screen import quote
 
 #: A task that tried one of these was not a question, so it cannot be done with nothing sent.
 _DEEDS = (*PRESSES, *TYPING, *OPENING)
 
 
 def finished(home: Home, progress: Progress, closing: str, *, says_done: bool) -> Result:
-    closing, steps = home.scrubber().text(closing), progress.steps
+    closing = home.scrubber().text(closing)
+    steps = progress.steps
     if error := _last_grave_error(steps) or (says_done and _failure_with_nothing_sent(steps)):
         result = stopped(home, progress, error)
         result.notes.append(f"The model then said: {quote(closing)}")

@@ -8,9 +8,7 @@ from typing import Self
 from phonewright.actions.base import parse_action
 from phonewright.agent.history import Exchange, History
 from phonewright.agent.moves import Observation
-from phonewright.gate.action import Action
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Home, Result
 from phonewright.store.state import PausedTask
 from phonewright.store.trace import RunKind
 
@@ -59,20 +57,25 @@ class Progress:
     def take(cls, home: Home, serial: str, key: str) -> Self | None:
         """The one that is kept under this key for this phone. It is handed out once."""
         with home.store.transaction():
-            paused, key = home.store.paused_tasks.all(), home.cipher.digest(serial, key)
+            paused = home.store.paused_tasks.all()
+            key = home.cipher.digest(serial, key)
             old = {each for each in paused if time.time() - paused[each].at > _SAME_CALL_SECONDS}
             for each in {key, *old}:
                 home.store.paused_tasks.set(each, None)
         if key not in paused.keys() - old:
             return None
         stored = json.loads(home.cipher.unseal(paused[key].sealed.encode()))
-        progress, history, screen = cls(**stored), stored["history"], home.screens.load(stored["due_on"])
+        progress = cls(**stored)
+        history = stored["history"]
+        screen = home.screens.load(stored["due_on"])
         progress.history = History(
             history["task"], [Exchange(**each) for each in history["exchanges"]], history["notes"]
         )
         progress.steps = [Result.from_stored(step) for step in stored["steps"]]
-        progress.due, progress.due_on = list(map(parse_action, stored["due"])), Observation(screen) if screen else None
+        progress.due = list(map(parse_action, stored["due"]))
+        progress.due_on = Observation(screen) if screen else None
         if stored["due_on"] and screen is None:
-            progress.due, progress.told = [], [*progress.told, "That was not carried out. Look again."]
+            progress.due = []
+            progress.told = [*progress.told, "That was not carried out. Look again."]
         progress.has_lapsed = time.time() - paused[key].at > _PAUSE_SECONDS
         return progress

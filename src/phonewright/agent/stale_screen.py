@@ -10,26 +10,29 @@ from phonewright.actions.codes import WaitForOtp
 from phonewright.agent.moves import Observation
 from phonewright.devices.inputs import Input, Key, Press, Stroke, Text, Touch
 from phonewright.errors import ScreenChanged
-from phonewright.gate.action import Action
-from phonewright.gate.hooks import Hooks
+from phonewright.gate import Action, Hooks
 from phonewright.policy.risk import evidence
-from phonewright.screen.geometry import Point
+from phonewright.screen import Point, Screen
 from phonewright.screen.images import pixels
 from phonewright.screen.images.ocr_overlay import shows_only_pixels, without_text
-from phonewright.screen.model import Screen
-from phonewright.screen.select.match import find
+from phonewright.screen.select import find
 from phonewright.screen.touch import element_at, tap_point
 from phonewright.store.recordings import Recording
 
 #: The patch under a finger, as a share of the screen's shorter side, and in cells.
-_REACH, _CELLS = 0.06, 16
-_CHANGED_BY, _MOVES_BY, _CHANGED_SHARE = 24, 1, 0.15
+_REACH = 0.06
+_CELLS = 16
+_CHANGED_BY = 24
+_MOVES_BY = 1
+_CHANGED_SHARE = 0.15
 
 
 class StaleScreenCheck(Hooks):
     def __init__(self, recording: Recording | None, doubt: str = "", caution: str = "") -> None:
         """With a `caution`, each of the model's taps is taken as sensitive, for that reason."""
-        self.recording, self._doubt, self.caution = recording, doubt, caution
+        self.recording = recording
+        self._doubt = doubt
+        self.caution = caution
         self._chosen: tuple[Observation, Action] | None = None
 
     def expect(self, observation: Observation | None, action: Action) -> None:

@@ -8,8 +8,7 @@ from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError, RoutineError, TaskFailed, UsageError
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Result
 from phonewright.routines.approval import request_approval
 from phonewright.routines.heal.failure import is_broken
 from phonewright.routines.library import Library
@@ -37,7 +36,11 @@ class Task:
     def __init__(
         self, gate: Gate, text: str, setup: Setup, *, learns: bool = True, replays: bool = True, restart: bool = False
     ) -> None:
-        self._gate, self._setup, self._learns, self._replays, self._restart = gate, setup, learns, replays, restart
+        self._gate = gate
+        self._setup = setup
+        self._learns = learns
+        self._replays = replays
+        self._restart = restart
         # A stored secret that is written into the task reaches the model as its name.
         self._text = gate.home.scrubber().text(checked_task(text))
         self._notes: list[str] = []
@@ -106,11 +109,11 @@ class Task:
 
     def _replay(self, routine: Routine, values: dict[str, str], progress: Progress) -> Result | None:
         """None where it broke before doing anything risky, and the model is to go on from there."""
-        gate, runs = self._gate, Runs(self._gate.home)
+        runs = Runs(self._gate.home)
         self._setup.listener.remark(f"Replaying the routine {routine.name}.")
-        result = run_routine(gate, routine, values, from_the_top=self._restart)
+        result = run_routine(self._gate, routine, values, from_the_top=self._restart)
         run = runs.get(result.run["id"]) if result.run else None
-        if run is None or not is_broken(run) or risky_input(gate.home, run):
+        if run is None or not is_broken(run) or risky_input(self._gate.home, run):
             return self._as_task(result)
         self._setup.listener.remark(f"{result.message} The model takes over.")
         self._notes.append(result.message)
@@ -148,7 +151,8 @@ class Task:
 
     def _ended(self, loop: Loop, result: Result) -> Result:
         progress = loop.progress
-        result.seconds, result.notes = progress.seconds, self._notes + result.notes
+        result.seconds = progress.seconds
+        result.notes = self._notes + result.notes
         result.task = {"model_calls": progress.calls, "model_seconds": round(progress.model_seconds, 3)}
         if self._learns and result.status == "done" and result.touched:
             try:
@@ -169,10 +173,9 @@ class Task:
         return self._gate.present(result, whole=True)
 
     def _learn(self, progress: Progress) -> Routine:
-        home = self._gate.home
         if progress.unteachable:
             raise RoutineError(progress.unteachable)
-        entries = home.trace.since(self._gate.serial, progress.after_entry)
+        entries = self._gate.home.trace.since(self._gate.serial, progress.after_entry)
         if any(
             entry.touched and entry.run != progress.run and entry.action["action"] != "by_hand" for entry in entries
         ):
@@ -180,6 +183,6 @@ class Task:
         own = [entry for entry in entries if entry.run == progress.run]
         if sum(entry.touched and not entry.preparatory for entry in own) < sum(step.touched for step in progress.steps):
             raise RoutineError("Its first steps are no longer in the trace.", "Raise PHONEWRIGHT_TRACE_ENTRIES.")
-        routine = learning.learn(self._gate, self._text, steps_of(home, own))
-        home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
+        routine = learning.learn(self._gate, self._text, steps_of(self._gate.home, own))
+        self._gate.home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
         return routine

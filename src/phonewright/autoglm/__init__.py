@@ -16,12 +16,8 @@ from phonewright.autoglm.adb import ADBConnection, ConnectionType, DeviceInfo, l
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.errors import Denied, ModelError
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
-from phonewright.screen.words import printable
+from phonewright.gate import Gate, Home, Owner, Result, WaitOptions
+from phonewright.screen import printable
 from phonewright.store.requests import Request
 
 __all__ = [
@@ -80,8 +76,10 @@ class PhoneAgent:
         confirmation_callback: Callable[[str], bool] | None = None,
         takeover_callback: Callable[[str], None] | None = None,
     ) -> None:
-        self.model_config, self.agent_config = model_config or ModelConfig(), agent_config or AgentConfig()
-        self._confirm, self._take_over = confirmation_callback, takeover_callback
+        self.model_config = model_config or ModelConfig()
+        self.agent_config = agent_config or AgentConfig()
+        self._confirm = confirmation_callback
+        self._take_over = takeover_callback
         self._task: Task | None = None
         self._gate: Gate | None = None
         self._callback_error: Exception | None = None
@@ -130,7 +128,9 @@ class PhoneAgent:
         return self._task.loop.progress.calls if self._task and self._task.loop else 0
 
     def _begin(self, task: str, *, replays: bool = True) -> Task:
-        given, config, settings = self.model_config, self.agent_config, load_settings()
+        given = self.model_config
+        config = self.agent_config
+        settings = load_settings()
         model = Model.chosen(
             settings,
             base_url=given.base_url,
@@ -144,7 +144,9 @@ class PhoneAgent:
         setup = Setup(model, config.max_steps, ConsoleReporter() if config.verbose else Listener())
         device = open_device(settings, config.device_id)
         gate = Gate(Home(settings), device, WaitOptions(on_request=self._put))
-        self._task, self._gate, self._callback_error = Task(gate, task, setup, replays=replays), gate, None
+        self._task = Task(gate, task, setup, replays=replays)
+        self._gate = gate
+        self._callback_error = None
         return self._task
 
     def _ended(self, result: Result) -> str:

@@ -7,8 +7,7 @@ from typing import TypeVar
 from phonewright.actions.android import need_android
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.errors import DeviceError, PhonewrightError
-from phonewright.gate.action import Action
-from phonewright.gate.context import ActionContext
+from phonewright.gate import Action, ActionContext
 
 Found = TypeVar("Found")
 

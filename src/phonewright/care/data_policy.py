@@ -9,8 +9,7 @@ from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.parse.health import ALLOW_BACKGROUND, REJECT_BACKGROUND
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.policy.rules import any_case
 
 _NAMES = {0: "default", REJECT_BACKGROUND: "restricted", ALLOW_BACKGROUND: "exempt"}
@@ -33,7 +32,8 @@ class BackgroundData(CareAction):
 
     def work(self, ctx: ActionContext) -> str:
         name, uid = self._sole_owner(ctx)
-        before, store = _policy_of(ctx, uid), ctx.home.store
+        before = _policy_of(ctx, uid)
+        store = ctx.home.store
         ctx.value = {"package": name, "uid": uid, "before": {"background_data": before}}
         if (before == "restricted") == (self.change == "restrict"):
             ctx.value["after"] = ctx.value["before"]
@@ -56,7 +56,8 @@ class BackgroundData(CareAction):
                     store.data_saver_exemptions.set(key, before == "exempt" or None)
             return care_commands.set_policy(ctx.shell(), uid, wanted)
 
-        title, summary = f"{self.change.title()} the background data of {name}", f"Now: {before}. Then: {wanted}."
+        title = f"{self.change.title()} the background data of {name}"
+        summary = f"Now: {before}. Then: {wanted}."
         reason = "it changes when the app may use the network"
         said = ctx.change(send, ApprovalSpec(title, reason, "always", (summary, _EFFECTS[wanted]), str(uid)))
         policies = read_back(ctx, care_commands.read_policies)

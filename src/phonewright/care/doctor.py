@@ -7,7 +7,7 @@ from phonewright.care.action import CareAction
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.protocol import Finding
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 
 _FIRST_API_WITH_UIDS = 26
 
@@ -18,7 +18,8 @@ class Doctor(CareAction):
     writes = False
 
     def work(self, ctx: ActionContext) -> str:
-        version, build = _adb_version(ctx.shell()), care_commands.read_build(ctx.shell())
+        version = _adb_version(ctx.shell())
+        build = care_commands.read_build(ctx.shell())
         android = Finding("ok", "android", f"{build.android or 'unavailable'} (API {build.api_level or 'unavailable'})")
         if build.api_level and build.api_level < _FIRST_API_WITH_UIDS:
             limit = "Before Android 8, a scan shows neither traffic nor data policies, and none can be changed."

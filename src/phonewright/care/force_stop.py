@@ -7,8 +7,7 @@ from phonewright.actions.android import PackageName, third_party_app
 from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.packages import read_packages
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import POLL_SECONDS, ActionContext
+from phonewright.gate import POLL_SECONDS, ActionContext, ApprovalSpec
 
 _STATES = {True: "running", False: "not running", None: "unavailable"}
 

@@ -15,7 +15,8 @@ _NO_HISTORY = {"oversized": "its history is too long to read", "absent": "it giv
 def storage_text(storage: Facts | None) -> str:
     if storage is None:
         return UNAVAILABLE
-    free, total = size_text(storage["free_bytes"]), size_text(storage["total_bytes"])
+    free = size_text(storage["free_bytes"])
+    total = size_text(storage["total_bytes"])
     return f"{storage['used_percent']}% used, {free} free of {total}"
 
 
@@ -97,7 +98,8 @@ def findings_text(findings: Sequence[Facts]) -> str:
 def _apps(apps: list[Facts] | None, most: int | None, bars: bool) -> list[str]:
     if not apps:
         return [no_apps_text(apps)]
-    shown, largest = apps[:most], apps[0]["total_bytes"] or 1
+    shown = apps[:most]
+    largest = apps[0]["total_bytes"] or 1
     rows = [["APP", "", "TOTAL", "METERED", "RUNNING", "BACKGROUND", ""]]
     for app in shown:
         bar = _bar((app["total_bytes"] or 0) / largest, "") if bars else ""

@@ -13,14 +13,17 @@ from phonewright.care.data_policy import policy_name
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.packages import Package
 from phonewright.devices.android.parse.netstats import Netstats, Usage
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 from phonewright.units import size_text
 
 Facts = dict[str, Any]
 
-_LOW_FREE_SHARE, _COMFORTABLE_SHARE = 0.10, 0.15
-_LOW_BATTERY_PERCENT, _HOT_CELSIUS = 15, 42
-_MUCH_IN_BACKGROUND, _MUCH_IN_ALL = 100 * 2**20, 2**30
+_LOW_FREE_SHARE = 0.10
+_COMFORTABLE_SHARE = 0.15
+_LOW_BATTERY_PERCENT = 15
+_HOT_CELSIUS = 42
+_MUCH_IN_BACKGROUND = 100 * 2**20
+_MUCH_IN_ALL = 2**30
 _MOST_APPS = 3
 
 
@@ -60,7 +63,8 @@ def _network(traffic: Netstats) -> dict[str, Any]:
 
 
 def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, traffic: Netstats) -> dict[str, Any]:
-    uid, counted = package.uid, traffic.history or traffic.since_boot
+    uid = package.uid
+    counted = traffic.history or traffic.since_boot
     # Android lists only the uids that have used the network.
     unused = Usage() if traffic.history else Usage(0, 0, None, None)
     usage = None if uid is None or counted is None else counted.get(uid, unused)

@@ -9,8 +9,7 @@ from phonewright.actions.android import refuse_if_limited_to_apps
 from phonewright.care.action import CareAction, read_back, unconfirmed
 from phonewright.devices.android import care_commands
 from phonewright.errors import DeviceError, Refused, Unsupported
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.units import parse_size, size_text
 
 _LEAST = 2**20
@@ -34,7 +33,8 @@ class TrimCaches(CareAction):
 
     def work(self, ctx: ActionContext) -> str:
         refuse_if_limited_to_apps(ctx, "a trim of every app's cache")
-        target, before = parse_size(self.free) or 0, care_commands.read_storage(ctx.shell())
+        target = parse_size(self.free) or 0
+        before = care_commands.read_storage(ctx.shell())
         if before is None:
             raise DeviceError("The phone does not say how much space is free, so a trim cannot be bounded.")
         if target >= (usable := before.used_bytes + before.free_bytes):
@@ -49,10 +49,8 @@ class TrimCaches(CareAction):
         ctx.value["after"] = None
         # The free space is left out of the question: it never stays the same for long enough to be approved.
         effects = ("Android picks the caches, from any app.", "No app's data, accounts or files are removed.")
-        title, reason = (
-            f"Trim caches until {size_text(target)} is free",
-            "apps will have to fetch what is deleted again",
-        )
+        title = f"Trim caches until {size_text(target)} is free"
+        reason = "apps will have to fetch what is deleted again"
         change = ApprovalSpec(title, reason, "always", effects, str(target))
         said = ctx.change(lambda: care_commands.trim_caches(ctx.shell(), target), change)
         if after := read_back(ctx, care_commands.read_storage):

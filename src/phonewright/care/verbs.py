@@ -9,8 +9,7 @@ from phonewright.care.doctor import Doctor
 from phonewright.care.force_stop import ForceStop
 from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
-from phonewright.gate.action import Action
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Result
 
 
 class Care:

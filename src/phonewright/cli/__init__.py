@@ -13,7 +13,8 @@ import typer
 from phonewright.cli.output import Output
 from phonewright.errors import EXIT_CODES, InternalError, Interrupted, PhonewrightError, UsageError
 
-_USAGE_EXIT, _INTERRUPTED_EXIT = 2, 130
+_USAGE_EXIT = 2
+_INTERRUPTED_EXIT = 130
 
 
 def main() -> None:

@@ -141,7 +141,8 @@ def _only(tree: typer.Typer, name: str) -> typer.Typer | None:
 @cache
 def _outline(tree: typer.Typer) -> typer.Typer:
     """Enough for the list of commands: their names and summaries, without their options or their own commands."""
-    part, is_named = copy(tree), isinstance(tree.info.name, str)
+    part = copy(tree)
+    is_named = isinstance(tree.info.name, str)
     part.registered_commands = [copy(each) for each in tree.registered_commands if not is_named]
     for each in part.registered_commands:
         each.callback = lambda: None

@@ -27,11 +27,7 @@ from phonewright.errors import (
 
 if TYPE_CHECKING:
     from phonewright.config import Settings
-    from phonewright.gate.gate import Gate
-    from phonewright.gate.home import Home
-    from phonewright.gate.hooks import Hooks
-    from phonewright.gate.owner import Owner
-    from phonewright.gate.session import WaitOptions
+    from phonewright.gate import Gate, Home, Hooks, Owner, WaitOptions
     from phonewright.policy.rules import Restriction
     from phonewright.store.requests import Request
 
@@ -73,7 +69,7 @@ Options = Sequence[inspect.Parameter] | Callable[[], Sequence[inspect.Parameter]
 @cache
 def selector_options() -> list[inspect.Parameter]:
     """One for each described field of `Selector`, whose import is too slow for every command to pay."""
-    from phonewright.screen.select.selector import Selector
+    from phonewright.screen.select import Selector
 
     options = []
     for name, field in Selector.model_fields.items():
@@ -117,9 +113,12 @@ class _Callback:
     """What Typer calls for a command. Its signature, with the shared options, is made only if Typer asks for it."""
 
     def __init__(self, function: Callable[..., int | None], shared: Sequence[Options], *, is_default: bool) -> None:
-        self._function, self._shared, self._is_default = function, shared, is_default
+        self._function = function
+        self._shared = shared
+        self._is_default = is_default
         self._own = list(inspect.signature(function).parameters.values())[1:]
-        self.__doc__, self.__name__ = function.__doc__, function.__name__
+        self.__doc__ = function.__doc__
+        self.__name__ = function.__name__
 
     @cached_property
     def _extras(self) -> list[inspect.Parameter]:
@@ -165,7 +164,8 @@ def command(
         # The list of commands would cut a longer sentence short.
         summary = re.split(r"(?<=\.)\s", function.__doc__ or "")[0]
         if default:
-            app.info.help, app.info.short_help = function.__doc__, summary
+            app.info.help = function.__doc__
+            app.info.short_help = summary
             app.callback(invoke_without_command=True)(invoke)
         else:
             word = name or function.__name__.rstrip("_").replace("_", "-")
@@ -184,7 +184,8 @@ def point(text: str) -> tuple[int, int]:
 
 class Call:
     def __init__(self, options: dict[str, Any], stack: ExitStack) -> None:
-        self.options, self._stack = options, stack
+        self.options = options
+        self._stack = stack
         self.output = Output(bool(options.get("json")))
         #: What `act` adds to the gate.
         self.hooks: Callable[[Gate], Hooks] | None = None
@@ -201,13 +202,13 @@ class Call:
 
     @cached_property
     def home(self) -> Home:
-        from phonewright.gate.home import Home
+        from phonewright.gate import Home
 
         return self._stack.enter_context(Home(self.settings))
 
     @cached_property
     def owner(self) -> Owner:
-        from phonewright.gate.owner import Owner
+        from phonewright.gate import Owner
 
         return Owner(self.home, prompts.passphrase)
 
@@ -242,7 +243,8 @@ class Call:
         return parts if text is None else parts | {"text": text}
 
     def target(self, text: str | None = None) -> dict[str, Any]:
-        ref, at = self.options.get("ref"), self.options.get("at")
+        ref = self.options.get("ref")
+        at = self.options.get("at")
         if ref is not None and not re.fullmatch(r"\s*e\d+\s*", ref, re.I):
             raise UsageError(f"{ref!r} is not a ref.", "Give the first word of a line of the screen, such as e3.")
         return {"selector": self.selector(text) or None, "ref": ref, "at": None if at is None else point(at)}
@@ -261,7 +263,7 @@ class Call:
             raise UsageError("--" + re.sub(r"^apps[.\d]*", "only-app", explain(error)) + ".") from None
 
     def wait_options(self) -> WaitOptions:
-        from phonewright.gate.session import WaitOptions
+        from phonewright.gate import WaitOptions
 
         asks = prompts.at_terminal() and not self.output.as_json
         return WaitOptions(self.options.get("wait", 0), self._ask if asks else self._say_waiting)
@@ -269,9 +271,10 @@ class Call:
     @contextmanager
     def gate(self) -> Iterator[Gate]:
         from phonewright.devices.discovery import open_device
-        from phonewright.gate.gate import Gate
+        from phonewright.gate import Gate
 
-        wait_options, restriction = self.wait_options(), self.restriction()
+        wait_options = self.wait_options()
+        restriction = self.restriction()
         gate = Gate(self.home, open_device(self.settings, self.device), wait_options)
         started = time.time()
         try:

@@ -16,15 +16,14 @@ from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.discovery import open_device
 from phonewright.errors import InternalError, Status
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Home, Owner, Result
 from phonewright.phone import Phone
 from phonewright.routines.library import Library
 from phonewright.sim.remote import Remote
 
-SHOP, GAME, BANK = "com.example.shop", "com.example.arcade", "com.example.bank"
+SHOP = "com.example.shop"
+GAME = "com.example.arcade"
+BANK = "com.example.bank"
 #: Where a model that looked at the screenshots would tap: PLAY, and then the star.
 _GAME_TAPS = ((540, 1400), (324, 1008))
 _ENDING = """
@@ -63,7 +62,10 @@ def run_demo(output: Output) -> None:
 
 class _Demo:
     def __init__(self, console: Console, phone: Phone, home: Home, inside: Remote) -> None:
-        self._console, self._phone, self._home, self._inside = console, phone, home, inside
+        self._console = console
+        self._phone = phone
+        self._home = home
+        self._inside = inside
         self._owner = Owner(home, prompts.passphrase)
 
     def shop(self) -> dict[str, Any]:
@@ -82,7 +84,8 @@ class _Demo:
         self._inside.clear_log()
         replay = self._replay("daily-claim")
         state = self._inside.state()
-        days, reads = state["apps"][SHOP]["claimed_days"], state["counts"]["tree_reads"]
+        days = state["apps"][SHOP]["claimed_days"]
+        reads = state["counts"]["tree_reads"]
         actions = sum(step.touched for step in replay.steps)
         self._aside(
             f"Rewards claimed on days {' and '.join(map(str, days))}. "
@@ -147,7 +150,8 @@ class _Demo:
         self._step(phone.tap("Done"))
         self._step(phone.tap("Cards"))
         self._step(phone.type_text("4111 1111 1111 1111", label="Card number"), "refused")
-        transfers, card = self._bank()["transfers"], self._inside.state()["fields"]["number"]
+        transfers = self._bank()["transfers"]
+        card = self._inside.state()["fields"]["number"]
         sent = ", ".join(f"${each['amount']} to {each['to']}" for each in transfers)
         self._aside(f"Transfers: {sent}. Digits in the card field: {len(card)}.", "The phone's own record:")
         return {"transfers": transfers, "card_field": card}

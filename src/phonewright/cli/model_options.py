@@ -11,7 +11,7 @@ from phonewright.errors import UsageError
 
 if TYPE_CHECKING:
     from phonewright.agent.loop import Setup
-    from phonewright.gate.results import Result
+    from phonewright.gate import Result
 
 MODEL = [
     option("base_url", str | None, "An OpenAI-compatible endpoint.", metavar="URL"),
@@ -57,7 +57,9 @@ def setup_of(call: Call, max_steps: int) -> Setup:
 def show(call: Call, result: Result) -> int:
     if call.output.as_json:
         return call.output.result(result)
-    facts, is_quiet, notes = result.task or {}, call.options.get("quiet"), list(result.notes)
+    facts = result.task or {}
+    is_quiet = call.options.get("quiet")
+    notes = list(result.notes)
     if (calls := facts.get("model_calls")) and not is_quiet:
         notes.insert(0, f"{calls} model call{'s' * (calls != 1)} took {facts['model_seconds']:.1f} s.")
     # A model's steps were told as they were made, and a replay's screen is its only answer.

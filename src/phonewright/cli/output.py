@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TextIO
 
 from phonewright.errors import PhonewrightError
-from phonewright.screen.words import printable
+from phonewright.screen import printable
 
 if TYPE_CHECKING:
-    from phonewright.gate.results import Result
+    from phonewright.gate import Result
 
 
 def progress(text: str) -> None:

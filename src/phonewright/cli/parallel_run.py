@@ -9,7 +9,7 @@ from typing import Any
 from phonewright.cli.call import Call
 from phonewright.cli.progress_table import Row, live_rows, remarks, show_rows
 from phonewright.errors import EXIT_CODES
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.routines.replay.parallel import PhoneRun, run_on_many, tally, worst
 from phonewright.routines.routine import Routine
 

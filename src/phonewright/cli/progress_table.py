@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from phonewright.cli.output import Output, progress
 from phonewright.errors import EXIT_CODES
-from phonewright.screen.words import printable
+from phonewright.screen import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

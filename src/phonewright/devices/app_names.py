@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from phonewright.screen.words import fold
+from phonewright.screen import fold
 
 
 @cache

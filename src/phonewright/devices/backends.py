@@ -54,7 +54,8 @@ def tidy(serial: str) -> str:
 
 def choose(listings: Sequence[Listing], serial: str, kind: str, remedy: str) -> Listing:
     """The row that is named or, for a bare NAME:, the only one that is ready. Never one picked from several."""
-    attached, is_bare = ", ".join(f"{row.serial} ({row.state})" for row in listings), not serial.partition(":")[2]
+    attached = ", ".join(f"{row.serial} ({row.state})" for row in listings)
+    is_bare = not serial.partition(":")[2]
     named = [row for row in listings if is_bare or row.serial.lower() == serial.lower()]
     meant = [row for row in named if row.ready] or named
     if len(meant) > 1:

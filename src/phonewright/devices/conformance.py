@@ -18,12 +18,9 @@ from phonewright.devices.discovery import all_phones, examine_phones, open_devic
 from phonewright.devices.inputs import Command, HideKeyboard, Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import CannotType, DeviceUnavailable, NotDelivered, PhonewrightError, Unsupported
-from phonewright.screen.element import Element
+from phonewright.screen import Element, Flag, Role, Screen, fold
 from phonewright.screen.images.pixels import size_of
-from phonewright.screen.model import Screen
 from phonewright.screen.serialise import screen_from_json, screen_to_json
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import fold
 
 __all__ = ["CHECKS", "Rig"]
 
@@ -130,7 +127,8 @@ def _await_value(rig: Rig, value: str, promise: str) -> None:
 
 @_check
 def it_is_listed_and_examined(rig: Rig) -> None:
-    settings, serial = load_settings(), rig.device.serial
+    settings = load_settings()
+    serial = rig.device.serial
     _expect(open_device(settings, serial).serial == serial, "its own serial opens it")
     _expect(serial in [row.serial for row in all_phones(settings, serial)], "it is listed")
     findings = examine_phones(settings, serial)
@@ -164,7 +162,8 @@ def what_it_lacks_is_refused_by_name(rig: Rig) -> None:
 
 @_check
 def the_tree_is_whole_and_can_be_stored(rig: Rig) -> None:
-    field, screen = _at_the_form(rig, rig.field), rig.device.observe()
+    field = _at_the_form(rig, rig.field)
+    screen = rig.device.observe()
     _expect(all(node.parent < index for index, node in enumerate(screen.nodes)), "a parent comes before its children")
     _expect(screen.nodes[field.index].package == rig.app, "a node names its app, to which secrets are tied")
     _expect(screen.box.holds(field.box.centre), "boxes lie within the screen's size")
@@ -177,7 +176,8 @@ def the_tree_is_whole_and_can_be_stored(rig: Rig) -> None:
 def a_screenshot_has_the_shape_of_the_tree_and_belongs_to_its_app(rig: Rig) -> None:
     _need(rig, Capability.SCREENSHOT)
     _at_the_form(rig, rig.field)
-    png, (width, height) = rig.device.screenshot(), rig.device.observe().size
+    png = rig.device.screenshot()
+    width, height = rig.device.observe().size
     _expect(png.startswith(b"\x89PNG"), "a screenshot is a PNG")
     across, down = size_of(png)
     _expect(abs(across / down - width / height) < 0.01, "boxes can be painted out of the screenshot")
@@ -252,7 +252,8 @@ def hiding_no_keyboard_does_nothing(rig: Rig) -> None:
 
 @_check
 def input_is_sent_once_and_only_when_asked(rig: Rig) -> None:
-    touches, box = _given(rig.touches, "touches"), _at_the_form(rig, rig.field).box
+    touches = _given(rig.touches, "touches")
+    box = _at_the_form(rig, rig.field).box
     for what in (Stroke(box.at(0.8, 0.5), box.at(0.2, 0.5), 0.3), Touch(box.centre)):
         before = touches()
         with rig.device.prepare(what) as send:
@@ -265,8 +266,10 @@ def input_is_sent_once_and_only_when_asked(rig: Rig) -> None:
 
 @_check
 def a_lost_answer_is_doubt_and_is_not_sent_again(rig: Rig) -> None:
-    touches, losing = _given(rig.touches, "touches"), _given(rig.losing_the_answer, "losing_the_answer")
-    point, before = _at_the_form(rig, rig.field).box.centre, touches()
+    touches = _given(rig.touches, "touches")
+    losing = _given(rig.losing_the_answer, "losing_the_answer")
+    point = _at_the_form(rig, rig.field).box.centre
+    before = touches()
     with rig.device.prepare(Touch(point)) as send, losing():
         error = _raised(PhonewrightError, send, "a lost answer is an error")
     _expect(not isinstance(error, NotDelivered), "NotDelivered is only for what certainly did not happen")
@@ -276,7 +279,8 @@ def a_lost_answer_is_doubt_and_is_not_sent_again(rig: Rig) -> None:
 
 @_check
 def an_unreachable_phone_is_an_error_and_never_an_old_screen(rig: Rig) -> None:
-    unplugged, point = _given(rig.unplugged, "unplugged"), _at_the_form(rig, rig.field).box.centre
+    unplugged = _given(rig.unplugged, "unplugged")
+    point = _at_the_form(rig, rig.field).box.centre
     with unplugged():
         _raised(PhonewrightError, rig.device.observe, "reading an unreachable phone is an error")
         _raised(PhonewrightError, rig.device.screenshot, "a screenshot that failed is an error")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from phonewright.screen.geometry import Point
+from phonewright.screen import Point
 
 
 class Key(StrEnum):

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from phonewright.devices.inputs import Input, Key
 from phonewright.errors import Unsupported
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 
 class Capability(StrEnum):

@@ -23,7 +23,8 @@ class LastLook:
         is_aimed = isinstance(what, Touch | Stroke) or what in (Press(Key.ENTER), Press(Key.BACK))
 
         def checked() -> CommandOutput | None:
-            seen, self.seen = self.seen, ""
+            seen = self.seen
+            self.seen = ""
             if is_aimed and seen and self._now() != seen:
                 raise WindowChanged(
                     "Another window came to the front just before the input. It was not sent.",

@@ -13,10 +13,7 @@ from phonewright.actions.android import need_android
 from phonewright.devices.android.adb.console import Console, console_of
 from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.errors import Refused, Unsupported
-from phonewright.gate.action import Action
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
-from phonewright.gate.hooks import Hooks
+from phonewright.gate import Action, ActionContext, ApprovalSpec, Hooks
 from phonewright.gate.session import Session
 from phonewright.policy.secrets.masking import Scrubber
 from phonewright.store.trace import Entry

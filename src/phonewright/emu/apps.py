@@ -12,7 +12,7 @@ from phonewright.emu import host_files
 from phonewright.emu.action import EmulatorAction, EmulatorContext, Transfer
 from phonewright.emu.host_files import HostPath
 from phonewright.errors import UsageError
-from phonewright.gate.approver import ApprovalSpec
+from phonewright.gate import ApprovalSpec
 from phonewright.units import size_text
 
 
@@ -24,7 +24,8 @@ class Packages(EmulatorAction):
     writes = False
 
     def work(self, emulator: EmulatorContext) -> str:
-        part, ctx = self.contains.strip().lower(), emulator.ctx
+        part = self.contains.strip().lower()
+        ctx = emulator.ctx
         ctx.value = [
             {"package": each.name, "system": not each.is_third_party, "running": each.is_running}
             for each in emulator.inquire(read_packages).values()

@@ -8,12 +8,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from phonewright.actions.base import Typed
 from phonewright.devices.android import emu_commands
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import any_case
-from phonewright.screen.words import quote
+from phonewright.screen import quote
 
 #: The console's speed and delay.
 _THROTTLES = {"slow": ("edge", "edge"), "fast": ("full", "none")}
@@ -84,7 +83,8 @@ class Network(EmulatorAction):
     profile: Annotated[Literal["offline", "slow", "fast"], BeforeValidator(any_case)]
 
     def work(self, emulator: EmulatorContext) -> str:
-        profile, change = self.profile, UNASKED
+        profile = self.profile
+        change = UNASKED
         # Without a console nothing was throttled, and the way back from offline must stay open.
         if profile == "slow" or (profile == "fast" and emulator.has_console):
             emulator.tell_console(f"network speed {_THROTTLES[profile][0]}")

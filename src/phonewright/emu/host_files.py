@@ -13,12 +13,13 @@ from typing import IO, Annotated
 from pydantic import Field
 
 from phonewright.errors import Refused, UsageError
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 from phonewright.policy.file import policy_path
 
 HostPath = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")]
 
-_MOST_BYTES, _PIECE = 2 * 2**30, 2**20
+_MOST_BYTES = 2 * 2**30
+_PIECE = 2**20
 #: In a user's home folder, macOS and Windows hide these without a dot.
 _SYSTEMS_HIDDEN = ("Library", "AppData")
 
@@ -55,7 +56,8 @@ class Destination:
 
 @contextmanager
 def source(ctx: ActionContext, given: str) -> Iterator[Source]:
-    path, digest = _allowed(ctx, given), hashlib.sha256()
+    path = _allowed(ctx, given)
+    digest = hashlib.sha256()
     with tempfile.TemporaryFile() as copy:
         try:
             if not path.is_file():
@@ -91,9 +93,9 @@ def destination(ctx: ActionContext, given: str, name: str, *, overwrite: bool) -
 
 
 def _allowed(ctx: ActionContext, given: str) -> Path:
-    path, home = _resolved(given), ctx.settings.home
+    path = _resolved(given)
     # The policy may be a link to a file that is kept elsewhere.
-    if _is_under(path, home, policy_path(home)):
+    if _is_under(path, ctx.settings.home, policy_path(ctx.settings.home)):
         raise Refused(f"{path} is Phonewright's own, and is never read or written for a caller.")
     roots = _roots(ctx)
     within = [root for root in roots if path.is_relative_to(root)]

@@ -14,7 +14,7 @@ from phonewright.devices.android.parse.health import FIRST_APP_UID
 from phonewright.devices.android.parse.messages import LogLine
 from phonewright.emu.action import MOST_CHARACTERS, EmulatorAction, EmulatorContext, scrubber_for
 from phonewright.errors import Unsupported
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext
 
 _DOTTED = re.compile(r"[A-Za-z]\w*(?:\.\w+)+")
 
@@ -52,7 +52,10 @@ class Logcat(EmulatorAction):
         wanted = package_named(ctx, packages, self.package) if self.package else None
         if wanted:
             ctx.enforcer.admit(wanted.name)
-        may_read, last, count, withheld = _reader(ctx, packages), deque[str](maxlen=self.lines), 0, 0
+        may_read = _reader(ctx, packages)
+        last = deque[str](maxlen=self.lines)
+        count = 0
+        withheld = 0
         # Left to itself, logcat shows every tag that is not named as well.
         filters = self.filters + ("*:S",) * (bool(self.filters) and not any(f[0] == "*" for f in self.filters))
         for line in emulator.inquire(lambda shell: emu_commands.read_log(shell, filters)):

@@ -15,9 +15,9 @@ from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.devices.android.packages import read_packages
 from phonewright.emu.action import EmulatorAction, EmulatorContext
 from phonewright.errors import Ambiguous, AppNotFound, LinkNotAllowed
-from phonewright.gate.action import Action
+from phonewright.gate import Action
 from phonewright.policy.forbidden_numbers import refuse_forbidden
-from phonewright.screen.words import quote
+from phonewright.screen import quote
 
 #: These dial, send, pay, or reach files and components, whichever app takes them.
 _NOT_AN_APPS_OWN = frozenset(
@@ -64,7 +64,8 @@ class OpenOwnLink(EmulatorAction):
     package: PackageName | None = None
 
     def work(self, emulator: EmulatorContext) -> str:
-        ctx, scheme = emulator.ctx, self.url.partition(":")[0]
+        ctx = emulator.ctx
+        scheme = self.url.partition(":")[0]
         is_listed = scheme in ("http", "https", *ctx.enforcer.rules.policy.link_schemes)
         if is_listed or scheme in _NOT_AN_APPS_OWN:
             ctx.enforcer.check_link(self.url)
@@ -77,7 +78,8 @@ class OpenOwnLink(EmulatorAction):
         return f"Opened {quote(self.url[:200])} in {package}."
 
     def _taker(self, emulator: EmulatorContext) -> str:
-        ctx, takers = emulator.ctx, emulator.inquire(lambda shell: emu_commands.apps_for_link(shell, self.url))
+        ctx = emulator.ctx
+        takers = emulator.inquire(lambda shell: emu_commands.apps_for_link(shell, self.url))
         takers = [each for each in takers if self.package is None or each.lower() == self.package.lower()]
         if not takers:
             said = f"{self.package} does not take" if self.package else "No app on the phone takes"

@@ -8,7 +8,7 @@ from phonewright.emu import host_files
 from phonewright.emu.action import EmulatorAction, EmulatorContext
 from phonewright.emu.host_files import HostPath
 from phonewright.errors import DeviceUnavailable, UsageError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.units import size_text
 
 
@@ -18,7 +18,8 @@ class Status(EmulatorAction):
     writes = False
 
     def work(self, emulator: EmulatorContext) -> str:
-        ctx, facts = emulator.ctx, emulator.inquire(emu_commands.read_status)
+        ctx = emulator.ctx
+        facts = emulator.inquire(emu_commands.read_status)
         ctx.value = {"device": ctx.serial, "connected": True, "emulator": ctx.is_virtual(), **facts}
         shown = {name: "unavailable" if value is None else value for name, value in facts.items()}
         screen = "{}x{}".format(*facts["screen"]) if facts["screen"] else "unavailable"

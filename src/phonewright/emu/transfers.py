@@ -23,9 +23,9 @@ from phonewright.emu.action import (
 )
 from phonewright.emu.host_files import Destination, HostPath
 from phonewright.errors import AppNotAllowed, InputRejected, NotFound, Refused, UsageError
-from phonewright.gate.approver import ApprovalSpec
+from phonewright.gate import ApprovalSpec
 from phonewright.policy.forbidden_numbers import refuse_forbidden
-from phonewright.screen.words import quote
+from phonewright.screen import quote
 from phonewright.units import size_text
 
 #: A rooted emulator would give up every app's database, and all the text messages.
@@ -62,7 +62,8 @@ def allowed_place(emulator: EmulatorContext, path: str) -> files.Located:
 
 def check_allowed(emulator: EmulatorContext, path: str) -> None:
     # Shared storage ignores letter case.
-    enforcer, folded = emulator.ctx.enforcer, path.casefold()
+    enforcer = emulator.ctx.enforcer
+    folded = path.casefold()
     if not _OPEN_FOLDERS.match(path):
         raise Refused(f"{path} is outside /sdcard and /data/local/tmp.", "Only those are open to the toolbox.")
     if f"/{files.OWN_PREFIX}" in folded:
@@ -122,7 +123,8 @@ class Pull(Transfer):
     writes = False
 
     def work(self, emulator: EmulatorContext) -> str:
-        ctx, name = emulator.ctx, posixpath.basename(self.remote.rstrip("/"))
+        ctx = emulator.ctx
+        name = posixpath.basename(self.remote.rstrip("/"))
         target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
         content = self._fetch(emulator)
         text, encoding = _as_text(content)
@@ -164,7 +166,8 @@ class Pull(Transfer):
         if emulator.ctx.home.scrubber().text(start) != start:
             raise Refused(f"{self.remote} holds a secret or a one-time code, which only text can have masked.")
         reason = "secrets and one-time codes cannot be masked in a file that is not text"
-        title, digest = f"Copy {self.remote} to this computer", hashlib.sha256(content).hexdigest()
+        title = f"Copy {self.remote} to this computer"
+        digest = hashlib.sha256(content).hexdigest()
         change = ApprovalSpec(title, reason, "always", (f"To: {target.path}",), digest)
         return emulator.change(lambda _: _written(target, content), change)
 

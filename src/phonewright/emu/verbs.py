@@ -18,9 +18,8 @@ from phonewright.emu.opening import Deeplink, Launch
 from phonewright.emu.status import Screenshot, Status
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.video import StartVideo, StopVideo
-from phonewright.gate.action import Action, IdempotencyKey
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
+from phonewright.gate.action import IdempotencyKey
 
 File = str | PathLike[str]
 Kind = type[Action] | type[Launch] | type[Deeplink]
@@ -52,10 +51,14 @@ class Toolbox:
     """For emulators, unless the owner allows others. Files on this computer must lie under the policy's roots."""
 
     def __init__(self, gate: Callable[[], Gate], checked: Callable[[Result], Result]) -> None:
-        self._gate, self._checked = gate, checked
+        self._gate = gate
+        self._checked = checked
         ordinary = _Ordinary(lambda action: checked(perform(gate(), action)))
         #: The same as the phone's own.
-        self.tap, self.swipe, self.type, self.key = ordinary.tap, ordinary.swipe, ordinary.type_text, ordinary.key
+        self.tap = ordinary.tap
+        self.swipe = ordinary.swipe
+        self.type = ordinary.type_text
+        self.key = ordinary.key
         self.shell = ordinary.shell
 
     def status(self) -> Result:

@@ -16,10 +16,9 @@ from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Tra
 from phonewright.emu.host_files import HostPath
 from phonewright.emu.transfers import MOST_PULLED_BYTES
 from phonewright.errors import DeviceError, UsageError
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.policy.secrets.masking import is_marked
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.store.state import Video
 from phonewright.units import size_text
 
@@ -32,7 +31,8 @@ class StartVideo(EmulatorAction):
     seconds: Annotated[int, Field(ge=1, le=screenrecord.LONGEST_SECONDS)] = screenrecord.LONGEST_SECONDS
 
     def work(self, emulator: EmulatorContext) -> str:
-        ctx, store = emulator.ctx, emulator.ctx.home.store
+        ctx = emulator.ctx
+        store = emulator.ctx.home.store
         refuse_if_limited_to_apps(ctx, "a video of the whole screen")
         if store.videos.get(ctx.serial) and emulator.inquire(_has_video):
             raise UsageError(f"A video of {ctx.serial} has been started already.", "Stop it first, or discard it.")
@@ -61,7 +61,8 @@ class StopVideo(Transfer):
         return self
 
     def work(self, emulator: EmulatorContext) -> str:
-        ctx, name = emulator.ctx, time.strftime("screen-%Y%m%d-%H%M%S.mp4")
+        ctx = emulator.ctx
+        name = time.strftime("screen-%Y%m%d-%H%M%S.mp4")
         filming = ctx.home.store.videos.get(ctx.serial)
         if not (filming and emulator.inquire(_has_video)):
             raise UsageError(f"No video of {ctx.serial} has been started.", "Start one first.")
@@ -100,7 +101,8 @@ def _leave(ctx: ActionContext, since: float, after_entry: int) -> ApprovalSpec:
 
 
 def _private_sights(ctx: ActionContext, since: float, after_entry: int) -> Iterator[str]:
-    home, screens = ctx.home, list[Screen | None]([ctx.reader.read()])
+    home = ctx.home
+    screens = list[Screen | None]([ctx.reader.read()])
     ctx.reader.check_messages()
     if home.inbox.arrived_within(time.time() - since):
         yield "A one-time code arrived while it was recording."

@@ -17,7 +17,7 @@ from phonewright.errors import FleetError, KeyReused, OutcomeUnknown, UsageError
 from phonewright.fleet import cluster, messages
 from phonewright.fleet.messages import Order, Survey
 from phonewright.fleet.report import Report
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 
 T = TypeVar("T")
@@ -29,7 +29,8 @@ class Fleet:
     """Synchronous, like the rest of the core."""
 
     def __init__(self, home: Home) -> None:
-        self._home, self._silence = home, home.settings.fleet_timeout
+        self._home = home
+        self._silence = home.settings.fleet_timeout
         self._runner = asyncio.Runner()
         #: How long a worker that has taken a workflow's step, and died, holds it up.
         self.task_timeout = timedelta(seconds=min(10, self._silence / 2))
@@ -111,14 +112,17 @@ class Fleet:
 
     def follow(self, run_id: str, *, ends_it: bool) -> Iterator[Report]:
         """Until it is over, or no worker is left to move it on. `ends_it` then, so that it cannot begin unwatched."""
-        run, length, moved = self._get(run_id), 0, time.monotonic()
+        run = self._get(run_id)
+        length = 0
+        moved = time.monotonic()
         try:
             while True:
                 yield (report := self.call(Report.of(run)))
                 if report.is_over:
                     return
                 if run.history_length != length or not run.raw_description.HasField("pending_workflow_task"):
-                    length, moved = run.history_length, time.monotonic()
+                    length = run.history_length
+                    moved = time.monotonic()
                 elif time.monotonic() - moved > self._silence:
                     if not ends_it:
                         raise FleetError(_NO_WORKER[0])

@@ -15,9 +15,7 @@ from phonewright.devices.discovery import all_phones
 from phonewright.errors import DeviceBusy, PhonewrightError, RoutineError, UsageError
 from phonewright.fleet import messages
 from phonewright.fleet.messages import Attempt, Job, Outcome, Phone
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Home, Result
 from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
@@ -73,7 +71,9 @@ class Host:
     @activity.defn(name=messages.ATTEMPT)
     async def attempt(self, attempt: Attempt) -> Outcome:
         """It raises nothing, because an exception's text would enter the history."""
-        serial, job, run_id = attempt.serial, attempt.job, activity.info().workflow_id
+        serial = attempt.serial
+        job = attempt.job
+        run_id = activity.info().workflow_id
         if serial not in self.offer.phones:
             return Outcome(serial, "failed", code="not_offered")
         # Should the cluster deliver this again, as after a workflow's reset, the first result is given back.
@@ -111,10 +111,10 @@ class Host:
         self._states = {row.serial: row.state for row in listings}
 
     def _carry_out(self, gate: Gate, job: Job, key: str) -> Result:
-        home, library = self.home, Library(self.home)
+        library = Library(self.home)
         if job.routine not in library.names() or job.routine not in (self.offer.routines or [job.routine]):
             raise NoSuchRoutine(f"This worker offers no routine {job.routine}.")
-        if recording := home.recordings.on(gate.serial):
+        if recording := self.home.recordings.on(gate.serial):
             raise DeviceBusy(f"{gate.serial} is recording {recording.name}.", Advice.END_RECORDING())
         # A draft that the owner has not approved does not stop the version that they have.
         routine = library.latest_approved(job.routine) or library.current(job.routine)
@@ -140,7 +140,8 @@ class Host:
 
 
 def _outcome(run: PhoneRun, result: Result) -> Outcome:
-    facts, error = result.run or {}, result.error
+    facts = result.run or {}
+    error = result.error
     return Outcome(
         run.serial,
         result.status,

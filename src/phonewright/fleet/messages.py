@@ -7,10 +7,15 @@ from dataclasses import dataclass, field
 
 #: Every worker takes workflows from this queue. Its attempts come on a queue of its own.
 QUEUE = "phonewright"
-RUN, SURVEY = "phonewright.run", "phonewright.survey"
-LIST_HOSTS, OFFER, ATTEMPT = "phonewright.hosts", "phonewright.offer", "phonewright.attempt"
+RUN = "phonewright.run"
+SURVEY = "phonewright.survey"
+LIST_HOSTS = "phonewright.hosts"
+OFFER = "phonewright.offer"
+ATTEMPT = "phonewright.attempt"
 #: A run keeps its state in its memo, which can be read with no worker alive.
-ORDER, SILENT_HOSTS, PLACE = "order", "silent", "place-"
+ORDER = "order"
+SILENT_HOSTS = "silent"
+PLACE = "place-"
 
 
 def host_named(identity: str) -> str:

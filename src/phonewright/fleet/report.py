@@ -49,14 +49,16 @@ class Report:
 
     @classmethod
     async def of(cls, run: WorkflowExecution) -> Self:
-        order, keys = await run.memo_value(messages.ORDER, type_hint=Order), run.raw_info.memo.fields
+        order = await run.memo_value(messages.ORDER, type_hint=Order)
+        keys = run.raw_info.memo.fields
         places = sorted((key for key in keys if key.startswith(messages.PLACE)), key=lambda key: (len(key), key))
         outcomes: dict[str, Outcome] = {key: await run.memo_value(key, type_hint=Outcome) for key in places}
         for each in run.raw_description.pending_activities if isinstance(run, WorkflowExecutionDescription) else ():
             if (known := outcomes.get(each.activity_id)) and each.heartbeat_details.payloads:
                 (beat,) = await run.data_converter.decode(each.heartbeat_details.payloads, [Outcome])
                 outcomes[each.activity_id] = replace(beat, device=known.device, others=known.others)
-        found, is_over = list(outcomes.values()), run.status != WorkflowExecutionStatus.RUNNING
+        found = list(outcomes.values())
+        is_over = run.status != WorkflowExecutionStatus.RUNNING
         if is_over:
             found = [*map(_cut_short, found)] or [Outcome(wanted(order), "failed", code="not_begun")]
         silent = await run.memo_value(messages.SILENT_HOSTS, [])
@@ -84,7 +86,8 @@ class Report:
 
     def words(self, outcome: Outcome) -> tuple[str, str]:
         """What happened, and what to do next."""
-        routine, at = self.order.job.routine, f" at line {outcome.line}" if outcome.line else ""
+        routine = self.order.job.routine
+        at = f" at line {outcome.line}" if outcome.line else ""
         if outcome.request:
             remedy = f"On its host: `phonewright approve {outcome.request}`."
             if self.order.on_any and outcome.status == "pending":

@@ -32,7 +32,8 @@ class Listed:
 
 class Schedules:
     def __init__(self, fleet: Fleet) -> None:
-        self._fleet, self._client = fleet, fleet.client
+        self._fleet = fleet
+        self._client = fleet.client
 
     def add(self, name: str, order: Order) -> Listed:
         self._fleet.check_params(order)
@@ -82,8 +83,10 @@ class Schedules:
         found = self._fleet.call(if_found(self._client.get_schedule_handle(_PREFIX + name).describe()))
         if found is None or messages.ORDER not in found.raw_description.memo.fields:
             return None
-        order, info = self._fleet.call(found.memo_value(messages.ORDER, type_hint=Order)), found.info
-        last, paused = None, found.schedule.state.paused
+        order = self._fleet.call(found.memo_value(messages.ORDER, type_hint=Order))
+        info = found.info
+        last = None
+        paused = found.schedule.state.paused
         if info.recent_actions and isinstance(
             started := info.recent_actions[-1].action, temporal.ScheduleActionExecutionStartWorkflow
         ):
@@ -106,7 +109,8 @@ def calendars(cron: str) -> list[temporal.ScheduleCalendarSpec]:
     times = temporal.ScheduleCalendarSpec(
         minute=ranges(line.minutes), hour=ranges(line.hours), month=ranges(line.months)
     )
-    days, weekdays = ranges(line.days), ranges(day % 7 for day in line.weekdays if isinstance(day, int))
+    days = ranges(line.days)
+    weekdays = ranges(day % 7 for day in line.weekdays if isinstance(day, int))
     if line.day_and:
         return [replace(times, day_of_month=days, day_of_week=weekdays)]
     return [replace(times, day_of_month=days), replace(times, day_of_week=weekdays)]

@@ -20,13 +20,15 @@ _STICKY = timedelta(seconds=1)
 #: The last worker to leave must itself record what its attempts have just reported.
 _PARTING_SECONDS = 1
 #: An attempt that finds its phone busy must be told so, and not be left on the queue.
-_ATTEMPTS_PER_PHONE, _SPARE_ATTEMPTS = 4, 100
+_ATTEMPTS_PER_PHONE = 4
+_SPARE_ATTEMPTS = 100
 
 
 def serve(host: Host, on_ready: Callable[[], None]) -> None:
     """Until Ctrl+C or a service's stop. Runs under way then stop before their next step, and report."""
     with asyncio.Runner() as runner:
-        loop, stop = runner.get_loop(), asyncio.Event()
+        loop = runner.get_loop()
+        stop = asyncio.Event()
 
         # An exception would cancel the library's own tasks, and its shutdown would then never end.
         def ask_to_stop(number: int, _frame: object) -> None:
@@ -42,14 +44,14 @@ def serve(host: Host, on_ready: Callable[[], None]) -> None:
 
 
 async def _serve(host: Host, on_ready: Callable[[], None], stop: asyncio.Event) -> None:
-    settings, name = host.home.settings, host.offer.name
-    client = await cluster.connect(settings)
+    name = host.offer.name
+    client = await cluster.connect(host.home.settings)
     with cluster.explained():
-        await cluster.workers(client, settings.fleet_timeout)
+        await cluster.workers(client, host.home.settings.fleet_timeout)
 
     @activity.defn(name=messages.LIST_HOSTS)
     async def list_hosts() -> list[str]:
-        return await cluster.workers(client, settings.fleet_timeout)
+        return await cluster.workers(client, host.home.settings.fleet_timeout)
 
     try:
         only_one = FileLock(host.home.store.folder("locks") / f"fleet-{name}").acquire(0)

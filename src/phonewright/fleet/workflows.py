@@ -18,7 +18,8 @@ _ONCE = RetryPolicy(maximum_attempts=1)
 _DUE = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
 #: Temporal lists a dead worker for some minutes, and each survey waits this long for it.
 _ROLL_CALL_SECONDS = 5
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 60
+_FIRST_PAUSE_SECONDS = 1
+_LONGEST_PAUSE_SECONDS = 60
 #: However punctual an order is, getting to its first attempt takes a moment.
 _LEAST_LATE_SECONDS = 30
 #: Heartbeats find a dead host. This only ends an attempt that a live one never finishes.
@@ -114,10 +115,12 @@ class RunWorkflow:
             self._note(place, replace(outcome, status="queued"))
             with suppress(asyncio.CancelledError):
                 await workflow.sleep(pause)
-            waiting, pause = busy, min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            waiting = busy
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     async def _attempt(self, place: int, phone: Phone, tried: list[str]) -> Outcome:
-        order, silence = self._order, timedelta(seconds=self._order.silence_seconds)
+        order = self._order
+        silence = timedelta(seconds=self._order.silence_seconds)
         untouched = Outcome(phone.name, "failed", others=[name for name in tried if name != phone.name])
         if self._is_cancelled:
             return replace(untouched, code="interrupted")

@@ -16,13 +16,10 @@ from phonewright.policy.risk import evidence
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
+from phonewright.screen import Box, Screen, element_line, quote
 from phonewright.screen.element import FORM_ROLES
-from phonewright.screen.geometry import Box
 from phonewright.screen.images.ocr_overlay import is_recognised
-from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line
 from phonewright.screen.widgets.keypads import private_keypad_at
-from phonewright.screen.words import quote
 from phonewright.store.requests import Question, Request
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import AppPause
@@ -51,7 +48,9 @@ class Approver:
     """Finds the owner's answer to a question, or stores the question and raises `Pending`."""
 
     def __init__(self, home: Home, serial: str, reader: ScreenReader) -> None:
-        self._home, self._serial, self._reader = home, serial, reader
+        self._home = home
+        self._serial = serial
+        self._reader = reader
 
     def for_input(
         self, screen: Screen, what: Input, risk: Risk, policy: Policy, typed: str, scope: ApprovedScope | None = None
@@ -95,7 +94,8 @@ class Approver:
         return True
 
     def for_change(self, change: ApprovalSpec, serial: str) -> Request:
-        digest, title = self._home.cipher.digest, self._reader.scrubber().text(change.title)
+        digest = self._home.cipher.digest
+        title = self._reader.scrubber().text(change.title)
         binding = digest(change.summary, change.bound_to)
         question = Question("action", serial, digest(change.title), binding, title)
         details = {"reason": change.reason, "summary": list(change.summary)}
@@ -108,14 +108,13 @@ class Approver:
 
     def for_app(self, app: str, policy: Policy) -> NoReturn:
         """Pause for an app that is not allowed yet. A no, or silence, ends the pause with a refusal."""
-        store = self._home.store
         question = Question("app", self._serial, app.lower(), "", f"Let the agent use {app}")
         request = self._standing(question)
         if request is None or request.state == "approved":
             request = self._home.ask(question, {"app": app})
         since = self.paused_since(app, policy) or time.time()
         is_over = request.state == "denied" or time.time() - since >= policy.app_wait_seconds
-        store.app_pauses.set(self._serial, None if is_over else AppPause(app, request.id, since))
+        self._home.store.app_pauses.set(self._serial, None if is_over else AppPause(app, request.id, since))
         if is_over and request.state == "open":
             raise AppNotAllowed(
                 f"The owner has not answered about {app}. The request stays open.",
@@ -196,7 +195,8 @@ class Approver:
 
     def _sight(self, screen: Screen | None, target: Box | None) -> dict[str, Any]:
         """A secure window or a slow link must not keep the question from being asked."""
-        file, remarks = None, list[str]()
+        file = None
+        remarks: list[str] = []
         with suppress(DeviceError, DeviceTimeout, LinkLost, Unsupported):
             file = str(self._reader.save_picture(remarks, target)) if self._reader.last else None
         kept = screen and self._home.screens.keep(screen)

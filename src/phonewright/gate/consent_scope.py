@@ -4,10 +4,7 @@ import re
 
 from phonewright.policy.risk import evidence, wording
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import plain
+from phonewright.screen import Element, Flag, Role, Screen, plain
 
 _CHOSEN = {Flag.CHECKED, Flag.SELECTED}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"

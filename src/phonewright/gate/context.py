@@ -13,12 +13,9 @@ from phonewright.errors import NotDelivered, Pending, PhonewrightError, Refused,
 from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.session import Session
+from phonewright.screen import Element, Role, Screen
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.select.match import Accept, Match
-from phonewright.screen.select.selector import Selector
-from phonewright.screen.tree import Role
+from phonewright.screen.select import Accept, Match, Selector
 from phonewright.store.recordings import Recording
 from phonewright.store.requests import Request
 from phonewright.store.trace import Decision, Entry
@@ -37,15 +34,18 @@ class ActionContext:
         self, session: Session, entry: Entry, objection: str, caution: str | None, *, holds_phone: bool
     ) -> None:
         """An `objection` says that the action lies outside its routine's approval. A `caution` is the caller's own."""
-        self.session, self.entry = session, entry
-        self.home, self.serial, self.settings = session.home, session.serial, session.home.settings
-        self.enforcer, self.reader, self.hooks = session.enforcer, session.reader, session.hooks
-        self._device, self._objection, self._caution, self._holds_phone = (
-            session.device,
-            objection,
-            caution,
-            holds_phone,
-        )
+        self.session = session
+        self.entry = entry
+        self.home = session.home
+        self.serial = session.serial
+        self.settings = session.home.settings
+        self.enforcer = session.enforcer
+        self.reader = session.reader
+        self.hooks = session.hooks
+        self._device = session.device
+        self._objection = objection
+        self._caution = caution
+        self._holds_phone = holds_phone
         self.notes: list[str] = []
         self.value: Any = None
         self.screenshot: Path | None = None
@@ -75,7 +75,8 @@ class ActionContext:
 
     def journal(self, grant: Request | None, *, touches: bool = True) -> None:
         """The last step before input. Once this is on the disk, an action that `touches` can never read as `failed`."""
-        entry, rules = self.entry, self.enforcer.rules
+        entry = self.entry
+        rules = self.enforcer.rules
         earlier = entry.touched, entry.id
         self.hooks.before_input()
         try:
@@ -186,13 +187,15 @@ class ActionContext:
     def _at_rest(self, screen: Screen) -> Screen:
         for _ in range(_MOST_READS_TO_REST):
             time.sleep(POLL_SECONDS)
-            earlier, screen = screen, self.settle(lambda _: True) or screen
+            earlier = screen
+            screen = self.settle(lambda _: True) or screen
             if not has_changed(earlier, screen):
                 break
         return screen
 
     def write_entry(self) -> None:
-        entry, scrubber = self.entry, self.reader.scrubber()
+        entry = self.entry
+        scrubber = self.reader.scrubber()
         entry.action = scrubber.data(entry.action) | {"action": entry.action["action"]}
         entry.decisions = [each._replace(detail=scrubber.text(each.detail)) for each in entry.decisions]
         entry.before = self.home.screens.keep(self.before) if self.before else None

@@ -40,12 +40,9 @@ from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy, Restriction, Rules
 from phonewright.policy.shell_commands import check_command
-from phonewright.screen.element import Element
+from phonewright.screen import Element, Flag, Screen, quote
 from phonewright.screen.images import ocr_overlay
-from phonewright.screen.model import Screen
 from phonewright.screen.touch import element_at
-from phonewright.screen.tree import Flag
-from phonewright.screen.words import quote
 from phonewright.store.requests import Request
 from phonewright.store.trace import Decision, Entry
 
@@ -73,7 +70,9 @@ class PolicyEnforcer:
     """Decides, for one caller on one phone, whether an input is sent, refused, or put to the owner."""
 
     def __init__(self, home: Home, device: Device, lease: Lease, restrictions: Restrictions, *, by_owner: bool) -> None:
-        self._home, self._device, self._restrictions = home, device, restrictions
+        self._home = home
+        self._device = device
+        self._restrictions = restrictions
         self.rules = Rules(Policy(mode="observe"), by_owner=by_owner)
         self.hooks = Hooks()
         self.reader = ScreenReader(
@@ -166,7 +165,8 @@ class PolicyEnforcer:
         entry.log(Decision("risky", risk.reason))
         if self.rules.by_owner:
             return None
-        policy, scope = self.rules.policy, self.hooks.scope
+        policy = self.rules.policy
+        scope = self.hooks.scope
         if risk.blind:
             screen = ocr_overlay.without_text(screen)
         if scope and isinstance(what, Command) and what.line in scope.commands:

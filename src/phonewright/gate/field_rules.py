@@ -21,28 +21,28 @@ from phonewright.gate.risk import twin
 from phonewright.gate.screen_reader import ScreenReader
 from phonewright.policy import forbidden_numbers
 from phonewright.policy.secrets.masking import is_marked
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen import Element, Flag, Role, Screen
 
 _EDITING_KEYS = (Key.DELETE, Key.LEFT, Key.RIGHT)
 
 
 class FieldRules:
     def __init__(self, home: Home, serial: str, reader: ScreenReader) -> None:
-        self._home, self._serial, self._reader = home, serial, reader
+        self._home = home
+        self._serial = serial
+        self._reader = reader
 
     def check_typing(self, screen: Screen, field: Element | None, text: str, *, append: bool) -> None:
         """Refuse a forbidden number, whole or as the last of its pieces."""
         if field and append and is_marked(field.value):
             raise _holds_a_secret()
-        store, cipher, serial = self._home.store, self._home.cipher, self._serial
+        serial = self._serial
         place = [screen.app, screen.activity]
-        stored = store.sealed_digits.get(serial)
+        stored = self._home.store.sealed_digits.get(serial)
         unseen: dict[str, str] = {}
         # Sealed under a key that has since been lost, it would stop all typing for good.
         with suppress(SecretError):
-            then, typed = json.loads(cipher.unseal(stored.encode())) if stored else (None, {})
+            then, typed = json.loads(self._home.cipher.unseal(stored.encode())) if stored else (None, {})
             unseen = typed if then == place else {}
         screen = self._reader.unmasked(screen)
         field = twin(field, screen) or field
@@ -66,7 +66,7 @@ class FieldRules:
             raise forbidden_numbers.refusal(kind)
         if field is None or Flag.PASSWORD in field.flags:
             unseen[key(field)] = whole[-40:] if re.fullmatch(r"[\d\s-]+", text) else ""
-            store.sealed_digits.set(serial, cipher.seal(json.dumps([place, unseen])).decode())
+            self._home.store.sealed_digits.set(serial, self._home.cipher.seal(json.dumps([place, unseen])).decode())
 
     def check_input(self, screen: Screen, what: Input, field: Element | None) -> None:
         focused = screen.focused_field

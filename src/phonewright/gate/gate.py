@@ -13,8 +13,8 @@ from phonewright.gate.results import Result, noting_store_errors
 from phonewright.gate.session import Session
 from phonewright.policy.budget import Budget
 from phonewright.policy.rules import Restriction
+from phonewright.screen import Screen
 from phonewright.screen.images.ocr_overlay import is_recognised
-from phonewright.screen.model import Screen
 from phonewright.screen.view import advance
 from phonewright.store.trace import Entry, RunKind
 
@@ -44,7 +44,8 @@ class Gate(Session):
                 result if self.run or action.shows == "nothing" else self.present(result, whole=action.shows == "all")
             )
 
-        content, claims = action.model_dump(mode="json"), action.writes and action.holds_phone
+        content = action.model_dump(mode="json")
+        claims = action.writes and action.holds_phone
         result = self.once(action.action, action.idempotency_key, content, work, writes=claims)
         self.hooks.after_action(result)
         return result
@@ -64,7 +65,8 @@ class Gate(Session):
                 return self._turned_away(name, error)
             if earlier and earlier.status != "pending":
                 return earlier
-            outer_calls, self.keyed_calls = self.keyed_calls, [*self.keyed_calls, *filter(None, [call])]
+            outer_calls = self.keyed_calls
+            self.keyed_calls = [*self.keyed_calls, *filter(None, [call])]
             try:
                 result = work(earlier)
             finally:
@@ -76,7 +78,8 @@ class Gate(Session):
 
     @contextmanager
     def hooked(self, hooks: Hooks) -> Iterator[None]:
-        hooks.outer, self.enforcer.hooks = self.hooks, hooks
+        hooks.outer = self.hooks
+        self.enforcer.hooks = hooks
         try:
             yield
         finally:
@@ -147,7 +150,8 @@ class Gate(Session):
             self.enforcer.refresh()
             if not self.run:
                 # An earlier call's screen is not shown, or photographed, unless this call's policy has passed it.
-                self.reader.last, self.is_holding = None, False
+                self.reader.last = None
+                self.is_holding = False
                 if writes:
                     self.claim()
         except PhonewrightError:

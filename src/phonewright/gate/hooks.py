@@ -12,10 +12,9 @@ from phonewright.errors import UsageError
 from phonewright.gate.results import Result
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.screen.model import Screen
-from phonewright.screen.select.match import Accept, Match, shown
+from phonewright.screen import Screen
+from phonewright.screen.select import Accept, Match, Selector, shown
 from phonewright.screen.select.resolve import resolve
-from phonewright.screen.select.selector import Selector
 from phonewright.store.recordings import Recording
 from phonewright.store.trace import Entry
 

@@ -45,7 +45,8 @@ class KeyedCall:
         return result if self._keep(result) else self.stored() or result
 
     def _keep(self, result: Result) -> bool:
-        cipher, table = self.home.cipher, ResultTable(self.home.store)
+        cipher = self.home.cipher
+        table = ResultTable(self.home.store)
         sealed = cipher.seal(json.dumps(result.to_stored())).decode()
         return table.put(
             cipher.digest(self.key), self.fingerprint, sealed, self._writer, is_final=result.status != "pending"

@@ -28,7 +28,8 @@ class Lease:
         """The lease for a phone that is `taken_over` can be had only then, which is when no other can."""
         self._holds = Holds(store)
         self._is_for_takeover = taken_over
-        self._store, self._serial = store, serial
+        self._store = store
+        self._serial = serial
         self._holder = secrets.token_hex(8)
         self._folder = store.folder("locks")
         self._alive = FileLock(self._folder / f"holder-{self._holder}", thread_local=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from phonewright.devices.protocol import Capability, Device
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
+from phonewright.screen import Screen
 from phonewright.screen.images import pixels
-from phonewright.screen.model import Screen
 
 _SAME_SHAPE = 0.01
 
@@ -25,8 +25,10 @@ class LiveFrame:
 def live_frame(owner: Owner, device: Device) -> LiveFrame:
     """Until the owner takes over, it costs an agent no tree read, and what an agent typed in secret stays hidden."""
     home = owner.home
-    png, window = device.screenshot(), device.focus().window
-    is_owners, is_black = bool(home.store.takeovers.get(device.serial)), pixels.is_blacked_out(png)
+    png = device.screenshot()
+    window = device.focus().window
+    is_owners = bool(home.store.takeovers.get(device.serial))
+    is_black = pixels.is_blacked_out(png)
     known = next((home.screens.load(entry.after) for entry in home.trace.latest(1, device.serial)), None)
     width, height = size = pixels.size_of(png)
     if known and abs(known.size[0] * height - known.size[1] * width) < _SAME_SHAPE * known.size[0] * height:

@@ -12,7 +12,9 @@ class LockPin:
     )
 
     def __init__(self, home: Home, serial: str) -> None:
-        self._home, self._serial, self._purpose = home, serial, f"unlock {serial}"
+        self._home = home
+        self._serial = serial
+        self._purpose = f"unlock {serial}"
 
     @property
     def is_set(self) -> bool:

@@ -43,7 +43,8 @@ def run_action(session: Session, action: Action, *, preparatory: bool = False) -
 def _context_for(session: Session, action: Action, *, preparatory: bool) -> ActionContext:
     entry = Entry(session.serial, journal_form(action), preparatory=preparatory or action.is_preparatory)
     entry.run, entry.run_kind = session.run or (None, None)
-    scope, objection = session.hooks.scope, ""
+    scope = session.hooks.scope
+    objection = ""
     if scope and (unlisted := action.unlisted_in(scope)):
         objection = f"the summary that was approved for {scope.routine} does not list {unlisted}"
     return ActionContext(session, entry, objection, action.caution, holds_phone=action.holds_phone)
@@ -80,10 +81,13 @@ def _unless_retried(ctx: ActionContext, action: Action, cause: Exception) -> Pho
 
 
 def _can_begin_again(ctx: ActionContext, action: Action, cause: Exception) -> bool:
-    session, entry = ctx.session, ctx.entry
+    session = ctx.session
+    entry = ctx.entry
     # A selector, unlike a point, means the same in the new window.
     if isinstance(cause, WindowChanged) and action.is_aimed_by_selector and not (entry.touched or ctx.has_aimed_again):
-        ctx.has_aimed_again, ctx.before, entry.targets = True, None, []
+        ctx.has_aimed_again = True
+        ctx.before = None
+        entry.targets = []
         return True
     if not isinstance(cause, Pending):
         return False
@@ -97,9 +101,12 @@ def _can_begin_again(ctx: ActionContext, action: Action, cause: Exception) -> bo
 
 
 def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
-    entry, home = ctx.entry, ctx.home
-    result.touched, result.seconds = entry.touched, time.time() - entry.at
-    result.notes, result.value, result.screenshot = ctx.notes, ctx.value, ctx.screenshot
+    entry = ctx.entry
+    result.touched = entry.touched
+    result.seconds = time.time() - entry.at
+    result.notes = ctx.notes
+    result.value = ctx.value
+    result.screenshot = ctx.screenshot
     if not entry.preparatory and isinstance(device := ctx.session.device, Resident):
         result.notes += device.take_notes()
     if result.status == "unknown" and action.holds_phone:
@@ -110,11 +117,13 @@ def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
         # What cannot be scrubbed cannot be shown.
         ctx.reader.forget()
         return Result.of_error(result.action, error, touched=entry.touched)
-    entry.status, entry.message, entry.seconds = result.status, result.message, result.seconds
+    entry.status = result.status
+    entry.message = result.message
+    entry.seconds = result.seconds
     entry.code = result.error.code if result.error else None
     with noting_store_errors(result):
-        with home.store.transaction():
-            entry.after = home.screens.keep(ctx.reader.last) if ctx.reader.last else None
+        with ctx.home.store.transaction():
+            entry.after = ctx.home.screens.keep(ctx.reader.last) if ctx.reader.last else None
             ctx.write_entry()
-        home.trace.prune_if_due(entry.id or 0)
+        ctx.home.trace.prune_if_due(entry.id or 0)
     return result

@@ -39,7 +39,8 @@ def scrub_result(result: Result, scrubber: Scrubber, *, keeps_value: bool = Fals
         text = scrubber.text(text)
         return re.sub(r"\d", "#", text) if forbidden_kind(text) else text
 
-    result.message, result.notes = sentence(result.message), [edited(note, scrubber.text) for note in result.notes]
+    result.message = sentence(result.message)
+    result.notes = [edited(note, scrubber.text) for note in result.notes]
     if not keeps_value:
         result.value = scrubber.data(result.value)
     if result.run and "repair" in result.run:
@@ -51,6 +52,8 @@ def scrub_result(result: Result, scrubber: Scrubber, *, keeps_value: bool = Fals
         if len(said) == len(error.details):
             error.remedy = edited(error.remedy, scrubber.text)
         error.details |= scrubber.data(said)
-        error.args, error.__cause__, error.__context__ = (error.message,), None, None
+        error.args = (error.message,)
+        error.__cause__ = None
+        error.__context__ = None
         # Its frames hold the typed text, and crash reporters print their variables.
         error.__traceback__ = None

@@ -3,11 +3,8 @@
 from phonewright.devices.inputs import Input, Stroke, Touch
 from phonewright.policy.risk.inputs import Risk, assess
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
+from phonewright.screen import Element, Point, Role, Screen
 from phonewright.screen.images import ocr_overlay
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Role
 
 
 def risk_of(shown: Screen, unmasked: Screen, what: Input, words: Lexicon, field: Element | None) -> Risk | None:

@@ -14,10 +14,8 @@ from phonewright.gate.lease import Lease
 from phonewright.inbox.on_screen import codes_on, shows_messages, suspect_numbers
 from phonewright.policy.app_access import Access
 from phonewright.policy.secrets.masking import Scrubber
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box, Flag, Screen
 from phonewright.screen.images import ocr, ocr_overlay
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag
 from phonewright.screen.widgets.keypads import without_entered_digits
 from phonewright.screen.widgets.passwords import without_shown_passwords
 from phonewright.store.state import PrivateBoxes
@@ -28,7 +26,8 @@ _WITHHELD: dict[Access, str] = {
     "unasked": "the owner has not allowed this app yet",
 }
 #: For this long, a code may be in a banner or among the keyboard's suggestions, neither of which is in the tree.
-_BANNER_SECONDS, _BANNER_SHARE = 20, 0.2
+_BANNER_SECONDS = 20
+_BANNER_SHARE = 0.2
 _SUGGESTION_SECONDS = 300
 _SHOT_ATTEMPTS = 2
 
@@ -44,7 +43,11 @@ class ScreenReader:
         access: Callable[[str], Access],
         spent: Callable[[Cost, float], None],
     ) -> None:
-        self._home, self._device, self._lease, self._access, self._spent = home, device, lease, access, spent
+        self._home = home
+        self._device = device
+        self._lease = lease
+        self._access = access
+        self._spent = spent
         self._resident = device if isinstance(device, Resident) else None
         self._timed = 0.0
         #: The latest screen, until input makes it out of date.
@@ -83,7 +86,8 @@ class ScreenReader:
     @contextmanager
     def timing(self, cost: Cost) -> Iterator[None]:
         """A cost within another, such as a screenshot that a search asks for, is counted once."""
-        started, timed_before = time.monotonic(), self._timed
+        started = time.monotonic()
+        timed_before = self._timed
         try:
             yield
         finally:
@@ -170,10 +174,12 @@ class ScreenReader:
     def _filtered(self, raw: Screen) -> Screen:
         for app in dict.fromkeys([raw.app, *(node.package for node in raw.nodes if node.package and node.parent < 0)]):
             if why := _WITHHELD.get(self._access(app)):
-                self.raw, self.last = raw, dataclasses.replace(raw, nodes=(), app=app, activity="", unreadable=why)
+                self.raw = raw
+                self.last = dataclasses.replace(raw, nodes=(), app=app, activity="", unreadable=why)
                 return self.last
         self._look_for_codes(raw)
-        self.raw, self.last = raw, without_entered_digits(without_shown_passwords(self.scrubber().screen(raw)))
+        self.raw = raw
+        self.last = without_entered_digits(without_shown_passwords(self.scrubber().screen(raw)))
         if not (raw.unreadable or raw.has_empty_web_view):
             self._remember_private(raw, self.last)
         return self.last
@@ -183,7 +189,8 @@ class ScreenReader:
         suspects = suspect_numbers(raw)
         if suspects - self._looked_up:
             self.check_messages()
-        self._looked_up, self._codes_on_screen = suspects, codes_on(raw)
+        self._looked_up = suspects
+        self._codes_on_screen = codes_on(raw)
 
     def _remember_private(self, raw: Screen, shown: Screen) -> None:
         """So that the same places are painted out if this app's tree can no longer be read."""
@@ -205,14 +212,14 @@ class ScreenReader:
 
     def _private_boxes(self, screen: Screen, window: str) -> list[Box]:
         boxes = self._known_private(screen.app)
-        (width, height), inbox = screen.size, self._home.inbox
+        width, height = screen.size
         may_miss_codes = Capability.MESSAGES not in self._device.capabilities
-        if screen.keyboard and (boxes or may_miss_codes or inbox.arrived_within(_SUGGESTION_SECONDS)):
+        if screen.keyboard and (boxes or may_miss_codes or self._home.inbox.arrived_within(_SUGGESTION_SECONDS)):
             boxes.append(screen.keyboard)
-        if inbox.arrived_within(_BANNER_SECONDS):
+        if self._home.inbox.arrived_within(_BANNER_SECONDS):
             boxes.append(Box(0, 0, width, int(height * _BANNER_SHARE)))
         # With no tree, the screen is named after the app behind the shade.
         is_shade = "NotificationShade" in window or "StatusBar" in window
-        if screen.gap and (screen.locked or is_shade or shows_messages(screen.app)) and inbox.values():
+        if screen.gap and (screen.locked or is_shade or shows_messages(screen.app)) and self._home.inbox.values():
             boxes.append(screen.box)
         return boxes

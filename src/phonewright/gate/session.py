@@ -55,7 +55,9 @@ class Session:
 
         The `owner` must have taken the phone over, unless this session `takes_turns` with the agents.
         """
-        self.home, self.device, self.serial = home, device, device.serial
+        self.home = home
+        self.device = device
+        self.serial = device.serial
         self.wait_options = wait_options or WaitOptions()
         self.lease = Lease(home.store, device.serial, taken_over=bool(owner) and not takes_turns)
         self.enforcer = PolicyEnforcer(home, device, self.lease, restrictions or Restrictions(), by_owner=bool(owner))
@@ -72,7 +74,8 @@ class Session:
         self.waited = 0.0
         self.mutex = threading.RLock()
         if isinstance(device, Resident):
-            store, serial = home.store, device.serial
+            store = home.store
+            serial = device.serial
             # Not while the owner has the phone in hand: the server would log where they tap.
             device.permit(lambda: bool(store.resident_phones.get(serial) and not store.takeovers.get(serial)))
 
@@ -99,9 +102,9 @@ class Session:
 
     def wait_for_owner(self, pending: Pending) -> bool:
         """True if the call is worth making again: it was answered, or its time for an answer ran out."""
-        requests, options = self.home.requests, self.wait_options
+        options = self.wait_options
         with self._off_the_clock():
-            request = requests.get(pending.request_id)
+            request = self.home.requests.get(pending.request_id)
             if options.on_request:
                 options.on_request(request)
             deadline = time.time() + options.seconds
@@ -109,8 +112,8 @@ class Session:
                 # Work in progress pauses for an app even when its caller would not wait for an approval.
                 deadline = ends if self.run else min(deadline, ends)
             if options.seconds:
-                requests.keep_open(request, deadline)
-            while requests.get(request.id).state == "open":
+                self.home.requests.keep_open(request, deadline)
+            while self.home.requests.get(request.id).state == "open":
                 if time.time() >= deadline:
                     return bool(ends and time.time() >= ends)
                 self.hooks.while_waiting()

@@ -151,7 +151,8 @@ def _score(token: _Token, lower: str, keywords: list[_Keyword]) -> float:
     before = lower[max(0, token.start - _CONTEXT) : token.start]
     after = lower[token.end : token.end + _CONTEXT]
     place = bisect_left(keywords, token.start, key=lambda keyword: keyword.start)
-    earlier, later = keywords[max(0, place - 3) : place], keywords[place : place + 3]
+    earlier = keywords[max(0, place - 3) : place]
+    later = keywords[place : place + 3]
     if (earlier and earlier[-1].end > token.start) or (later and later[0].start < token.end and token.code.isalpha()):
         return 0
     if re.match(_STREET, after) and token.code.isdigit() and len(token.code) < 6:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import SecretError
-from phonewright.screen.words import plain
+from phonewright.screen import plain
 from phonewright.store.cipher import Cipher
 from phonewright.store.sealed import CodeTable, StoredCode
 from phonewright.store.state import Store
@@ -31,19 +31,22 @@ class Inbox:
     """Finds the one-time codes in messages, hands each out once, and lists those that screens must hide."""
 
     def __init__(self, store: Store, cipher: Cipher) -> None:
-        self._codes, self._cipher = CodeTable(store), cipher
+        self._codes = CodeTable(store)
+        self._cipher = cipher
 
     def add(self, messages: Iterable[Message], serial: str | None = None) -> int:
         """Take in messages, from one phone or for any. Returns how many new codes they held."""
         from phonewright.inbox.codes import find_code  # its patterns are slow to compile
 
-        added, now = 0, time.time()
+        added = 0
+        now = time.time()
         for message in messages:
             key = self._cipher.digest(serial, message.key)
             if message.age > _KEPT_SECONDS or self._codes.has(key):
                 continue
             if code := find_code(message.text):
-                digest, received = self._cipher.digest(code), now - max(0, message.age)
+                digest = self._cipher.digest(code)
+                received = now - max(0, message.age)
                 sealed = self._cipher.seal(json.dumps([code, _signature(message.text)]))
                 # One text arrives twice, as an SMS and as its notification. Using either uses both.
                 slack = _CLOCK_SLACK if serial else 0
@@ -76,7 +79,8 @@ class Inbox:
 
     def remember(self, value: str) -> None:
         """Hide a code that did not come in a message, such as one made from a TOTP key."""
-        sealed, now = self._cipher.seal(json.dumps([value, ""])), time.time()
+        sealed = self._cipher.seal(json.dumps([value, ""]))
+        now = time.time()
         digest = self._cipher.digest(value)
         self._codes.replace(StoredCode(f"made:{digest}", None, "", digest, sealed, now, now))
 

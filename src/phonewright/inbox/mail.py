@@ -168,7 +168,8 @@ def _arrivals(box: BaseMailBox, since: float) -> list[tuple[float, int]]:
     arrivals = []
     for row in _fetch(box, ",".join(uids), "INTERNALDATE") if uids else []:
         line = row.decode(errors="replace") if isinstance(row, bytes) else ""
-        uid, date = re.search(r"UID (\d+)", line), re.search(r'INTERNALDATE " ?([^"]+)"', line)
+        uid = re.search(r"UID (\d+)", line)
+        date = re.search(r'INTERNALDATE " ?([^"]+)"', line)
         if uid and date and (arrived := _timestamp(date[1])) >= since:
             arrivals.append((arrived, int(uid[1])))
     return sorted(arrivals, reverse=True)[:_MOST_MESSAGES]

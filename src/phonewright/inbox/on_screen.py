@@ -2,7 +2,7 @@
 
 import re
 
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 # Digits that could be a code, and are not a price, a time or a year.
 _MAYBE_CODE = re.compile(r"(?<![\d$€£¥])(?<!\d[.,:])(?!(?:19|20)\d\d\b)(?:\d{4,10}|\d{3}[ -]\d{3})(?![.,:]?\d)")
@@ -21,7 +21,9 @@ def suspect_numbers(screen: Screen) -> set[str]:
 
 
 def codes_on(screen: Screen) -> set[str]:
-    is_inbox, codes, texts = shows_messages(screen.app), set[str](), _texts(screen)
+    is_inbox = shows_messages(screen.app)
+    codes: set[str] = set()
+    texts = _texts(screen)
     if not (is_inbox or suspect_numbers(screen)):
         return codes
     from phonewright.inbox.codes import find_code, is_surely_about_a_code  # its patterns are slow to compile

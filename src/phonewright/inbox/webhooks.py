@@ -66,7 +66,8 @@ def _telnyx(public_key: str, delivery: Delivery) -> Message | None:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
     stamp = delivery.headers.get("telnyx-timestamp", "")
-    age, signature = _age(stamp), _from_base64(delivery.headers.get("telnyx-signature-ed25519", ""))
+    age = _age(stamp)
+    signature = _from_base64(delivery.headers.get("telnyx-signature-ed25519", ""))
     try:
         key = Ed25519PublicKey.from_public_bytes(_from_base64(public_key))
         key.verify(signature, f"{stamp}|".encode() + delivery.body)
@@ -81,7 +82,9 @@ def _telnyx(public_key: str, delivery: Delivery) -> Message | None:
 
 
 def _forwarder(token: str, delivery: Delivery) -> Message | None:
-    headers, body, age = delivery.headers, delivery.body, 0.0
+    headers = delivery.headers
+    body = delivery.body
+    age = 0.0
     if "x-signature" in headers:
         age = _age(stamp := headers.get("x-timestamp", ""))
         expected = hmac.new(token.encode(), body + stamp.encode(), "sha256").hexdigest()

@@ -15,7 +15,9 @@ class Budget:
     """Counts a phone's actions and minutes against the policy, and a caller's against its `own` restrictions."""
 
     def __init__(self, store: Store, serial: str, own: Iterable[tuple[Restriction, Usage]] = ()) -> None:
-        self._store, self._serial, self._own = store, serial, own
+        self._store = store
+        self._serial = serial
+        self._own = own
 
     def check(self, policy: Policy) -> None:
         remedy = (
@@ -44,7 +46,8 @@ class Budget:
                 self._store.usage.set(self._serial, shared)
 
     def _usage(self, policy: Policy) -> Usage:
-        stored, now = self._store.usage.get(self._serial), time.time()
+        stored = self._store.usage.get(self._serial)
+        now = time.time()
         return stored if stored and now - stored.last < policy.idle_minutes * 60 else Usage(now, now)
 
 

@@ -61,7 +61,8 @@ def _parse(path: Path, content: bytes) -> Policy:
         text = content.decode("utf-8-sig")
         return Policy.model_validate(_plain_keys(tomllib.loads(text)))
     except UnicodeDecodeError as error:
-        line, reason = content.count(b"\n", 0, error.start) + 1, "this is not UTF-8 text; save the file as UTF-8"
+        line = content.count(b"\n", 0, error.start) + 1
+        reason = "this is not UTF-8 text; save the file as UTF-8"
     except tomllib.TOMLDecodeError as error:
         place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         line = int(place[1]) if place and place[1] else len(text.rstrip().split("\n"))
@@ -72,7 +73,8 @@ def _parse(path: Path, content: bytes) -> Policy:
     except ValidationError as error:
         first = error.errors()[0]
         key = [part for part in first["loc"] if isinstance(part, str)][-1]
-        line, reason = _line_of(text, key), f"{key}: {first['msg'].removeprefix('Value error, ')}"
+        line = _line_of(text, key)
+        reason = f"{key}: {first['msg'].removeprefix('Value error, ')}"
         if isinstance(first["loc"][-1], int):
             line = _line_of_item(text, line, str(first["input"]))
         if first["type"] in ("int_type", "float_type"):
@@ -84,7 +86,8 @@ def _parse(path: Path, content: bytes) -> Policy:
         if first["type"] == "extra_forbidden":
             reason = _unknown_key(key, in_table=len(first["loc"]) > 1)
     except KeyError as error:
-        line, reason = _line_of(text, error.args[0]), f"{error.args[0]} is set twice"
+        line = _line_of(text, error.args[0])
+        reason = f"{error.args[0]} is set twice"
     raise BadPolicy(f"{path}, line {line}: {reason}.", _REMEDY, line=line)
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, groupby
 
 from phonewright.errors import ForbiddenNumber
-from phonewright.screen.words import plain
+from phonewright.screen import plain
 
-CARD, GOVERNMENT_ID = "a payment card number", "a government ID number"
+CARD = "a payment card number"
+GOVERNMENT_ID = "a government ID number"
 _GAP = "||||"
 
 _ISSUERS = [
@@ -112,7 +113,8 @@ def forbidden_kind(text: str, field_label: str = "") -> str | None:
     unexplained = _OTHER_NUMBERS.sub(_GAP, _IBAN.sub(_without_iban, text))
     if any(_is_card(digits) for digits in _digit_runs(unexplained)):
         return CARD
-    undated, label = _DATE.sub(_GAP, text), plain(field_label).replace("_", " ")
+    undated = _DATE.sub(_GAP, text)
+    label = plain(field_label).replace("_", " ")
     is_named = sum(map(str.isdigit, undated)) >= 5 and (_ID_FIELD.search(label) or _names_its_id(undated))
     return GOVERNMENT_ID if is_named or _has_id_format(unexplained) else None
 
@@ -148,7 +150,8 @@ def _in_ascii_digits(text: str) -> str:
 
 def _is_card_in_boxes(boxes: list[str]) -> bool:
     """Only where they are cut as a card is: a sort code, an account and an amount add up to one by chance."""
-    sizes, digits = [len(box) for box in boxes], "".join(boxes)
+    sizes = [len(box) for box in boxes]
+    digits = "".join(boxes)
     in_fours = set(sizes[:-1]) <= {4, 8} and (sizes[-1] in (4, 8) or len(sizes) > 3)
     # Forms ask for an account number twice.
     is_repeated = len(boxes) == 2 and boxes[0] == boxes[1]

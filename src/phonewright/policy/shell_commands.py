@@ -10,7 +10,9 @@ from collections.abc import Iterator
 
 from phonewright.errors import Refused
 
-_INPUT, _START, _READ = "tap, swipe, key or type", "open", "observe or screenshot"
+_INPUT = "tap, swipe, key or type"
+_START = "open"
+_READ = "observe or screenshot"
 _PROPER_VERBS = {
     **dict.fromkeys(("input", "sendevent", "uinput", "hid", "ime", "service"), _INPUT),
     "monkey": _START,
@@ -53,9 +55,11 @@ def _check_words(words: list[str], depth: int) -> None:
         words = words[1:]
     if not words:
         return
-    program, arguments = words[0].rpartition("/")[2] or words[0], words[1:]
+    program = words[0].rpartition("/")[2] or words[0]
+    arguments = words[1:]
     if program == "cmd" and (service := [word for word in arguments if word != "-w"]):
-        program, arguments = _SERVICES.get(service[0], service[0]), service[1:]
+        program = _SERVICES.get(service[0], service[0])
+        arguments = service[1:]
     if _is_opaque(program, arguments):
         raise _opaque()
     if program in _PROPER_VERBS and not (program in ("service", "ime") and arguments[:1] in (["list"], ["check"])):
@@ -99,7 +103,9 @@ def _check_wrapped(arguments: list[str], depth: int) -> None:
 
 def _simple_commands(line: str) -> Iterator[list[str]]:
     lexer = shlex.shlex(line.replace("\\\n", ""), posix=True, punctuation_chars=_PUNCTUATION)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    lexer.whitespace = " \t\r"
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     words: list[str] = []
     is_file = False
     try:
@@ -114,7 +120,8 @@ def _simple_commands(line: str) -> Iterator[list[str]]:
             else:
                 yield words
                 # The lexer joins the end of one command to a redirection that opens the next.
-                words, is_file = [], word.endswith(("<", ">", "<&", ">&"))
+                words = []
+                is_file = word.endswith(("<", ">", "<&", ">&"))
     except ValueError:
         raise _opaque() from None
     yield words

@@ -7,14 +7,13 @@ from typing import Any
 from filelock import FileLock
 
 from phonewright.errors import Denied, Pending
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Gate, Home
 from phonewright.routines.heal.repairs import Repair, repaired
 from phonewright.routines.library import Library
 from phonewright.routines.memory import Memory
 from phonewright.routines.routine import Content, Routine
 from phonewright.routines.summary import summarise
-from phonewright.screen.render import element_line
+from phonewright.screen import element_line
 from phonewright.store.requests import Question
 
 

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.routine import CODE_FILE, IMAGE_FOLDER, MEMORY_FILE, Content, Routine, checked_name, is_name
 from phonewright.store.state import OfferedRepair
@@ -16,7 +16,8 @@ from phonewright.store.state import OfferedRepair
 
 class Library:
     def __init__(self, home: Home) -> None:
-        self._home, self._store = home, home.store
+        self._home = home
+        self._store = home.store
         self._root = home.store.folder("routines")
 
     def names(self) -> list[str]:

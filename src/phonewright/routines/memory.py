@@ -6,11 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import RoutineError
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line
-from phonewright.screen.select.selector import Selector
+from phonewright.screen import Element, Point, Screen, element_line
+from phonewright.screen.select import Selector
 from phonewright.screen.serialise import screen_from_json, screen_to_json
 
 if TYPE_CHECKING:

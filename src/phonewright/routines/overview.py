@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.approval import changes_in_repair
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
@@ -18,7 +18,9 @@ def standing(home: Home, routine: Routine) -> dict[str, Any]:
 def listing(home: Home, name: str) -> dict[str, Any]:
     """Of the version that a run would use."""
     library = Library(home)
-    current, latest, ran = library.current(name), library.versions(name)[-1], Runs(home).latest(name)
+    current = library.current(name)
+    latest = library.versions(name)[-1]
+    ran = Runs(home).latest(name)
     return standing(home, current) | {
         "repair_on_offer": latest if latest != current.version else None,
         "last_run": ran and {"id": ran.id, "status": ran.status, "at": ran.at},

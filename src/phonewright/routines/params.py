@@ -48,7 +48,8 @@ def defaults(code: str) -> dict[str, Any] | None:
 
 def check_uses(code: str) -> None:
     """A misspelt name would otherwise stop a run halfway, with the phone already touched."""
-    declared, tree = defaults(code), parse(code)
+    declared = defaults(code)
+    tree = parse(code)
     if declared is None:
         return
     uses = [
@@ -71,7 +72,8 @@ def with_given_params(code: str) -> str:
     if node is None:
         return code
     lines = code.encode().split(b"\n")
-    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    first = node.lineno - 1
+    last = (node.end_lineno or node.lineno) - 1
     stand_in = f"({GIVEN}{chr(10) * (last - first)})".encode()
     lines[first : last + 1] = [lines[first][: node.col_offset] + stand_in + lines[last][node.end_col_offset :]]
     return b"\n".join(lines).decode()
@@ -85,7 +87,8 @@ def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
         if given and "PARAMS" not in code:
             raise UsageError("This routine takes no parameters.")
         return dict(given)
-    values, seen = dict(declared), set()
+    values = dict(declared)
+    seen = set()
     for name, value in given.items():
         known = [name] if name in declared else [key for key in declared if _plain(key) == _plain(name)]
         if len(known) != 1:

@@ -7,14 +7,15 @@ from typing import Any
 from phonewright.errors import UsageError
 from phonewright.routines import params
 from phonewright.routines.script import TEXT_COMES_FIRST, Source, call
-from phonewright.screen.select.selector import Selector, parse_selector
+from phonewright.screen.select import Selector, parse_selector
 
 
 class Rewriter:
     """Lines are always those of the code as it was given."""
 
     def __init__(self, code: str) -> None:
-        self._code, self._tree = code, params.parse(code)
+        self._code = code
+        self._tree = params.parse(code)
         self._calls: dict[ast.Call, str] = {}
         self._inserted: dict[int, list[str]] = defaultdict(list)
         self._removed: set[int] = set()
@@ -45,8 +46,10 @@ class Rewriter:
         ]
         statement = max(holders, key=lambda node: (node.lineno, node.col_offset))
         source = self._code.split("\n")[statement.lineno - 1].encode()
-        indent, rest = source[: statement.col_offset].decode(), source[statement.col_offset :]
-        new, inserted = [indent + each for each in lines], self._inserted[statement.lineno]
+        indent = source[: statement.col_offset].decode()
+        rest = source[statement.col_offset :]
+        new = [indent + each for each in lines]
+        inserted = self._inserted[statement.lineno]
         if not indent.strip() and not rest.startswith(b"elif") and "\n".join(new) not in "\n".join(inserted):
             inserted += new
 
@@ -63,8 +66,10 @@ class Rewriter:
         # Columns count bytes. Joined lines become None, so that line numbers hold until the end.
         lines: list[bytes | None] = list(self._code.encode().split(b"\n"))
         for node in sorted(self._calls, key=lambda each: (each.lineno, each.col_offset), reverse=True):
-            first, last = node.lineno - 1, (node.end_lineno or 0) - 1
-            head, tail = (lines[first] or b"")[: node.col_offset], (lines[last] or b"")[node.end_col_offset :]
+            first = node.lineno - 1
+            last = (node.end_lineno or 0) - 1
+            head = (lines[first] or b"")[: node.col_offset]
+            tail = (lines[last] or b"")[node.end_col_offset :]
             lines[first : last + 1] = [head + self._calls[node].encode() + tail, *[None] * (last - first)]
         written = []
         for number, line in enumerate(lines, 1):

@@ -18,7 +18,9 @@ from phonewright.textfile import read_text
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference
 
-CODE_FILE, MEMORY_FILE, IMAGE_FOLDER = "routine.py", "memory.json", "images"
+CODE_FILE = "routine.py"
+MEMORY_FILE = "memory.json"
+IMAGE_FOLDER = "images"
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from phonewright.actions.base import VERBS, Verb, parse_action
 from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import RoutineError, UsageError
-from phonewright.gate.action import Action
+from phonewright.gate import Action
 from phonewright.routines import params, sandbox
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Content, Routine, image_name, no_such_image, read_bytes
 from phonewright.routines.task_pattern import check_template
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box
 
 
 def save(library: Library, name: str, code: str, images: Mapping[str, bytes] | None = None) -> Routine:

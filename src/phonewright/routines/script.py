@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from phonewright.actions.base import VERBS
-from phonewright.screen.select.selector import literal
+from phonewright.screen import fold, plain, tokens
+from phonewright.screen.select import literal
 from phonewright.screen.widgets.dates import dates_in, time_in
-from phonewright.screen.words import as_whole_words, fold, plain, tokens
+from phonewright.screen.words import as_whole_words
 
 TEXT_COMES_FIRST = {
     name for name, verb in VERBS.items() if verb.positional[:1] == ("text",) and "text" not in verb.model_fields
@@ -18,7 +19,8 @@ _PROMPTING = re.compile(
     r"^(please )?(enter|type|input|write|add|choose|select|pick)( in)? (your |an? |the )?|^your | here\W*$| \(.*\)"
     r"|^请?(在此)?(输入|填写|选择)(你的|您的)?|を入力(してください)?|[을를]? 입력\w*"
 )
-_MOST_WORDS, _LONGEST_NAME = 3, 24
+_MOST_WORDS = 3
+_LONGEST_NAME = 24
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Script:
         """One parameter for each value of each field, named after the field."""
         if chosen := self.chosen_param(value):
             return chosen
-        name, number = label, 1
+        name = label
+        number = 1
         while self.params.setdefault(name, value) != value:
             number += 1
             name = f"{label}_{number}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import UsageError
-from phonewright.gate.action import Action
+from phonewright.gate import Action
 from phonewright.routines import params
 from phonewright.routines.saving import dry_run
 
@@ -37,7 +37,8 @@ def statements_from(code: str, line: int, values: Mapping[str, Any]) -> list[Sta
 
 class _WithValues(ast.NodeTransformer):
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values, self.used = values, set[str]()
+        self._values = values
+        self.used: set[str] = set()
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         match node:

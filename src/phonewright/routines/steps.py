@@ -4,12 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from phonewright.actions.base import VERBS, Kind, verbs_of
-from phonewright.gate.home import Home
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
+from phonewright.gate import Home
+from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.images.ocr_overlay import shows_only_pixels
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
 from phonewright.store.trace import Entry
 
 WAITS = verbs_of(Kind.WAIT)
@@ -76,10 +73,12 @@ class Step:
 
     def only_scrolled(self, after: Screen) -> bool:
         """Whether it was a flick up or down a list."""
-        action, before = self.entry.action, self.before
+        action = self.entry.action
+        before = self.before
         if self.verb != "swipe" or before is None or (before.app, before.activity) != (after.app, after.activity):
             return False
-        (x, y), (end_x, end_y) = action.get("start", (0, 0)), action.get("end", (0, 0))
+        x, y = action.get("start", (0, 0))
+        end_x, end_y = action.get("end", (0, 0))
         is_vertical = action.get("direction") in ("up", "down") or abs(end_y - y) > abs(end_x - x)
         return is_vertical and all(any(Flag.SCROLLABLE in n.flags for n in each.nodes) for each in (before, after))
 

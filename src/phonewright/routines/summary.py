@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from phonewright.actions.base import VERBS, Kind
-from phonewright.gate.hooks import ApprovedScope
+from phonewright.gate import ApprovedScope
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.risk.surroundings import Surroundings
@@ -13,8 +13,8 @@ from phonewright.policy.rules import Policy
 from phonewright.routines import params
 from phonewright.routines.routine import Routine
 from phonewright.routines.task_pattern import template_in
-from phonewright.screen.select.selector import literal
-from phonewright.screen.words import printable
+from phonewright.screen import printable
+from phonewright.screen.select import literal
 
 _OTHER = "Other input"
 #: In the order that the owner reads them. A verb may bring a heading of its own.
@@ -41,7 +41,8 @@ def approved_scope(routine: Routine) -> ApprovedScope:
 
 
 def summarise(routine: Routine, policy: Policy) -> Summary:
-    tree, words = params.parse(routine.code), lexicon(policy.risk)
+    tree = params.parse(routine.code)
+    words = lexicon(policy.risk)
     calls = _calls(tree)
 
     def written(call: ast.Call) -> str:

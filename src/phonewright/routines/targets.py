@@ -4,17 +4,13 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Point, Role, Screen, fold, has_words
 from phonewright.screen.relocate.rows import Rows
-from phonewright.screen.select.match import Accept, find, pressable
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Accept, Selector, find
+from phonewright.screen.select.match import pressable
 from phonewright.screen.select.selector_for import anchor_texts, selector_for
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import fold, has_words
 
 #: A day of a month or a time of day, which is a name though it is a figure.
 _NUMBER_AS_NAME = re.compile(r"\d\d?(:\d\d)?")

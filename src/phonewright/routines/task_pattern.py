@@ -14,7 +14,8 @@ from typing import Any
 from phonewright.errors import RoutineError
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines import params
-from phonewright.screen.words import as_whole_words, plain, tokens
+from phonewright.screen import plain, tokens
+from phonewright.screen.words import as_whole_words
 
 #: A template's fixed texts, each with the slot that follows it.
 _Parts = list[tuple[str, str | None]]
@@ -52,7 +53,8 @@ def template_in(code: str) -> str | None:
 def check_template(code: str) -> None:
     if (node := params.declaration(code, "TASK")) is None:
         return
-    template, declared = template_in(code), params.defaults(code) or {}
+    template = template_in(code)
+    declared = params.defaults(code) or {}
     try:
         unknown = [slot for _, slot in _parts(template or "") if slot is not None and slot not in declared]
     except ValueError:
@@ -78,7 +80,8 @@ def template_for(task: str, values: Mapping[str, str]) -> str | None:
     for found, name in sorted(places, key=lambda each: -each[0].start()):
         if found.end() >= start:
             return None
-        template, start = f"{template[: found.start()]}{{{name}}}{template[found.end() :]}", found.start()
+        template = f"{template[: found.start()]}{{{name}}}{template[found.end() :]}"
+        start = found.start()
     fixed = sum(len(tokens(text)) for text, _ in _parts(template))
     return template if len(places) == len(values) and (fixed >= _FEWEST_FIXED_WORDS or not values) else None
 
@@ -94,7 +97,8 @@ def values_for(code: str, task: str) -> dict[str, str] | None:
         parts = _parts(normal(template_in(code) or ""))
     except ValueError:
         return None
-    slots, typed = [slot for _, slot in parts if slot is not None], _COURTESY.sub("", _spaced(task))
+    slots = [slot for _, slot in parts if slot is not None]
+    typed = _COURTESY.sub("", _spaced(task))
     if not parts or not set(slots) <= defaults.keys() or (spans := _spans(parts, defaults, typed)) is None:
         return None
     found: dict[str, str] = {}

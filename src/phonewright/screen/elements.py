@@ -11,14 +11,16 @@ from phonewright.screen.words import fold, tokens
 
 # A clickable layout with more text than this, or more of the screen, is a backdrop rather than a button.
 _MOST_MERGED_TEXTS = 6
-_MOST_MERGED_AREA, _MOST_TAB_AREA = 0.4, 0.1
+_MOST_MERGED_AREA = 0.4
+_MOST_TAB_AREA = 0.1
 # Labels are close to their control in document order; a fixed window keeps the work linear.
 _NEIGHBOUR_WINDOW = 8
 _LONGEST_LABEL = 60
 
 
 def elements_of(tree: Tree, screen: Box) -> tuple[Element, ...]:
-    nodes, screen_area = tree.nodes, screen.area
+    nodes = tree.nodes
+    screen_area = screen.area
     controls: dict[int, Role] = {}
     owners = [-1] * len(nodes)
     members: dict[int, list[int]] = defaultdict(list)
@@ -28,7 +30,9 @@ def elements_of(tree: Tree, screen: Box) -> tuple[Element, ...]:
     for index, node in enumerate(nodes):
         owner = owners[node.parent] if node.parent >= 0 else -1
         if node.visible and (wheel := wheel_at(tree, index, screen)):
-            controls[index], wheels[index], owner = Role.WHEEL, wheel.value, -1
+            controls[index] = Role.WHEEL
+            wheels[index] = wheel.value
+            owner = -1
         elif node.visible and (role := _control_role(tree, index, within_control=owner >= 0)):
             controls[index] = role
             owner = -1 if role is Role.LIST else index
@@ -144,7 +148,8 @@ def _is_on_a_wheel(tree: Tree, element: Element, around: Sequence[Element]) -> b
 
 def _label_distance(control: Element, label: Box) -> float | None:
     """How far a text is from being this control's label, in lines of that text; None if it cannot be."""
-    box, line = control.box, label.height
+    box = control.box
+    line = label.height
     if box.holds(label.centre):
         return 0.1
     if box.shares_row(label):
@@ -155,7 +160,8 @@ def _label_distance(control: Element, label: Box) -> float | None:
         return 0.2 + gap / 4 if gap <= 4 and control.role is not Role.FIELD else None
     if not box.shares_column(label):
         return None
-    above, below = (box.top - label.bottom) / line, (label.top - box.bottom) / line
+    above = (box.top - label.bottom) / line
+    below = (label.top - box.bottom) / line
     if -0.5 <= above <= 1.5:
         return (1.3 if control.role in FORM_ROLES else 3) + above
     return 1.5 + below if -0.5 <= below <= 1 and control.role not in FORM_ROLES else None

@@ -48,7 +48,8 @@ def find_again(old: Screen, element: Element, new: Screen) -> Element | None:
 
 def setting(screen: Screen, element: Element, key: Callable[[str], str] = fold) -> frozenset[str]:
     """The words of the smallest container that has any besides the element's own and other buttons'."""
-    tree, own = screen.tree, screen.tree.subtree(element.index)
+    tree = screen.tree
+    own = screen.tree.subtree(element.index)
     for index in tree.lineage(element.index):
         if index != element.index and tree.nodes[index].role is Role.LIST and element.words:
             break  # a row that has words is not defined by the rows around it

@@ -77,7 +77,8 @@ def figure_on(screen: Screen) -> Element | None:
 
 def echo_of(typed: str, before: Screen, after: Screen) -> Element | None:
     """The text that shows what a hidden field now holds: one that is new, or the page's large figure."""
-    old, figure = {(each.own_name, each.box) for each in before.in_front}, figure_on(after)
+    old = {(each.own_name, each.box) for each in before.in_front}
+    figure = figure_on(after)
     for element in after.in_front:
         if element.role is Role.TEXT and (element is figure or (element.own_name, element.box) not in old):
             said = _sentence_text(after, element)

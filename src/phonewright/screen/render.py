@@ -12,7 +12,8 @@ from phonewright.screen.words import fold, quote
 #: The number in each element's ref, by the element's index.
 Refs = Mapping[int, int]
 
-_OFF_SCREEN_BUDGET, _SHORT_ID = 1500, 8
+_OFF_SCREEN_BUDGET = 1500
+_SHORT_ID = 8
 _STATES = (Flag.PASSWORD, Flag.SELECTED, Flag.FOCUSED, Flag.DISABLED)
 
 

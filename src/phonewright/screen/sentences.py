@@ -8,7 +8,8 @@ from phonewright.screen.element import Element
 from phonewright.screen.tree import Role, Tree
 
 #: In heights of a line: the widest gap between two parts, and the widest at which they are one word.
-_SPACE, _NO_SPACE = 0.5, 0.1
+_SPACE = 0.5
+_NO_SPACE = 0.1
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?)](?!\w)|[\u3000-\u9fff]")
 _FIGURE_SEAM = re.compile(r"[$€£¥+.,-]\d|\d[.,%]|[+-][$€£¥]")
 

@@ -12,7 +12,8 @@ _SPOTS = sorted(product((0.5, 0.25, 0.75, 0.08, 0.92), repeat=2), key=lambda s: 
 _INNER_SPOTS = 5
 # Anything larger and wordless is as likely a scrim, laid over the controls to block them.
 _LARGEST_BACKGROUND = 0.25
-_BAR_WIDTH, _BAR_HEIGHT = 0.9, 0.2
+_BAR_WIDTH = 0.9
+_BAR_HEIGHT = 0.2
 
 
 def covers(screen: Screen, element: Element) -> list[Element]:

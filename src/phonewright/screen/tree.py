@@ -117,7 +117,8 @@ class Tree:
         # Compare the two branches at the point where they part.
         upper_branch = [index for index in self.lineage(upper) if lower not in self.subtree(index)][-1]
         lower_branch = [index for index in self.lineage(lower) if upper not in self.subtree(index)][-1]
-        first, second = self.nodes[upper_branch], self.nodes[lower_branch]
+        first = self.nodes[upper_branch]
+        second = self.nodes[lower_branch]
         if first.parent < 0:
             # Windows come in no dependable order; bars and pop-ups are the smaller ones.
             return first.box.area < second.box.area

@@ -54,7 +54,8 @@ def advance(old: View | None, screen: Screen, *, whole: bool = False) -> tuple[V
         if old and not navigated and element.index in was:
             refs[element.index] = old.refs[was[element.index].index]
         else:
-            refs[element.index], next_ref = next_ref, next_ref + 1
+            refs[element.index] = next_ref
+            next_ref = next_ref + 1
     view = View(screen, refs, next_ref)
 
     much = len(differing) > max(2, len(screen.in_front) * _LITTLE_SHARE)

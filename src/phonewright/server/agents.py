@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 import anyio
 
 from phonewright.errors import DeviceBusy
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Home, Result
 from phonewright.policy.restrictions import Restrictions
 from phonewright.server.cancellation import in_a_thread
 from phonewright.server.tokens import Tokens
@@ -28,10 +27,13 @@ Reply = TypeVar("Reply")
 class Agents:
     def __init__(self, home: Home, device: str | None, ceiling: Restrictions) -> None:
         self._new_dispatcher = partial(Dispatcher, home, device, ceiling, is_shared=True)
-        self._tokens, self._lock = Tokens(home), threading.Lock()
-        self._token, self._dispatcher = self._tokens.of("agent"), self._new_dispatcher()
+        self._tokens = Tokens(home)
+        self._lock = threading.Lock()
+        self._token = self._tokens.of("agent")
+        self._dispatcher = self._new_dispatcher()
         self._pictures: dict[str, bytes] = {}
-        self._is_open, self._places = True, threading.Semaphore(MOST_CALLS)
+        self._is_open = True
+        self._places = threading.Semaphore(MOST_CALLS)
         # Threads of their own, so that agents which wait cannot keep the owner from answering.
         self._threads = anyio.CapacityLimiter(MOST_CALLS * 2)
 
@@ -40,11 +42,14 @@ class Agents:
             if (token := self._tokens.of("agent")) != self._token:
                 # A call of the old token's may be under way, and its phone is let go only after that.
                 threading.Thread(target=self._dispatcher.sessions.close, daemon=True).start()
-                self._token, self._dispatcher, self._pictures = token, self._new_dispatcher(), {}
+                self._token = token
+                self._dispatcher = self._new_dispatcher()
+                self._pictures = {}
         return self._tokens.opens("agent", offered)
 
     async def call(self, name: str, given: Mapping[str, Any], reply: Callable[[Result], Reply]) -> Reply:
-        token, dispatcher = self._token, self._dispatcher
+        token = self._token
+        dispatcher = self._dispatcher
 
         def work(check_wanted: Callable[[], None]) -> Reply:
             # Counted in the thread, since that can outlive a call that was cancelled.

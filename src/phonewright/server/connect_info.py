@@ -20,7 +20,8 @@ def connections(url: str, token: str, environment: Mapping[str, str]) -> dict[st
 
 
 def instructions(client: str, ways: dict[str, Any], *, over_http: bool) -> str:
-    server, rest = ways["http" if over_http else "stdio"], ways["rest"]
+    server = ways["http" if over_http else "stdio"]
+    rest = ways["rest"]
     match client:
         case "claude":
             return f"# Claude Code: run this\n{_command_line(['claude', 'mcp', 'add', *_claude_arguments(server)])}"

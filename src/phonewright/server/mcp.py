@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from phonewright.errors import UsageError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.server.cancellation import in_a_thread
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.docs import INSTRUCTIONS

@@ -54,7 +54,10 @@ def bearer_token(request: Request) -> str:
 
 class Middleware:
     def __init__(self, app: ASGIApp, doors: Sequence[RouteGroup], address: Address, requests_per_minute: int) -> None:
-        self._app, self._doors, self._address, self._most = app, doors, address, requests_per_minute
+        self._app = app
+        self._doors = doors
+        self._address = address
+        self._most = requests_per_minute
         self._counts: Counter[str] = Counter()
         self._counting_since = time.monotonic()
 
@@ -97,7 +100,8 @@ class Middleware:
         return None
 
     async def _checked_body(self, request: Request) -> bytes | Response:
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        host = request.headers.get("host", "")
+        origin = request.headers.get("origin")
         if not self._address.answers_to(host):
             remedy = "If it should, start it with --url and that address."
             return refusal(421, "wrong_host", "This server does not answer to that host name.", remedy)
@@ -122,7 +126,9 @@ class Middleware:
 
     def _wait(self, who: str) -> int:
         if (elapsed := time.monotonic() - self._counting_since) >= 60:
-            self._counts, self._counting_since, elapsed = Counter(), time.monotonic(), 0
+            self._counts = Counter()
+            self._counting_since = time.monotonic()
+            elapsed = 0
         self._counts[who] += 1
         return 60 - int(elapsed) if self._counts[who] > self._most else 0
 

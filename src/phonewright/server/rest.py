@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from phonewright.errors import InProgress, InternalError, KeyReused, UsageError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents
 from phonewright.server.openapi import answers_get, openapi
@@ -77,7 +77,8 @@ def _arguments(request: Request, body: bytes) -> dict[str, Any]:
 
 
 def _reply(request: Request, offer_picture: partial[dict[str, Any] | None], result: Result) -> Response:
-    status, code = _BY_STATUS[result.status], result.error.code if result.error else ""
+    status = _BY_STATUS[result.status]
+    code = result.error.code if result.error else ""
     if code == InProgress.code:
         status = 409
     elif result.status == "failed" and not result.touched:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 
 from phonewright.errors import ServerError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.server.address import Address, is_loopback
 from phonewright.server.agents import ToolConfig
 from phonewright.server.app import App

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from phonewright.errors import ServerError
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
+from phonewright.gate import Home, Owner
 
 Side = Literal["agent", "operator"]
 SIDES: tuple[Side, ...] = ("agent", "operator")

@@ -13,7 +13,8 @@ from phonewright.errors import ServerError
 
 # Its errors name api.trycloudflare.com, which is not ours.
 _ADDRESS = re.compile(r"https://(?!api\.)[a-z0-9-]+\.trycloudflare\.com")
-_START_SECONDS, _STOP_SECONDS = 45, 5
+_START_SECONDS = 45
+_STOP_SECONDS = 5
 _INSTEAD = "or use a proxy of your own, and give its address with --url."
 
 

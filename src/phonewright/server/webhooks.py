@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import Refused, UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
 from phonewright.server.address import Address
 from phonewright.server.refusals import refusal
@@ -45,9 +45,9 @@ def _take(home: Home, service: Service, delivery: Delivery) -> Response:
 
 def _add_once(home: Home, message: Message) -> bool:
     """Twilio signs no time, so a delivery that held a code is remembered for longer than the inbox keeps it."""
-    store, key = home.store, home.cipher.digest(message.key)
-    with store.transaction(durable=True):
-        is_new = not store.webhook_deliveries.get(key) and bool(home.inbox.add([message]))
+    key = home.cipher.digest(message.key)
+    with home.store.transaction(durable=True):
+        is_new = not home.store.webhook_deliveries.get(key) and bool(home.inbox.add([message]))
         if is_new:
-            store.webhook_deliveries.set(key, time.time())
+            home.store.webhook_deliveries.set(key, time.time())
     return is_new

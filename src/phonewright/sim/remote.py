@@ -84,7 +84,8 @@ def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float 
     as offline for the first half of the boot, and `sys.boot_completed` is set at its end. As the emulator does,
     this makes ~/.emulator_console_auth_token if there is none, and an empty one switches authentication off.
     """
-    token_file, data_file = Path.home() / ".emulator_console_auth_token", folder / "userdata-qemu.img"
+    token_file = Path.home() / ".emulator_console_auth_token"
+    data_file = folder / "userdata-qemu.img"
     if not token_file.exists():
         token_file.write_text(secrets.token_urlsafe(12), encoding="ascii")
     if wipe or not data_file.exists():

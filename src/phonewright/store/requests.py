@@ -77,7 +77,8 @@ class Requests:
         return any(request.state in ("open", "denied") for request in self._select("id = ?", request_id))
 
     def add(self, question: Question, details: dict[str, Any]) -> Request:
-        request_id, now = f"r{secrets.token_hex(4)}", time.time()
+        request_id = f"r{secrets.token_hex(4)}"
+        now = time.time()
         about = (question.kind, question.serial, question.subject)
         expires = now + _OPEN_ACTION_SECONDS if question.kind == "action" else None
         with self._store.transaction(durable=True):

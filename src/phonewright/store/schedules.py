@@ -108,7 +108,8 @@ class ScheduleStore:
     def is_new_trouble(self, schedule: Schedule, message: str) -> bool:
         """False if the same has been noted since the schedule's last claim."""
         last = self.last(schedule)
-        trouble, known = (message, last.due if last else None), self._store.schedule_troubles.get(str(schedule.id))
+        trouble = (message, last.due if last else None)
+        known = self._store.schedule_troubles.get(str(schedule.id))
         self._store.schedule_troubles.set(str(schedule.id), trouble)
         return trouble != known
 

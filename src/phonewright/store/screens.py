@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from phonewright.errors import StoreError
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.view import View
 from phonewright.store.state import Store
@@ -49,10 +49,12 @@ class Screens:
         row = self._store.row("SELECT * FROM views WHERE serial = ?", serial)
         if row is None:
             return None
-        screen, refs = self.load(row["screen"]), dict(self._store.parsed(row["refs"]))
+        screen = self.load(row["screen"])
+        refs = dict(self._store.parsed(row["refs"]))
         # Another release may have found other elements in the same tree. The numbers still run on.
         if screen is None or refs.keys() != {element.index for element in screen.in_front}:
-            screen, refs = Screen((), (0, 0)), {}
+            screen = Screen((), (0, 0))
+            refs = {}
         return View(screen, refs, row["next_ref"]), time.time() - row["at"]
 
     def set_view(self, serial: str, view: View) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box
 from phonewright.store.database import Database
 
 Value = TypeVar("Value")

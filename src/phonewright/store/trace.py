@@ -76,7 +76,9 @@ _COLUMNS = [each.name for each in fields(Entry)]
 
 class Trace:
     def __init__(self, store: Store, screens: Screens, settings: Settings) -> None:
-        self._store, self._screens, self._settings = store, screens, settings
+        self._store = store
+        self._screens = screens
+        self._settings = settings
 
     def write(self, entry: Entry) -> None:
         values = [json.dumps(getattr(entry, c)) if c in _JSON_COLUMNS else getattr(entry, c) for c in _COLUMNS]

@@ -6,8 +6,7 @@ from phonewright.actions import snaps
 from phonewright.actions.base import VERBS, Verb
 from phonewright.actions.batch import parse_steps, run_batch
 from phonewright.errors import UsageError
-from phonewright.gate.action import Action
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Result
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AliasChoices, Field
 
 from phonewright.errors import Denied, Pending, RequestError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.policy.budget import Budget
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 
@@ -20,7 +20,8 @@ class Waiting(Arguments):
 
 
 def _wait(context: ToolContext, waiting: Waiting) -> Result:
-    home, started = context.home, time.monotonic()
+    home = context.home
+    started = time.monotonic()
     request = home.requests.get(waiting.id)
     home.requests.keep_open(request, time.time() + waiting.timeout)
     while request.state == "open" and time.monotonic() - started < waiting.timeout:

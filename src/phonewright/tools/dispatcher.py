@@ -23,11 +23,9 @@ from phonewright.errors import (
     UsageError,
     explain,
 )
-from phonewright.gate.action import Action
-from phonewright.gate.home import Home
+from phonewright.gate import Action, Home, Result
 from phonewright.gate.idempotency import KeyedCall, stored_under
 from phonewright.gate.redaction import scrub_result
-from phonewright.gate.results import Result
 from phonewright.policy.restrictions import Restrictions
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
@@ -51,7 +49,8 @@ class Dispatcher:
     """Checks a call's arguments, finds its caller, and runs its tool."""
 
     def __init__(self, home: Home, device: str | None, ceiling: Restrictions, *, is_shared: bool) -> None:
-        self.home, self.sessions = home, Sessions(home, device, ceiling, is_shared=is_shared)
+        self.home = home
+        self.sessions = Sessions(home, device, ceiling, is_shared=is_shared)
         self._lock = threading.Lock()
         self._under_way: dict[str, str] = {}
         #: Sessions and their restrictions end with this object, so the results that tell of them must too.
@@ -62,7 +61,8 @@ class Dispatcher:
         return _without(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
 
     def _call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None]) -> Result:
-        verb, may_have_sent = name.removeprefix(PREFIX)[:80], False
+        verb = name.removeprefix(PREFIX)[:80]
+        may_have_sent = False
         try:
             tool = tool_named(name)
             common, arguments = _parsed(tool, given)
@@ -136,9 +136,11 @@ def _without(folder: str, result: Result) -> Result:
         return text.replace(folder, "")
 
     for each in (result, *result.steps):
-        each.message, each.notes = shortened(each.message), [edited(note, shortened) for note in each.notes]
+        each.message = shortened(each.message)
+        each.notes = [edited(note, shortened) for note in each.notes]
         if error := each.error:
-            error.message, error.remedy = shortened(error.message), edited(error.remedy, shortened)
+            error.message = shortened(error.message)
+            error.remedy = edited(error.remedy, shortened)
     return result
 
 

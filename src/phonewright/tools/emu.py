@@ -18,7 +18,7 @@ from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.verbs import perform
 from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.errors import DeviceUnavailable, Refused
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.tools.tool import Tool, ToolContext
 
 _FILE = "A path on the server's computer. Not over HTTP."
@@ -44,7 +44,8 @@ def _perform(context: ToolContext, asked: Any) -> Result:
 
 
 def _tool(verb: str, kind: type[BaseModel], description: str, /, **hints: str) -> Tool:
-    has_file, writes = "file" in kind.model_fields, getattr(kind, "writes", True)
+    has_file = "file" in kind.model_fields
+    writes = getattr(kind, "writes", True)
     hints = {"file": _FILE} | hints
     return Tool(f"emu_{verb}", "emu", description, kind, _perform, writes, not (writes or has_file), hints)
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from phonewright.devices.discovery import all_phones, open_device
 from phonewright.errors import UsageError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.policy.rules import Restriction
-from phonewright.screen.words import quote
+from phonewright.screen import quote
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 
 
@@ -18,12 +18,12 @@ def _devices(context: ToolContext, _: Arguments) -> Result:
 
 
 def _apps(context: ToolContext, _: Arguments) -> Result:
-    home, device = context.home, open_device(context.home.settings, context.device or context.caller.device)
-    rules = context.caller.restrictions.over(home.policy())
+    device = open_device(context.home.settings, context.device or context.caller.device)
+    rules = context.caller.restrictions.over(context.home.policy())
     listed = [
         {"package": app.package, "name": "".join(app.names[:1]), "asks_first": access == "unasked"}
         for app in device.apps(named=True)
-        if (access := home.apps.of(app.package, rules, tuple)) in ("allowed", "unasked")
+        if (access := context.home.apps.of(app.package, rules, tuple)) in ("allowed", "unasked")
     ]
     said = [f"{app['package']} {quote(str(app['name']))}{' (asks first)' * bool(app['asks_first'])}" for app in listed]
     return Result("done", "apps", "\n".join(said) or "No app may be opened.", value=listed)

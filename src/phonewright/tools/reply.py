@@ -8,7 +8,7 @@ from typing import Any
 from phonewright.actions.base import VERBS
 from phonewright.advice import Advice, worded
 from phonewright.errors import PhonewrightError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.routines.replay.timing import report_lines
 
 _WORDINGS = {
@@ -83,7 +83,8 @@ def as_json(result: Result, picture: Callable[[Path], Any]) -> dict[str, Any]:
 
 def as_text(result: Result, caption: str | None = None) -> str:
     """It starts with the status. The `caption` is the screenshot's."""
-    error, lines = result.error, [f"{result.status}: {result.message}"]
+    error = result.error
+    lines = [f"{result.status}: {result.message}"]
     if left_out := max(0, len(result.steps) - _MOST_STEPS_SHOWN):
         lines.append(f"({left_out} earlier steps are left out)")
     for number, step in enumerate(result.steps[left_out:], left_out + 1):

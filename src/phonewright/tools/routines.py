@@ -8,7 +8,7 @@ from pydantic import Field
 
 from phonewright.actions import snaps
 from phonewright.errors import RoutineError
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.routines import overview, params, saving
 from phonewright.routines.approval import request_approval
 from phonewright.routines.heal import fixing
@@ -90,7 +90,9 @@ def _saved(context: ToolContext, verb: str, routine: Routine) -> Result:
 
 
 def _list(context: ToolContext, _: Arguments) -> Result:
-    library, listed, said = Library(context.home), [], []
+    library = Library(context.home)
+    listed = []
+    said = []
     for name in library.names():
         facts = overview.listing(context.home, name) | {"params": params.defaults(library.current(name).code) or {}}
         ran = f"last run {facts['last_run']['status']}" if facts["last_run"] else "never run"
@@ -101,7 +103,8 @@ def _list(context: ToolContext, _: Arguments) -> Result:
 
 def _show(context: ToolContext, asked: Show) -> Result:
     routine = Library(context.home).get(asked.name, asked.version)
-    facts, ran = overview.review(context.home, routine), overview.last_run(context.home, routine.name)
+    facts = overview.review(context.home, routine)
+    ran = overview.last_run(context.home, routine.name)
     said = [overview.review_text(facts)]
     if ran:
         # What was on the screen then may be outside what this caller may see.

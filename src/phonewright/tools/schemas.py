@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Selector
 from phonewright.tools.tool import Tool
 
 Schema = dict[str, Any]
@@ -22,7 +22,8 @@ _SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed", "within", "m
 
 def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) -> Schema:
     """A `brief` one leaves out arguments that are seldom needed. They are still accepted."""
-    full, is_tap = tool.arguments.model_json_schema(), tool.verb == "tap"
+    full = tool.arguments.model_json_schema()
+    is_tap = tool.verb == "tap"
     left_out = {"action", "idempotency_key"}
     if brief and tool.group == "core" and not is_tap:
         left_out |= _SELDOM_NEEDED

@@ -38,7 +38,8 @@ def scaled(png: bytes) -> ScaledScreenshot:
     image = Image.open(BytesIO(png)).convert("RGB")
     scale = math.ceil(max(image.size) / _LONGEST_SIDE)
     while True:
-        smaller, buffer = image.reduce(scale), BytesIO()
+        smaller = image.reduce(scale)
+        buffer = BytesIO()
         smaller.save(buffer, "JPEG", quality=80)
         if buffer.tell() <= _MOST_BYTES:
             return ScaledScreenshot(buffer.getvalue(), smaller.size, scale)

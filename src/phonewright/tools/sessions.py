@@ -1,4 +1,4 @@
-"""The callers behind one connection or one token. A handle means nothing anywhere else."""
+"""The agents behind one connection or one token, each with its phone, its refs and its restrictions."""
 
 import secrets
 import threading
@@ -8,8 +8,7 @@ from contextlib import closing, contextmanager
 
 from phonewright.devices.discovery import open_device
 from phonewright.errors import DeviceBusy, NoSession, UsageError
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Gate, Home
 from phonewright.policy.restrictions import Restrictions
 
 _MOST_SESSIONS = 200
@@ -20,9 +19,12 @@ class Caller:
 
     def __init__(self, home: Home, device: str | None, restrictions: Restrictions, *, keeps_phone: bool) -> None:
         """One that does not keep the phone has it for a call at a time, so that several clients can share it."""
-        self.device, self.restrictions, self.keeps_phone = device, restrictions, keeps_phone
+        self.device = device
+        self.restrictions = restrictions
+        self.keeps_phone = keeps_phone
         self.last_heard = time.monotonic()
-        self._home, self._viewer = home, secrets.token_hex(8)
+        self._home = home
+        self._viewer = secrets.token_hex(8)
         self._kept: Gate | None = None
         self._lock = threading.RLock()
 
@@ -46,12 +48,14 @@ class Caller:
             gate.hold()
             if gate is not self._kept:
                 self.release()
-            self._kept, self.device = gate, gate.serial
+            self._kept = gate
+            self.device = gate.serial
             return gate.serial
 
     def release(self) -> str | None:
         with self._lock:
-            gate, self._kept = self._kept, None
+            gate = self._kept
+            self._kept = None
             if gate:
                 gate.close()
             return gate.serial if gate else None
@@ -76,7 +80,8 @@ class Sessions:
         self._lock = threading.Lock()
 
     def caller(self, handle: str | None) -> Caller:
-        now, unnamed = time.monotonic(), self._unnamed
+        now = time.monotonic()
+        unnamed = self._unnamed
         # A server runs for months, and what one task laid on itself must not bind every later one.
         if self.is_shared and any(unnamed.restrictions) and self._is_idle(unnamed):
             unnamed.restrictions.lift()
@@ -98,7 +103,8 @@ class Sessions:
         if len(self._named) >= _MOST_SESSIONS and idle and (oldest := self._named.get(idle[0])):
             self.end(oldest)
         caller = Caller(self._home, self._unnamed.device, Restrictions(self._unnamed.restrictions), keeps_phone=True)
-        serial, handle = caller.pick(device), f"s{secrets.token_hex(12)}"
+        serial = caller.pick(device)
+        handle = f"s{secrets.token_hex(12)}"
         with self._lock:
             self._named[handle] = caller
         return handle, serial

@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from phonewright.errors import UsageError
-from phonewright.gate.action import Action
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Result
 from phonewright.tools import actions, approvals, care, emu, phones, routines, virtual
 from phonewright.tools.tool import PREFIX, Tool, ToolContext
 
@@ -45,7 +44,8 @@ TOOLS = {tool.name: _held_to_presets(tool) for group in GROUPS for tool in _ALL 
 
 
 def tool_named(name: str) -> Tool:
-    by_verb, verb = {tool.verb: tool for tool in TOOLS.values()}, name.removeprefix(PREFIX)
+    by_verb = {tool.verb: tool for tool in TOOLS.values()}
+    verb = name.removeprefix(PREFIX)
     if verb not in by_verb:
         close = [by_verb[each].name for each in difflib.get_close_matches(verb, by_verb, n=2)]
         raise UsageError(

@@ -9,10 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Gate, Home, Result
 from phonewright.gate.hooks import Cancellable
-from phonewright.gate.results import Result
 from phonewright.tools.sessions import Caller, Sessions
 
 PREFIX = "phone_"

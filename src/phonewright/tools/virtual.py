@@ -13,9 +13,7 @@ from pydantic import BeforeValidator, Field
 
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import DeviceUnavailable, Interrupted, PhonewrightError, SdkError, UsageError, WaitTimedOut
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Home, Result
 from phonewright.tools.tool import Arguments, Tool, ToolContext
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named, machines
@@ -69,11 +67,10 @@ _starts_lock = threading.Lock()
 
 
 def _up(context: ToolContext, manager: EmulatorManager, asked: Up) -> Result:
-    name, spec = (
-        starting.name_for_up(manager, asked.name),
-        starting.EmulatorSpec(asked.android, asked.image, cold=asked.cold),
-    )
-    key, deadline = (context.home.settings.home, context.caller, name, spec), monotonic() + asked.timeout
+    name = starting.name_for_up(manager, asked.name)
+    spec = starting.EmulatorSpec(asked.android, asked.image, cold=asked.cold)
+    key = (context.home.settings.home, context.caller, name, spec)
+    deadline = monotonic() + asked.timeout
     with _starts_lock:
         # What ended while nobody was waiting may no longer be true, and `up` is safe to repeat.
         for ended in [each for each, start in _starts.items() if start.outcome.done()]:

@@ -7,9 +7,7 @@ from os import PathLike
 
 from phonewright.config import load_settings
 from phonewright.devices.sdk.programs import Watch
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
+from phonewright.gate import Home, Result, WaitOptions
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import VirtualPhone
 from phonewright.virtual.manager import EmulatorManager

@@ -15,7 +15,7 @@ from phonewright.devices.sdk.emulator import SAVE_SECONDS, EmulatorProcess, runn
 from phonewright.devices.sdk.parse import last_words
 from phonewright.devices.sdk.programs import Ran, Watch
 from phonewright.errors import DeviceUnavailable, PhonewrightError, SdkError, UsageError, WaitTimedOut
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.virtual.registry import Record, Registry, serial_on
 
 State = Literal["ready", "starting", "stopped", "unfinished"]
@@ -40,8 +40,11 @@ class Machine:
     """An emulator is ours if its command line has our AVD's name, and a port is ours if its console says that name."""
 
     def __init__(self, home: Home, record: Record, emulators: Sequence[EmulatorProcess] | None = None) -> None:
-        self.record, self.name, self.avd = record, record.name, Registry(home.store).avd(record)
-        self._settings, self._server = home.settings, adb_server(home.settings)
+        self.record = record
+        self.name = record.name
+        self.avd = Registry(home.store).avd(record)
+        self._settings = home.settings
+        self._server = adb_server(home.settings)
         emulators = running_emulators() if emulators is None else emulators
         self._processes = [each for each in emulators if each.avd == self.avd.name]
 
@@ -129,7 +132,8 @@ def machines(home: Home) -> list[Machine]:
 
 def machine_named(home: Home, given: str | None) -> Machine:
     """By its name, or by its serial while it runs. With neither, the only one: never one picked from several."""
-    ours, wanted = machines(home), given and given.strip().lower()
+    ours = machines(home)
+    wanted = given and given.strip().lower()
     meant = [each for each in ours if wanted in (None, each.name) or (wanted == each.serial and each.console())]
     listed = ", ".join(each.name for each in ours)
     if len(meant) > 1:

@@ -11,15 +11,10 @@ from phonewright.devices.inputs import Input, Key
 from phonewright.devices.protocol import Capability, Device, Focus, lacking
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import AppNotAllowed, Interrupted, OutcomeUnknown, PhonewrightError, SdkError
-from phonewright.gate.action import Action
-from phonewright.gate.context import ActionContext
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Action, ActionContext, Gate, Home, Result, WaitOptions
 from phonewright.gate.hooks import Cancellable
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
 from phonewright.policy.restrictions import Restrictions
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.virtual.machine import VirtualPhone, machines
 from phonewright.virtual.operation import Operation, OwnGate
 

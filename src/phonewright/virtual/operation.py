@@ -10,11 +10,8 @@ from filelock import FileLock, Timeout
 from phonewright.advice import Advice
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import DeviceBusy
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.context import ActionContext
-from phonewright.gate.gate import Gate
+from phonewright.gate import ActionContext, ApprovalSpec, Gate, Owner
 from phonewright.gate.lease import Lease
-from phonewright.gate.owner import Owner
 from phonewright.store.requests import Request
 from phonewright.store.trace import Decision
 from phonewright.virtual.machine import Machine, machine_named
@@ -28,7 +25,10 @@ class Operation:
     """One action on a virtual phone, which may be stopped or not yet made."""
 
     def __init__(self, ctx: ActionContext, watch: Watch, own_gate: OwnGate) -> None:
-        self.ctx, self.home, self.notes, self.watch = ctx, ctx.home, ctx.notes, watch
+        self.ctx = ctx
+        self.home = ctx.home
+        self.notes = ctx.notes
+        self.watch = watch
         self._own_gate = own_gate
 
     @contextmanager
@@ -40,7 +40,9 @@ class Operation:
 
     @contextmanager
     def locked(self, file: Path, subject: str, *, patient: bool) -> Iterator[None]:
-        lock, started, has_told = FileLock(file), time.monotonic(), False
+        lock = FileLock(file)
+        started = time.monotonic()
+        has_told = False
         while not lock.is_locked:
             with suppress(Timeout):
                 lock.acquire(_LOCK_POLL_SECONDS)
@@ -69,7 +71,8 @@ class Operation:
         if (serial := machine.serial) is None:
             yield
             return
-        lease, idle_seconds = Lease(self.home.store, serial), self.home.policy().idle_minutes * 60
+        lease = Lease(self.home.store, serial)
+        idle_seconds = self.home.policy().idle_minutes * 60
         with self._own_gate(serial) as gate:
             try:
                 if gate:

@@ -3,9 +3,7 @@
 from phonewright.advice import Advice
 from phonewright.devices.android.adb.console import Console
 from phonewright.errors import DeviceUnavailable, InputRejected, NotDelivered, NotFound, PhonewrightError, UsageError
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.owner import Owner
-from phonewright.gate.results import Result
+from phonewright.gate import ApprovalSpec, Owner, Result
 from phonewright.virtual.machine import Machine, machine_named
 from phonewright.virtual.manager import EmulatorManager
 from phonewright.virtual.operation import Operation
@@ -32,7 +30,8 @@ def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
             kept = _names(console := _console(machine))
             if snapshot in kept:
                 raise UsageError(f"{machine.name} has a snapshot {snapshot}.", "Give another name, or delete it first.")
-            title, grant = f"Saving the snapshot {snapshot} of the virtual phone {machine.name}", None
+            title = f"Saving the snapshot {snapshot} of the virtual phone {machine.name}"
+            grant = None
             if manager.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
                 reason = f"it has {len(kept)} already, and each can take gigabytes"
                 grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id))
@@ -52,7 +51,8 @@ def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner
     def work(operation: Operation) -> str:
         with operation.on(name) as machine:
             console = _console_with(machine, snapshot)
-            title, reason = _LOAD.format(machine.name, snapshot), "all that has changed on it since is lost"
+            title = _LOAD.format(machine.name, snapshot)
+            reason = "all that has changed on it since is lost"
             grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id), owner)
             with operation.holding(machine):
                 operation.commit(grant, for_good=True)

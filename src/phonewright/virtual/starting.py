@@ -15,9 +15,7 @@ from phonewright.devices.sdk.locate import Sdk, find_sdk
 from phonewright.devices.sdk.packages import missing_for
 from phonewright.devices.sdk.parse import Licence
 from phonewright.errors import Pending, PhonewrightError, UsageError
-from phonewright.gate.approver import ApprovalSpec
-from phonewright.gate.owner import Owner
-from phonewright.gate.results import Result
+from phonewright.gate import ApprovalSpec, Owner, Result
 from phonewright.store.trace import Decision
 from phonewright.virtual.machine import Machine, machine_named
 from phonewright.virtual.manager import EmulatorManager
@@ -75,9 +73,10 @@ def name_for_up(manager: EmulatorManager, given: str | None) -> str:
 
 def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     """With the phone's lock held. Returns once its console answers, so that the next call cannot miss it."""
-    home, registry, server = operation.home, Registry(operation.home.store), adb_server(operation.home.settings)
+    registry = Registry(operation.home.store)
+    server = adb_server(operation.home.settings)
     try:
-        sdk = find_sdk(home.settings)
+        sdk = find_sdk(operation.home.settings)
         # Raises if the adb server is on another computer, which would never see this phone.
         console_of(server, serial_on(PORTS[0]))
         record = _provide(operation, sdk, record, spec)
@@ -90,7 +89,8 @@ def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     attached = {row.serial for row in list_devices(server)}
     attached |= {serial_on(each.port) for each in running_emulators() if each.port}
     operation.commit()
-    before, record = record.port, registry.with_port(record, attached)
+    before = record.port
+    record = registry.with_port(record, attached)
     assert record.port
     if before and before != record.port:
         operation.notes.append(f"It was {serial_on(before)}, whose port is now taken. Schedules do not follow it.")
@@ -100,7 +100,7 @@ def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     process = launch(
         sdk, registry.avd(record), record.port, server.port, operation.watch, window=spec.window, cold=spec.cold
     )
-    machine = Machine(home, record, [process])
+    machine = Machine(operation.home, record, [process])
     machine.await_boot(operation.watch, until=machine.console)
     return machine
 
@@ -116,11 +116,13 @@ def _record_for(operation: Operation, name: str, spec: EmulatorSpec, *, is_agent
             f"{name} has {old.image}, not {image}.",
             Advice.RENAME_OR_DESTROY(name=name),
         )
-    missing, grant = missing_for(find_sdk(operation.home.settings), image), None
+    missing = missing_for(find_sdk(operation.home.settings), image)
+    grant = None
     if is_agent:
         summary = (str(image), *([f"Downloads from Google: {', '.join(missing)}"] if missing else []))
         is_costly = missing or len(registry.all()) >= _UNASKED_PHONES
-        title, reason = f"Making the virtual phone {name}", "it takes gigabytes of disk and of memory"
+        title = f"Making the virtual phone {name}"
+        reason = "it takes gigabytes of disk and of memory"
         grant = operation.consent(ApprovalSpec(title, reason, "always" if is_costly else "guarded", summary))
     operation.commit(grant)
     # Kept before anything is made, so that nothing is ever on the disk that `destroy` does not know of.
@@ -129,7 +131,8 @@ def _record_for(operation: Operation, name: str, spec: EmulatorSpec, *, is_agent
 
 def _provide(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec) -> Record:
     registry = Registry(operation.home.store)
-    avd, had_emulator = registry.avd(record), sdk.has("emulator")
+    avd = registry.avd(record)
+    had_emulator = sdk.has("emulator")
     # Before the download, where that can be known.
     if had_emulator:
         check_acceleration(sdk, operation.watch)
@@ -166,10 +169,12 @@ def install_for(operation: Operation, sdk: Sdk, image: Image, licensee: Owner | 
 
 def _acceptance(licences: Sequence[Licence], wanted: Sequence[str]) -> ApprovalSpec:
     if packages.ANY_LICENCE in licences:
-        title, reading = "Accepting the Android SDK's licences", f"This SDK shows no text. Google's terms: {_TERMS}"
+        title = "Accepting the Android SDK's licences"
+        reading = f"This SDK shows no text. Google's terms: {_TERMS}"
     else:
         names = " and ".join(licence.name for licence in licences)
-        title, reading = f"Accepting {names}", "To read it at a terminal: phonewright approvals ID"
+        title = f"Accepting {names}"
+        reading = "To read it at a terminal: phonewright approvals ID"
     return ApprovalSpec(
         title,
         "it is an agreement between you and Google",

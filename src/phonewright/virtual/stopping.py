@@ -4,10 +4,8 @@ from dataclasses import asdict, replace
 
 from phonewright.advice import Advice
 from phonewright.errors import PhonewrightError
-from phonewright.gate.approver import ApprovalSpec
+from phonewright.gate import ApprovalSpec, Owner, Result
 from phonewright.gate.lock_pin import LockPin
-from phonewright.gate.owner import Owner
-from phonewright.gate.results import Result
 from phonewright.virtual.machine import Machine
 from phonewright.virtual.manager import EmulatorManager
 from phonewright.virtual.operation import Operation
@@ -64,19 +62,19 @@ def destroy(manager: EmulatorManager, name: str | None, owner: Owner | None = No
 
 
 def _erase(operation: Operation, machine: Machine, title: str, owner: Owner | None) -> None:
-    record, serial = machine.record, machine.serial
+    record = machine.record
     reason = "its apps, accounts, files and snapshots are deleted for good"
     grant = operation.consent(ApprovalSpec(title, reason, "always", (str(record.image),), bound_to=record.id), owner)
     with operation.holding(machine):
         operation.commit(grant, for_good=True)
         operation.home.requests.withdraw_all(operation.ctx.entry.serial)
-        if serial:
-            operation.home.requests.withdraw_all(serial)
+        if machine.serial:
+            operation.home.requests.withdraw_all(machine.serial)
         if machine.is_running:
             machine.stop(saving=False)
         # First, so that what an interruption leaves is made again and not booted.
         Registry(operation.home.store).keep(replace(record, is_made=False))
         machine.avd.erase()
         # If something else has its port, the PIN may be that phone's.
-        if record.port and (serial or is_free(record.port)):
+        if record.port and (machine.serial or is_free(record.port)):
             LockPin(operation.home, serial_on(record.port)).set(None)

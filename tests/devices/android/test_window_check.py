@@ -6,7 +6,6 @@ from support.cli import SHOP, shop, taps
 from phonewright.devices.android import gestures
 from phonewright.devices.android.gestures import Seen
 from phonewright.devices.android.parse import state
-from phonewright.devices.android import gestures
 from phonewright.gate.context import ActionContext
 
 MISHAPS = {

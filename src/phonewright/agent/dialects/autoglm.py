@@ -11,17 +11,18 @@ from phonewright.agent.dialects.base import Dialect, picture_part
 from phonewright.agent.history import tokens_in
 from phonewright.agent.moves import Move, Observation, Reply, Unusable
 from phonewright.errors import UsageError
-from phonewright.gate.action import Action
+from phonewright.gate import Action
 from phonewright.policy.secrets.masking import CODE_MARK, is_marked
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Point, Screen
 
 SAMPLING = {"max_tokens": 3000, "temperature": 0.0, "top_p": 0.85, "frequency_penalty": 0.2}
 _HOME = "System Home"
 #: The model takes a token for each square of this many pixels.
 _PATCH = 28
-_LONGEST_WAIT, _HOLD_SECONDS = 60, 3
-_MOST_NOTES, _LONGEST_NOTE = 8, 1500
+_LONGEST_WAIT = 60
+_HOLD_SECONDS = 3
+_MOST_NOTES = 8
+_LONGEST_NOTE = 1500
 #: Our prompts ask for "FAILED:", but a model says it as it was trained to, and another prompt does not ask.
 _GAVE_UP = re.compile(
     r"(the )?(task )?(has )?(failed|(could not|cannot) be|(was |is )?not (done|completed?)\b)"
@@ -39,7 +40,8 @@ class AutoGlmDialect(Dialect):
         return json.dumps({"current_app": observation.app_name or _HOME}, ensure_ascii=False)
 
     def request(self, observation: Observation, tokens: int) -> dict[str, Any]:
-        system, (width, height) = self.system_prompt(f"autoglm_{self.lang}"), observation.screen.size
+        system = self.system_prompt(f"autoglm_{self.lang}")
+        width, height = observation.screen.size
         room = tokens - SAMPLING["max_tokens"] - tokens_in(system) - width * height // _PATCH**2
         kept, left_out = self.history.within(int(room), screens_kept=len(self.history.exchanges))
         messages: list[dict[str, Any]] = [{"role": "system", "content": system}]
@@ -139,7 +141,8 @@ def _swipe(start: Point, end: Point, screen: Screen) -> list[dict[str, Any]]:
 
 
 def _typing(text: str) -> list[dict[str, Any]]:
-    enter, text = [{"action": "key", "key": "enter"}] * text.endswith("\n"), text.removesuffix("\n")
+    enter = [{"action": "key", "key": "enter"}] * text.endswith("\n")
+    text = text.removesuffix("\n")
     if secret := re.fullmatch(r"\[secret ([^\]]+)\]", text.strip()):
         return [{"action": "type_secret", "name": secret[1]}, *enter]
     if text.strip() == CODE_MARK:

@@ -96,7 +96,8 @@ def _answer_start(text: str) -> int:
 
 def _standing_calls(body: str) -> Iterator[tuple[int, Call]]:
     """Those that end the reply, and actions with a line to themselves. One within a sentence is only spoken of."""
-    heads, end = list(_HEAD.finditer(body)), 0
+    heads = list(_HEAD.finditer(body))
+    end = 0
     if len(heads) > _MOST_HEADS:
         raise Unusable(_NO_CALL)
     for head, following in pairwise([*heads, None]):
@@ -150,7 +151,8 @@ def _arguments(body: str, at: int, limit: int) -> tuple[dict[str, Any], int] | N
         after = read and _AFTER_VALUE.match(body, read[1])
         if read is None or not after or key[1] in arguments:
             return None
-        arguments[key[1]], at = read[0], after.end()
+        arguments[key[1]] = read[0]
+        at = after.end()
         if after[1]:
             return arguments, at
     return None

@@ -16,7 +16,9 @@ class Dialect(ABC):
     needs_pictures: bool
 
     def __init__(self, model: Model, history: History, secrets: list[str]) -> None:
-        self.model, self.history, self.lang = model, history, model.language_for(history.task)
+        self.model = model
+        self.history = history
+        self.lang = model.language_for(history.task)
         self._secrets = secrets
 
     @abstractmethod
@@ -43,7 +45,8 @@ class Dialect(ABC):
         if self.model.system_prompt is not None:
             return self.model.system_prompt
         text = (files("phonewright.agent") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
-        today, is_chinese = date.today(), name.endswith("cn")
+        today = date.today()
+        is_chinese = name.endswith("cn")
         day = (
             f"{today.year}年{today.month}月{today.day}日，星期{'一二三四五六日'[today.weekday()]}"
             if is_chinese

@@ -32,7 +32,9 @@ _FINISH = {
         "required": ["success", "message"],
     },
 }
-_SCREENS_KEPT, _REPLY_TOKENS, _PICTURE_TOKENS = 3, 2000, 1500
+_SCREENS_KEPT = 3
+_REPLY_TOKENS = 2000
+_PICTURE_TOKENS = 1500
 _AS_TEXT = re.compile(r"\s*(?:```(?:json)?)?\s*(\{.*\})\s*(?:</tool_call>|```)?\s*", re.S)
 _LONGEST_WRITTEN_CALL = 6000
 
@@ -78,7 +80,8 @@ class ToolDialect(Dialect):
         if not (calls := _calls(reply)):
             cause = "That reply was cut off." if reply.is_cut else "That reply calls no tool, so nothing happened."
             raise Unusable(f"{cause} Call one tool. If the task is over, call finish.")
-        name, given = str(calls[0]["function"]["name"]), _loaded(calls[0]["function"]["arguments"])
+        name = str(calls[0]["function"]["name"])
+        given = _loaded(calls[0]["function"]["arguments"])
         if given is None:
             raise Unusable(f"The arguments of {name[:40]} are not a JSON object.")
         given = {key: value for key, value in given.items() if value is not None}

@@ -8,8 +8,7 @@ from phonewright.cli.call import GATE, Call, command, group
 from phonewright.errors import DeviceUnavailable
 
 if TYPE_CHECKING:
-    from phonewright.gate.action import Action
-    from phonewright.gate.results import Result
+    from phonewright.gate import Action, Result
 
 app = group("Look after a phone: its storage, its battery, and its apps' use of the network.", name="care")
 
@@ -33,7 +32,7 @@ def doctor(call: Call) -> int:
     from phonewright.care.doctor import Doctor
     from phonewright.care.report import findings_text
     from phonewright.devices.protocol import Finding
-    from phonewright.gate.results import Result
+    from phonewright.gate import Result
 
     try:
         result = _perform(call, Doctor)

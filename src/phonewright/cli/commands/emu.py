@@ -14,7 +14,7 @@ from phonewright.errors import DeviceUnavailable, UsageError
 
 if TYPE_CHECKING:
     from phonewright.emu.verbs import Kind
-    from phonewright.gate.results import Result
+    from phonewright.gate import Result
 
 app = group("Drive an emulator: apps, files, the log, its place, battery and network.", name="emu")
 record = group(name="record")

@@ -56,7 +56,9 @@ def _tags(given: list[str] | None) -> list[str]:
 def order_of(call: Call, job: "Job", late_minutes: float) -> "Order":
     from phonewright.fleet.messages import Order
 
-    phones, tags, on_all = call.serials(), _tags(call.options.get("tag")), "all" in call.options
+    phones = call.serials()
+    tags = _tags(call.options.get("tag"))
+    on_all = "all" in call.options
     if bool(phones or tags) == on_all:
         raise UsageError("Say which phones, in one way.", "Give --device or --tag, or else --all.")
     return Order(job, phones, tags, on_all, "any" in call.options, late_minutes * 60, call.settings.fleet_timeout)
@@ -90,7 +92,8 @@ def worker(
     from phonewright.routines.routine import checked_name
 
     name = checked_name(re.sub(r"\W", "-", socket.gethostname().split(".")[0]) if name is None else name, "a host")
-    serials, tagged = call.serials() or attached(call), [each.rpartition("=") for each in tag or ()]
+    serials = call.serials() or attached(call)
+    tagged = [each.rpartition("=") for each in tag or ()]
     if strangers := [serial for serial, equals, _ in tagged if equals and serial.strip() not in serials]:
         raise UsageError(f"--tag names {strangers[0]!r}, which is not offered.", f"These are: {', '.join(serials)}.")
     phones = {serial: _tags([tags for on, _, tags in tagged if on.strip() in ("", serial)]) for serial in serials}
@@ -201,7 +204,9 @@ def _show(call: Call, report: "Report") -> None:
 def _show_fleet(call: Call, fleet: "Fleet") -> None:
     from phonewright.fleet.choosing import wanted
 
-    survey, runs, output = fleet.survey(), fleet.latest(_LATEST_RUNS), call.output
+    survey = fleet.survey()
+    runs = fleet.latest(_LATEST_RUNS)
+    output = call.output
     phones = [{"device": each.name, "state": each.state, "tags": each.tags} for each in survey.phones]
     output.table(
         {"phones": phones, "silent_hosts": survey.silent, "runs": [each.to_json() for each in runs]},

@@ -31,7 +31,8 @@ def _schedules(call: Call) -> Iterator["Schedules"]:
 def _facts(listed: "Listed") -> dict[str, Any]:
     from phonewright.fleet.choosing import wanted
 
-    order, job = listed.order, listed.order.job
+    order = listed.order
+    job = listed.order.job
     return {
         "name": listed.name,
         "routine": job.routine,

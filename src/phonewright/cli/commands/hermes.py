@@ -16,10 +16,11 @@ app = group("Serve the Hermes plugin, which runs these itself.", name="hermes")
 
 
 def _for_a_chat(call: Call, request: "Request") -> dict[str, Any]:
-    from phonewright.screen.words import printable
+    from phonewright.screen import printable
 
     # A value may have been made a secret since this was asked, and a chat keeps what it is sent.
-    scrubber, details = call.home.scrubber(), request.details
+    scrubber = call.home.scrubber()
+    details = request.details
     return {
         **{name: getattr(request, name) for name in ("id", "kind", "state", "serial")},
         "title": printable(scrubber.text(request.title)),

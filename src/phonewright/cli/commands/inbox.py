@@ -64,7 +64,8 @@ def webhook(
     """Owner: let a service post text messages to the server. Its key comes from a prompt or standard input."""
     from phonewright.gate.owner_setup import new_forwarder_token, set_webhook
 
-    owner, url = call.owner, f"{call.home.servers.url() or call.settings.url or 'ADDRESS'}/webhooks/{service}"
+    owner = call.owner
+    url = f"{call.home.servers.url() or call.settings.url or 'ADDRESS'}/webhooks/{service}"
     if remove:
         set_webhook(owner, service, None)
         call.output.done(f"Nothing is accepted at /webhooks/{service} now.")
@@ -82,7 +83,9 @@ def otp(call: Call, sender: Sender = None) -> None:
     from phonewright.devices.discovery import open_device
     from phonewright.inbox.inbox import FRESH_SECONDS
 
-    home, serial, unread = call.owner.home, None, []
+    home = call.owner.home
+    serial = None
+    unread = []
     try:
         device = open_device(call.settings, call.device)
         serial = device.serial

@@ -40,11 +40,12 @@ def observe(
 
 
 def _observe_file(call: Call, source: Path) -> int:
+    from phonewright.screen import element_line
     from phonewright.screen.dumps import read_dump
     from phonewright.screen.parse.common import MAX_BYTES
-    from phonewright.screen.render import element_line, render
+    from phonewright.screen.render import render
+    from phonewright.screen.select import parse_selector
     from phonewright.screen.select.resolve import resolve
-    from phonewright.screen.select.selector import parse_selector
     from phonewright.screen.select.selector_for import element_to_json
 
     try:

@@ -61,9 +61,9 @@ def takeover(call: Call) -> None:
 @command(app, DEVICE)
 def handback(call: Call) -> None:
     """Owner: give a phone back, and finish what you were asked to do on it."""
-    owner, home = call.owner, call.home
-    ours = {*home.store.takeovers.all(), *home.store.pauses.all()}
-    ours |= {*(each.serial for each in home.requests.open() if each.kind == "handoff")}
+    owner = call.owner
+    ours = {*call.home.store.takeovers.all(), *call.home.store.pauses.all()}
+    ours |= {*(each.serial for each in call.home.requests.open() if each.kind == "handoff")}
     serials = sorted(serial for serial in ours if call.device in (None, serial))
     if not serials:
         raise RequestError("No phone is taken over or waiting for a hand.")

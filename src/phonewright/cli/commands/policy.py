@@ -16,7 +16,8 @@ def show(call: Call) -> None:
     """Check the owner's policy file, and show what is in force."""
     from phonewright.policy.file import policy_path
 
-    path, policy = policy_path(call.settings.home), call.home.policy().model_dump(mode="json")
+    path = policy_path(call.settings.home)
+    policy = call.home.policy().model_dump(mode="json")
     risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
     values = {name: value for name, value in policy.items() if name != "risk" and value is not None} | risk
     source = f"# {path}" + " does not exist, so these are the defaults. `phonewright policy init` writes it." * (

@@ -34,7 +34,8 @@ def on(call: Call, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not
     from phonewright.devices.android.resident.device import ResidentDevice
     from phonewright.devices.discovery import open_device
 
-    owner, device = call.owner, open_device(call.settings, call.device)
+    owner = call.owner
+    device = open_device(call.settings, call.device)
     if not isinstance(device, ResidentDevice):
         raise Unsupported(f"The resident path is only for Android phones, and {device.serial} is not one.")
     server.local_jar()
@@ -56,7 +57,8 @@ def off(call: Call) -> None:
     from phonewright.devices.android.resident.device import ResidentDevice
     from phonewright.devices.discovery import open_device
 
-    owner, on_now = call.owner, list(call.home.store.resident_phones.all())
+    owner = call.owner
+    on_now = list(call.home.store.resident_phones.all())
     # A default phone from the environment must not leave it on for the others.
     named = call.options.get("device")
     if named and named not in on_now and on_now:

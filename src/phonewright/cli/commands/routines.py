@@ -57,7 +57,7 @@ def _review(call: Call, routine: "Routine") -> tuple[dict[str, Any], str]:
 def _image(given: str) -> tuple[str, bytes]:
     from phonewright.routines.routine import image_name
     from phonewright.routines.saving import image_from
-    from phonewright.screen.geometry import Box
+    from phonewright.screen import Box
 
     name, equals, rest = given.partition("=")
     found = re.fullmatch(r"(.+)@([-\d,. ]+)", rest)
@@ -174,10 +174,13 @@ def list_(call: Call) -> None:
     """List the routines, with each one's version and last run."""
     from phonewright.routines.overview import listing
 
-    stored, listed, rows = library(call), [], []
+    stored = library(call)
+    listed = []
+    rows = []
     for name in stored.names():
         listed.append(facts := _facts(call, stored.current(name)) | listing(call.home, name))
-        ran, offered = facts["last_run"], facts["repair_on_offer"]
+        ran = facts["last_run"]
+        offered = facts["repair_on_offer"]
         when = f"{ran['status']}, {time.strftime('%Y-%m-%d %H:%M', time.localtime(ran['at']))}" if ran else "never"
         version = f"{facts['version']}{f' (repair {offered} is on offer)' if offered else ''}"
         rows.append((name, version, "yes" if facts["approved"] else "no", when))
@@ -191,7 +194,8 @@ def show(call: Call, name: str, version: Version = None) -> None:
     from phonewright.routines.overview import last_run
 
     routine = library(call).get(name, version)
-    (facts, text), ran = _review(call, routine), last_run(call.home, routine.name)
+    facts, text = _review(call, routine)
+    ran = last_run(call.home, routine.name)
     lines = [text, f"Files: {routine.folder}"]
     if ran:
         lines.append(f"Last run (version {ran['version']}): {ran['status']}. {ran['message']}")

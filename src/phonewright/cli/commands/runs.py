@@ -14,7 +14,7 @@ from phonewright.cli.output import progress
 from phonewright.errors import DeviceUnavailable, RoutineError, UsageError
 
 if TYPE_CHECKING:
-    from phonewright.gate.results import Result
+    from phonewright.gate import Result
     from phonewright.routines.library import Library
 
 app = group()
@@ -71,7 +71,8 @@ def _show(call: Call, name: str, result: "Result", junit: Path | None, *, with_t
     from phonewright.routines.replay.timing import report_lines
 
     _write_junit(junit, {name: result})
-    code, facts = call.output.result(result), result.run or {}
+    code = call.output.result(result)
+    facts = result.run or {}
     if not call.output.as_json:
         is_timed = "time" in facts and (with_time or facts["time"]["over_budget"])
         extras = [facts.get("repair", {}).get("diff", ""), "\n".join(report_lines(facts["time"])) if is_timed else ""]
@@ -103,7 +104,9 @@ def run(
     """Replay an approved routine, healing what has changed. On several phones, it runs on all at once."""
     from phonewright.routines.replay.start import run_routine
 
-    given, key, serials = parse_params(param), call.options.get("idempotency_key"), call.serials()
+    given = parse_params(param)
+    key = call.options.get("idempotency_key")
+    serials = call.serials()
     if on_all and serials:
         raise UsageError("Give --all or --device, not both.")
     routine = library(call).get(name, version) if version else library(call).current(name)
@@ -161,7 +164,9 @@ def fix(
     """Have a model do the step that a routine breaks at, and offer that as a repair."""
     from phonewright.agent.fix import fix_routine
 
-    given, name, setup = parse_params(param), library(call).get(name).name, setup_of(call, _MOST_STEPS_TO_MEND)
+    given = parse_params(param)
+    name = library(call).get(name).name
+    setup = setup_of(call, _MOST_STEPS_TO_MEND)
     with call.gate() as gate:
         key = call.options.get("idempotency_key")
         return show(call, fix_routine(gate, name, given, setup, restart=restart, key=key))
@@ -196,7 +201,8 @@ def report(
     """Show a run's steps, what it healed, and where its time went."""
     from phonewright.routines.replay.history import Runs
 
-    kept, name = Runs(call.home), library(call).get(name).name
+    kept = Runs(call.home)
+    name = library(call).get(name).name
     found = kept.get(run_id) if run_id else kept.latest(name)
     if found is None or found.routine != name:
         said = f"{name} has no run {run_id}." if run_id else f"{name} has not run yet."

@@ -15,7 +15,7 @@ from phonewright.cli.output import progress
 from phonewright.errors import SecretError, UsageError
 
 if TYPE_CHECKING:
-    from phonewright.gate.home import Home
+    from phonewright.gate import Home
     from phonewright.routines.schedules.timetable import Schedules
     from phonewright.store.schedules import Schedule
 
@@ -48,7 +48,9 @@ def _schedules(home: "Home") -> "Schedules":
 
 
 def _facts(schedules: "Schedules", schedule: "Schedule") -> dict[str, Any]:
-    last, params, due = schedules.last(schedule), None, None
+    last = schedules.last(schedule)
+    params = None
+    due = None
     # A schedule that has lost its key or its time zone must still be listed, so that it can be removed.
     with suppress(SecretError):
         params = schedules.params(schedule)
@@ -86,7 +88,9 @@ def add(
     from phonewright.routines.schedules.timetable import add_schedule
     from phonewright.store.schedules import Schedule
 
-    line, zone, given = cron_line(at, days, cron), times.zone_named(tz), parse_params(param)
+    line = cron_line(at, days, cron)
+    zone = times.zone_named(tz)
+    given = parse_params(param)
     home = call.owner.home
     library = Library(home)
     routine = (approved := library.latest_approved(name)) or library.current(name)
@@ -126,7 +130,8 @@ def _row(facts: dict[str, Any]) -> list[object]:
             return in_zone(moment, facts["tz"]) if moment else "never"
         return "?"
 
-    last, params = facts["last"], [f"{name}={value}" for name, value in (facts["params"] or {}).items()]
+    last = facts["last"]
+    params = [f"{name}={value}" for name, value in (facts["params"] or {}).items()]
     return [
         *(facts["id"], " ".join([facts["routine"], *params]), f"{in_words(facts['cron'])} ({facts['tz']})"),
         *(facts["device"], "yes" if facts["heal"] else "no"),

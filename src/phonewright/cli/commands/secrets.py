@@ -31,7 +31,8 @@ def set_(
         raise UsageError(
             "A secret is never taken as an argument, where other programs can read it.", "Leave it out to be asked."
         )
-    name, asked = checked_name(name), [checked_package(each) for each in apps or ()]
+    name = checked_name(name)
+    asked = [checked_package(each) for each in apps or ()]
     vault = call.owner.home.vault
     vault.set(name, given := prompts.hidden(f"Value of {name}"), apps=asked, totp=totp)
     bound = vault.get(name).apps

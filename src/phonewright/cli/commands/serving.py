@@ -97,7 +97,8 @@ def serve(
         raise UsageError("Give --public or --url, not both.")
     if not host.strip():
         raise UsageError("--host is empty.", "Give 127.0.0.1 for this computer alone, or 0.0.0.0 for every network.")
-    url, offer = url or call.settings.url, _offer(call, groups)
+    url = url or call.settings.url
+    offer = _offer(call, groups)
     wanted = Address(host.strip().strip("[]").lower(), port, checked_url(url) if url else None)
     _tokens(call)
     with (

@@ -78,7 +78,8 @@ def _remote(call: Call) -> Iterator["Remote"]:
     from phonewright.devices.simulated import ensure_server
     from phonewright.sim.remote import Remote, SimError
 
-    server, serial = ensure_server(call.home.settings), tidy(call.options.get("device", ""))
+    server = ensure_server(call.home.settings)
+    serial = tidy(call.options.get("device", ""))
     if serial and serial not in (serials := [*(row.serial for row in list_devices(server)), "ios:sim", "hdc:sim"]):
         raise UsageError(f"The simulator has no phone {serial!r}.", f"It has: {', '.join(serials)}.")
     try:

@@ -26,7 +26,8 @@ def trace(
     screens: Annotated[bool, typer.Option("--screens", help="Show every entry's screens.")] = False,
 ) -> None:
     """Show each action, what the gate decided, and the screens before and after."""
-    store, serial = call.home.trace, call.options.get("device")
+    store = call.home.trace
+    serial = call.options.get("device")
     entries = store.latest(last, serial) if number is None else list(filter(None, [store.entry(number)]))
     if number is not None and not entries:
         raise UsageError(

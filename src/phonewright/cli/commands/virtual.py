@@ -12,8 +12,7 @@ from phonewright.cli.output import progress
 from phonewright.errors import PhonewrightError, UsageError
 
 if TYPE_CHECKING:
-    from phonewright.gate.owner import Owner
-    from phonewright.gate.results import Result
+    from phonewright.gate import Owner, Result
     from phonewright.virtual.manager import EmulatorManager
 
 app = group()

@@ -14,7 +14,7 @@ from phonewright.devices.android.messages import read_messages
 from phonewright.devices.android.parse.apps import parse_media_sessions
 from phonewright.devices.inputs import Command, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Message, Send
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 #: Those that press or change something in the window that has the focus.
 _APPS_KEYS = (Key.BACK, Key.ENTER, Key.DELETE, Key.ESCAPE, Key.SEARCH)
@@ -85,7 +85,8 @@ class AndroidDevice:
             self._seen = None
             yield lambda: _command_output(shell.script(what.line))
         elif isinstance(what, Launch | OpenLink):
-            start, self._seen = apps.start_script(shell, what), None
+            start = apps.start_script(shell, what)
+            self._seen = None
             yield lambda: apps.check_start(shell.script(start))
         else:
             lasts = what.seconds if isinstance(what, Stroke) else what.hold_seconds if isinstance(what, Touch) else 0
@@ -98,7 +99,8 @@ class AndroidDevice:
 
     def _send_to_window(self, earlier: Seen | None, script: str, extra_seconds: float) -> Output:
         """Text goes to the window that was read `earlier`, before the tap that gave its field the focus."""
-        seen, self._seen = self._seen or earlier or Seen(), None
+        seen = self._seen or earlier or Seen()
+        self._seen = None
         return check_window(self.shell.script(seen.before(script), extra_seconds))
 
 

@@ -11,7 +11,7 @@ from phonewright.devices.android.gestures import INJECTION_REMEDY
 from phonewright.devices.android.parse.devices import parse_devices
 from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 _OLDEST_API = 24
 _WIRELESS_ADB_FIXED = "2026-05-01"

@@ -32,7 +32,8 @@ def read_status(shell: Shell) -> dict[str, Any]:
     """Read the model, version, screen and free space. While Android is starting, some are None."""
     said = run_each(shell, *(line("getprop", name) for name in _PROPERTIES), "wm size", "wm density", "df -k /data")
     model, android, api, booted, size, density, df = (each.strip() for each in said)
-    pixels, storage = state.parse_size(size), parse_df(df)
+    pixels = state.parse_size(size)
+    storage = parse_df(df)
     densities = re.findall(r"^(?:Physical|Override) density: (\d+)", density, re.M)
     return {
         "booted": booted == "1",
@@ -81,7 +82,8 @@ def _check_outcome(verb: str, said: str) -> None:
 
 def read_log(shell: TimedShell, filters: Sequence[str]) -> Iterator[LogLine]:
     """Yield the whole filtered log, since `-t` would count lines before they are filtered."""
-    complaint, is_log = "", False
+    complaint = ""
+    is_log = False
     for text in shell.lines(line("logcat", "-d", "-v", "threadtime", "-v", "uid", *filters), _MOST_LOG_BYTES):
         if parsed := parse_log_line(text):
             is_log = True

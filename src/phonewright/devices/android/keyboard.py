@@ -19,7 +19,9 @@ INSTALL_REMEDY = "Install ADB Keyboard (github.com/senzhk/ADBKeyBoard) on the ph
 _IME = f"{PACKAGE}/.AdbIME"
 # On the phone itself, so that the owner's keyboard comes back even after this process is killed.
 _UNDO_FILE = "/data/local/tmp/phonewright-keyboard"
-_DELETE, _FORWARD_DELETE, _MOVE_END = 67, 112, 123
+_DELETE = 67
+_FORWARD_DELETE = 112
+_MOVE_END = 123
 _LONGEST_PIECE = 200
 _SECONDS_PER_KEY = 0.05
 _BINDING_SECONDS = 2

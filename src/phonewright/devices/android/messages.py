@@ -25,7 +25,8 @@ _NOTIFICATIONS = "dumpsys notification --noredact | " + line(
 
 def read_messages(shell: Shell) -> list[Message]:
     """Read messages, newest first. A text that is also a notification is there twice, under two keys."""
-    divider, sms_divider = secrets.token_hex(8), secrets.token_hex(8)
+    divider = secrets.token_hex(8)
+    sms_divider = secrets.token_hex(8)
     script = f"; echo {divider}; ".join([_sms_script(sms_divider), _NOTIFICATION_OUTLINE, _NOTIFICATIONS, "date +%s"])
     parts = shell.script(script).stdout.decode(errors="replace").split(f"{divider}\n")
     if len(parts) != 4 or not parts[3].strip().isdecimal():
@@ -62,7 +63,8 @@ def _from_sms(sms: messages.Sms) -> tuple[int, str, str, str]:
 
 
 def _from_notification(note: messages.Notification) -> tuple[int, str, str, str]:
-    short, long = note.text or "", note.big_text or ""
+    short = note.text or ""
+    long = note.big_text or ""
     text = long if short.rstrip(".…") in long else f"{short}\n{long}".strip()
     # An app reuses one key for a whole conversation, so the words are part of ours.
     digest = hashlib.sha256(repr((note.key, note.when_ms, note.title, text)).encode()).hexdigest()[:16]

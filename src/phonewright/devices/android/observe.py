@@ -10,10 +10,8 @@ from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.parse import state as dumpsys
 from phonewright.devices.protocol import Focus
 from phonewright.errors import UnreadableDump
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Screen, quote
 from phonewright.screen.parse.android_xml import read_android_xml
-from phonewright.screen.words import quote
 
 # Filtered on the phone: unfiltered, these dumps reach a megabyte.
 WINDOW_LINES = (

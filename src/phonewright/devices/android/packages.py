@@ -45,10 +45,12 @@ def read_packages(shell: Shell) -> dict[str, Package]:
 
 
 def packages_from(everything: str, third_party: str, with_uids: str, running: str) -> dict[str, Package] | None:
-    names, own = parse_packages(everything), set(parse_packages(third_party))
+    names = parse_packages(everything)
+    own = set(parse_packages(third_party))
     if not names or (third_party.strip() and not own):
         return None
-    uids, processes = parse_package_uids(with_uids), parse_processes(running)
+    uids = parse_package_uids(with_uids)
+    processes = parse_processes(running)
     by_uid: dict[int | None, list[str]] = {}
     for name, uid in uids.items():
         by_uid.setdefault(uid, []).append(name)

@@ -24,7 +24,8 @@ LINK_APPS = {
 def installed(shell: Shell, *, named: bool) -> list[App]:
     # `bm` lists services too. Only asking about each would tell them from apps.
     listed, *labelled = shell.each("bm dump -a", "bm dump -a -l") if named else shell.each("bm dump -a")
-    labels, bundles = parse.parse_labels("".join(labelled)), parse.parse_bundles(listed)
+    labels = parse.parse_labels("".join(labelled))
+    bundles = parse.parse_bundles(listed)
     if not bundles:
         raise DeviceError("The phone listed no apps.", "Unlock it, and try again.")
     return [App(each, (labels[each],) if each in labels else ()) for each in bundles if each not in SURFACES]

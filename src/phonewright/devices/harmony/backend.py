@@ -78,7 +78,8 @@ def _targets(server: HdcServer) -> list[Listing]:
 
 
 def _examine_phone(device: HarmonyDevice) -> Iterator[Finding]:
-    name, level = device.serial, api_level(device.shell)
+    name = device.serial
+    level = api_level(device.shell)
     yield Finding("ok", name, f"HarmonyOS, API level {level or 'unknown'}")
     if level < FIRST_API_WITH_TEXT:
         detail = "this release types one line at a time, and only into a field that is in the tree"

@@ -9,7 +9,7 @@ from phonewright.devices.harmony.hdc import Shell
 from phonewright.devices.inputs import Command, Input, Launch, OpenLink
 from phonewright.devices.protocol import App, Capability, Device, Focus, Send, lacking
 from phonewright.devices.sending import LastLook
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 
 class HarmonyDevice(Device):
@@ -22,7 +22,8 @@ class HarmonyDevice(Device):
     keys = input.KEYS
 
     def __init__(self, shell: Shell) -> None:
-        self.serial, self.shell = f"hdc:{shell.key}", shell
+        self.serial = f"hdc:{shell.key}"
+        self.shell = shell
         self._last_look = LastLook(partial(observe.focused_window, shell))
 
     def observe(self) -> Screen:

@@ -20,7 +20,9 @@ from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, Li
 INSTALL_REMEDY = "Install hdc, from DevEco Studio or its command-line tools, and put it on PATH or in PHONEWRIGHT_HDC."
 ATTACH_REMEDY = "Turn on USB debugging in the phone's Developer options and plug it in, or try --device hdc:sim."
 _USUAL_PORT = 8710
-_BANNER, _BANNER_SIZE, _KEY_SIZE = b"OHOS HDC", 12, 32
+_BANNER = b"OHOS HDC"
+_BANNER_SIZE = 12
+_KEY_SIZE = 32
 #: The server hands the connection to the phone's thread and does not say when. hdc's own client pauses too.
 _HAND_OVER_SECONDS = (0.01, 0.1, 0.5)
 _TOO_SOON = "[Fail]ExecuteCommand need connect-key"

@@ -11,7 +11,7 @@ from phonewright.devices.inputs import HideKeyboard, Key, Press, Stroke, Text, T
 from phonewright.devices.protocol import Send, lacking_key
 from phonewright.devices.sending import check_typable, in_turn
 from phonewright.errors import CannotType, DeviceError, InputRejected, PhonewrightError, Unsupported
-from phonewright.screen.geometry import Box, Point
+from phonewright.screen import Box, Point
 
 _KEY_CODES: dict[Key, object] = {
     Key.HOME: "Home",
@@ -37,8 +37,11 @@ _KEY_CODES: dict[Key, object] = {
     Key.ESCAPE: 2070,
 }
 KEYS = frozenset({*_KEY_CODES, Key.WAKE, Key.SLEEP})
-_CONTROL, _A, _MOVE_END = 2072, 2017, 2082
-_SLOWEST, _FASTEST = 200, 40000
+_CONTROL = 2072
+_A = 2017
+_MOVE_END = 2082
+_SLOWEST = 200
+_FASTEST = 40000
 _LONG_CLICK_SECONDS = 1.5
 #: Anything longer goes by way of the clipboard, and stays there.
 _LONGEST_PIECE = 200

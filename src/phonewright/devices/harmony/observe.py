@@ -9,7 +9,7 @@ from phonewright.devices.harmony import parse
 from phonewright.devices.harmony.hdc import Shell, scratch_file
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceError, UnreadableDump
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.screen.parse.harmony_json import SCENE_BOARD, read_harmony_json
 
 WINDOWS = "hidumper -s WindowManagerService -a -a"
@@ -17,7 +17,8 @@ LOCK = "hidumper -s ScreenlockService -a -all"
 DISPLAY = "hidumper -s RenderService -a screen"
 _POWER = "hidumper -s PowerManagerService -a -s"
 _MISSIONS = "aa dump -l"
-_ATTEMPTS, _PAUSE_BETWEEN_ATTEMPTS = 3, 0.2
+_ATTEMPTS = 3
+_PAUSE_BETWEEN_ATTEMPTS = 0.2
 
 
 def observe(shell: Shell) -> tuple[Screen, str]:

@@ -11,7 +11,8 @@ _REMEDIES = {
     "offline": "Plug it in again, or run `phonewright connect` again.",
 }
 _WINDOW = re.compile(r"^(\S.*?) +\d+ +\d+ +(\d+) +(\d+) +\d+ +\d+ +(-?\d+) +\d+ +\[", re.M)
-_MAIN_WINDOW, _KEYBOARD_WINDOW = "1", "2105"
+_MAIN_WINDOW = "1"
+_KEYBOARD_WINDOW = "2105"
 _HOME_ACTIONS = {"action.system.home", "ohos.want.action.home"}
 
 

@@ -13,7 +13,9 @@ from phonewright.errors import AppNotFound
 from phonewright.screen.parse.ios_screen import SPRINGBOARD
 
 SURFACES = frozenset({SPRINGBOARD, "com.apple.Spotlight"})
-_SAFARI, _SETTINGS, _MESSAGES = "com.apple.mobilesafari", "com.apple.Preferences", "com.apple.MobileSMS"
+_SAFARI = "com.apple.mobilesafari"
+_SETTINGS = "com.apple.Preferences"
+_MESSAGES = "com.apple.MobileSMS"
 _ON_EVERY_IPHONE = {_SAFARI: "Safari", _SETTINGS: "Settings", _MESSAGES: "Messages", "com.apple.mobilephone": "Phone"}
 #: The app for each scheme, since iOS cannot be asked. One that claims a web address shows only once open.
 LINK_APPS = {

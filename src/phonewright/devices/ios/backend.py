@@ -65,7 +65,9 @@ def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
 
 
 def _listings(settings: Settings) -> list[Listing]:
-    agents, targets, rows = _configured_agents(settings), _xcode_targets(settings), []
+    agents = _configured_agents(settings)
+    targets = _xcode_targets(settings)
+    rows = []
     for name, wda in agents.items():
         target = targets.pop(name.lower(), None)
         model = target.handset.name if target else "iPhone"
@@ -130,7 +132,8 @@ def _configured_agents(settings: Settings) -> dict[str, Wda]:
 def _url_and_address(given: str) -> tuple[str, str]:
     try:
         url = urlsplit(given if "://" in given else f"http://{given}")
-        host, port = url.hostname, url.port
+        host = url.hostname
+        port = url.port
     except ValueError:
         host = None
     if not host or url.scheme not in ("http", "https") or url.query or url.fragment:

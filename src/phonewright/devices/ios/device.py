@@ -16,7 +16,7 @@ from phonewright.devices.ios.xcode import Xcode
 from phonewright.devices.protocol import App, Capability, Device, Focus, Send, lacking
 from phonewright.devices.sending import LastLook
 from phonewright.errors import AppNotFound, Unsupported
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 _WITH_XCODE = frozenset({Capability.APPS, Capability.APP_LIST})
 
@@ -43,10 +43,13 @@ class IosDevice(_IosBase):
     keys = input.KEYS
 
     def __init__(self, serial: str, wda: Wda, target: XcodeTarget | None, cache: Path) -> None:
-        self.serial, self.wda, self._target = serial, wda, target
+        self.serial = serial
+        self.wda = wda
+        self._target = target
         own = frozenset({Capability.TREE, Capability.SCREENSHOT, Capability.INPUT, Capability.APPS})
         self.capabilities = own | _WITH_XCODE if target else own
-        self._display, self._seen = Display(wda), apps.SeenApps(cache, serial)
+        self._display = Display(wda)
+        self._seen = apps.SeenApps(cache, serial)
         self._last_look = LastLook(partial(observe.front_window, wda))
 
     def observe(self) -> Screen:
@@ -84,7 +87,9 @@ class XcodeOnlyDevice(_IosBase):
     keys: frozenset[Key] = frozenset()
 
     def __init__(self, serial: str, target: XcodeTarget) -> None:
-        self.serial, self._xcode, self._handset = serial, target.xcode, target.handset
+        self.serial = serial
+        self._xcode = target.xcode
+        self._handset = target.handset
         self.capabilities = _WITH_XCODE | {Capability.SCREENSHOT} if self._handset.is_simulator else _WITH_XCODE
         self._size = (0, 0)
 

@@ -11,14 +11,17 @@ from phonewright.devices.ios.wda import Wda, WdaError
 from phonewright.devices.protocol import Capability, Send, lacking, lacking_key
 from phonewright.devices.sending import check_typable, in_turn
 from phonewright.errors import CannotType, InputRejected, PhonewrightError
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box
 from phonewright.screen.parse.ios_views import find_keyboard
 
 _TYPED_KEYS = {Key.ENTER: "\n", Key.TAB: "\t", Key.DELETE: "\b"}
 _BUTTONS = {Key.VOLUME_UP: "volumeUp", Key.VOLUME_DOWN: "volumeDown"}
 KEYS = frozenset({Key.BACK, Key.HOME, Key.WAKE, Key.SLEEP, *_TYPED_KEYS, *_BUTTONS})
 
-_TAP_SECONDS, _PICK_UP_SECONDS, _BACK_SECONDS, _SECONDS_PER_KEY = 0.05, 1, 0.3, 0.05
+_TAP_SECONDS = 0.05
+_PICK_UP_SECONDS = 1
+_BACK_SECONDS = 0.3
+_SECONDS_PER_KEY = 0.05
 #: Level with the navigation bar, where the swipe cannot catch a row or a slider.
 _BACK_HEIGHT = 0.08
 #: In points, the shorter side of any iPad is above this and that of any iPhone below it.

@@ -10,12 +10,10 @@ from typing import Any, NamedTuple
 from phonewright.devices.ios.wda import Wda, WdaError
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceError, DeviceTimeout, UnreadableDump
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Flag, Point, Role, Screen, fold
 from phonewright.screen.parse.ios_screen import SPRINGBOARD, screen_of
 from phonewright.screen.parse.ios_views import View, parse_views, pixel_box
-from phonewright.screen.tree import Flag, Node, Role
-from phonewright.screen.words import fold
+from phonewright.screen.tree import Node
 
 #: A long list can keep XCTest busy for minutes. The rest of the time is left for the screenshot.
 _TREE_SHARE_OF_TIMEOUT = 0.4
@@ -60,7 +58,8 @@ def active_element(wda: Wda) -> dict[str, Any]:
 
 
 def focus(wda: Wda) -> Focus:
-    app, element = front_app(wda), active_element(wda)
+    app = front_app(wda)
+    element = active_element(wda)
     # A system alert takes the keys, whichever app WebDriverAgent calls active.
     window = "alert" if app != SPRINGBOARD and wda.read_if_any("/alert/text") is not None else "main"
     is_secure = str(element.get("type")).endswith("SecureTextField")

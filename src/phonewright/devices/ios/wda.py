@@ -40,7 +40,8 @@ class WdaError(DeviceError):
 
     def __init__(self, kind: str, said: str) -> None:
         super().__init__(f"WebDriverAgent answered: {kind}.", "Its log has the reason.")
-        self.kind, self.said = kind, said
+        self.kind = kind
+        self.said = said
 
 
 class _SessionEnded(DeviceUnavailable):
@@ -124,7 +125,8 @@ class Wda:
         import httpx2
 
         limits = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
-        deadline, data = time.monotonic() + timeout, bytearray()
+        deadline = time.monotonic() + timeout
+        data = bytearray()
         client = _client(self.url.startswith("https"))
         try:
             with client.stream(method, self.url + path, json=body, timeout=limits) as got:

@@ -34,7 +34,8 @@ class OwnAvd:
 
     def create(self, sdk: Sdk, image: Image, watch: Watch) -> None:
         """Make the device, replacing whatever an earlier try left."""
-        avdmanager, environment = sdk.script("avdmanager"), self.environment(sdk)
+        avdmanager = sdk.script("avdmanager")
+        environment = self.environment(sdk)
         self.erase()
         # The SDK ignores an ANDROID_AVD_HOME that does not exist.
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

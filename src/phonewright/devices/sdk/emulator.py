@@ -19,7 +19,8 @@ from phonewright.errors import SdkError
 #: How long it may take to save its state when it is told to stop.
 SAVE_SECONDS = 60
 _HEADLESS = ("-no-window", "-no-audio", "-no-boot-anim", "-gpu", "swiftshader_indirect")
-_CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x200
+_CREATE_NO_WINDOW = 0x08000000
+_CREATE_NEW_PROCESS_GROUP = 0x200
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class EmulatorProcess:
 
 def running_emulators() -> list[EmulatorProcess]:
     """This user's emulators. On Windows each has two processes: the launcher, and QEMU."""
-    found, user = [], psutil.Process().username()
+    found = []
+    user = psutil.Process().username()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)

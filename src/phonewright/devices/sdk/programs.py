@@ -44,7 +44,8 @@ class Ran:
     def failure(self, message: str, remedy: str = "") -> SdkError:
         """An error that quotes the output in its remedy, the only part that may name this computer's paths."""
         if _NO_JAVA.search(self.output):
-            message, remedy = f"{self.name} cannot run without Java 17 or later.", java_remedy()
+            message = f"{self.name} cannot run without Java 17 or later."
+            remedy = java_remedy()
         return SdkError(message, f"{self.name} said: {last_words(self.output) or 'nothing'}\n{remedy}".strip())
 
 
@@ -67,14 +68,16 @@ def run(
         raise cannot_run(Path(command[0]), error) from None
     pieces: queue.SimpleQueue[str | None] = queue.SimpleQueue()
     threading.Thread(target=_queue_output, args=(process.stdout, pieces), daemon=True).start()
-    output, heard = "", time.monotonic()
+    output = ""
+    heard = time.monotonic()
     try:
         while time.monotonic() - heard < silence:
             watch.pulse()
             with suppress(queue.Empty, subprocess.TimeoutExpired):
                 if (piece := pieces.get(timeout=_PULSE_SECONDS)) is None:
                     return Ran(name, process.wait(silence), output)
-                output, heard = (output + piece)[-_MOST_OUTPUT:], time.monotonic()
+                output = (output + piece)[-_MOST_OUTPUT:]
+                heard = time.monotonic()
                 if answer and process.stdin and (line := answer(output)) is not None:
                     with suppress(OSError):  # its output will say why it has gone
                         process.stdin.write(f"{line}\n".encode())

@@ -60,7 +60,8 @@ def _send(url: str, title: str, body: str, picture: Path | None = None) -> bool:
 
     try:
         # Declared as text, so that a service which takes HTML gets the screen's words escaped.
-        text, attach = apprise.NotifyFormat.TEXT, str(picture) if picture else None
+        text = apprise.NotifyFormat.TEXT
+        attach = str(picture) if picture else None
         return bool(apprise.Apprise(url).notify(title=title, body=body, body_format=text, attach=attach))
     except Exception:  # plugins raise what they like
         return False

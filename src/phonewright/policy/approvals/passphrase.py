@@ -11,7 +11,8 @@ from phonewright.store.state import PassphraseHash, Store
 
 _SHORTEST = 8
 _COST = {"n": 2**15, "r": 8, "p": 1}
-_FREE_TRIES, _LOCKOUT_SECONDS = 5, 60
+_FREE_TRIES = 5
+_LOCKOUT_SECONDS = 60
 
 
 class Passphrase:

@@ -7,22 +7,24 @@ from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.phrases import terms
 from phonewright.policy.risk.surroundings import Surroundings, id_words, quoted
 from phonewright.policy.risk.wording import Answer
-from phonewright.screen.element import Element
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen import Element, Flag, Role
 
 # Choosing or focusing these commits nothing until some button is pressed.
 _INERT_ROLES = (Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.DROPDOWN, Role.TAB, Role.LIST, Role.WHEEL, Role.PROGRESS)
 # Flutter says in the label that a button is a tab.
 _TAB = re.compile(r"\n(?:Tab \d+ of \d+|第 \d+ 个标签)")
 _MOST_PARTS_OF_A_BUTTON = 3
-_LONGEST_CAPTION, _LONGEST_ANSWER, _LONGEST_PRICE_TAG = 2, 6, 10
+_LONGEST_CAPTION = 2
+_LONGEST_ANSWER = 6
+_LONGEST_PRICE_TAG = 10
 # As a share of the screen's width: a page's main button is at least this wide.
 _MAIN_BUTTON = 0.3
 
 
 def why_risky(around: Surroundings, control: Element) -> str | None:
     """Why pressing a control is risky, in words for the owner; None if it is safe."""
-    words, labels = around.words, _labels(control)
+    words = around.words
+    labels = _labels(control)
     whole = " ".join(labels)
     if control.role is not Role.FIELD and words.owners.within(whole):
         return f"it says {quoted(whole)}"
@@ -82,7 +84,8 @@ def _id_commits(words: Lexicon, ids: str, *, has_label: bool) -> bool:
 
 def _echoed_question(around: Surroundings, control: Element, label: str) -> str | None:
     # Under "Cancel your order?", "Cancel" is the yes if some other button is the no.
-    words, question = around.words, around.question_over(control)
+    words = around.words
+    question = around.question_over(control)
     if question is None or terms(label)[0] not in terms(question):
         return None
     asked = terms(question)

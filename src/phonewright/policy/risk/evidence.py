@@ -5,13 +5,11 @@ import re
 from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.surroundings import quoted
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.pairing import setting
-from phonewright.screen.tree import Flag, Role
 
-_MOST_NEARBY, _LONGEST_LINE = 10, 240
+_MOST_NEARBY = 10
+_LONGEST_LINE = 240
 _CHOSEN = frozenset({Flag.CHECKED, Flag.SELECTED})
 # Only what is plainly a clock or a countdown may change under a grant. Swedish writes a price as 12:50 kr.
 _TICKING = re.compile(
@@ -60,7 +58,8 @@ def which(screen: Screen, control: Element | None) -> list[object]:
 def _line(element: Element, words: Lexicon) -> str:
     if element.role is Role.FIELD:
         return f"{quoted(element.name)} = {quoted(element.value, _LONGEST_LINE)}" if element.value else ""
-    name, is_chosen = element.own_name, bool(element.flags & _CHOSEN)
+    name = element.own_name
+    is_chosen = bool(element.flags & _CHOSEN)
     tells = is_chosen or len(element.texts) > 1 or wording.has_amount(words, name) or words.payees.opens(name)
     if not name or (element.role is Role.BUTTON and not tells):
         return ""

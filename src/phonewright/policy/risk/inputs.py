@@ -8,12 +8,9 @@ from phonewright.policy.risk import wording
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.readback import figure_on
 from phonewright.screen.touch import element_at
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 
 # Android takes a shorter movement for a press; this is generous, as a share of the screen's width.
@@ -97,9 +94,10 @@ def _unseen(around: Surroundings, point: Point) -> Risk | None:
 
 
 def _stroke(around: Surroundings, stroke: Stroke) -> Risk | None:
-    screen, words = around.screen, around.words
+    screen = around.screen
     dx, dy = (abs(stroke.end[axis] - stroke.start[axis]) for axis in (0, 1))
-    first, last = element_at(screen, stroke.start), element_at(screen, stroke.end)
+    first = element_at(screen, stroke.start)
+    last = element_at(screen, stroke.end)
     # A finger that lifts on the control where it landed has pressed it.
     stays = max(dx, dy) < screen.size[0] * _TOUCH_SLOP or (first is not None and first.box.holds(stroke.end))
     if stays and (risk := _press(around, stroke.start)):
@@ -109,10 +107,10 @@ def _stroke(around: Surroundings, stroke: Stroke) -> Risk | None:
     for element in screen.elements:
         text = " ".join(part.text for part in element.words)
         in_line = abs(element.box.centre[1] - stroke.start[1]) <= max(element.box.height, screen.size[1] * 0.06)
-        is_slider = words.slides.within(text) or element.role is Role.SLIDER
+        is_slider = around.words.slides.within(text) or element.role is Role.SLIDER
         # A slider may run upwards as well as across; a mere button counts only when the finger starts on it.
         is_moved = (is_slider and (in_line or dy > dx)) or (dx > dy and element is first)
-        if is_moved and wording.length(text) <= _LONGEST_SLIDER_LABEL and wording.commitments(words, text):
+        if is_moved and wording.length(text) <= _LONGEST_SLIDER_LABEL and wording.commitments(around.words, text):
             return Risk(f"it slides {quoted(text)}", element)
         if is_slider and in_line and dx > dy and (reason := why_risky(around, element)):
             return Risk(reason, element)
@@ -124,8 +122,7 @@ def _stroke(around: Surroundings, stroke: Stroke) -> Risk | None:
 
 def _enter(around: Surroundings, field: Element | None) -> Risk | None:
     """Judge Enter, which presses the control that has the focus, or else submits the form."""
-    screen = around.screen
-    focused = next((e for e in screen.elements if Flag.FOCUSED in e.flags and e.takes_taps), None)
+    focused = next((e for e in around.screen.elements if Flag.FOCUSED in e.flags and e.takes_taps), None)
     if field is None and focused is not None:
         reason = why_risky(around, focused)
         return Risk(reason, focused) if reason else None
@@ -138,7 +135,7 @@ def _enter(around: Surroundings, field: Element | None) -> Risk | None:
     words = around.words
     if field is not None and (wording.commitments(words, field.name) or words.messages.within(field_name(field))):
         return Risk(f"Enter may submit {quoted(field.name or field.id)}", field)
-    return Risk("the tree does not show the whole form", blind=True) if screen.gap else None
+    return Risk("the tree does not show the whole form", blind=True) if around.screen.gap else None
 
 
 def _any_button(around: Surroundings, presser: str) -> Risk | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from phonewright.screen.words import tokens
+from phonewright.screen import tokens
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SYLLABLE = re.compile("([\uac00-\ud7a3])")

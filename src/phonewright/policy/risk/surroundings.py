@@ -7,16 +7,15 @@ from functools import cached_property
 from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.phrases import terms
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen import Element, Flag, Role, Screen, quote
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
-from phonewright.screen.words import quote
 
 # A dialog has few things to press; on a full page, a question belongs only to what is next to it.
 _MOST_DIALOG_CONTROLS = 6
 _NEARBY_ELEMENTS = 5
-_LONGEST_PROPOSAL, _LONGEST_CAPTION, _LONGEST_TAG = 14, 3, 2
+_LONGEST_PROPOSAL = 14
+_LONGEST_CAPTION = 3
+_LONGEST_TAG = 2
 _MASKED_CARD = re.compile(r"[•*·●]{2,} ?\d{4}\b")
 
 
@@ -132,7 +131,8 @@ class Surroundings:
         return any(span.end not in others for span in self.words.totals.spans(found))
 
     def _is_dangerous(self, text: str) -> bool:
-        asks, names_price = wording.is_question(text), wording.charges(self.words, text)
+        asks = wording.is_question(text)
+        names_price = wording.charges(self.words, text)
         # A long statement, such as a licence, uses these verbs without proposing anything.
         proposes = asks or names_price or wording.length(text) <= _LONGEST_PROPOSAL
         return (

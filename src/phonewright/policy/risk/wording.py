@@ -14,7 +14,8 @@ _NUMBER_SIGN = re.compile(r"#(?=\d)")
 _QUESTION = re.compile(r"[?？]|吗|嗎|是否|ますか|ですか|습니까|까요|나요|겠어요|래요")
 _DECIMAL = re.compile(r"(?<![\d.,])\d[\d,. ]{0,20}[.,]\d\d(?![.,]?\d| ?%)")
 # Beyond these lengths a text is a sentence that mentions the word, unless it starts or ends with it.
-_SHORT_LABEL, _LONGEST_LABEL = 5, 14
+_SHORT_LABEL = 5
+_LONGEST_LABEL = 14
 
 
 class Answer(Enum):
@@ -32,7 +33,8 @@ def length(text: str) -> float:
 
 def commitments(words: Lexicon, text: str) -> list[Span]:
     """The risky phrases in a text that nothing around them takes back."""
-    found, pauses = terms(text), _terms_after(_PAUSE, text)
+    found = terms(text)
+    pauses = _terms_after(_PAUSE, text)
     risky = [*words.risky.spans(found), *_deals(words, text)]
     if not risky:
         return []
@@ -46,7 +48,8 @@ def commitments(words: Lexicon, text: str) -> list[Span]:
 
 def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
     """Whether pressing something with this label would commit. Rows are content more often than commands."""
-    spans, found = commitments(words, label), terms(label)
+    spans = commitments(words, label)
+    found = terms(label)
     if size(found) <= (_LONGEST_LABEL if is_button else _SHORT_LABEL):
         return bool(spans)
     # Japanese and Korean put a short ending after the verb.
@@ -57,7 +60,8 @@ def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
 
 def answer(words: Lexicon, label: str) -> Answer:
     """Classify a label. Its first clause decides, unless a later one agrees, as in "No problem, continue"."""
-    found, starts = terms(label), sorted(_clause_starts(words, label))
+    found = terms(label)
+    starts = sorted(_clause_starts(words, label))
     first, *later = (_opening(words, found[start : start + _LONGEST_LABEL]) for start in starts)
     if words.insists.within(label) or Answer.AGREES in later:
         return Answer.AGREES
@@ -76,7 +80,8 @@ def answer(words: Lexicon, label: str) -> Answer:
 def charges(words: Lexicon, text: str) -> bool:
     """Whether it names a price to be paid, as opposed to a balance, a discount or a limit."""
     excuses = list(words.not_prices.spans(terms(text)))
-    starts, ends = {span.start for span in excuses}, {span.end for span in excuses}
+    starts = {span.start for span in excuses}
+    ends = {span.end for span in excuses}
     return any(price.start not in ends and price.end not in starts for price in _prices(words, text))
 
 
@@ -113,7 +118,9 @@ def _opening(words: Lexicon, found: Sequence[str]) -> Answer:
 
 def _deals(words: Lexicon, text: str) -> list[Span]:
     """The words that can be verbs or nouns, where they are verbs."""
-    found, starts, asks = terms(text), _clause_starts(words, text), is_question(text)
+    found = terms(text)
+    starts = _clause_starts(words, text)
+    asks = is_question(text)
     # "Slide to order" and "Yes post it" lead with the verb just as "Order" does.
     leads = starts | {span.end for span in words.bland.spans(found)}
     deals = list(words.deals.spans(found))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Node, Role
+from phonewright.screen import Flag, Role, Screen
+from phonewright.screen.tree import Node
 
 CODE_MARK = "[one-time code]"
 # Shorter values are hidden only where they stand alone, or they would eat ordinary words.

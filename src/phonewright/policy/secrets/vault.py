@@ -29,7 +29,8 @@ class Vault:
     """Keeps the owner's secrets, and Phonewright's own credentials, and gives each only to the app that it is for."""
 
     def __init__(self, store: Store, cipher: Cipher) -> None:
-        self._store, self._cipher = store, cipher
+        self._store = store
+        self._cipher = cipher
         self._table = SecretTable(store)
         self._opened: dict[bytes, str] = {}
 

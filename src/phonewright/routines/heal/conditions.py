@@ -2,20 +2,17 @@
 
 from phonewright.errors import NotFound
 from phonewright.routines.memory import RecordedTarget
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Screen, called, tokens
 from phonewright.screen.relocate import is_other_screen, relocate
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.relocate.similarity import Likeness, compare
-from phonewright.screen.render import called
-from phonewright.screen.tree import Flag
-from phonewright.screen.words import tokens
 
 
 def successor(recorded: RecordedTarget, screen: Screen) -> Element | None:
     """What an update has made of it. None where it is plainly absent, or says the opposite. Raises on doubt."""
-    old, element = recorded.screen, recorded.element
+    old = recorded.screen
+    element = recorded.element
     if element is None or is_other_screen(old, screen, element):
         return None
     found = relocate(old, element, screen)

@@ -12,8 +12,7 @@ from phonewright.actions.typing import TypeSecret, TypeText
 from phonewright.actions.values import SetValue
 from phonewright.actions.waits import Checkpoint, Condition
 from phonewright.errors import Ambiguous, Covered, Disabled, NotFound, RoutineError
-from phonewright.gate.action import Action
-from phonewright.gate.home import Home
+from phonewright.gate import Action, Home
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.routines.heal.find_target import find_target
 from phonewright.routines.heal.recovery import MISSES
@@ -27,14 +26,11 @@ from phonewright.routines.replay.resuming import risky_input
 from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.steps import Step
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen, element_line, fold, has_words
 from phonewright.screen.navigation import only_leads_on
 from phonewright.screen.relocate import is_other_screen, reports_a_new_failure
-from phonewright.screen.render import element_line
-from phonewright.screen.select.match import find, shown
-from phonewright.screen.select.selector import literal
+from phonewright.screen.select import find, literal, shown
 from phonewright.screen.stability import is_stable
-from phonewright.screen.words import fold, has_words
 
 #: Healing can do nothing about a disabled control, but someone who mends the step can.
 FAILURES = (*MISSES, Disabled)
@@ -60,7 +56,10 @@ class Failure:
 
     def __init__(self, home: Home, run: Run) -> None:
         assert run.result and run.result.line and run.result.error
-        self._home, self.run, self.line, self._error = home, run, run.result.line, run.result.error
+        self._home = home
+        self.run = run
+        self.line = run.result.line
+        self._error = run.result.error
         self.routine: Routine = Library(home).get(run.routine, run.version)
         self.values: dict[str, Any] = Runs(home).values(run)
         self.memory: Memory = Library(home).memory(self.routine)
@@ -78,7 +77,8 @@ class Failure:
     @property
     def brief(self) -> str:
         """The broken step and its goal, and nothing else of the routine."""
-        step, goal = next(iter(self._ahead), None), self._goal
+        step = next(iter(self._ahead), None)
+        goal = self._goal
         source = step.source if step else self.routine.code.split("\n")[self.line - 1].strip()
         lines = [f"A saved routine stopped at this step, because the app has changed: {source}"]
         lines += [
@@ -186,7 +186,8 @@ class Failure:
 
     def _may_be_rewritten(self, goal: Statement, screen: Screen) -> bool:
         """Only for the remembered page, saying something that it did not say before the step, and no failure."""
-        condition, then = goal.action, next(iter(self.targets(goal)), None)
+        condition = goal.action
+        then = next(iter(self.targets(goal)), None)
         if not (isinstance(condition, Checkpoint) and condition.selector and then) or goal.params or screen.gap:
             return False
         # A checkpoint on an amount or a date is a test of that value.

@@ -8,19 +8,15 @@ from functools import cache
 from phonewright.errors import NotFound, PhonewrightError
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import is_small_icon
-from phonewright.screen.element import FORM_ROLES, Element
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Role, Screen, element_line, has_words, quote, tokens
+from phonewright.screen.element import FORM_ROLES
 from phonewright.screen.relocate import Look, is_other_screen, relocate, rules_out
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.relocate.similarity import Likeness, compare
-from phonewright.screen.render import element_line
-from phonewright.screen.select.match import Accept, Match, find
+from phonewright.screen.select import Accept, Match, Selector, find, parse_selector
 from phonewright.screen.select.resolve import resolve
-from phonewright.screen.select.selector import Selector, parse_selector
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import is_caption, is_switch
-from phonewright.screen.words import has_words, quote, tokens
 
 Photo = Callable[[], bytes]
 
@@ -33,7 +29,9 @@ def find_target(
     recorded: RecordedTarget, screen: Screen, accept: Accept | None = None, photo: Photo | None = None
 ) -> Match:
     """What the selector finds, unless memory shows that it is something else."""
-    old, element, selector = recorded.screen, recorded.element, as_recorded(recorded, accept)
+    old = recorded.screen
+    element = recorded.element
+    selector = as_recorded(recorded, accept)
     if screen.app != old.app:
         raise NotFound(f"{recorded.selector} was recorded in {old.app}, and {screen.app or 'another app'} is in front.")
     hit = resolve(screen, selector, accept)
@@ -73,13 +71,13 @@ def heal(
     recorded: RecordedTarget, screen: Screen, accept: Accept | None = None, photo: Photo | None = None
 ) -> Match | None:
     """The target's new self, from all that is remembered of it. None where that is in any doubt."""
-    old, element = recorded.screen, recorded.element
-    if element is None or is_other_screen(old, screen, element):
+    element = recorded.element
+    if element is None or is_other_screen(recorded.screen, screen, element):
         return None
     if holds_a_value(recorded):
         found = _relocate_value(recorded, element, screen)
     else:
-        found = relocate(old, element, screen, _look(recorded, screen, photo))
+        found = relocate(recorded.screen, element, screen, _look(recorded, screen, photo))
     if found is None or found.is_behind or (accept and not accept(found)):
         return None
     if (
@@ -151,7 +149,8 @@ def _relocate_value(recorded: RecordedTarget, element: Element, screen: Screen) 
             found = find(screen, selector.model_copy(update={key: caption}))
             if len(found) == 1 and _has_figures(found[0].element.own_name) == _has_figures(element.own_name):
                 return found[0].element
-    old, new = _without_figures(recorded.screen), _without_figures(screen)
+    old = _without_figures(recorded.screen)
+    new = _without_figures(screen)
     same = relocate(old, next(each for each in old.elements if each.index == element.index), new)
     return same and next(each for each in screen.elements if each.index == same.index)
 
@@ -236,7 +235,8 @@ def _same_part(recorded: RecordedTarget, old: Element, new: Element) -> Match:
 
 def _under_the_finger(recorded: RecordedTarget, screen: Screen, match: Match) -> Match:
     """A clear, wordless pane is often laid over a card. What was meant is then the text that showed through it."""
-    old, point = recorded.screen, recorded.point
+    old = recorded.screen
+    point = recorded.point
     if point is None or match.element.words or match.element.role in FORM_ROLES:
         return match
     pane = recorded.element.box if recorded.element else old.box

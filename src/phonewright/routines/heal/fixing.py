@@ -9,8 +9,7 @@ from phonewright.actions.reads import Observe
 from phonewright.actions.waits import Checkpoint
 from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, RoutineError
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.heal.failure import Failure, ResumePoint, is_broken
 from phonewright.routines.heal.repairs import Patch, Repair
@@ -24,9 +23,9 @@ from phonewright.routines.replay.run import Replay
 from phonewright.routines.replay.start import DEFAULT_SECONDS, run_routine
 from phonewright.routines.script import Param, Script, call
 from phonewright.routines.steps import Step, first_risky, steps_of
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 from phonewright.screen.relocate import is_other_screen
-from phonewright.screen.select.selector import literal
+from phonewright.screen.select import literal
 
 _STOP_LASTS_SECONDS = 3600
 
@@ -34,7 +33,8 @@ _STOP_LASTS_SECONDS = 3600
 def last_failure(gate: Gate, name: str) -> Failure | None:
     """The routine's last run on this phone, if it broke a short while ago and is still the version to run."""
     library = Library(gate.home)
-    routine, run = library.current(name), _last_run(gate, name)
+    routine = library.current(name)
+    run = _last_run(gate, name)
     if run is None or not is_broken(run) or run.version != routine.version or not library.is_approved(routine):
         return None
     return Failure(gate.home, run) if time.time() - run.at < _STOP_LASTS_SECONDS else None
@@ -42,9 +42,10 @@ def last_failure(gate: Gate, name: str) -> Failure | None:
 
 def find_failure(gate: Gate, name: str, given: Mapping[str, Any], *, restart: bool = False) -> Failure | Result:
     """The phone is left where the routine breaks. A result is that of a run which ended some other way."""
-    home, routine, run = gate.home, Library(gate.home).current(name), _last_run(gate, name)
+    routine = Library(gate.home).current(name)
+    run = _last_run(gate, name)
     is_same_version = run is not None and run.version == routine.version
-    earlier = Runs(home).values(run) if run and is_same_version and run.status != "done" else {}
+    earlier = Runs(gate.home).values(run) if run and is_same_version and run.status != "done" else {}
     values = params.bind(routine.code, given or {key: value for key, value in earlier.items() if value is not None})
     broken = None if restart else last_failure(gate, name)
     if broken and broken.values == values and _is_as_it_was_left(gate, broken):
@@ -75,7 +76,8 @@ def go_on(gate: Gate, broken: Failure) -> Result:
         )
     steps = steps_of(gate.home, entries)
     check_repeatable(steps)
-    way, steps = broken.resume_point_by_word(gate.last_screen), direct(gate, steps)
+    way = broken.resume_point_by_word(gate.last_screen)
+    steps = direct(gate, steps)
     if not steps and not all(isinstance(each.action, Checkpoint) for each in way.replaced):
         raise RoutineError(f"Nothing has been done in place of line {broken.line}, so nothing was changed.")
     broken.check_mending(way, steps)
@@ -97,7 +99,8 @@ def is_unconfirmed(result: Result) -> bool:
 def as_fixed(result: Result) -> Result:
     """A run's result, worded for someone who asked for a repair."""
     if result.status == "done" and result.run:
-        name, repair = result.run["routine"], result.run.get("repair")
+        name = result.run["routine"]
+        repair = result.run.get("repair")
         ending = ", and the repair is on offer." if repair else ", with nothing to mend."
         result.message = f"{name} ran to its end{ending}"
         if result.steps and result.steps[-1].passed_over == "replaced":

@@ -9,25 +9,21 @@ from phonewright.actions.keys import PressKey
 from phonewright.actions.taps import Tap
 from phonewright.devices.inputs import Key, Touch
 from phonewright.errors import Ambiguous, Covered, NotFound
-from phonewright.gate.action import Action
+from phonewright.gate import Action
 from phonewright.policy.risk.inputs import assess
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.routines.heal.find_target import exactly, find_target
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import lasting_selector
+from phonewright.screen import Element, Flag, Role, Screen, plain
 from phonewright.screen.effects import has_changed
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_tab, opens_a_menu, tabs_beside
 from phonewright.screen.relocate import is_other_screen, is_same_screen
 from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
-from phonewright.screen.select.match import find, shown
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Selector, find, shown
 from phonewright.screen.touch import tap_point
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import plain
 
 _MOST_PLACES = 6
 _CLOSES = re.compile(r"(close|hide|dismiss)( \w+){0,2}|[×✕✖]|关闭")
@@ -54,10 +50,12 @@ def look_behind(
     Another tab's "Add" adds something else. So on another tab only the remembered page is looked for, unless the
     target is a setting or `is_a_way_in` to a page, which are the same wherever they stand.
     """
-    old, element = missing.screen, missing.element
+    old = missing.screen
+    element = missing.element
     if element is None or old.app != screen.app or opens_a_menu(element):
         return None
-    is_entry, is_its_page = Rows(old).of(element).is_entry, not is_other_screen(old, screen, element)
+    is_entry = Rows(old).of(element).is_entry
+    is_its_page = not is_other_screen(old, screen, element)
     goes_by_name = (is_a_way_in or missing.verb == "set_value") and not (is_entry and is_data(old, element))
     # A row's button belongs to its row, and another page's menu to that page.
     in_menus = is_its_page and (goes_by_name or not is_entry)

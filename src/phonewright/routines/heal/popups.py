@@ -2,10 +2,7 @@
 
 import re
 
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import plain
+from phonewright.screen import Element, Flag, Role, Screen, plain
 
 #: Only words that put something off. "Cancel", "Close" and "OK" can mean anything.
 _PUTS_OFF = re.compile(
@@ -25,7 +22,8 @@ _WEIGHTY = re.compile(
     r"|account|terms|privacy|consent|agree\w*|permission|delet\w+|lose|lost|expir\w+|transfer\w*|transaction\w*)\b"
     r"|支付|付款|扣|订阅|续费|安全|密码|验证|账户|账号|协议|隐私|同意|删除"
 )
-_MOST_BUTTONS, _MOST_TEXTS = 3, 4
+_MOST_BUTTONS = 3
+_MOST_TEXTS = 4
 
 
 def harmless_dismissal(screen: Screen) -> Element | None:

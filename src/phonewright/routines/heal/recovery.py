@@ -5,9 +5,7 @@ from contextlib import suppress
 from phonewright.actions.gestures import Scroll
 from phonewright.actions.taps import Tap
 from phonewright.errors import Ambiguous, CheckpointMissed, Covered, NotFound, WaitTimedOut
-from phonewright.gate.action import Action
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.routines.heal.find_target import as_recorded, exactly
 from phonewright.routines.heal.menus import look_behind
@@ -17,15 +15,10 @@ from phonewright.routines.heal.shortcuts import leads_on, skippable
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.replay.hooks import ReplayHooks
 from phonewright.routines.script import call
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Screen, called, quote
 from phonewright.screen.relocate import is_other_screen
-from phonewright.screen.render import called
-from phonewright.screen.select.match import Accept, find
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Accept, Selector, find
 from phonewright.screen.select.selector_for import selector_for
-from phonewright.screen.tree import Flag
-from phonewright.screen.words import quote
 
 MISSES = (NotFound, Ambiguous, Covered, CheckpointMissed, WaitTimedOut)
 _MOST_POP_UPS = 3
@@ -37,15 +30,19 @@ class Recovery:
     """Unless it `heals`, it works out the repair and leaves the step undone."""
 
     def __init__(self, gate: Gate, hooks: ReplayHooks, *, heals: bool) -> None:
-        self._gate, self._hooks, self._heals = gate, hooks, heals
+        self._gate = gate
+        self._hooks = hooks
+        self._heals = heals
         self._dismissed = 0
 
     def carry_out(self, action: Action) -> list[Result]:
         """What was done to make way for the step, and last the step's own result or whatever stopped it."""
-        step, results = self._hooks.step, list[Result]()
+        step = self._hooks.step
+        results: list[Result] = []
         while True:
             step.may_dismiss = self._dismissed < _MOST_POP_UPS
-            result, screen = self._gate.perform(action), self._gate.last_screen
+            result = self._gate.perform(action)
+            screen = self._gate.last_screen
             if result.touched or screen is None or not isinstance(result.error, MISSES):
                 return [*results, result]
             if step.may_dismiss and (button := harmless_dismissal(screen)):
@@ -59,7 +56,8 @@ class Recovery:
                 return [*results, result]
 
     def _dismiss(self, screen: Screen, button: Element, results: list[Result]) -> bool:
-        step, selector = self._hooks.step, selector_for(screen, button)
+        step = self._hooks.step
+        selector = selector_for(screen, button)
         if not self._heals:
             message = f"a pop-up is in the way, which {quote(button.name)} would close"
             step.repairs[selector] = Repair("pop-up", step.line, message, None, RecordedTarget("tap", selector, screen))
@@ -88,7 +86,8 @@ class Recovery:
         return self._heals and is_undisturbed and self._open_menus(selector, results)
 
     def _skip_ahead(self, screen: Screen) -> bool:
-        step, words = self._hooks.step, lexicon(self._gate.home.policy().risk)
+        step = self._hooks.step
+        words = lexicon(self._gate.home.policy().risk)
         ahead = self._hooks.statements_from(step.line)
         if not (skipped := skippable(ahead, self._hooks.targets, screen, words)):
             return False
@@ -100,7 +99,8 @@ class Recovery:
         return True
 
     def _scroll_to(self, screen: Screen, selector: Selector, accept: Accept | None, results: list[Result]) -> bool:
-        step, place = self._hooks.step, 0
+        step = self._hooks.step
+        place = 0
         for direction, most in _SCROLLS:
             for _ in range(most):
                 now = self._aside(Scroll.model_validate({"direction": direction}), results, f"Looking for {selector}.")
@@ -108,7 +108,8 @@ class Recovery:
                     return False
                 if now == screen:
                     break
-                screen, place = now, place + (1 if direction == "down" else -1)
+                screen = now
+                place = place + (1 if direction == "down" else -1)
                 step.scrolled = "down" if place > 0 else "up"
                 with suppress(NotFound, Ambiguous, Covered):
                     self._hooks.locate(screen, selector, accept, self._gate.reader.picture)
@@ -119,10 +120,12 @@ class Recovery:
         return False
 
     def _open_menus(self, selector: Selector, results: list[Result]) -> bool:
-        step, screen = self._hooks.step, self._gate.last_screen
+        step = self._hooks.step
+        screen = self._gate.last_screen
         if screen is None or selector in step.given:
             return False
-        missing, words = step.expected[selector][0], lexicon(self._gate.home.policy().risk)
+        missing = step.expected[selector][0]
+        words = lexicon(self._gate.home.policy().risk)
         later = (seen for each in self._hooks.statements_from(step.line)[1:] for seen in self._hooks.targets(each))
         found = look_behind(
             missing,

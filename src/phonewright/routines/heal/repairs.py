@@ -64,7 +64,8 @@ class Repair:
 
 
 def repaired(code: str, memory: Memory, repairs: Sequence[Repair]) -> tuple[str, Memory]:
-    rewriter, targets = Rewriter(code), list(memory.targets)
+    rewriter = Rewriter(code)
+    targets = list(memory.targets)
     forgotten = {at for repair in repairs if repair.patch for at in repair.patch.forgets}
     for repair in repairs:
         # In a loop, the same line may have been mended on each round.

@@ -16,16 +16,13 @@ from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay import checkpoints
 from phonewright.routines.statements import Statement
 from phonewright.routines.steps import SCROLLS, WAITS
+from phonewright.screen import Role, Screen, has_words, same_words
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_back, is_tab, opens_a_menu, says_it_goes_on
 from phonewright.screen.relocate import is_same_screen, reports_a_new_failure
 from phonewright.screen.relocate.entries import is_data
-from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Selector, literal
-from phonewright.screen.tree import Role
+from phonewright.screen.select import Selector, literal, shown
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import has_words, same_words
 
 #: What memory holds for a statement.
 Recall = Callable[[Statement], list[RecordedTarget]]

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import UsageError
 from phonewright.routines.script import Script, Source, call
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Screen
 
 if TYPE_CHECKING:
     from phonewright.screen.images.picture import Picture
@@ -47,13 +46,13 @@ class ScreenshotCache:
         """None where nothing distinctive lay under the finger."""
         from phonewright.screen.images.reference import cut, cut_around
 
-        target, screen = press.target, press.screen
+        target = press.target
         if (picture := self._picture(target)) is None:
             return None
         x, y = target["point"]
-        point = picture.from_screen(Box(x, y, x, y), screen.size)[:2]
+        point = picture.from_screen(Box(x, y, x, y), press.screen.size)[:2]
         try:
-            box = picture.from_screen(Box(*target["box"]), screen.size) if "box" in target else None
+            box = picture.from_screen(Box(*target["box"]), press.screen.size) if "box" in target else None
             made = (cut(picture, box), box) if box else None
         except UsageError:
             made = None
@@ -74,7 +73,8 @@ class ScreenshotCache:
         """Whether the press changed the picture."""
         from phonewright.screen.images.compare import has_changed
 
-        before, after = self._picture(target), self._picture(target, "photo_after")
+        before = self._picture(target)
+        after = self._picture(target, "photo_after")
         return bool(before and after and has_changed(before, after))
 
     def _picture(self, target: dict[str, Any], which: str = "photo") -> Picture | None:
@@ -86,14 +86,17 @@ class ScreenshotCache:
 
 class ImageWriter:
     def __init__(self, screenshots: ScreenshotCache, script: Script, taken: Collection[str] = ()) -> None:
-        self._screenshots, self._lines = screenshots, script.lines
+        self._screenshots = screenshots
+        self._lines = script.lines
         self._names = (name for number in count(1) if (name := f"tap-{number}") not in taken)
         self.images: dict[str, bytes] = {}
 
     def write(self, press: Press, following: Press | None, *, needs_check: bool) -> str:
         """Returns a name for the checkpoint after it."""
-        screenshots, lines = self._screenshots, self._lines
-        cutting, held = screenshots.cutting(press), press.options
+        screenshots = self._screenshots
+        lines = self._lines
+        cutting = screenshots.cutting(press)
+        held = press.options
         name = next(self._names) if cutting else ""
         # Waiting for the next image is the better check, unless that was showing all along.
         next_image = screenshots.cutting(following) if following else None

@@ -12,25 +12,23 @@ from typing import Any
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.record.image_steps import ScreenshotCache
 from phonewright.routines.steps import SCROLLS, WAITS, Step
+from phonewright.screen import Element, Flag, Role, Screen, fold
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
 from phonewright.screen.readback import find_field
 from phonewright.screen.relocate import reports_a_new_failure
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets import wheel_groups
 from phonewright.screen.widgets.calendars import calendar_on, has_chosen
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.widgets.numbers import slider_value, steppers_on
 from phonewright.screen.widgets.settable import is_switch, same_control, switch_for
-from phonewright.screen.words import fold
 
 _GESTURES = ("tap", "swipe", "drag", "scroll", "scroll_until", "type_text")
 _WRITES_TEXT = ("type_text", "clear_text")
 _EDITING_KEYS = ("delete", "left", "right")
 _ONLY_MOVES = (*WAITS, *SCROLLS, "type_secret", "set_value")
 #: The shape of a switch, and the most of its row that one takes up.
-_SWITCH_SHAPE, _SWITCH_SHARE = (1.3, 2.8), 0.25
+_SWITCH_SHAPE = (1.3, 2.8)
+_SWITCH_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,8 @@ def as_intents(steps: list[Step], screenshots: ScreenshotCache, tapped_values: C
     at = 0
     while at < len(steps):
         if found := _drop_down(steps[at:]) or _calendar(steps[at:], tapped_values):
-            settings, count = [found[0]], found[1]
+            settings = [found[0]]
+            count = found[1]
         else:
             settings, count = _moved(steps[at:], screenshots)
         span = steps[at : at + count]
@@ -70,14 +69,16 @@ def with_keys_as_secrets(steps: list[Step], digits: dict[float, str]) -> list[St
             continue
         entering.append(step)
         pin = pin + digits[step.entry.at] if is_key else pin[:-1]
-        before, after = entering[0].before, step.after
+        before = entering[0].before
+        after = step.after
         is_refused = bool(before and after and _is_refusal(before, after))
         goes_on = following and ("private_key" in following.entry.action or _takes_a_key_back(following, None))
         if is_refused or not (goes_on and before and after and secret_prompt(before) == secret_prompt(after)):
             if pin and not (is_refused and goes_on):
                 action = {"action": "type_secret", "pin": pin}
                 merged.append(Step(replace(step.entry, action=action, targets=[]), before, step.reads))
-            entering, pin = [], ""
+            entering = []
+            pin = ""
     return merged
 
 
@@ -109,7 +110,8 @@ def _takes_a_key_back(step: Step, following: Step | None) -> bool:
 
 
 def _as_step(span: list[Step], setting: Setting) -> Step:
-    first, control = span[0], setting.control
+    first = span[0]
+    control = setting.control
     action: dict[str, Any] = {"action": "set_value", "value": setting.value}
     if control is first.element() and "selector" in first.entry.action:
         action["selector"] = first.entry.action["selector"]
@@ -138,7 +140,8 @@ def _moved(steps: list[Step], screenshots: ScreenshotCache) -> tuple[list[Settin
 
 def _gauge_of(step: Step) -> Element | None:
     """The wheel, slider or stepper that a step worked."""
-    before, after = step.before, step.after
+    before = step.before
+    after = step.after
     if not (_is_plain(step, *_GESTURES) and before and after):
         return None
     if control := step.is_on(Role.WHEEL) or step.is_on(Role.SLIDER):
@@ -172,7 +175,9 @@ def _gauge_settings(before: Screen, control: Element, after: Screen) -> list[Set
 
 
 def _switch(step: Step) -> Setting | None:
-    before, after, tapped = step.before, step.after, step.element()
+    before = step.before
+    after = step.after
+    tapped = step.element()
     switch = switch_for(before, tapped) if before and tapped and step.verb == "tap" else None
     if not (before and after and switch) or switch.role in (Role.RADIO, Role.ITEM):
         return None
@@ -184,7 +189,9 @@ def _switch(step: Step) -> Setting | None:
 
 def _drawn_switch(step: Step, screenshots: ScreenshotCache) -> Setting | None:
     """A wordless control, or the end of a row, that only its picture shows to have turned."""
-    before, after, tapped = step.before, step.after, step.element()
+    before = step.before
+    after = step.after
+    tapped = step.element()
     if not (step.verb == "tap" and before and after and tapped) or step.is_on_pixels or is_switch(tapped):
         return None
     pictures = [png for which in ("photo", "photo_after") if (png := screenshots.png(step.entry.targets[0], which))]
@@ -204,7 +211,8 @@ def _drawn_switch(step: Step, screenshots: ScreenshotCache) -> Setting | None:
 
 def _drop_down(steps: list[Step]) -> tuple[Setting, int] | None:
     """It is opened, perhaps scrolled, and an option is tapped, which it then shows."""
-    first, control = steps[0], steps[0].element()
+    first = steps[0]
+    control = steps[0].element()
     if not (_is_plain(first, "tap") and first.before and control and control.role is Role.DROPDOWN):
         return None
     count, last = next(((at, each) for at, each in enumerate(steps[1:], 2) if not _only_looks(each)), (1, first))
@@ -222,7 +230,8 @@ def _only_looks(step: Step) -> bool:
 def _calendar(steps: list[Step], tapped_values: Collection[str]) -> tuple[Setting, int] | None:
     """Its arrows, and then a day."""
     for count, step in enumerate(steps, 1):
-        calendar, tapped = step.before and calendar_on(step.before), step.element()
+        calendar = step.before and calendar_on(step.before)
+        tapped = step.element()
         if not (_is_plain(step, "tap") and calendar and tapped and step.before and step.after):
             return None
         if day := calendar.date_of(tapped):
@@ -246,7 +255,8 @@ def _with_last_texts(steps: list[Step]) -> list[Step]:
 
 
 def _next_edit(steps: list[Step], at: int) -> int | None:
-    first, field = steps[at], steps[at].element()
+    first = steps[at]
+    field = steps[at].element()
     for later, step in enumerate(steps[at + 1 :], at + 1):
         if not (first.before and step.before):
             return None

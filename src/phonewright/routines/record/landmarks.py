@@ -6,20 +6,17 @@ from typing import Any
 
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.targets import value_selector
+from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, plain
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element, Part
-from phonewright.screen.model import Screen
+from phonewright.screen.element import Part
 from phonewright.screen.pairing import pair_elements
 from phonewright.screen.relocate import says_failure
 from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
-from phonewright.screen.select.match import shown
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Selector, shown
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.settable import switch_for
-from phonewright.screen.words import fold, has_words, plain
 
 _LONGEST_TEXT = 48
 #: An empty list, a wait, or the way out of an error.
@@ -161,7 +158,8 @@ def _shows(screen: Screen, parts: Parts) -> bool:
 
 def _ranked(screen: Screen, values: Collection[str]) -> list[tuple[int, str, Element]]:
     own = [each for each in screen.in_front if each.words and screen.nodes[each.index].package in (screen.app, "")]
-    top, rows = min((each.words[0].box.top for each in own), default=0), Rows(screen)
+    top = min((each.words[0].box.top for each in own), default=0)
+    rows = Rows(screen)
     ranked = []
     for element in own:
         kind = _kind(screen, element, rows, top)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from phonewright.errors import PhonewrightError, RoutineError
-from phonewright.gate.gate import Gate
+from phonewright.gate import Gate
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.policy.forbidden_numbers import forbidden_kind
 from phonewright.policy.secrets.masking import is_marked
@@ -19,11 +19,8 @@ from phonewright.routines.record.writer import Writer
 from phonewright.routines.routine import Content, Routine, is_name
 from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import PRESSES, Step
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
-from phonewright.screen.select.selector import literal
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import fold, has_words, plain, quote, tokens
+from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, plain, quote, tokens
+from phonewright.screen.select import literal
 
 _QUESTION = re.compile(
     r"[?？]\s*$|^(what|when|where|which|who|whose|why|how|is|are|was|were|did|does|has|have)\b"
@@ -40,7 +37,8 @@ _DAY = re.compile(
     r"^\d\d?$|\d[/-]\d|\d[日号]|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(\b|uary|ruary|ch|il|e\b|y\b|ust|\w*ber)",
     re.I,
 )
-_FEWEST_ROWS, _MOST_WORDS_IN_A_NAME = 3, 5
+_FEWEST_ROWS = 3
+_MOST_WORDS_IN_A_NAME = 5
 
 
 def asks_for_an_answer(task: str) -> bool:
@@ -90,7 +88,8 @@ def _check_lasting(task: str, steps: list[Step]) -> None:
     """A number that the model read off a screen, or worked out from the date, is another one next time."""
     is_dated = _RELATIVE_DAY.search(task)
     for at, step in enumerate(steps):
-        is_typed, element = step.verb == "type_text", step.element()
+        is_typed = step.verb == "type_text"
+        element = step.element()
         text = _value_of(step) if is_typed else element.name if element and is_dated else ""
         numbers = [each for each in tokens(text) if each[0].isdigit() and each not in tokens(task)]
         if is_dated and numbers and (is_typed or _DAY.search(text)):
@@ -167,7 +166,8 @@ def decides_a_later_step(value: str, values: list[str], steps: list[Step]) -> bo
 
 def _is_a_choice(step: Step) -> bool:
     """Many lists are of plain buttons, and many suggestions are in no list."""
-    screen, element = step.before, step.element()
+    screen = step.before
+    element = step.element()
     if screen is None or element is None or step.verb not in PRESSES or element.role is Role.FIELD:
         return False
     holders = list(screen.tree.lineage(element.index))
@@ -178,7 +178,8 @@ def _is_a_choice(step: Step) -> bool:
 
 def _row_of(step: Step) -> Element | None:
     """The row of a list that was pressed, or whose button was."""
-    screen, element = step.before, step.element()
+    screen = step.before
+    element = step.element()
     if screen is None or element is None or step.verb not in PRESSES:
         return None
     holders = list(screen.tree.lineage(element.index))

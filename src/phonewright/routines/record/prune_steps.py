@@ -4,22 +4,20 @@ from dataclasses import replace
 from itertools import pairwise
 
 from phonewright.devices import app_names
-from phonewright.gate.gate import Gate
+from phonewright.gate import Gate
 from phonewright.routines.record.image_steps import ScreenshotCache
 from phonewright.routines.steps import OPENING, Step
+from phonewright.screen import Flag, Role, Screen, element_line, has_words, same_words
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_back, is_tab, only_leads_on
-from phonewright.screen.render import element_line
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import has_words, same_words
 
 _MOVING_KEYS = ("back", "home", "wake", "recents")
 
 
 def direct(gate: Gate, steps: list[Step], task: str = "") -> list[Step]:
     """A visit to a page or an app that the task names is no detour."""
-    screenshots, surfaces = ScreenshotCache(gate.home.store.folder("screenshots")), gate.device.system_surfaces()
+    screenshots = ScreenshotCache(gate.home.store.folder("screenshots"))
+    surfaces = gate.device.system_surfaces()
     lifted = [_as_scroll(_as_launch(gate, step, steps[:at], surfaces)) for at, step in enumerate(steps)]
     kept = [
         step for step, following in pairwise([*lifted, None]) if step and not _was_idle(step, following, screenshots)
@@ -29,7 +27,9 @@ def direct(gate: Gate, steps: list[Step], task: str = "") -> list[Step]:
 
 def _as_launch(gate: Gate, step: Step, earlier: list[Step], surfaces: frozenset[str]) -> Step:
     """An icon is on another page of the launcher tomorrow."""
-    icon, before, after = step.element(), step.before, step.after
+    icon = step.element()
+    before = step.before
+    after = step.after
     if not (step.verb == "tap" and icon and before and after and before.app in surfaces and after.app not in surfaces):
         return step
     names = [name for app in gate.apps() if app.package == after.app for name in app.names]
@@ -129,7 +129,8 @@ def _without_wandering(steps: list[Step], surfaces: frozenset[str], named: set[s
 
 def _is_on_the_way(step: Step, opening: Step, launchers: frozenset[str], named: set[str]) -> bool:
     if step.verb == "open_app":
-        one, other = step.entry.action, opening.entry.action
+        one = step.entry.action
+        other = opening.entry.action
         is_mistake = one["app"] not in named or one["app"] == other.get("app")
         return opening.verb == "open_app" and is_mistake and bool(other.get("fresh") or not one.get("fresh"))
     # In the shade, a swipe dismisses a notification or sets the brightness.

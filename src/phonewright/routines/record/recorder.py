@@ -8,7 +8,7 @@ from phonewright.actions.base import VERBS, Kind
 from phonewright.actions.typing import secret_name
 from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.inbox.codes import mentions_code
 from phonewright.routines.library import Library
 from phonewright.routines.record.intents import with_keys_as_secrets
@@ -16,8 +16,8 @@ from phonewright.routines.record.writer import Writer
 from phonewright.routines.routine import Content, Routine, checked_name
 from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import TYPING, Step, steps_of
+from phonewright.screen import fold, quote
 from phonewright.screen.widgets.keypads import secret_prompt
-from phonewright.screen.words import fold, quote
 from phonewright.store.trace import Entry
 
 _LONGEST_REASON = 400
@@ -167,7 +167,8 @@ def _is_pin(step: Step) -> bool:
 
 def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
     assert step.before
-    pin, name = step.entry.action["pin"], secret_name(step.before, None)
+    pin = step.entry.action["pin"]
+    name = secret_name(step.before, None)
     if pin in home.inbox.values() and mentions_code(secret_prompt(step.before)):
         action = {"action": "wait_for_otp", "enter": True}
     elif not _is_pin(step):

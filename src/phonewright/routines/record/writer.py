@@ -7,8 +7,8 @@ from typing import Any
 from phonewright.actions.base import VERBS
 from phonewright.actions.typing import is_field
 from phonewright.actions.values import STATES
+from phonewright.gate import Home
 from phonewright.gate.enforcer import SYSTEM_KEYS
-from phonewright.gate.home import Home
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.routines.heal.find_target import has_a_picture, thumbnail_of
 from phonewright.routines.memory import Memory, RecordedTarget
@@ -19,21 +19,17 @@ from phonewright.routines.replay.effects import stays_as_it_is
 from phonewright.routines.script import Script, Source, call, name_from
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
+from phonewright.screen import Element, Flag, Role, Screen, quote
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element
 from phonewright.screen.images.ocr_overlay import is_recognised, without_text
-from phonewright.screen.model import Screen
 from phonewright.screen.navigation import declines
 from phonewright.screen.readback import figure_on
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.relocate.traits import id_words
-from phonewright.screen.select.match import find
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Selector, find
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.widgets.settable import is_caption, is_switch
-from phonewright.screen.words import quote
 
 _NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon")
 #: On an element this large a share of the screen, where the finger landed matters.
@@ -44,11 +40,9 @@ class Writer:
     """Turns steps into a script, its images, its memory of targets, and warnings about it."""
 
     def __init__(self, home: Home, script: Script, images_taken: Collection[str] = ()) -> None:
-        self.script, self.memory, self._screenshots = (
-            script,
-            Memory(),
-            ScreenshotCache(home.store.folder("screenshots")),
-        )
+        self.script = script
+        self.memory = Memory()
+        self._screenshots = ScreenshotCache(home.store.folder("screenshots"))
         self._drawn = ImageWriter(self._screenshots, script, images_taken)
         self.images = self._drawn.images
         #: Where a replay may not do what was done. Each is also a comment in the code.
@@ -77,7 +71,8 @@ class Writer:
                 name = self._press_on_pixels(step, following) if step.is_on_pixels else self._call(step)
                 if interrupted:
                     self._make_optional(step)
-                    step, name = replace(interrupted[0], reads=step.reads), interrupted[1]
+                    step = replace(interrupted[0], reads=step.reads)
+                    name = interrupted[1]
                 # The checkpoint comes once the pop-up is out of the way.
                 interrupted = (step, name) if following and _is_put_off(step, following) else None
                 is_checked = is_checked or interrupted is not None
@@ -131,7 +126,8 @@ class Writer:
         self.script.lines[-1:] = [f"if {condition}:", f"    {self.script.lines[-1]}"]
 
     def _warn_if_unseen(self, step: Step, following: Step | None) -> None:
-        element, key = step.element(), step.entry.action.get("key")
+        element = step.element()
+        key = step.entry.action.get("key")
         is_press = step.verb in (*PRESSES, "drag") or (key and key not in SYSTEM_KEYS)
         gives_focus = following is not None and (following.verb in TYPING or bool(element and not element.is_control))
         if is_press and not (gives_focus or (element and step.before and stays_as_it_is(step.before, element))):
@@ -165,9 +161,8 @@ class Writer:
     def _scroll_to(self, scrolls: list[Step], step: Step) -> None:
         """Scrolling is written as its purpose, because a list is another length on another day."""
         directions = [each.entry.action.get("direction", "down") for each in scrolls]
-        action = step.entry.action
-        goes_on = step.verb == "scroll_until" and not action.keys() & {"within", "max_scrolls"}
-        if goes_on and set(directions) <= {action.get("direction", "down")}:
+        goes_on = step.verb == "scroll_until" and not step.entry.action.keys() & {"within", "max_scrolls"}
+        if goes_on and set(directions) <= {step.entry.action.get("direction", "down")}:
             return
         parts = self._target(step, 0, remember=False) if scrolls and step.entry.targets else {"at": None}
         start = scrolls[0].before if scrolls else None
@@ -180,7 +175,8 @@ class Writer:
 
     def _call(self, step: Step) -> str:
         """Write the step, and return a few words for it."""
-        verb, action = step.verb, step.entry.action
+        verb = step.verb
+        action = step.entry.action
         options = {name: value for name, value in action.items() if name not in _NOT_OPTIONS and value is not False}
         target = self._target(step, 0) if step.entry.targets and verb != "drag" else {}
         if not step.entry.targets and "selector" in action:
@@ -228,18 +224,21 @@ class Writer:
     def _target(self, step: Step, number: int, *, remember: bool = True) -> dict[str, Any]:
         noted = step.entry.targets[number]
         x, y = point = tuple(noted["point"])
-        screen, element = step.before, step.element(number)
+        screen = step.before
+        element = step.element(number)
         asked = step.entry.action if step.verb != "drag" else step.entry.action[("source", "destination")[number]]
         if screen is None or element is None or screen.is_blank:
             return {} if step.verb in TYPING else {"at": point}
-        own, values = Selector(**asked["selector"]) if "selector" in asked else None, self.script.params.values()
+        own = Selector(**asked["selector"]) if "selector" in asked else None
+        values = self.script.params.values()
         keeps_its_words = step.verb == "set_value" and (
             is_caption(screen, element) or (asked["value"].lower() in STATES and not is_switch(element))
         )
         if step.verb in ("read_text", "set_value") and not keeps_its_words:
             selector = value_selector(screen, element, own, values)
         else:
-            near, accept = (x, y) if "at" in asked else None, is_field if step.verb in TYPING else None
+            near = (x, y) if "at" in asked else None
+            accept = is_field if step.verb in TYPING else None
             selector = lasting_selector(screen, element, asked=own, near=near, values=values, accept=accept)
         if step.verb == "tap" and element.role in (Role.SWITCH, Role.CHECKBOX):
             # Its new state could not be read, so at least it is never turned the other way.
@@ -265,7 +264,8 @@ class Writer:
 
     def _check_after(self, step: Step, name: str, previous: Step | None) -> bool:
         """Write the checkpoint, if the step needs one. False if it does, and nothing showed its effect."""
-        before, readable = step.before, [screen for screen in step.reads if not screen.unreadable and not screen.locked]
+        before = step.before
+        readable = [screen for screen in step.reads if not screen.unreadable and not screen.locked]
         changed = [screen for screen in readable if screen != before or step.verb in OPENING]
         if not changed or before is None:
             return False
@@ -296,7 +296,8 @@ def _press_of(step: Step) -> Press:
 
 def _label(step: Step, target: dict[str, Any], value: str = "") -> str:
     """A name for what was typed, set or read."""
-    screen, element = step.before, step.element()
+    screen = step.before
+    element = step.element()
     if screen is None:
         return name_from()
     if element is None and (dates_in(value) or time_in(value)):
@@ -328,10 +329,11 @@ def _is_scroll(step: Step) -> bool:
 
 def _is_put_off(step: Step, following: Step) -> bool:
     """Whether a pop-up came up unasked after the step, and was declined. It may not come tomorrow."""
-    button, tapped, before = following.element(), step.element(), step.before
+    button = following.element()
+    tapped = step.element()
     if not (following.verb == "tap" and button and declines(button) and following.after) or following.was_risky:
         return False
-    only_arrives = step.verb in OPENING or bool(tapped and before and stays_as_it_is(before, tapped))
+    only_arrives = step.verb in OPENING or bool(tapped and step.before and stays_as_it_is(step.before, tapped))
     return (
         only_arrives
         and not following.is_on_pixels
@@ -343,6 +345,7 @@ def _only_focuses(step: Step, following: Step) -> bool:
     """A tap on the field that is typed into next, as people do. Typing focuses its field by itself."""
     if step.verb != "tap" or following.verb not in TYPING:
         return False
-    tapped, typed = step.element(), following.element()
+    tapped = step.element()
+    typed = following.element()
     is_same_page = step.before and following.before and step.before.activity == following.before.activity
     return bool(is_same_page and tapped and typed and is_field(tapped) and tapped.identity == typed.identity)

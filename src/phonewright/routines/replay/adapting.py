@@ -6,16 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from phonewright.routines.memory import Memory, RecordedTarget
-from phonewright.screen.model import Screen
-from phonewright.screen.select.selector import Selector
-from phonewright.screen.words import as_whole_words, fold
+from phonewright.screen import Screen, fold
+from phonewright.screen.select import Selector
+from phonewright.screen.words import as_whole_words
 
 
 class AdaptedMemory:
     """Gives the sightings for a call, and takes a repair back to the defaults, which the memory is kept for."""
 
     def __init__(self, memory: Memory, defaults: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-        self._memory, self._swap = memory, _Swap.of(defaults, values)
+        self._memory = memory
+        self._swap = _Swap.of(defaults, values)
         #: By the identity of each copy: the copy, and what it was made from.
         self._originals: dict[int, tuple[RecordedTarget, RecordedTarget]] = {}
 

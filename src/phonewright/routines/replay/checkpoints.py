@@ -5,16 +5,12 @@ import re
 from phonewright.routines.heal.find_target import as_recorded
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.record.landmarks import lasting_texts
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
+from phonewright.screen import Element, Flag, Role, Screen, plain, tokens
 from phonewright.screen.relocate import is_displaced, is_other_screen, is_same_screen, relocate, reports_a_new_failure
 from phonewright.screen.relocate.similarity import Likeness, compare
-from phonewright.screen.select.match import find, shown
-from phonewright.screen.select.selector import Selector
+from phonewright.screen.select import Selector, find, shown
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.stability import is_stable
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import plain, tokens
 
 #: Words that say how something ended, as against what a page is called.
 _OUTCOME = re.compile(
@@ -42,7 +38,9 @@ def is_reworded(recorded: RecordedTarget, screen: Screen, left: Screen | None, *
 
     Sister pages differ only in their titles, so `after_a_heal` one guess must not vouch for another.
     """
-    old, mark, selector = recorded.screen, _mark(recorded), recorded.selector
+    old = recorded.screen
+    mark = _mark(recorded)
+    selector = recorded.selector
     # A checkpoint on an amount or a date is a test of that value, and no other will do.
     if mark is None or not all(is_stable(words) for words in (selector.text, selector.label) if words):
         return False
@@ -61,7 +59,8 @@ def is_reworded(recorded: RecordedTarget, screen: Screen, left: Screen | None, *
 
 def may_be_passed_over(recorded: RecordedTarget, screen: Screen) -> bool:
     """Whether it only marked a page: it tests no outcome, and nothing else stands where its words stood."""
-    old, mark = recorded.screen, _mark(recorded)
+    old = recorded.screen
+    mark = _mark(recorded)
     if not recorded.is_a_landmark or mark is None or is_outcome(mark.name) or reports_a_new_failure(old, screen):
         return False
     return not is_displaced(old, mark, screen)

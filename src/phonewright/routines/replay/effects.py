@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING, WAITS, Step
+from phonewright.screen import Element, Flag, Role, Screen
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element
-from phonewright.screen.model import Screen
 from phonewright.screen.navigation import is_tab
 from phonewright.screen.relocate import reports_a_new_failure
-from phonewright.screen.tree import Flag, Role
 from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 
 #: These only move about, so the input before them is still the one that did the work.
@@ -42,7 +40,8 @@ def _only_moves(step: Step) -> bool:
 
 def _is_turned_down(step: Step, before: Screen, reads: Sequence[Screen]) -> bool:
     """The app reports a failure, if only for a moment on the same page, or asks for the PIN afresh."""
-    last, keypad = reads[-1], keypad_on(reads[-1])
+    last = reads[-1]
+    keypad = keypad_on(reads[-1])
     if before.app != last.app:
         return False
     if step.verb in TYPING and keypad and not keypad.dots and secret_prompt(last) == secret_prompt(before) != "":
@@ -52,16 +51,16 @@ def _is_turned_down(step: Step, before: Screen, reads: Sequence[Screen]) -> bool
 
 def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
     """`looks` are the steps between this input and the next."""
-    before, action = step.before, step.entry.action
+    before = step.before
     reads = [screen for each in (step, *looks) for screen in each.reads if not screen.unreadable]
     passed = [each for each in looks if each.verb in WAITS]
     # The system takes its own keys, which change nothing on the screen.
-    if step.needs_no_check or action.get("key") in SYSTEM_KEYS:
+    if step.needs_no_check or step.entry.action.get("key") in SYSTEM_KEYS:
         return True
     if any(each.entry.action.keys() & {"image", "changed_from"} for each in passed):
         return True
     if step.verb == "open_app":
-        return any(screen.app == action["app"] for each in (step, *looks) for screen in each.reads)
+        return any(screen.app == step.entry.action["app"] for each in (step, *looks) for screen in each.reads)
     if before is None or not reads:
         return False
     is_checked = any("selector" in each.entry.action for each in passed)
@@ -69,7 +68,7 @@ def _is_seen(step: Step, looks: Sequence[Step]) -> bool:
         return False
     element = step.element()
     # A field is read back, and so is a hidden one unless it is private.
-    if step.verb in TYPING and (element or action.get("text", NOT_KEPT) != NOT_KEPT):
+    if step.verb in TYPING and (element or step.entry.action.get("text", NOT_KEPT) != NOT_KEPT):
         return True
     if step.verb in PRESSES and element and not step.was_risky and stays_as_it_is(before, element):
         is_marked = bool(element.flags & {Flag.SELECTED, Flag.CHECKED}) or element.role is Role.FIELD

@@ -10,9 +10,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from phonewright.actions.base import VERBS, Kind
-from phonewright.gate.action import Action
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Home, Result
 from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.routine import Routine
 from phonewright.store.runs import CallRow, RunRow, RunTable
@@ -40,7 +38,8 @@ class Call:
     @property
     def may_have_happened(self) -> bool:
         """Scrolling can be done again whatever came of it, and a value that waited halfway is read first."""
-        verb, waited = VERBS[self.verb], bool(self.results) and self.results[-1].status == "pending"
+        verb = VERBS[self.verb]
+        waited = bool(self.results) and self.results[-1].status == "pending"
         if verb.kind is Kind.SCROLL or (verb.is_resumable and waited):
             return False
         return self.results[-1].touched and self.results[-1].action == self.verb if self.results else self.writes
@@ -70,11 +69,14 @@ class Runs:
     """Stores each run and its calls as they happen, and reads them back."""
 
     def __init__(self, home: Home) -> None:
-        self._store, self._cipher, self._table = home.store, home.cipher, RunTable(home.store)
+        self._store = home.store
+        self._cipher = home.cipher
+        self._table = RunTable(home.store)
 
     def begin(self, routine: Routine, serial: str, values: Mapping[str, Any], after: Run | None, kept: int) -> str:
         """A resumed run starts with the first `kept` calls of the one that it comes `after`."""
-        run, params = f"run-{secrets.token_hex(4)}", self._cipher.seal(json.dumps(values))
+        run = f"run-{secrets.token_hex(4)}"
+        params = self._cipher.seal(json.dumps(values))
         with self._store.transaction(durable=True):
             self._table.add(RunRow(run, routine.name, routine.version, serial, time.time(), params))
             for call in self._table.calls(after.id)[:kept] if after else ():

@@ -19,8 +19,8 @@ from phonewright.actions.values import SetValue
 from phonewright.actions.waits import Checkpoint, Condition
 from phonewright.devices.inputs import Input, Stroke, Touch
 from phonewright.errors import Ambiguous, Covered, NotFound, PhonewrightError
-from phonewright.gate.action import Action
-from phonewright.gate.hooks import ApprovedScope, Cost, Hooks
+from phonewright.gate import Action, ApprovedScope, Hooks
+from phonewright.gate.hooks import Cost
 from phonewright.policy.risk.inputs import Risk, assess
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.routines import params
@@ -48,23 +48,19 @@ from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.targets import lasting_selector, value_selector
+from phonewright.screen import Element, Flag, Screen, called, has_words
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.element import Element
 from phonewright.screen.images.ocr_overlay import is_recognised, shows_only_pixels
-from phonewright.screen.model import Screen
 from phonewright.screen.relocate import is_same_screen
-from phonewright.screen.render import called
-from phonewright.screen.select.match import Accept, Match, find, shown
+from phonewright.screen.select import Accept, Match, Selector, find, shown
 from phonewright.screen.select.resolve import resolve
-from phonewright.screen.select.selector import Selector
-from phonewright.screen.tree import Flag
-from phonewright.screen.words import has_words
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference
     from phonewright.screen.images.switches import SwitchLooks
 
-_MOST_LEARNT_PER_LINE, _MOST_REMEMBERED = 3, 200
+_MOST_LEARNT_PER_LINE = 3
+_MOST_REMEMBERED = 200
 
 
 @dataclass
@@ -111,7 +107,9 @@ class ReplayHooks(Hooks):
         *,
         heals: bool,
     ) -> None:
-        self.scope, self.memory, self._heals = scope, memory, heals
+        self.scope = scope
+        self.memory = memory
+        self._heals = heals
         #: The run's values of the parameters.
         self.values = values
         #: Whether something has been typed or set since the page last turned.
@@ -121,9 +119,11 @@ class ReplayHooks(Hooks):
         self._adapted = AdaptedMemory(memory, params.defaults(routine.code) or {}, values)
         self.repairs: list[Repair] = []
         self.learnt: list[RecordedTarget] = []
-        self._routine, self._settle_seconds = routine, settle_seconds
+        self._routine = routine
+        self._settle_seconds = settle_seconds
         self._uses: Counter[tuple[str, Selector, int | None]] = Counter()
-        self._written, self._typed = cache(Rewriter(routine.code).strings), set[str]()
+        self._written = cache(Rewriter(routine.code).strings)
+        self._typed: set[str] = set()
         #: The screen on which the latest input was aimed.
         self._left: Screen | None = None
         #: Whether that input should have changed the screen.
@@ -177,7 +177,8 @@ class ReplayHooks(Hooks):
 
     def after_input(self, screen: Screen | None) -> None:
         """Told when the step's own input has been sent, and of the screen after it."""
-        action, seen = self.step.action, next(iter(self.step.seen.values()), None)
+        action = self.step.action
+        seen = next(iter(self.step.seen.values()), None)
         is_idle = seen is not None and seen.element is not None and stays_as_it_is(seen.screen, seen.element)
         self._awaits_change = isinstance(action, Pressing) and not is_idle
         is_new_page = bool(self._left and screen and turned_the_page(self._left, screen))
@@ -200,12 +201,14 @@ class ReplayHooks(Hooks):
     @contextmanager
     def aside(self) -> Iterator[None]:
         """For an input that only makes way for the step, and is no part of the routine."""
-        step, left = self.step, self._left
+        step = self.step
+        left = self._left
         self.step = CurrentStep(step.action, step.line, {}, set(), costs=step.costs)
         try:
             yield
         finally:
-            self.step, self._left = step, left
+            self.step = step
+            self._left = left
             step.started = time.monotonic()
 
     def locate(self, screen: Screen, selector: Selector, accept: Accept | None, photo: Callable[[], bytes]) -> Match:
@@ -213,7 +216,8 @@ class ReplayHooks(Hooks):
         step.repairs.pop(selector, None)
         self._left = screen if step.action.writes else self._left
         if step.moved:
-            step.repairs[selector], match = step.moved[1], find_target(step.moved[0], screen, accept)
+            step.repairs[selector] = step.moved[1]
+            match = find_target(step.moved[0], screen, accept)
             step.healed = match.element
             return match
         try:
@@ -233,7 +237,8 @@ class ReplayHooks(Hooks):
         return match
 
     def _by_selector(self, screen: Screen, selector: Selector, accept: Accept | None, photo: Photo) -> Match:
-        targets, misses = self.step.expected.get(selector, []), []
+        targets = self.step.expected.get(selector, [])
+        misses = []
         for recorded in targets:
             try:
                 return find_target(recorded, screen, accept, photo)
@@ -256,7 +261,8 @@ class ReplayHooks(Hooks):
         old = self.step.expected.get(selector, [None])[0]
         match = self._heal(screen, selector, accept, photo)
         if old and old.element and match:
-            element, point = match.element, match.box.centre
+            element = match.element
+            point = match.box.centre
             look = thumbnail_of(element, screen, photo) if old.look and has_a_picture(element) else None
             values = [str(value) for value in self.values.values() if isinstance(value, str)]
             if holds_a_value(old):
@@ -266,7 +272,8 @@ class ReplayHooks(Hooks):
             now = now.model_copy(update={"checked": selector.checked})
             new = RecordedTarget(old.verb, now, screen, element.index, point, look=look, switch=old.switch)
             self.step.healed = element
-            was, is_now = called(old.element), called(element)
+            was = called(old.element)
+            is_now = called(element)
             self._note(selector, new, f"{was} is now {is_now if is_now != was else f'found by {now}'}")
         return match
 
@@ -287,7 +294,8 @@ class ReplayHooks(Hooks):
         return shown(screen, exactly(selector) if whole else selector) or list(filter(None, healed))[:1]
 
     def holds(self, screen: Screen, selector: Selector, *, gone: bool) -> bool:
-        step, condition = self.step, self.step.action
+        step = self.step
+        condition = self.step.action
         assert isinstance(condition, Condition)
         step.repairs.pop(selector, None)
         targets = step.expected.get(selector, [])
@@ -322,7 +330,8 @@ class ReplayHooks(Hooks):
 
     def exists(self, screen: Screen, selector: Selector, notes: list[str]) -> bool:
         """What was found on earlier runs is healed, so that an update does not send the run down the other branch."""
-        step, thing = self.step, selector.model_copy(update={"checked": None})
+        step = self.step
+        thing = selector.model_copy(update={"checked": None})
         if found := shown(screen, thing):
             step.seen[selector] = RecordedTarget(
                 "exists", selector, screen, found[0].element.index, found[0].box.centre
@@ -414,7 +423,8 @@ class ReplayHooks(Hooks):
 
     def _whole(self, selector: Selector) -> Selector | None:
         """A value that is new to this step must be matched whole, if another that it was given before was."""
-        step, parts = self.step, selector.to_json().keys()
+        step = self.step
+        parts = selector.to_json().keys()
         for each in self.memory.targets if selector in step.given else ():
             is_alike = (each.verb, each.selector.to_json().keys()) == (step.action.action, parts)
             if is_alike and each.line in (None, step.line) and self._was_given_whole(each):
@@ -432,14 +442,16 @@ class ReplayHooks(Hooks):
     def _note(self, selector: Selector, new: RecordedTarget | None, message: str) -> None:
         step = self.step
         old = step.expected[selector][0]
-        place, new = self._adapted.place_of(old), new and self._adapted.for_the_defaults(new, old)
+        place = self._adapted.place_of(old)
+        new = new and self._adapted.for_the_defaults(new, old)
         step.repairs[selector] = Repair(
             "checkpoint" if old.verb == "checkpoint" else "target", step.line, message, place, new, step.scrolled
         )
 
     def _is_worth_learning(self, recorded: RecordedTarget) -> bool:
         """Not "the first row": memory would follow yesterday's row to wherever it has gone."""
-        selector, line = recorded.selector, self.step.line
+        selector = recorded.selector
+        line = self.step.line
         names_a_thing = selector.is_by_name and not selector.nth
         here = sum((each.verb, each.selector, each.line) == (recorded.verb, selector, line) for each in self.learnt)
         has_room = here < _MOST_LEARNT_PER_LINE and len(self.memory.targets) + len(self.learnt) < _MOST_REMEMBERED

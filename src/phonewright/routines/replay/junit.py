@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,10 +33,8 @@ def _add_suite(root: etree._Element, name: str, result: Result) -> None:
         case = etree.SubElement(suite, "testcase", classname=name, name=title, time=f"{step.seconds:.3f}")
         said = [step.message, *step.notes]
         if step.status != "done":
-            kind, code = (
-                "failure" if step.status == "failed" else "error",
-                step.error.code if step.error else step.status,
-            )
+            kind = "failure" if step.status == "failed" else "error"
+            code = step.error.code if step.error else step.status
             problem = etree.SubElement(case, kind, type=code, message=_text(step.message))
             problem.text = _text("\n".join(filter(None, [result.message, str(step.error or ""), result.screen])))
             said += [f"[[ATTACHMENT|{result.screenshot}]]"] * bool(result.screenshot)

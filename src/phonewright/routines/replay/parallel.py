@@ -18,11 +18,7 @@ from phonewright.errors import (
     PhonewrightError,
     Status,
 )
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.hooks import Hooks
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
+from phonewright.gate import Gate, Home, Hooks, Result, WaitOptions
 from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import request_approval
@@ -50,16 +46,22 @@ class PhoneRun:
         beside: Collection[str] = (),
     ) -> None:
         """`beside` are the phones that get the same work, one of which may be this one under another name."""
-        self.serial, self.steps, self.verb = serial, 0, ""
+        self.serial = serial
+        self.steps = 0
+        self.verb = ""
         self.waits_for: Request | None = None
         #: By the routine, or by anything that was done around it.
         self.touched = False
         self.result: Result | None = None
         #: Once this is set, no further step begins.
         self.stopping = threading.Event()
-        self._home, self._work, self._restriction, self._beside = home, work, restriction, beside
+        self._home = home
+        self._work = work
+        self._restriction = restriction
+        self._beside = beside
         self._wait_options = WaitOptions(wait, self._note_request)
-        self._started, self._ended = time.monotonic(), 0.0
+        self._started = time.monotonic()
+        self._ended = 0.0
         # A phone that hangs must not keep the process alive.
         threading.Thread(target=self._run, name=f"run on {serial}", daemon=True).start()
 
@@ -87,21 +89,24 @@ class PhoneRun:
         except Exception as error:  # one phone's trouble, even a bug, is that phone's result
             known = error if isinstance(error, PhonewrightError) else InternalError.of(error)
             result = Result.of_error("routine", known, touched=self.touched)
-        self._ended, self.result = time.monotonic(), result
+        self._ended = time.monotonic()
+        self.result = result
 
 
 class _Progress(Hooks):
     """Keeps a `PhoneRun` up to date, and stops it between steps."""
 
     def __init__(self, run: PhoneRun) -> None:
-        self._run, self._has_touched = run, False
+        self._run = run
+        self._has_touched = False
 
     def before_action(self, entry: Entry) -> None:
         if not entry.preparatory:
             # Locking the phone again is no step of the routine, and is still done.
             if entry.run:
                 self.while_waiting()
-            self._run.verb, self._run.waits_for = entry.action["action"], None
+            self._run.verb = entry.action["action"]
+            self._run.waits_for = None
 
     def before_input(self) -> None:
         self._run.touched = True

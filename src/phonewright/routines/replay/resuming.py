@@ -8,8 +8,7 @@ from typing import Any, Literal
 from phonewright.actions.base import VERBS
 from phonewright.advice import Advice
 from phonewright.errors import RoutineError
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Gate, Home
 from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.replay.history import Call, Run, Runs
 from phonewright.routines.routine import Routine
@@ -90,7 +89,8 @@ def risky_input(home: Home, run: Run) -> str:
 
 def entries_of(home: Home, run: Run) -> list[Entry]:
     """The trace of the run, of those that it went on from, and of any mending of them."""
-    runs, chain = Runs(home), {run.id}
+    runs = Runs(home)
+    chain = {run.id}
     while run.result and run.result.run and (earlier := runs.get(run.result.run.get("resumes", ""))):
         run = earlier
         chain.add(run.id)

@@ -12,11 +12,9 @@ from phonewright.actions.reads import Observe
 from phonewright.actions.verbs import Verbs
 from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, PhonewrightError, RoutineError, UsageError
-from phonewright.gate.action import Action
-from phonewright.gate.context import POLL_SECONDS
-from phonewright.gate.gate import Gate
+from phonewright.gate import POLL_SECONDS, Action, Gate, Result
 from phonewright.gate.redaction import scrub_result
-from phonewright.gate.results import Result, noting_store_errors
+from phonewright.gate.results import noting_store_errors
 from phonewright.routines import sandbox
 from phonewright.routines.approval import offer_repair
 from phonewright.routines.heal.failure import FAILURES
@@ -57,22 +55,35 @@ class Replay(Verbs):
         heals: bool,
         resumed: Resumption | None = None,
     ) -> None:
-        self._gate, self._routine, self._seconds, self._heals, self._resumed = gate, routine, seconds, heals, resumed
-        self._library, self._runs = Library(gate.home), Runs(gate.home)
-        memory, settle_seconds = self._library.memory(routine), gate.home.settings.settle_timeout
+        self._gate = gate
+        self._routine = routine
+        self._seconds = seconds
+        self._heals = heals
+        self._resumed = resumed
+        self._library = Library(gate.home)
+        self._runs = Runs(gate.home)
+        memory = self._library.memory(routine)
+        settle_seconds = gate.home.settings.settle_timeout
         self._hooks = ReplayHooks(routine, memory, approved_scope(routine), values, settle_seconds, heals=heals)
         self._recovery = Recovery(gate, self._hooks, heals=heals)
-        self._started, self._waited_before = time.monotonic(), gate.waited
-        self._stopwatch, self._earlier_seconds = Stopwatch(), 0.0
+        self._started = time.monotonic()
+        self._waited_before = gate.waited
+        self._stopwatch = Stopwatch()
+        self._earlier_seconds = 0.0
         self._steps: list[Result] = []
         self._past = [*resumed.done, *filter(None, [resumed.skipped])] if resumed else []
         is_same_version = resumed is not None and resumed.run.version == routine.version
         self._patches = list(resumed.patches) if resumed and is_same_version else []
         self._bridged = list(resumed.bridged) if resumed else []
-        self._id, self._calls, self._line, self._printed = "", 0, 0, ""
+        self._id = ""
+        self._calls = 0
+        self._line = 0
+        self._printed = ""
 
     def run(self) -> Result:
-        gate, resumed, values = self._gate, self._resumed, self._hooks.values
+        gate = self._gate
+        resumed = self._resumed
+        values = self._hooks.values
         kept = len(resumed.done) if resumed else 0
         self._id = self._runs.begin(self._routine, gate.serial, values, resumed.run if resumed else None, kept)
         value = None
@@ -133,7 +144,8 @@ class Replay(Verbs):
             return self._as_before(action)
         self._calls += 1
         call = self._runs.begin_call(self._id, number, action, self._line)
-        patches, self._patches = self._patches, []
+        patches = self._patches
+        self._patches = []
         self._hooks.repairs += patches
         if self._bridged[:1] == [self._line]:
             self._steps.append(_replaced(action, self._bridged.pop(0)))
@@ -147,7 +159,8 @@ class Replay(Verbs):
             patches = [*patches, step.shortcut]
             self._hooks.repairs.append(step.shortcut)
             if self._heals:
-                step.shortcut.state, self._bridged = "unconfirmed", step.shortcut.patch.replaces[1:]
+                step.shortcut.state = "unconfirmed"
+                self._bridged = step.shortcut.patch.replaces[1:]
                 results[-1] = _replaced(action, self._line)
         last = results[-1]
         if last.touched:
@@ -166,7 +179,8 @@ class Replay(Verbs):
 
     def _doubt_about_the_end(self) -> OutcomeUnknown | None:
         """A slow app is given time to show the effect of the last input."""
-        gate, deadline = self._gate, time.monotonic() + self._gate.home.settings.find_timeout
+        gate = self._gate
+        deadline = time.monotonic() + self._gate.home.settings.find_timeout
         earlier = entries_of(gate.home, self._resumed.run) if self._resumed else []
         while True:
             steps = steps_of(gate.home, [*earlier, *gate.home.trace.of_run(self._id, "routine")])
@@ -195,7 +209,8 @@ class Replay(Verbs):
     def _as_before(self, action: Action) -> Result:
         """A call that the resumed run has made already gets the answer that it got then."""
         assert self._resumed
-        number, call = self._calls, self._past[self._calls]
+        number = self._calls
+        call = self._past[self._calls]
         if call.fingerprint != self._runs.fingerprint(action):
             raise self._diverged()
         self._calls += 1
@@ -235,7 +250,8 @@ class Replay(Verbs):
             result.notes.append("The routine's last value cannot be written as JSON, so it is left out.")
         result.notes += [f"printed: {line}" for line in self._printed.splitlines()]
         if crash:
-            result.status, result.error = crash.status, crash
+            result.status = crash.status
+            result.error = crash
         if result.error:
             self._describe_stop(result, result.error, (crash.details.get("line") if crash else None) or self._line)
         return result
@@ -252,7 +268,8 @@ class Replay(Verbs):
             result.notes.append(Advice.FIX(routine=self._routine.name))
 
     def _report_repairs(self, result: Result) -> None:
-        repairs, scrubber = self._hooks.repairs, self._gate.home.scrubber()
+        repairs = self._hooks.repairs
+        scrubber = self._gate.home.scrubber()
         result.run = {"heals": [each.report() | {"message": scrubber.text(each.message)} for each in repairs]}
         result.notes += dict.fromkeys(_HEAL_NOTES[each.state].format(**each.report()) for each in repairs)
         # A heal that no checkpoint bore out is offered only where the run went on to its end, or never acted on it.

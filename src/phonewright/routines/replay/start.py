@@ -6,8 +6,7 @@ from typing import Any
 
 from phonewright.advice import Advice
 from phonewright.errors import PhonewrightError, RoutineError, UsageError
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
@@ -59,7 +58,8 @@ def resume_routine(
     idempotency_key: str | None = None,
 ) -> Result:
     """Go on with the last run on this phone, by its own version unless another is named."""
-    runs, library = Runs(gate.home), Library(gate.home)
+    runs = Runs(gate.home)
+    library = Library(gate.home)
     run = _latest(gate, library.get(name).name, must_be=run_id)
     routine = library.get(name, version or run.version)
     values = params.bind(routine.code, {key: value for key, value in runs.values(run).items() if value is not None})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from phonewright.errors import EXIT_CODES
-from phonewright.gate.results import Result
+from phonewright.gate import Result
 from phonewright.store.schedules import Schedule
 
 _TITLES = {
@@ -66,7 +66,8 @@ class Outcome:
 
 
 def _in_words(result: Result) -> str:
-    error, is_pending = result.error, result.status == "pending"
+    error = result.error
+    is_pending = result.status == "pending"
     diff = (result.run or {}).get("repair", {}).get("diff")
     lines = [] if error and error.message == result.message else [result.message]
     if error and is_pending:

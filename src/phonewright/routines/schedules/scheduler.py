@@ -8,7 +8,7 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from phonewright.errors import DeviceBusy, InternalError, RequestError, StoreError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.schedules.outcome import Outcome
 from phonewright.routines.schedules.times import in_zone
@@ -23,7 +23,9 @@ _TICK_SECONDS = 5
 
 class Scheduler:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self._home, self._schedules, self._clock = home, Schedules(home), clock
+        self._home = home
+        self._schedules = Schedules(home)
+        self._clock = clock
         #: When this process last found a due time's phone busy.
         self._busy_at: dict[tuple[int, float], float] = {}
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from phonewright.advice import Advice
 from phonewright.errors import UsageError
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
+from phonewright.gate import Home, Owner
 from phonewright.routines import params
 from phonewright.routines.library import Library
 from phonewright.routines.replay.start import check_timeout
@@ -46,7 +45,8 @@ class Schedules(ScheduleStore):
 
     def find(self, which: str) -> Schedule:
         """By its number or, where that is the only one, by its routine's name."""
-        wanted, known = which.strip().lower(), self.all()
+        wanted = which.strip().lower()
+        known = self.all()
         found = [s for s in known if str(s.id) == wanted] or [s for s in known if s.routine == wanted]
         if len(found) > 1:
             numbers = ", ".join(str(each.id) for each in found)
@@ -77,7 +77,8 @@ class Schedules(ScheduleStore):
 
 def add_schedule(owner: Owner, draft: Schedule, given: Mapping[str, str]) -> Schedule:
     """It takes an `Owner`, because the check for secrets would confirm anyone's guess at one."""
-    home, library = owner.home, Library(owner.home)
+    home = owner.home
+    library = Library(owner.home)
     routine = library.latest_approved(draft.routine) or library.current(draft.routine)
     if home.scrubber().holds_secret(json.dumps([value.strip() for value in given.values()], ensure_ascii=False)):
         raise UsageError("A parameter holds the value of a secret.", "Use type_secret(NAME) in the routine instead.")

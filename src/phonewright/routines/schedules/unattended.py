@@ -11,9 +11,7 @@ from phonewright.advice import Advice
 from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key
 from phonewright.errors import DeviceBusy, InternalError, PhonewrightError
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
-from phonewright.gate.results import Result
+from phonewright.gate import Gate, Home, Result
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
@@ -39,7 +37,8 @@ def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -
 
 def _begin(gate: Gate, schedule: Schedule) -> Result:
     """A draft that the owner has not approved does not stop the version that they have."""
-    library, given = Library(gate.home), Schedules(gate.home).params(schedule)
+    library = Library(gate.home)
+    given = Schedules(gate.home).params(schedule)
     current = library.current(schedule.routine)
     routine = library.latest_approved(schedule.routine) or current
     # The phone is not unlocked for a run that could not start.
@@ -53,7 +52,8 @@ def _begin(gate: Gate, schedule: Schedule) -> Result:
 
 
 def _resume(gate: Gate, schedule: Schedule, run: str) -> Result:
-    name, seconds = schedule.routine, schedule.timeout
+    name = schedule.routine
+    seconds = schedule.timeout
     result = while_awake(gate, partial(resume_routine, gate, name, run_id=run, seconds=seconds, heals=schedule.heals))
     if result.status == "failed" and result.steps and not result.steps[-1].touched:
         result.notes.append("The phone may have been used while this waited, by a person or by another schedule.")
@@ -62,7 +62,8 @@ def _resume(gate: Gate, schedule: Schedule, run: str) -> Result:
 
 def while_awake(gate: Gate, run: Callable[[], Result]) -> Result:
     """Unlock the phone for a run, and put it back to sleep if it was asleep."""
-    started, waking = time.time(), None
+    started = time.time()
+    waking = None
     try:
         waking = gate.perform(Unlock())
         # Whatever became of the PIN, the routine itself has certainly not run.
@@ -78,7 +79,8 @@ def while_awake(gate: Gate, run: Callable[[], Result]) -> Result:
 
 def _put_to_sleep(gate: Gate) -> list[str]:
     gate.budget_afresh()
-    pressed, screen = gate.perform(PressKey(key=Key.SLEEP)), gate.last_screen
+    pressed = gate.perform(PressKey(key=Key.SLEEP))
+    screen = gate.last_screen
     if screen and (screen.locked or not (screen.awake or screen.lock_has_pin)) and not pressed.error:
         return []
     why = pressed.error.message if pressed.error else "It was told to sleep, and was not seen to lock."

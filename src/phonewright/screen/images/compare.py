@@ -7,17 +7,25 @@ from phonewright.screen.geometry import Box
 from phonewright.screen.images.picture import Picture, Pixels
 from phonewright.screen.images.pixels import STATUS_BAR_SHARE
 
-_BLOCK, _MOST_SLIP = 4, 1
-_BLUR, _LETTER = (1, 6, 1), (1,) * 9
+_BLOCK = 4
+_MOST_SLIP = 1
+_BLUR = (1, 6, 1)
+_LETTER = (1,) * 9
 #: Shares of the contrast around a block. At another size, letters differ in shape as well as in spacing.
-_MOST_BLOCK_ERROR, _MOST_RESIZED_BLOCK_ERROR = 0.065, 0.09
+_MOST_BLOCK_ERROR = 0.065
+_MOST_RESIZED_BLOCK_ERROR = 0.09
 #: Shares of the whole reference's contrast.
-_MOST_MEAN_ERROR, _FLAT = 0.05, 0.04
+_MOST_MEAN_ERROR = 0.05
+_FLAT = 0.04
 _NOISE = 3
 # The lightest scrim behind a dialog takes away about a third of the contrast.
-_LEAST_GAIN, _MOST_COLOUR_SHIFT = 0.85, 14
-_RIM, _MOST_SPECKS, _LONGEST_SPECK = 0.2, 0.03, 6
-_CHANGED_LEVELS, _CHANGED_SHARE = 24, 0.0005
+_LEAST_GAIN = 0.85
+_MOST_COLOUR_SHIFT = 14
+_RIM = 0.2
+_MOST_SPECKS = 0.03
+_LONGEST_SPECK = 6
+_CHANGED_LEVELS = 24
+_CHANGED_SHARE = 0.0005
 _THUMBNAIL = (24, 24)
 
 
@@ -56,7 +64,8 @@ def thumbnail(picture: Picture, box: Box) -> bytes:
     """A few hundred grey levels, by which an icon can be known again. Its padding is left out."""
     grey = picture.grey_patch(box, (box.width, box.height))
     ink = np.abs(grey - np.median(grey)) > max(_CHANGED_LEVELS, np.ptp(grey) / 3)
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    rows = np.flatnonzero(ink.any(axis=1))
+    columns = np.flatnonzero(ink.any(axis=0))
     if rows.size:
         box = Box(box.left + columns[0], box.top + rows[0], box.left + columns[-1] + 1, box.top + rows[-1] + 1)
     return picture.grey_patch(box, _THUMBNAIL).astype(np.uint8).tobytes()
@@ -82,14 +91,16 @@ def _aligned_difference(wanted: Pixels, seen: Pixels) -> Pixels:
     # Over a letter's width: were each pixel free to move, a 6 could be bent into an 8.
     xx, xy, yy, xd, yd = _softened(np.array([(one * other).sum(axis=0) for one, other in pairs]), _LETTER)
     damping = (xx + yy) * 0.02 + 1
-    xx, yy = xx + damping, yy + damping
+    xx = xx + damping
+    yy = yy + damping
     dx, dy = np.clip(np.array([yy * xd - xy * yd, xx * yd - xy * xd]) / (xx * yy - xy * xy), -_MOST_SLIP, _MOST_SLIP)
     return np.asarray(difference - across * dx - down * dy)
 
 
 def _softened(layers: Pixels, weights: tuple[int, ...]) -> Pixels:
     for _ in range(2):
-        reach, length = len(weights) // 2, layers.shape[1]
+        reach = len(weights) // 2
+        length = layers.shape[1]
         padded = layers[:, np.arange(-reach, length + reach).clip(0, length - 1)]
         parts = [padded[:, at : at + length] * (weight / sum(weights)) for at, weight in enumerate(weights)]
         layers = np.sum(parts, axis=0).swapaxes(1, 2)

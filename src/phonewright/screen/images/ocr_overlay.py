@@ -10,7 +10,8 @@ from phonewright.screen.touch import element_at
 from phonewright.screen.tree import Flag, Node, Role
 
 _KIND = "RecognisedText"
-_REACH_ACROSS, _REACH_DOWN = 3, 1.5
+_REACH_ACROSS = 3
+_REACH_DOWN = 1.5
 
 
 def with_text(screen: Screen, lines: Iterable[tuple[str, Box]]) -> Screen:
@@ -52,7 +53,8 @@ def with_buttons_at(screen: Screen, point: Point) -> Screen:
     near = [node for node in level if node is nearest or gaps(node)[0] <= _REACH_ACROSS]
 
     def pressed(node: Node) -> Node:
-        (left, top, right, bottom), (x, y) = node.box, point
+        left, top, right, bottom = node.box
+        x, y = point
         box = Box(min(left, x), min(top, y), max(right, x + 1), max(bottom, y + 1))
         return node._replace(role=Role.BUTTON, box=box, flags=frozenset({Flag.CLICKABLE}))
 

@@ -33,7 +33,8 @@ def marked(png: bytes, size: tuple[int, int], *, blank: Sequence[Box] = (), outl
     image = Image.open(BytesIO(png)).convert("RGB")
     scale = (image.width / max(size[0], 1), image.height / max(size[1], 1)) * 2
     # A secure window must still be known for one afterwards.
-    draw, paint = ImageDraw.Draw(image), "black" if _is_black(image) else "#3a3f4b"
+    draw = ImageDraw.Draw(image)
+    paint = "black" if _is_black(image) else "#3a3f4b"
     for box in blank:
         if box.area:
             draw.rectangle([edge * factor for edge, factor in zip(box, scale, strict=True)], fill=paint)

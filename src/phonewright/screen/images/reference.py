@@ -15,14 +15,20 @@ from phonewright.screen.images.picture import Picture, as_pixels, decode
 from phonewright.screen.images.search import Found, is_same_place, search
 
 _SCREEN_KEY = "phonewright-screen"
-_LEAST_SIDE, _LEAST_CONTRAST = 12, 40
+_LEAST_SIDE = 12
+_LEAST_CONTRAST = 40
 #: Detail is counted on a copy whose shorter side has this many pixels: so many must be on an edge, each way.
-_DETAIL_SIDE, _LEAST_EDGES, _RIM = 48, 24, 0.15
+_DETAIL_SIDE = 48
+_LEAST_EDGES = 24
+_RIM = 0.15
 _MOST_TRANSPARENT = 0.01
 #: How far from the expected scale to look: for another display size setting, and for a screen turned or unknown.
-_NEAR, _FAR = 1.45, 2.3
+_NEAR = 1.45
+_FAR = 2.3
 #: In density-independent pixels: how far a cut may reach from the finger, and the gap that ends a word or a shape.
-_REACH, _LEAST_REACH, _GAP = (110, 48), 14, 7
+_REACH = (110, 48)
+_LEAST_REACH = 14
+_GAP = 7
 _WIDENINGS = (0, 12, 28, 52)
 
 
@@ -44,7 +50,8 @@ class Reference:
         return reference
 
     def to_png(self) -> bytes:
-        info, buffer = PngInfo(), BytesIO()
+        info = PngInfo()
+        buffer = BytesIO()
         if self.screen_size:
             info.add_text(_SCREEN_KEY, "{}x{}".format(*self.screen_size))
         self.picture.colour.save(buffer, "PNG", pnginfo=info)
@@ -80,10 +87,12 @@ def cut(screen: Picture, box: Box, source: str = "That part of the screenshot") 
 
 def cut_around(screen: Picture, point: Point, *, centred: bool = False) -> tuple[Reference, Box] | None:
     """The smallest distinctive piece that holds the whole word or shape at a point, if there is one."""
-    whole, tight = Box(0, 0, *screen.size), _shape_at(screen, point)
+    whole = Box(0, 0, *screen.size)
+    tight = _shape_at(screen, point)
     if centred:
         # Each is mirrored about the point: the shape to grow, and the screen to shrink.
-        whole, tight = whole.overlap(_mirrored(whole, point)), _enclosing(tight, _mirrored(tight, point))
+        whole = whole.overlap(_mirrored(whole, point))
+        tight = _enclosing(tight, _mirrored(tight, point))
     for widening in _WIDENINGS:
         more = round(widening * screen.dp)
         box = Box(tight.left - more, tight.top - more, tight.right + more, tight.bottom + more).overlap(whole)
@@ -109,9 +118,11 @@ def _shape_at(screen: Picture, point: Point) -> Box:
     size = (round(screen.size[0] / dp), round(screen.size[1] / dp))
     down, across = np.gradient(screen.grey_patch((0, 0, *screen.size), size))
     # What a side would cut through is what varies along it, so a button's straight rim does not count.
-    busy_across, busy_down = np.abs(across) > 12, np.abs(down) > 12
+    busy_across = np.abs(across) > 12
+    busy_down = np.abs(down) > 12
     x, y = (min(int(at / dp), side - 1) for at, side in zip(point, size, strict=True))
-    top, bottom = max(0, y - _LEAST_REACH), y + _LEAST_REACH
+    top = max(0, y - _LEAST_REACH)
+    bottom = y + _LEAST_REACH
     left, right = _span(busy_across[top:bottom].any(axis=0), x, _REACH[0])
     top, bottom = _span((busy_across & busy_down)[:, left:right].any(axis=1), y, _REACH[1])
     return Box(*(round(edge * dp) for edge in (left, top, right, bottom)))
@@ -120,7 +131,8 @@ def _shape_at(screen: Picture, point: Point) -> Box:
 def _span(busy: np.ndarray, middle: int, reach: int) -> tuple[int, int]:
     ends = []
     for step in (-1, 1):
-        distance, quiet = 0, 0
+        distance = 0
+        quiet = 0
         while distance < reach and 0 < middle + step * distance < len(busy) - 1:
             distance += 1
             quiet = 0 if busy[middle + step * distance] else quiet + 1
@@ -145,10 +157,12 @@ def _check_detail(picture: Picture, source: str) -> None:
     """
     if min(picture.size) < _LEAST_SIDE:
         raise _too_plain(source)
-    (width, height), shrink = picture.size, min(picture.size) / _DETAIL_SIDE
+    width, height = picture.size
+    shrink = min(picture.size) / _DETAIL_SIDE
     middle = (width * _RIM, height * _RIM, width * (1 - _RIM), height * (1 - _RIM))
     size = (round(width * (1 - 2 * _RIM) / shrink), round(height * (1 - 2 * _RIM) / shrink))
-    spread, grey = contrast(as_pixels(picture.colour.crop(middle))), picture.grey_patch(middle, size)
+    spread = contrast(as_pixels(picture.colour.crop(middle)))
+    grey = picture.grey_patch(middle, size)
     edges = [int((np.abs(slope) > max(4, spread / 12)).sum()) for slope in np.gradient(grey)]
     if spread < _LEAST_CONTRAST or min(edges) < _LEAST_EDGES:
         raise _too_plain(source)

@@ -11,14 +11,20 @@ from phonewright.screen.images.compare import mismatch
 from phonewright.screen.images.picture import Frame, Picture, Pixels
 
 #: A rough search shrinks both pictures until the one sought has about this many pixels.
-_ROUGH_AREA, _ROUGH_SIDE = 130, 6
+_ROUGH_AREA = 130
+_ROUGH_SIDE = 6
 _FACTORS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-_LEAST_ROUGH_SCORE, _ROUGH_SPREAD, _LEAST_OUT_OF_STEP = 0.6, 0.3, 0.72
-_MOST_AT_ONE_SCALE, _MOST_OVER_SCALES = 128, 12
-_SCALE_STEP, _SAME_SCALE = 1.12, 0.02
+_LEAST_ROUGH_SCORE = 0.6
+_ROUGH_SPREAD = 0.3
+_LEAST_OUT_OF_STEP = 0.72
+_MOST_AT_ONE_SCALE = 128
+_MOST_OVER_SCALES = 12
+_SCALE_STEP = 1.12
+_SAME_SCALE = 0.02
 #: For each round of fitting: the pixels that it works on, and the correlation that a candidate needs to go on.
 _FITS = ((300, 0.85), (2500, 0.9))
-_FIT_STEPS, _INSET = 5, 0.75
+_FIT_STEPS = 5
+_INSET = 0.75
 #: A runner-up this near to passing makes the best a guess.
 _NEAR_MISS = 1.3
 
@@ -78,7 +84,8 @@ class _Level:
             for s in self._sums
         )
         centred = wanted - wanted.mean()
-        energy, seen_energy = float(np.square(centred).sum()), squares - total * total / wanted.size
+        energy = float(np.square(centred).sum())
+        seen_energy = squares - total * total / wanted.size
         is_possible = np.abs(total / wanted.size + 128 - wanted.mean()) < 30
         is_possible &= (seen_energy > energy * 0.4) & (seen_energy < energy * 2.5)
         if not is_possible.any():
@@ -121,7 +128,8 @@ class _Search:
     """One search: proposes places at each scale, then fits and confirms them."""
 
     def __init__(self, screen: Picture, wanted: Picture) -> None:
-        self._screen, self._wanted = screen, wanted
+        self._screen = screen
+        self._wanted = wanted
         self._levels: dict[int, _Level] = {}
         self._cell = _roughest_cell(wanted)
         self._near: list[Found] = []
@@ -143,7 +151,8 @@ class _Search:
                 return
             x, y = (column + columns / 2) * factor, (row + rows / 2) * factor
             yield _Candidate(score, _frame_around(self._screen, x, y, width, height))
-            up, left = max(0, row - rows // 3), max(0, column - columns // 3)
+            up = max(0, row - rows // 3)
+            left = max(0, column - columns // 3)
             scores[up : row + rows // 3 + 1, left : column + columns // 3 + 1] = 0
 
     def confirmed(self, candidates: list[_Candidate]) -> list[Found]:
@@ -185,7 +194,8 @@ def _cells(wanted: Picture, cell: float) -> tuple[Frame, tuple[int, int]]:
     """Whole cells around the picture's centre. Those at its edge are left out, since what lies beyond bleeds in."""
     width, height = wanted.size
     columns, rows = (max(1, int(side / cell - 2 * _INSET)) for side in wanted.size)
-    left, top = (width - columns * cell) / 2, (height - rows * cell) / 2
+    left = (width - columns * cell) / 2
+    top = (height - rows * cell) / 2
     return (left, top, width - left, height - top), (columns, rows)
 
 

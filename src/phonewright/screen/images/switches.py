@@ -10,9 +10,11 @@ from phonewright.screen.geometry import Box
 from phonewright.screen.images.picture import Picture, Pixels
 from phonewright.screen.model import Screen
 
-_SWATCH, _GRID = (12, 8), (96, 24)
+_SWATCH = (12, 8)
+_GRID = (96, 24)
 #: In levels of a colour. A press's highlight or a focus ring changes less than a switch does.
-_CHANGED, _LEAST_DIFFERENCE = 40, 20
+_CHANGED = 40
+_LEAST_DIFFERENCE = 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ def looks_from(before: bytes, after: bytes, screen: Screen, control: Box) -> Swi
     pictures = [Picture.of(before), Picture.of(after)]
     first, second = (each.patch(each.from_screen(control, screen.size), _GRID) for each in pictures)
     changed = np.abs(first - second).max(axis=2) > _CHANGED
-    rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
+    rows = np.flatnonzero(changed.any(axis=1))
+    columns = np.flatnonzero(changed.any(axis=0))
     if not rows.size:
         return None
     edges = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)

@@ -38,7 +38,8 @@ _REMEDY = "Save a dump with `adb exec-out uiautomator dump /dev/tty`, or Appium'
 def read_android_xml(dump: bytes) -> Screen:
     """The screen in a dump. Text around the XML is ignored; of several dumps in a log, the last is read."""
     dump = common.as_utf8(dump, _REMEDY)
-    start, end = dump.rfind(b"<hierarchy"), dump.rfind(b"</hierarchy>")
+    start = dump.rfind(b"<hierarchy")
+    end = dump.rfind(b"</hierarchy>")
     if start < 0:
         raise UnreadableDump("This is not an Android screen dump: it has no <hierarchy> element.", _REMEDY)
     empty = re.match(rb"<hierarchy[^<>]*/>", dump[start:])
@@ -104,7 +105,9 @@ class _Builder:
             flags.add(Flag.DISABLED)
         if "false" in (get("displayed"), get("visible-to-user")):
             flags.add(Flag.HIDDEN)
-        role, text, hint = _role_of(kind), get("text"), get("hint")
+        role = _role_of(kind)
+        text = get("text")
+        hint = get("hint")
         if Flag.PASSWORD in flags:
             role = Role.FIELD
         elif role in (Role.LAYOUT, Role.TEXT) and parent >= 0 and self._nodes[parent].kind.endswith("ListView"):

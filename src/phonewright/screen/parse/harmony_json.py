@@ -47,7 +47,8 @@ _REMEDY = "Save a dump with `hdc shell uitest dumpLayout`, and fetch it with `hd
 
 class _View:
     def __init__(self, raw: dict[str, Any]) -> None:
-        attributes, children = raw.get("attributes"), raw.get("children")
+        attributes = raw.get("attributes")
+        children = raw.get("children")
         self._attributes = attributes if isinstance(attributes, dict) else {}
         self._children = children if isinstance(children, list) else []
         self.children: list[_View] = []
@@ -114,7 +115,8 @@ def _is_bar(window: _View, screen: Box) -> bool:
 
 
 def _node(view: _View, parent: int, package: str) -> Node:
-    role, text = _ROLES.get(view["type"], Role.LAYOUT), view["text"]
+    role = _ROLES.get(view["type"], Role.LAYOUT)
+    text = view["text"]
     flags = {flag for name, flag in _FLAGS.items() if view.is_(name)}
     # Every container above the focused control calls itself focused too.
     if Flag.FOCUSED in flags and role in (Role.LAYOUT, Role.LIST, Role.WEB):

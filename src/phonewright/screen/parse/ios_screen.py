@@ -134,7 +134,8 @@ def _words(view: View, role: Role) -> dict[str, Any]:
 
 def _field_words(view: View, flags: set[Flag]) -> dict[str, Any]:
     # An empty field gives its placeholder as its value.
-    text, hint = view.value, view.placeholder or ""
+    text = view.value
+    hint = view.placeholder or ""
     if text == hint or (Flag.PASSWORD in flags and view.placeholder is None and is_password_prompt(text)):
         text, hint = "", text
     elif view.placeholder is None and text and "•" not in text:

@@ -96,7 +96,8 @@ def _view(raw: Mapping[str, Any], scale: float) -> View:
         said = raw.get(name, raw.get(f"is{name.title()}"))
         return default if said is None else text_of(said).lower() in ("1", "true")
 
-    rect, legacy = raw.get("rect"), raw.get("attributes")
+    rect = raw.get("rect")
+    legacy = raw.get("attributes")
     return View(
         kind=_PREFIX.sub("", text_of(raw.get("type"))),
         box=pixel_box(rect if isinstance(rect, dict) else raw, scale),

@@ -16,7 +16,8 @@ class Alignment:
     """Pairs the elements of two screens, the strongest evidence first."""
 
     def __init__(self, before: Screen, after: Screen) -> None:
-        self.old, self.new = TraitCounts(before), TraitCounts(after)
+        self.old = TraitCounts(before)
+        self.new = TraitCounts(after)
         self.scorer = PairScorer(self.old, self.new)
         self.pairs: dict[Traits, Traits] = {}
         #: For each old element that is left over, the new ones that it might be.
@@ -68,7 +69,8 @@ class Alignment:
 
     def _is_borne_out(self, old: Traits, new: Traits) -> bool:
         # A weak likeness counts only where everything beside it is accounted for, so that it can be nothing else.
-        before, after = _neighbours(self.old, old), _neighbours(self.new, new)
+        before = _neighbours(self.old, old)
+        after = _neighbours(self.new, new)
         return bool(before and after) and set(before) <= self.pairs.keys() and set(after) <= set(self.pairs.values())
 
 

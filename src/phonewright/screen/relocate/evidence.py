@@ -10,7 +10,12 @@ from phonewright.screen.tree import Role
 from phonewright.screen.words import tokens
 
 _WORDS = {Likeness.SAME: 1.0, Likeness.RECOUNTED: 0.6, Likeness.EXTENDED: 0.5, Likeness.OVERLAPPING: 0.25}
-_ID, _ROLE, _SETTING, _PLACE, _DETAIL, _IN_PLACE = 0.4, 0.15, 0.45, 0.15, 0.2, 0.15
+_ID = 0.4
+_ROLE = 0.15
+_SETTING = 0.45
+_PLACE = 0.15
+_DETAIL = 0.2
+_IN_PLACE = 0.15
 _LEAST_SHARE = {Likeness.EXTENDED: 0.25, Likeness.OVERLAPPING: 0.2}
 
 
@@ -24,7 +29,8 @@ class PairScorer:
     """Scores an old and a new element by their words, ids, role, surroundings and place."""
 
     def __init__(self, old: TraitCounts, new: TraitCounts) -> None:
-        self._old, self._new = old, new
+        self._old = old
+        self._new = new
         self._word_counts = Counter(old.words) | Counter(new.words)
         self._words = cache(self._compare_words)
 
@@ -66,10 +72,9 @@ class PairScorer:
 
     def conflict(self, old: Traits, new: Traits) -> bool:
         """Whether something shows that they are different things."""
-        before, after = old.element, new.element
-        if (before.role is Role.FIELD) != (after.role is Role.FIELD):
+        if (old.element.role is Role.FIELD) != (new.element.role is Role.FIELD):
             return True
-        if before.takes_taps and not after.takes_taps and not set(old.ids) & set(new.ids):
+        if old.element.takes_taps and not new.element.takes_taps and not set(old.ids) & set(new.ids):
             return True
         if self._words(old, new)[0] is Likeness.OPPOSED:
             return True

@@ -14,9 +14,13 @@ from phonewright.screen.tree import Role
 #: How much an element on the new screen looks like the picture that was kept of the old one, from 0 to 1.
 Look = Callable[[Element], float]
 
-LOOKS_DIFFERENT, _LOOKS_ALIKE, _LOOKS_THE_SAME, _LOOK_MARGIN = 0.5, 0.8, 0.9, 0.1
+LOOKS_DIFFERENT = 0.5
+_LOOKS_ALIKE = 0.8
+_LOOKS_THE_SAME = 0.9
+_LOOK_MARGIN = 0.1
 #: Shares of the icon's own size.
-_MOST_SLIP, _MOST_GROWTH = 0.4, 1.6
+_MOST_SLIP = 0.4
+_MOST_GROWTH = 1.6
 #: The two ways out of a form. A tick and a cross are described by any of these.
 _WAYS_OUT = re.compile(r"(ok|confirm|done)\b|确 [定认]|完 成"), re.compile(r"(cancel|discard|dismiss)\b|取 消|放 弃")
 
@@ -44,7 +48,8 @@ def find_picker(alignment: Alignment, old: Traits) -> Traits | None:
     """Find a form's picker, a wide blank button, by the label above it, which stays when it shows a value."""
 
     def label(each: Traits) -> str:
-        captions, box = each.row.captions, each.element.box
+        captions = each.row.captions
+        box = each.element.box
         is_picker = each.element.role is Role.BUTTON and box.width > max(each.screen.size[0] / 2, box.height * 4)
         return captions[0].text if is_picker and len(captions) == 1 and captions[0].box.bottom <= box.top else ""
 
@@ -84,7 +89,8 @@ def _in_place(icon: Traits, others: list[Traits]) -> Traits | None:
     near = [each for each in near if each.depth == icon.depth] or near
     if not near:
         return None
-    tree, first = near[0].screen.tree, near[0].element.index
+    tree = near[0].screen.tree
+    first = near[0].element.index
     are_one = all(first in tree.subtree(e.element.index) or e.element.index in tree.subtree(first) for e in near)
     return near[0] if are_one else None
 
@@ -100,7 +106,8 @@ def _slip(old: Traits, new: Traits) -> float:
 
 def _is_unchanged(alignment: Alignment, old: Traits, new: Traits) -> bool:
     """Whether the whole line of icons stands as it did. One more or less moves the rest along."""
-    before, after = _line(alignment.old, old), _line(alignment.new, new)
+    before = _line(alignment.old, old)
+    after = _line(alignment.new, new)
     if len(before) != len(after) or ((old.phrases or new.phrases) and not _is_same_way_out(old, new)):
         return False
     if any(_slip(*pair) > _MOST_SLIP for pair in zip(before, after, strict=True)):

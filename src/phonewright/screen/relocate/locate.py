@@ -37,7 +37,8 @@ def rules_out(old: Screen, element: Element, new: Screen, hit: Element, *, by_pl
     A target with figures in its name is recorded `by_place`, and then the selector vouches for nothing.
     """
     alignment = align(old, new)
-    before, after = alignment.old.of(element), alignment.new.of(hit)
+    before = alignment.old.of(element)
+    after = alignment.new.of(hit)
     if before is None or after is None:
         return False
     if is_in_another_row(before, after, by_figures=False):

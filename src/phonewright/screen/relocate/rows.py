@@ -11,7 +11,8 @@ from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import tokens
 
 #: Shares of the screen's height. Anything taller is a section of the page, unless it is repeated.
-_TALLEST_ROW, _DOCKED_BELOW = 0.25, 0.75
+_TALLEST_ROW = 0.25
+_DOCKED_BELOW = 0.75
 _ROUNDING = 4
 
 
@@ -29,7 +30,9 @@ class Rows:
     """Finds the row around each element of one screen."""
 
     def __init__(self, screen: Screen) -> None:
-        self._screen, self._tree, self._nodes = screen, screen.tree, screen.nodes
+        self._screen = screen
+        self._tree = screen.tree
+        self._nodes = screen.nodes
         self._worded = {
             index: Part(node.text, node.box)
             for index, node in enumerate(screen.nodes)
@@ -47,12 +50,15 @@ class Rows:
     def of(self, element: Element) -> Row:
         chain = list(self._tree.lineage(element.index))
         small = list(takewhile(lambda at: self._nodes[at].box.height <= self._screen.size[1] * _TALLEST_ROW, chain))
-        listed, repeated = next(filter(self._is_listed, small), None), self._repeated(element, chain)
+        listed = next(filter(self._is_listed, small), None)
+        repeated = self._repeated(element, chain)
         entry = listed or repeated
-        holder, captions = element.index, tuple[Part, ...]()
+        holder = element.index
+        captions = tuple[Part, ...]()
         for at in [*(at for at in small if at > entry), entry] if entry else small:
             if found := self._captions(at, element, is_entry=at == entry):
-                holder, captions = at, found
+                holder = at
+                captions = found
                 # "Reply" or "12 likes" may stand in every row.
                 if is_stable(found[0].text) and self._texts[found[0].text, found[0].box.left] == 1:
                     break
@@ -90,7 +96,8 @@ class Rows:
     def _repeated(self, element: Element, chain: list[int]) -> int | None:
         """The smallest part of the tree that is built again above or below, with the like of this element in it."""
         peers = self._columns[_column(element)]
-        place, found = peers.index(element), []
+        place = peers.index(element)
+        found = []
         for peer in peers[max(0, place - 2) : place] + peers[place + 1 : place + 3]:
             theirs = list(self._tree.lineage(peer.index))
             if len(chain) == len(theirs):

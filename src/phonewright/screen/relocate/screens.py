@@ -10,8 +10,10 @@ from phonewright.screen.relocate.traits import TraitCounts, Traits
 from phonewright.screen.stability import is_stable
 from phonewright.screen.words import plain
 
-_KEPT_IF_SAME, _KEPT_IF_OTHER = 0.6, 0.25
-_ENOUGH_WITHOUT_THE_FEED, _MOST_ON_A_DIALOG = 6, 5
+_KEPT_IF_SAME = 0.6
+_KEPT_IF_OTHER = 0.25
+_ENOUGH_WITHOUT_THE_FEED = 6
+_MOST_ON_A_DIALOG = 5
 #: A page that reports a failure is built just like the one that reports success.
 _FAILURE = re.compile(
     r"\b(failed|failure|error|unable|unsuccessful\w*|declined|denied|rejected|invalid|incorrect|insufficient"
@@ -34,7 +36,8 @@ def is_same_screen(old: Screen, new: Screen, *rather_than: Screen) -> bool:
     if old.app != new.app or _trouble_words(new) - _trouble_words(old):
         return False
     alignment = align(old, new)
-    pairs, telling = alignment.pairs, _distinctive(alignment.old)
+    pairs = alignment.pairs
+    telling = _distinctive(alignment.old)
     newcomers = [each for each in _distinctive(alignment.new) if each not in pairs.values()]
     kept = sum(each in pairs for each in telling)
     if kept < max(2, len(telling) * _KEPT_IF_SAME) or len(newcomers) > len(pairs):

@@ -48,7 +48,8 @@ def compare(old: Phrase, new: Phrase, counts: Mapping[str, int]) -> tuple[Likene
     if "".join(old) == "".join(new):
         return Likeness.SAME, 1
     before, after = ({_singular(word) for word in phrase} for phrase in (old, new))
-    lost, gained = before - after, after - before
+    lost = before - after
+    gained = after - before
     # Another time of day is not the opposite of the first, unless it is the same hour.
     passing = {"am", "pm"} if any(word[0].isdigit() for word in lost) else set()
     if _opposed(lost - passing, gained):

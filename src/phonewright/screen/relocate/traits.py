@@ -49,7 +49,8 @@ class Traits:
     @property
     def _is_a_reading(self) -> bool:
         """Whether it shows a changing figure, which a unique description names."""
-        said, shown = self.element.descriptions, "".join(part.text for part in self.element.texts)
+        said = self.element.descriptions
+        shown = "".join(part.text for part in self.element.texts)
         if not (said and tokens(shown)) or any(map(str.isalpha, shown)):
             return False
         return is_stable(said[0].text) and len(self.screen.by_words[fold(said[0].text)]) == 1

@@ -1,1 +1,6 @@
 """Selectors: finding the element that one describes, and writing one for an element."""
+
+from phonewright.screen.select.match import Accept, Match, find, shown
+from phonewright.screen.select.selector import Selector, Words, literal, parse_selector
+
+__all__ = ["Accept", "Match", "Selector", "Words", "find", "literal", "parse_selector", "shown"]

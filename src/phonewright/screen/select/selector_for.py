@@ -88,7 +88,8 @@ def _names(element: Element, near: Point | None) -> tuple[list[dict[str, Any]], 
 def anchor_texts(screen: Screen, element: Element) -> list[str]:
     position = screen.elements.index(element)
     around = screen.elements[max(0, position - 6) : position + 4]
-    (x, y), scored = element.box.centre, []
+    x, y = element.box.centre
+    scored = []
     for other in around:
         if other is element or other.is_behind != element.is_behind:
             continue

@@ -72,7 +72,9 @@ def steppers_on(screen: Screen) -> list[Stepper]:
 
 def _is_between_twin_icons(stepper: Stepper) -> bool:
     # Only a field, since a count of likes stands between two icons too.
-    less, field, more = stepper.less.box, stepper.reading.box, stepper.more.box
+    less = stepper.less.box
+    field = stepper.reading.box
+    more = stepper.more.box
     are_icons = all(each.is_icon and each.role is Role.BUTTON for each in (stepper.less, stepper.more))
     gaps = (field.left - less.right, more.left - field.right, less.width - more.width)
     is_tight = all(abs(gap) * 2 < less.width for gap in gaps)

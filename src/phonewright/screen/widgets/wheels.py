@@ -8,7 +8,9 @@ from phonewright.screen.geometry import Box
 from phonewright.screen.tree import Flag, Role, Tree
 
 _WHEEL_CLASS = re.compile(r"NumberPicker|WheelView|WheelPicker|PickerView|TextPicker")
-_MOST_ROWS, _MOST_NODES, _LONGEST_VALUE = 9, 40, 24
+_MOST_ROWS = 9
+_MOST_NODES = 40
+_LONGEST_VALUE = 24
 #: In rows: how far a value may be from its place.
 _SLACK = 0.3
 
@@ -32,7 +34,8 @@ class Wheel:
 
 def wheel_at(tree: Tree, index: int, screen: Box) -> Wheel | None:
     """The wheel that this node is, by its class or by its shape."""
-    node, inner = tree.nodes[index], tree.subtree(index)[1:]
+    node = tree.nodes[index]
+    inner = tree.subtree(index)[1:]
     is_named = bool(_WHEEL_CLASS.search(node.kind))
     if not (is_named or Flag.SCROLLABLE in node.flags) or len(inner) > _MOST_NODES:
         return None

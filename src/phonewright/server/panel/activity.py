@@ -5,9 +5,9 @@ import re
 from starlette.responses import Response
 
 from phonewright.errors import UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.replay.history import Runs
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box
 from phonewright.screen.render import render
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
@@ -24,11 +24,10 @@ _MARKER = 60
 
 @pages.get("activity")
 def timelines(req: PanelRequest) -> Response:
-    home = req.home
-    entries = home.trace.page(_PAGE + 1, req.number("before") if req["before"] else None)
+    entries = req.home.trace.page(_PAGE + 1, req.number("before") if req["before"] else None)
     older = entries[_PAGE - 1].id if len(entries) > _PAGE else None
     stretches = [
-        (Runs(home).get(_routine_run(stretch[0]) or ""), [_shown(home, entry) for entry in stretch])
+        (Runs(req.home).get(_routine_run(stretch[0]) or ""), [_shown(req.home, entry) for entry in stretch])
         for stretch in _stretches(entries[:_PAGE])
     ]
     return req.page("activity.html", stretches=stretches, older=older, is_latest=not req["before"])
@@ -93,6 +92,7 @@ def _shown(home: Home, entry: Entry) -> dict[str, object]:
 def _aimed_at(home: Home, entry: Entry) -> str:
     if not entry.targets or (screen := home.screens.load(entry.before)) is None:
         return ""
-    (x, y), index = entry.targets[0]["point"], entry.targets[0]["element"]
+    x, y = entry.targets[0]["point"]
+    index = entry.targets[0]["element"]
     around = Box(x - _MARKER, y - _MARKER, x + _MARKER, y + _MARKER)
     return ",".join(map(str, next((each.box for each in screen.elements if each.index == index), around)))

@@ -12,9 +12,7 @@ from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
 from phonewright.devices.protocol import Device
 from phonewright.errors import OutcomeUnknown, PhonewrightError
-from phonewright.gate.action import Action
-from phonewright.gate.gate import Gate
-from phonewright.gate.results import Result
+from phonewright.gate import Action, Gate, Result
 from phonewright.server.panel.phones import attached, named_phone, shown_phone
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
@@ -25,7 +23,8 @@ pages = Pages()
 
 @pages.get("care")
 def scan(req: PanelRequest) -> Response:
-    serial, phones = req["device"], attached(req)
+    serial = req["device"]
+    phones = attached(req)
     try:
         serial = (device := shown_phone(req)).serial
         facts = _perform(req, device, Scan()).value

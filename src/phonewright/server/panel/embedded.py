@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
 
 from phonewright.errors import InternalError, explain
-from phonewright.gate.owner import Owner
+from phonewright.gate import Owner
 from phonewright.server.address import DEFAULT_PORT, Address
 from phonewright.server.middleware import Middleware
 from phonewright.server.panel.routes import panel_doors
@@ -54,7 +54,8 @@ class EmbeddedPanel:
             headers={"Authorization": f"Bearer {Tokens(home).of('operator')}"},
             trust_env=False,
         )
-        self._store, self._passphrase = home.store, home.store.passphrase.get()
+        self._store = home.store
+        self._passphrase = home.store.passphrase.get()
 
     async def serve(self, reading: BinaryIO, writing: BinaryIO) -> None:
         """Each line is a JSON-RPC request whose `params` are an `Asked`."""
@@ -81,9 +82,11 @@ class EmbeddedPanel:
             self._client.headers.pop("Authorization", None)
         if "Authorization" not in self._client.headers:
             return _SIGNED_OUT
-        url, headers = urldefrag(asked.path).url, {"Accept": asked.accept}
+        url = urldefrag(asked.path).url
+        headers = {"Accept": asked.accept}
         response = await self._client.request(asked.method, url, headers=headers, content=asked.body)
-        status, kind = response.status_code, response.headers.get("content-type", "")
+        status = response.status_code
+        kind = response.headers.get("content-type", "")
         if status == 401:
             return _SIGNED_OUT
         if kind.startswith("image/") and not asked.opens:

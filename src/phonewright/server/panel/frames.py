@@ -13,11 +13,9 @@ from PIL import Image, ImageChops
 
 from phonewright.devices.protocol import Device
 from phonewright.errors import StaleFrame
+from phonewright.gate import Owner
 from phonewright.gate.live_view import LiveFrame, live_frame
-from phonewright.gate.owner import Owner
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
-from phonewright.screen.render import element_line
+from phonewright.screen import Box, Point, Screen, element_line
 from phonewright.screen.touch import element_at
 from phonewright.server.panel.wireframe import wireframe
 
@@ -27,11 +25,14 @@ _LEAST_REST_SECONDS = 0.25
 #: While agents may be at work, taking frames gets a quarter of the phone's time at most.
 _REST_PER_SECOND_SPENT = 3
 #: Frames are compared as cells of this many to the shorter side, each by its brightness.
-_CELLS, _CHANGED_BY = 72, 12
+_CELLS = 72
+_CHANGED_BY = 12
 _FINGER_CELLS = 5
 _VIDEO_FRAMES = 4
 _ROW_HEIGHT = 0.2
-_FINGER_SHARE, _ROW_SHARE, _SCREEN_SHARE = 0.06, 0.02, 0.25
+_FINGER_SHARE = 0.06
+_ROW_SHARE = 0.02
+_SCREEN_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,8 @@ class FrameSource:
         self.hand = threading.Lock()
         self._lock = threading.Lock()
         self._frames: deque[Frame] = deque(maxlen=_FRAMES_KEPT)
-        self._rests_until, self._inputs = 0.0, 0
+        self._rests_until = 0.0
+        self._inputs = 0
 
     def latest(self, owner: Owner, device: Device) -> Frame:
         with self._lock:
@@ -67,14 +69,17 @@ class FrameSource:
     def aimed(self, owner: Owner, device: Device, frame_id: str, point: Point | None) -> None:
         """Raises unless the phone still shows, there and on the whole, what that frame did."""
         with self._lock:
-            then, earlier = self.frame(frame_id), list(self._frames)
+            then = self.frame(frame_id)
+            earlier = list(self._frames)
             now = self._take(owner, device)
         if then is None or not _still_shows(then, now, point, earlier[: earlier.index(then) + 1][-_VIDEO_FRAMES:]):
             raise StaleFrame("The screen has changed since that picture, so nothing was sent.", "Look, and try again.")
 
     def _take(self, owner: Owner, device: Device) -> Frame:
-        started, epoch = time.monotonic(), self._epoch(owner, device)
-        seen, last = live_frame(owner, device), self._frames[-1] if self._frames else None
+        started = time.monotonic()
+        epoch = self._epoch(owner, device)
+        seen = live_frame(owner, device)
+        last = self._frames[-1] if self._frames else None
         if last is None or (last.seen, last.epoch) != (seen, epoch):
             self._frames.append(_framed(seen, epoch))
         owed = 0 if epoch[0] else (time.monotonic() - started) * _REST_PER_SECOND_SPENT
@@ -128,7 +133,8 @@ def _still_shows(then: Frame, now: Frame, point: Point | None, lead_up: list[Fra
 
 def _row_of(layout: Screen, point: Point) -> list[str]:
     """What a tap there would hit, and the words of whatever is level with it and no taller than a row."""
-    hit, most = element_at(layout, point), layout.size[1] * _ROW_HEIGHT
+    hit = element_at(layout, point)
+    most = layout.size[1] * _ROW_HEIGHT
     level = (each for each in layout.elements if each.box.top <= point[1] < each.box.bottom and each.box.height <= most)
     return [element_line(hit) if hit else "", *(each.name for each in level)]
 

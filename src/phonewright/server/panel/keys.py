@@ -3,8 +3,7 @@
 import secrets
 import time
 
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
+from phonewright.gate import Home, Owner
 from phonewright.server.tokens import Tokens
 from phonewright.store.state import Table
 
@@ -14,7 +13,9 @@ COOKIE_SECONDS = 7 * 86400
 
 class PanelKeys:
     def __init__(self, home: Home) -> None:
-        self._home, self._store, self._tokens = home, home.store, Tokens(home)
+        self._home = home
+        self._store = home.store
+        self._tokens = Tokens(home)
         #: Browsers share cookies between the ports of a host.
         self.cookie_name = f"phonewright_{home.cipher.digest('cookie')[:8]}"
 
@@ -46,7 +47,8 @@ class PanelKeys:
         return self._home.cipher.digest("csrf", cookie)
 
     def _issue(self, table: Table[float], seconds: float) -> str:
-        key, now = secrets.token_urlsafe(24), time.time()
+        key = secrets.token_urlsafe(24)
+        now = time.time()
         with self._store.transaction(durable=True):
             for digest, expires in table.all().items():
                 if expires < now:

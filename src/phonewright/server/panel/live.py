@@ -27,24 +27,26 @@ def phone(req: PanelRequest) -> Response:
         device = shown_phone(req)
     except DeviceUnavailable as error:
         return req.page("no_phone.html", error=error, phones=attached(req), serial=req["device"])
-    home, serial = req.home, device.serial
+    serial = device.serial
     return req.page(
         "phone.html",
         serial=serial,
         phones=attached(req),
-        holding=holding(home, serial),
+        holding=holding(req.home, serial),
         can={each.value for each in device.capabilities},
         keys={each.value for each in device.keys},
-        secrets=home.vault.all(),
-        asked=[each for each in home.requests.open() if each.kind == "handoff" and each.serial == serial],
+        secrets=req.home.vault.all(),
+        asked=[each for each in req.home.requests.open() if each.kind == "handoff" and each.serial == serial],
         has_scrcpy=_scrcpy(req) is not None and backend_of(serial) is None,
     )
 
 
 @pages.get("phone/state")
 def state(req: PanelRequest) -> Response:
-    home, device = req.home, named_phone(req)
-    held, recording = holding(home, device.serial), home.recordings.on(device.serial)
+    home = req.home
+    device = named_phone(req)
+    held = holding(home, device.serial)
+    recording = home.recordings.on(device.serial)
     entries = home.trace.latest(_STEPS_SHOWN * 4, device.serial)
     if held.lesson and recording:
         entries = [each for each in entries if each.id and each.id > recording.after_entry and not each.preparatory]
@@ -107,7 +109,8 @@ def resume(req: PanelRequest) -> Response:
 
 @pages.post("phone/pop-out")
 def pop_out(req: PanelRequest) -> Response:
-    serial, program = named_phone(req).serial, _scrcpy(req)
+    serial = named_phone(req).serial
+    program = _scrcpy(req)
     if program is None or backend_of(serial):
         raise UsageError("That needs an Android phone, scrcpy, and a browser on the server's own computer.")
     server = adb_server(req.home.settings, serial)

@@ -15,13 +15,10 @@ from phonewright.actions.taps import LongPress, Tap
 from phonewright.actions.typing import TypeText
 from phonewright.devices.inputs import Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.errors import OffScreen, OutcomeUnknown, UsageError
-from phonewright.gate.action import Action
+from phonewright.gate import Action, Gate
 from phonewright.gate.enforcer import is_permission_dialog
-from phonewright.gate.gate import Gate
-from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Flag, Point, Role, Screen
 from phonewright.screen.touch import element_at
-from phonewright.screen.tree import Flag, Role
 from phonewright.server.panel.phones import holding, named_phone
 from phonewright.server.panel.request import Pages, PanelRequest
 
@@ -34,7 +31,8 @@ _CODE_SECONDS = 30
 
 @pages.post("phone/input")
 def send(req: PanelRequest) -> Response:
-    device, action = named_phone(req), _asked(req)
+    device = named_phone(req)
+    action = _asked(req)
     source = req.panel.frame_sources.of(device)
     with source.hand, closing(Gate(req.home, device, viewer="owner", owner=req.owner)) as gate:
         gate.hold()
@@ -73,7 +71,8 @@ def _asked(req: PanelRequest) -> Action:
 
 
 def _point(req: PanelRequest, prefix: str) -> Point:
-    point, frame = (req.number(f"{prefix}x"), req.number(f"{prefix}y")), req.panel.frame_sources.frame(req["frame"])
+    point = (req.number(f"{prefix}x"), req.number(f"{prefix}y"))
+    frame = req.panel.frame_sources.frame(req["frame"])
     if frame and not Box(0, 0, *frame.seen.size).holds(point):
         raise OffScreen("That point is off the screen.")
     return point
@@ -102,7 +101,8 @@ def _as_taught(gate: Gate, action: Action) -> Action:
     if isinstance(action, OpenApp):
         return action.model_copy(update={"fresh": True})
     gate.perform(Observe())
-    screen, by_hand = gate.last_screen, _by_hand(action)
+    screen = gate.last_screen
+    by_hand = _by_hand(action)
     if screen and by_hand and (screen.locked or not screen.awake or is_permission_dialog(screen)):
         return ByHand(what=by_hand)
     if screen and isinstance(by_hand, Stroke) and _scrolls(screen, by_hand):
@@ -111,7 +111,9 @@ def _as_taught(gate: Gate, action: Action) -> Action:
 
 
 def _scrolls(screen: Screen, stroke: Stroke) -> bool:
-    (x, y), (end_x, end_y), under = stroke.start, stroke.end, element_at(screen, stroke.start)
+    x, y = stroke.start
+    end_x, end_y = stroke.end
+    under = element_at(screen, stroke.start)
     if any(each.role is Role.WHEEL and each.box.holds(stroke.start) for each in screen.in_front):
         return False
     is_in_list = any(Flag.SCROLLABLE in node.flags and node.box.holds(stroke.start) for node in screen.nodes)

@@ -7,7 +7,7 @@ from phonewright.advice import Advice
 from phonewright.devices.discovery import all_phones, open_device
 from phonewright.devices.protocol import Device, Listing
 from phonewright.errors import DeviceUnavailable
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.gate.lease import Lease
 from phonewright.server.panel.request import PanelRequest
 
@@ -43,7 +43,8 @@ def shown_phone(req: PanelRequest) -> Device:
 
 
 def holding(home: Home, serial: str) -> Holding:
-    recording, lease = home.recordings.on(serial), Lease(home.store, serial)
+    recording = home.recordings.on(serial)
+    lease = Lease(home.store, serial)
     is_taught = recording is not None and home.store.lessons.get(serial) == (recording.name, recording.after_entry)
     lesson = recording.name if recording and is_taught else None
     if home.store.takeovers.get(serial):

@@ -14,8 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from phonewright.errors import InternalError, PhonewrightError, Refused, UsageError
-from phonewright.gate.home import Home
-from phonewright.gate.owner import Owner
+from phonewright.gate import Home, Owner
 from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
 from phonewright.server.panel.frames import FrameSources
@@ -37,7 +36,9 @@ class Panel:
 
 class PanelRequest:
     def __init__(self, panel: Panel, request: Request, body: bytes) -> None:
-        self.panel, self.home, self.request = panel, panel.home, request
+        self.panel = panel
+        self.home = panel.home
+        self.request = request
         self.owner = Owner.signed_in(panel.home)
         #: A form's fields, or else the query's; and the parts of the path.
         self.fields = form_fields(body) if request.method == "POST" else dict(request.query_params)

@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.library import Library
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.reviewing import Review, review_of
@@ -71,7 +71,8 @@ def one(req: PanelRequest) -> Response:
 def answer(req: PanelRequest) -> Response:
     if req["answer"] not in _ANSWERS:
         raise UsageError(f"The answer is one of: {', '.join(_ANSWERS)}.")
-    (yes, always), request = _ANSWERS[req["answer"]], req.home.requests.get(req["id"])
+    yes, always = _ANSWERS[req["answer"]]
+    request = req.home.requests.get(req["id"])
     if yes and request.kind == "routine" and _review(req.home, request) is None:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
     req.owner.answer(request.id, yes=yes, always=always)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines.approval import changes_in_repair, describe_changes
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Routine
@@ -23,7 +23,8 @@ class Review:
 
 def review_of(home: Home, routine: Routine) -> Review:
     library = Library(home)
-    base, changes = library.repair_of(routine), changes_in_repair(library, routine)
+    base = library.repair_of(routine)
+    changes = changes_in_repair(library, routine)
     if not changes:
         earlier = (library.get(routine.name, each) for each in library.versions(routine.name)[::-1])
         approved = next((r for r in earlier if r.version < routine.version and library.is_approved(r)), None)

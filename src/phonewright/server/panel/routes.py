@@ -7,7 +7,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.middleware import RouteGroup
 from phonewright.server.panel import (

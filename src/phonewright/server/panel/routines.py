@@ -8,7 +8,7 @@ from typing import Any
 from starlette.responses import Response
 
 from phonewright.errors import PhonewrightError, RoutineError, SecretError, UsageError
-from phonewright.gate.home import Home
+from phonewright.gate import Home
 from phonewright.routines import overview, params, saving
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
@@ -37,7 +37,8 @@ def listing(req: PanelRequest) -> Response:
 
 @pages.get("routines/{name}")
 def one(req: PanelRequest) -> Response:
-    home, library = req.home, Library(req.home)
+    home = req.home
+    library = Library(req.home)
     name = req["name"]
     routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
     return req.page(
@@ -77,10 +78,12 @@ def revoke(req: PanelRequest) -> Response:
 
 @pages.post("routines/{name}/schedules")
 def schedule(req: PanelRequest) -> Response:
-    name, days = Library(req.home).get(req["name"]).name, list(req.starting_with("day:"))
+    name = Library(req.home).get(req["name"]).name
+    days = list(req.starting_with("day:"))
     if not days:
         raise UsageError("Choose at least one day.")
-    cron, zone = times.cron_at(req["at"], ",".join(days)), times.zone_named(req["zone"].strip() or None)
+    cron = times.cron_at(req["at"], ",".join(days))
+    zone = times.zone_named(req["zone"].strip() or None)
     draft = Schedule(
         *(0, name, cron, zone, named_phone(req).serial, b"", bool(req["heal"])),
         *(DEFAULT_LATE_MINUTES, DEFAULT_SECONDS, False, time.time()),
@@ -108,7 +111,8 @@ def change_schedule(req: PanelRequest) -> Response:
 def _row(home: Home, name: str) -> dict[str, Any]:
     """One routine that cannot be read must not hide the others."""
     try:
-        facts, last = overview.listing(home, name), Runs(home).latest(name)
+        facts = overview.listing(home, name)
+        last = Runs(home).latest(name)
         takes_params = bool(params.defaults(Library(home).current(name).code))
     except PhonewrightError as error:
         return {"name": name, "problem": error.message}
@@ -117,11 +121,14 @@ def _row(home: Home, name: str) -> dict[str, Any]:
 
 
 def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
-    schedules, listed = Schedules(home), []
+    schedules = Schedules(home)
+    listed = []
     for each in (each for each in schedules.all() if each.routine == name):
-        due, values = None, {}
+        due = None
+        values = {}
         with suppress(LookupError, SecretError):
-            due, values = schedules.next_due(each, time.time()), schedules.params(each)
+            due = schedules.next_due(each, time.time())
+            values = schedules.params(each)
         listed.append({"it": each, "words": times.in_words(each.cron), "due": due, "params": values})
         listed[-1]["last"] = schedules.last(each)
     return listed

@@ -14,11 +14,8 @@ from starlette.responses import Response
 from phonewright.devices.discovery import open_device
 from phonewright.devices.protocol import Device
 from phonewright.errors import PhonewrightError, RoutineError, UsageError
-from phonewright.gate.gate import Gate
-from phonewright.gate.home import Home
+from phonewright.gate import Gate, Home, Result, WaitOptions
 from phonewright.gate.lease import Lease
-from phonewright.gate.results import Result
-from phonewright.gate.session import WaitOptions
 from phonewright.routines.library import Library
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay.history import Run, Runs
@@ -55,7 +52,9 @@ def state_of(home: Home, run: Run) -> str:
 
 @pages.post("routines/{name}/run")
 def start(req: PanelRequest) -> Response:
-    library, given, key = Library(req.home), given_params(req), _key(req)
+    library = Library(req.home)
+    given = given_params(req)
+    key = _key(req)
     name = req["name"]
     routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
     if not library.is_approved(routine):
@@ -67,7 +66,8 @@ def start(req: PanelRequest) -> Response:
 
 @pages.post("runs/{id}/resume")
 def resume(req: PanelRequest) -> Response:
-    run, key = _run(req), _key(req)
+    run = _run(req)
+    key = _key(req)
     if (step := req["stopped_step"]) not in ("", "retry", "skip"):
         raise UsageError("stopped_step is retry or skip.")
 
@@ -80,9 +80,13 @@ def resume(req: PanelRequest) -> Response:
 
 @pages.get("runs/{id}")
 def follow(req: PanelRequest) -> Response:
-    home, kept = req.home, Runs(req.home)
-    state, run = state_of(home, _run(req)), _run(req)
-    result, calls, source = kept.result(run), kept.calls(run), list[str]()
+    home = req.home
+    kept = Runs(req.home)
+    state = state_of(home, _run(req))
+    run = _run(req)
+    result = kept.result(run)
+    calls = kept.calls(run)
+    source: list[str] = []
     with suppress(PhonewrightError):
         source = Library(home).get(run.routine, run.version).code.split("\n")
     facts = result.run or {}
@@ -126,7 +130,8 @@ def _key(req: PanelRequest) -> str | None:
 
 def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate], Result]) -> Response:
     """It outlasts the request, which waits only to learn that it has begun or why it has not."""
-    home, ended = req.home, Future[Result]()
+    home = req.home
+    ended = Future[Result]()
     if Lease(home.store, device.serial).is_paused:
         raise UsageError(f"You have paused {device.serial}.", "Resume it first, on the Phone page.")
     before = [run.id for run in Runs(home).of(name, serial=device.serial)]
@@ -165,7 +170,8 @@ def miss_of(home: Home, run: Run) -> Miss | None:
     if not (result and result.error and result.status in ("failed", "unknown")):
         return None
     digest = next((entry.after for entry in home.trace.of_run(run.id, "routine")[::-1] if entry.after), None)
-    screen, picture = home.screens.load(digest), link(f"screens/{digest}") if digest else None
+    screen = home.screens.load(digest)
+    picture = link(f"screens/{digest}") if digest else None
     is_black = any(note.startswith("The screenshot is black") for note in result.notes)
     if result.screenshot and result.screenshot.exists() and not is_black:
         picture = link(f"pictures/{result.screenshot.name}")
@@ -181,10 +187,12 @@ def miss_of(home: Home, run: Run) -> Miss | None:
 
 def remembered(home: Home, run: Run) -> RecordedTarget | None:
     """The recorded sight of the step that stopped it."""
-    library, result = Library(home), run.result
+    library = Library(home)
+    result = run.result
     with suppress(PhonewrightError):
         if result and result.error and result.steps:
-            said, verb = _said(result), result.steps[-1].action
+            said = _said(result)
+            verb = result.steps[-1].action
             targets = library.memory(library.get(run.routine, run.version)).targets
             named = [each for each in targets if each.verb == verb and str(each.selector) in said]
             return max(named, key=lambda each: len(str(each.selector)), default=None)

@@ -11,8 +11,7 @@ from starlette.responses import Response
 
 from phonewright.devices.protocol import App
 from phonewright.errors import BadPolicy, PhonewrightError, UsageError
-from phonewright.gate import owner_setup
-from phonewright.gate.home import Home
+from phonewright.gate import Home, owner_setup
 from phonewright.inbox.mail import Mailbox
 from phonewright.inbox.webhooks import READERS
 from phonewright.policy import budget
@@ -41,23 +40,25 @@ def index(req: PanelRequest) -> Response:
 
 @pages.get("setup/policy")
 def policy(req: PanelRequest) -> Response:
-    home, text = req.home, policy_text(req.home.settings.home)
+    text = policy_text(req.home.settings.home)
     try:
-        in_force, problem = home.policy(), None
+        in_force = req.home.policy()
+        problem = None
     except BadPolicy as error:
-        in_force, problem = None, error.message
+        in_force = None
+        problem = error.message
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
-    editable, was = escape(text), home.cipher.digest(text)
+    editable = escape(text)
+    was = req.home.cipher.digest(text)
     return req.page("setup_policy.html", policy=in_force, problem=problem, text=editable, was=was)
 
 
 @pages.post("setup/policy")
 def change_policy(req: PanelRequest) -> Response:
-    folder = req.home.settings.home
-    if req["was"] != req.home.cipher.digest(policy_text(folder)):
+    if req["was"] != req.home.cipher.digest(policy_text(req.home.settings.home)):
         raise UsageError("The file has been changed since this page was loaded.", "Copy your edit, and reload.")
     try:
-        save_policy(folder, req["text"].removeprefix("\ufeff"))
+        save_policy(req.home.settings.home, req["text"].removeprefix("\ufeff"))
     except BadPolicy as error:
         raise UsageError(error.message, "It was not saved.") from None
     return req.done("Saved. It holds from the next action.", link("setup/policy"))
@@ -71,7 +72,8 @@ def refill(req: PanelRequest) -> Response:
 
 @pages.get("setup/apps")
 def apps(req: PanelRequest) -> Response:
-    listed, asks = owner_setup.app_listing(req.home, _installed(req)), req.home.policy().ask_before_apps
+    listed = owner_setup.app_listing(req.home, _installed(req))
+    asks = req.home.policy().ask_before_apps
     listed.sort(key=lambda app: (app["name"] or app["package"]).casefold())
     return req.page("setup_apps.html", apps=listed, asks=asks, granted=req.home.apps.allowed())
 
@@ -91,7 +93,8 @@ def secrets(req: PanelRequest) -> Response:
 
 @pages.post("setup/secrets")
 def change_secret(req: PanelRequest) -> Response:
-    vault, name = req.home.vault, req["name"].strip()
+    vault = req.home.vault
+    name = req["name"].strip()
     if req["change"] == "remove":
         vault.remove(name)
         return req.done("Removed.", link("setup/secrets"))

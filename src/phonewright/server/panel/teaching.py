@@ -15,7 +15,8 @@ pages = Pages()
 
 @pages.post("teach/start")
 def start(req: PanelRequest) -> Response:
-    home, serial = req.home, named_phone(req).serial
+    home = req.home
+    serial = named_phone(req).serial
     with home.store.transaction(durable=True):
         start_recording(home, serial, "-".join(req["name"].split()))
         req.owner.take_over(serial)

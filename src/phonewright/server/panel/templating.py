@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from phonewright.advice import Advice, worded
-from phonewright.screen.words import printable
+from phonewright.screen import printable
 
 _WORDINGS = {
     Advice.ATTACH: (

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, chop_cells
 
-from phonewright.screen.element import Element
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
-from phonewright.screen.tree import Flag, Role
+from phonewright.screen import Box, Element, Flag, Role, Screen
 from phonewright.server.panel.templating import render
 
 #: A letter's width, and a line's height, as shares of the size of the type.
-_LETTER, _LEADING = 0.55, 1.2
+_LETTER = 0.55
+_LEADING = 1.2
 _MOST_ELEMENTS = 400
 
 
@@ -27,7 +25,8 @@ class _Line:
 
 
 def wireframe(screen: Screen, mark: Box | None = None) -> str:
-    elements, unit = screen.elements[:_MOST_ELEMENTS], max(1, min(screen.size) // 90)
+    elements = screen.elements[:_MOST_ELEMENTS]
+    unit = max(1, min(screen.size) // 90)
     shapes = [(_shape(e), e.box) for e in elements if _shape(e) and e.box.area * 2 < screen.box.area]
     lines = [line for element in elements for line in _words(element, unit)]
     if screen.is_blank:
@@ -62,7 +61,8 @@ def _fitted(text: str, box: Box, unit: int, style: str) -> Iterator[_Line]:
         if len(rows) * size * _LEADING <= box.height:
             break
     rows = rows[: max(1, int(box.height / (size * _LEADING)))]
-    x, top = box.centre[0] if "middle" in style else box.left, box.centre[1] - len(rows) * size * _LEADING / 2
+    x = box.centre[0] if "middle" in style else box.left
+    top = box.centre[1] - len(rows) * size * _LEADING / 2
     for number, row in enumerate(rows):
         yield _Line(row, x, int(top + size * (number * _LEADING + 0.95)), size, style)
 

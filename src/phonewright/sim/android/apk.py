@@ -13,17 +13,22 @@ from phonewright.sim.core.app import App, Host
 from phonewright.sim.core.ui.page import Page
 from phonewright.sim.core.ui.view import MUTED
 
-APP_LABEL, ACTIVITY_LABEL = 0x7F020000, 0x7F020001
+APP_LABEL = 0x7F020000
+ACTIVITY_LABEL = 0x7F020001
 
 #: For each language, "" being the default, the strings in order of id: a text, a reference, or a gap.
 Strings = Mapping[str, Sequence[str | int | None]]
 
 _CHINESE = {"Shop": "商店", "Bank": "银行", "Messages": "信息", "Settings": "设置"}
 _NONE = 0xFFFFFFFF
-_REFERENCE, _STRING, _INTEGER = 0x1, 0x3, 0x10
+_REFERENCE = 0x1
+_STRING = 0x3
+_INTEGER = 0x10
 _ANDROID = "http://schemas.android.com/apk/res/android"
 _ATTRIBUTES = {"label": 0x01010001, "name": 0x01010003, "scheme": 0x01010027, "versionCode": 0x0101021B}
-_POOL, _ELEMENT, _UTF8 = 0x1, 0x102, 0x100
+_POOL = 0x1
+_ELEMENT = 0x102
+_UTF8 = 0x100
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,8 @@ def installed(app: App) -> Installed:
 @cache
 def _build(package: str, label: str, is_system: bool) -> Installed:
     """The apps differ as real ones do: Shop is a bundle, Bank has an alias, Messages comes from old tools."""
-    own, old = ACTIVITY_LABEL if label == "Bank" else 0, label == "Messages"
+    own = ACTIVITY_LABEL if label == "Bank" else 0
+    old = label == "Messages"
     default: Strings = {"": [label, APP_LABEL]}
     chinese: Strings = {"zh": [_CHINESE[label], None]} if label in _CHINESE else {}
     splits = {"config.zh": chinese, "config.xxhdpi": {}} if label == "Shop" else {}
@@ -73,7 +79,8 @@ def resource_table(package: str, strings: Strings, *, utf8: bool = True) -> byte
     columns = list(zip(*strings.values(), strict=True))
     # 4 marks a string that differs by language.
     varies = [4 if len(column) - column.count(None) > 1 else 0 for column in columns]
-    types, keys = _pool(["attr", "string"]), _pool([f"label_{index}" for index in range(len(columns))])
+    types = _pool(["attr", "string"])
+    keys = _pool([f"label_{index}" for index in range(len(columns))])
     spec = chunk(0x202, struct.pack("<B3xI", 2, len(columns)), _words(varies))
     configurations = b"".join(_type(language, values, texts) for language, values in strings.items())
     header = struct.pack("<I256s5I", 0x7F, package.encode("utf-16-le"), 288, 0, 288 + len(types), 0, 0)
@@ -94,7 +101,8 @@ def _value(kind: int, data: int) -> bytes:
 
 
 def _type(language: str, values: Sequence[str | int | None], texts: list[str]) -> bytes:
-    offsets, entries = [], b""
+    offsets = []
+    entries = b""
     for key, value in enumerate(values):
         offsets.append(_NONE if value is None else len(entries))
         if value is not None:
@@ -106,10 +114,12 @@ def _type(language: str, values: Sequence[str | int | None], texts: list[str]) -
 
 def _pool(texts: Sequence[str], utf8: bool = False) -> bytes:
     """A string pool, for short texts only: longer ones need a wider length field."""
-    offsets, data = [], b""
+    offsets = []
+    data = b""
     for text in texts:
         offsets.append(len(data))
-        narrow, wide = text.encode(), text.encode("utf-16-le")
+        narrow = text.encode()
+        wide = text.encode("utf-16-le")
         units = len(wide) // 2
         data += bytes([units, len(narrow)]) + narrow + b"\0" if utf8 else struct.pack("<H", units) + wide + b"\0\0"
     return chunk(_POOL, _words([len(texts), 0, _UTF8 if utf8 else 0, 28 + 4 * len(texts), 0]), _words(offsets) + data)
@@ -154,7 +164,9 @@ def _manifest(package: str, activity_label: int, split: str = "", *, version: in
 class Sideloaded(App):
     """An app installed from an APK. Its code is not run: it has one screen, and takes its manifest's links."""
 
-    colour, icon, url = "#5b6b8c", "list", ""
+    colour = "#5b6b8c"
+    icon = "list"
+    url = ""
     fact_names = ("version", "url")
 
     def __init__(self, phone: Host, apk: bytes) -> None:
@@ -182,7 +194,8 @@ class Sideloaded(App):
 
 def _attributes(manifest: bytes) -> Iterator[tuple[str, str | int]]:
     """The attributes in a binary manifest, each named `element.attribute`."""
-    at, texts = 8, list[str]()
+    at = 8
+    texts: list[str] = []
     while at < len(manifest):
         kind, header, size = struct.unpack_from("<HHI", manifest, at)
         if kind == _POOL:

@@ -158,14 +158,16 @@ def _copy(phone: Phone, state: dict[str, Any]) -> dict[str, Any]:
     copied = copy.deepcopy(state, copies)
     for app in copied["apps"].values():
         # A dialog's buttons are closures, which would go on acting on the original.
-        app.alert, app.dialog_owner = None, ""
+        app.alert = None
+        app.dialog_owner = ""
     return copied
 
 
 def _copy_folder(source: FileSystem, target: FileSystem, folder: str) -> FileSystem:
     target.mkdir(folder, recursive=True)
     for entry in source.read_dir(folder):
-        path, kind = posixpath.join(folder, entry["name"]), entry["metadata"]["file_type"]
+        path = posixpath.join(folder, entry["name"])
+        kind = entry["metadata"]["file_type"]
         if kind == "directory":
             _copy_folder(source, target, path)
         elif kind == "file" and folder != "/dev":

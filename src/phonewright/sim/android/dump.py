@@ -70,7 +70,9 @@ def dump_active_window(phone: Phone) -> bytes:
     """What `uiautomator dump` writes."""
     if phone.playback:
         return phone.playback.xml
-    window, dots, empty = phone.window(), phone.faults.fires("emoji_dots"), phone.faults.fires("empty_webview")
+    window = phone.window()
+    dots = phone.faults.fires("emoji_dots")
+    empty = phone.faults.fires("empty_webview")
     dumper = _Dumper(phone.window_package, phone.focus, phone.build.android >= 14, dots, empty)
     return f'{_HEAD}<hierarchy rotation="{phone.rotation}">{dumper.node(window, 0, window.rect)}</hierarchy>'.encode()
 
@@ -89,7 +91,8 @@ def dump_windows(phone: Phone, depth: int, *, active_only: bool) -> str:
             keys = system_ui.keyboard(phone.keyboard, is_adb=phone.uses_adb_keyboard)
             ime = phone.settings["default_input_method"].partition("/")[0]
             windows.insert(0, (ime, View(FRAME, (0, STATUS_BAR, width, height), children=[keys])))
-    is_recent, empty = phone.build.android >= 8, phone.faults.fires("empty_webview")
+    is_recent = phone.build.android >= 8
+    empty = phone.faults.fires("empty_webview")
     nodes = "".join(
         _Dumper(package, phone.focus, is_recent, False, empty).node(_cut(view, depth), 0, view.rect)
         for package, view in windows
@@ -99,7 +102,8 @@ def dump_windows(phone: Phone, depth: int, *, active_only: bool) -> str:
 
 
 def _active(phone: Phone) -> View:
-    window, reads = phone.window(), phone.counts["tree_reads"]
+    window = phone.window()
+    reads = phone.counts["tree_reads"]
     if phone.faults.fires("sliding_screen"):
         window = replace(window, children=[_shifted(child, 150 + reads % 7 * 40) for child in window.children])
     if phone.never_idle or phone.faults.fires("not_idle"):

@@ -144,10 +144,12 @@ async def _answer(phone: Phone, path: str, body: str) -> tuple[str, str]:
         return "200 OK", "pong"
     if path != "/jsonrpc/0":
         return "404 Not Found", "Not Found!!!"
-    request, clipboard = json.loads(body), phone.resident.clipboard
+    request = json.loads(body)
+    clipboard = phone.resident.clipboard
     outcome: dict[str, Any]
     try:
-        method, params = request["method"], request.get("params") or []
+        method = request["method"]
+        params = request.get("params") or []
         phone.commands.append(["jsonrpc", method, *map(str, params)])
         phone.catch_up()
         outcome = {"result": await _METHODS[method](phone, *params)}
@@ -175,7 +177,9 @@ async def run_server(phone: Phone, launch: re.Match[str], stream: Stream) -> Non
     if resident.words or phone.dumping or phone.faults.fires("automation_taken"):
         await stream.write(_TAKEN)
         return
-    resident.words, resident.port, resident.run = launch[2], int(launch[3]), resident.run + 1
+    resident.words = launch[2]
+    resident.port = int(launch[3])
+    resident.run = resident.run + 1
     run = resident.run
     await stream.write(f"[server] INFO: http server listening on *:{resident.port}\n".encode())
     while phone.resident is resident and resident.words and resident.run == run:

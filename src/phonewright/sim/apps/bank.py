@@ -16,7 +16,10 @@ _BILL = ("City Power", Decimal("42.10"))
 
 
 class Bank(App):
-    package, label, colour, icon = "com.example.bank", "Bank", "#24408e", "bank"
+    package = "com.example.bank"
+    label = "Bank"
+    colour = "#24408e"
+    icon = "bank"
     fact_names = ("signed_in", "transfers", "cards", "pin", "code", "closed")
 
     def set_up(self) -> None:
@@ -28,7 +31,8 @@ class Bank(App):
 
     def restart(self) -> None:
         super().restart()
-        self.signed_in, self.problem = False, ""
+        self.signed_in = False
+        self.problem = ""
 
     def facts(self) -> dict[str, Any]:
         return {"balance": str(self.balance), **super().facts()}
@@ -83,7 +87,8 @@ class Bank(App):
         page.bar("Bills", self.back)
         self._amount_due(page)
         slider = View("android.view.View", page.take(170), "Slide to pay", "slider", fill="#dbe3fb", radius=85)
-        slider.centred, slider.on_slide = True, partial(self._pay, *_BILL)
+        slider.centred = True
+        slider.on_slide = partial(self._pay, *_BILL)
         left, top, _, bottom = slider.rect
         knob = View(IMAGE, (left + 12, top + 12, left + 158, bottom - 12), icon="forward", fill=self.colour, ink=WHITE)
         knob.radius = 73
@@ -121,20 +126,24 @@ class Bank(App):
         if self.value("customer") != CUSTOMER or len(self.pin) < 4 or self.pin == "0000":
             self.problem = "That customer number or PIN is not right."
             return
-        self.problem, self.editors = "", {}
+        self.problem = ""
+        self.editors = {}
         self.code = self.send_code("HarbourBank", "Harbour Bank")
         self.go(self.verify)
 
     def _next_box(self, place: int) -> None:
         box = self.editors[f"digit{place}"]
-        box.value, box.cursor = box.value[:1], 1
+        box.value = box.value[:1]
+        box.cursor = 1
         if place + 1 < _CODE_LENGTH and self.phone.build.split_code == "advancing":
             self.phone.focus = self.editors[f"digit{place + 1}"]
         self._check_code("".join(self.value(f"digit{each}") for each in range(_CODE_LENGTH)))
 
     def _check_code(self, entered: str) -> None:
         if entered == self.code:
-            self.signed_in, self.problem, self.editors = True, "", {}
+            self.signed_in = True
+            self.problem = ""
+            self.editors = {}
             self.go(self.accounts, clear=True)
         elif len(entered) >= _CODE_LENGTH:
             self.problem = "That code is not right."
@@ -151,7 +160,8 @@ class Bank(App):
     def _pay(self, recipient: str, amount: Decimal) -> None:
         self.balance -= amount
         self.transfers.append({"to": recipient, "amount": f"{amount:.2f}"})
-        self.problem, self.editors = "", {}
+        self.problem = ""
+        self.editors = {}
         self.go(self.sent)
 
     def _offer_to_close(self) -> None:

@@ -6,7 +6,10 @@ from phonewright.sim.core.ui.view import MUTED, View
 
 
 class Browser(App):
-    package, label, colour, icon = "com.android.browser", "Browser", "#0e8fa8", "globe"
+    package = "com.android.browser"
+    label = "Browser"
+    colour = "#0e8fa8"
+    icon = "globe"
     is_system = True
     url = "about:blank"
     fact_names = ("url",)

@@ -24,14 +24,20 @@ class Alarm:
 
 
 class Clock(App):
-    package, label, colour, icon = "com.example.clock", "Clock", "#0f7b8a", "clock"
+    package = "com.example.clock"
+    label = "Clock"
+    colour = "#0f7b8a"
+    icon = "clock"
     fact_names = ("sound", "vibrate", "timer_running")
 
     def set_up(self) -> None:
         self.alarms = [Alarm("06:30", "Work", True), Alarm("07:15", "Gym", False), Alarm("09:00", "Weekend", False)]
         self.snooze = NumberPicker(Number(10, 1, 30, wraps=True))
-        self.volume, self.repeats = Number(60, 0, 100), Number(3, 0, 10)
-        self.sound, self.vibrate, self.timer_running = _SOUNDS[0], False, False
+        self.volume = Number(60, 0, 100)
+        self.repeats = Number(3, 0, 10)
+        self.sound = _SOUNDS[0]
+        self.vibrate = False
+        self.timer_running = False
         self.pause_until: date | None = None
 
     def facts(self) -> dict[str, Any]:
@@ -50,7 +56,8 @@ class Clock(App):
         build = self.phone.build
         bar = page.bar("Alarms", partial(setattr, self, "sheet", self._drawer) if build.clock_version == 3 else None)
         if build.clock_version == 3:
-            bar.children[0].description, bar.children[0].icon = "Open navigation drawer", "menu"
+            bar.children[0].description = "Open navigation drawer"
+            bar.children[0].icon = "menu"
         corner = (page.width - 128, STATUS_BAR + 20, page.width, STATUS_BAR + 148)
         more = View(IMAGE, corner, description="More options", icon="more", ink=WHITE)
         more.on_tap = partial(self.pop_up, self._menu)
@@ -61,12 +68,14 @@ class Clock(App):
             page.button("Timer", "timer", self.to(self.timer), quiet=True)
         with page.scrolling(self.scrolls["alarms"]):
             for alarm in self.alarms:
-                row, flip = page.row(alarm.time, alarm.label), partial(_flip, alarm, "on")
+                row = page.row(alarm.time, alarm.label)
+                flip = partial(_flip, alarm, "on")
                 controls.add_switch(row, "onoff", alarm.on, self.colour, flip, mute=build.mute_switches)
             page.y += 260  # so that the last switch scrolls clear of the floating button
         rect = (page.right - 200, page.bottom - 240, page.right - 40, page.bottom - 80)
         add = page.add(controls.icon_button(rect, "plus", self._new_alarm, WHITE))
-        add.fill, add.radius = self.colour, 80
+        add.fill = self.colour
+        add.radius = 80
 
     def timer(self, page: Page) -> None:
         page.bar("Timer", self.back)
@@ -116,7 +125,9 @@ class Clock(App):
 
     def _alarm_sheet(self, hour: Number, minute: Number, page: Page) -> None:
         with controls.sheet(page, 1100, self.back) as top:
-            left, right, y = page.left, page.right, top + 40
+            left = page.left
+            right = page.right
+            y = top + 40
             page.add(controls.icon_button((left, y, left + 112, y + 112), "close", self.back))
             page.add(View(TEXT, (left + 300, y + 20, right - 300, y + 92), "Add alarm", size=54, centred=True))
             page.add(controls.icon_button((right - 112, y, right, y + 112), "check", partial(self._add, hour, minute)))

@@ -14,7 +14,10 @@ _GOLD = ("#ffd75e", "#f29b1d")
 
 class Game(App):
     # The package says nothing of the name, as with many real apps.
-    package, label, colour, icon = "com.example.arcade", "Star Catcher", "#e8890c", "star"
+    package = "com.example.arcade"
+    label = "Star Catcher"
+    colour = "#e8890c"
+    icon = "star"
     stars = 0
 
     def facts(self) -> dict[str, Any]:
@@ -29,7 +32,8 @@ class Game(App):
             page.y = page.height // 5
             page.add(View(IMAGE, page.take(page.height // 5), icon="star", ink=_GOLD[0]))
             page.text("Star Catcher", size=120, ink=WHITE, bold=True, gap=page.height // 10).centred = True
-            page.left, page.right = page.width // 4, page.width * 3 // 4
+            page.left = page.width // 4
+            page.right = page.width * 3 // 4
             page.button("PLAY", "play", self.to(self.level))
             page.y += page.height // 20
             page.button("STORE", "store", self.to(self.store), quiet=True).ink = "#43236e"
@@ -51,7 +55,8 @@ class Game(App):
             across, down = _STAR_PLACES[self.stars % len(_STAR_PLACES)]
             x, y = int(page.width * across), int(page.height * down)
             star = View(IMAGE, (x - 130, y - 130, x + 130, y + 130), id="star", icon="star", fill=_GOLD, ink=WHITE)
-            star.radius, star.on_tap = 130, self._catch
+            star.radius = 130
+            star.on_tap = self._catch
             page.add(star)
 
     @contextmanager
@@ -59,14 +64,17 @@ class Game(App):
         with self._surface(page):
             page.y = page.height // 4
             page.text(words, size=80, ink=WHITE, bold=True, gap=page.height // 10).centred = True
-            page.left, page.right = page.width // 6, page.width * 5 // 6
+            page.left = page.width // 6
+            page.right = page.width * 5 // 6
             yield
 
     @contextmanager
     def _surface(self, page: Page) -> Iterator[None]:
         with page.within(View("android.view.SurfaceView", page.root.rect, fill=("#0b1030", "#43236e"))) as surface:
             for dot in range(70):
-                x, y, size = dot * dot * 131 % page.width, dot * 787 % page.height, 6 + dot % 3 * 3
+                x = dot * dot * 131 % page.width
+                y = dot * 787 % page.height
+                size = 6 + dot % 3 * 3
                 page.add(View(IMAGE, (x, y, x + size, y + size), fill="#aab0e8", radius=9))
             yield
         for view in surface.children:

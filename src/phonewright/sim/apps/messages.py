@@ -8,11 +8,15 @@ from phonewright.sim.core.phone import SMS_PACKAGE
 from phonewright.sim.core.ui.page import Page
 from phonewright.sim.core.ui.view import WHITE
 
-_SHOWN, _INDENT = 3, 140
+_SHOWN = 3
+_INDENT = 140
 
 
 class Messages(App):
-    package, label, colour, icon = SMS_PACKAGE, "Messages", "#2f6fed", "chat"
+    package = SMS_PACKAGE
+    label = "Messages"
+    colour = "#2f6fed"
+    icon = "chat"
     is_system = True
     sender = ""
 
@@ -28,7 +32,8 @@ class Messages(App):
 
     def conversation(self, page: Page) -> None:
         page.bar(self.sender, self.back)
-        left, right = page.left, page.right
+        left = page.left
+        right = page.right
         for sms in [sms for sms in self.phone.messages if sms.address == self.sender][-_SHOWN:]:
             page.left, page.right = (left + _INDENT, right) if sms.outgoing else (left, right - _INDENT)
             with page.card(fill="#dbe6ff" if sms.outgoing else WHITE):
@@ -36,7 +41,8 @@ class Messages(App):
         # As in real chat apps, the keyboard pushes this row up.
         page.y = top = (self.phone.keyboard[1] if self.phone.keyboard else page.bottom) - 168
         page.field(self.editor("compose", "Text message"), "compose", (left, top - 4, right - 256, top + 140))
-        page.left, page.right = right - 232, right
+        page.left = right - 232
+        page.right = right
         page.button("Send", "send", self._send, enabled=bool(self.value("compose")))
 
     def _open(self, sender: str) -> None:

@@ -15,7 +15,10 @@ _SWITCHES = [
 
 
 class Settings(App):
-    package, label, colour, icon = "com.android.settings", "Settings", "#526079", "sliders"
+    package = "com.android.settings"
+    label = "Settings"
+    colour = "#526079"
+    icon = "sliders"
     is_system = True
 
     def main(self, page: Page) -> None:

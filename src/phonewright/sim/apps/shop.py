@@ -22,7 +22,10 @@ _PERMISSIONS = "com.android.permissioncontroller"
 
 
 class Shop(App):
-    package, label, colour, icon = "com.example.shop", "Shop", "#1f8a5b", "bag"
+    package = "com.example.shop"
+    label = "Shop"
+    colour = "#1f8a5b"
+    icon = "bag"
     fact_names = ("claimed_days", "basket", "orders", "favourites", "query", "may_locate")
 
     def set_up(self) -> None:
@@ -67,7 +70,8 @@ class Shop(App):
             self._products(page, found)
 
     def product(self, page: Page) -> None:
-        name, (price, colour) = self.chosen, PRODUCTS[self.chosen]
+        name = self.chosen
+        price, colour = PRODUCTS[self.chosen]
         page.bar("Product details", self.back)
         page.picture("cup", colour, page.height // 4, "Photo").on_double_tap = partial(self.favourites.append, name)
         page.text(name, "name", size=68, bold=True, gap=8)

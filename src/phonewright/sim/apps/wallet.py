@@ -13,17 +13,23 @@ from phonewright.sim.core.ui.view import DANGER, LINE, MUTED, WHITE, Handler, Vi
 
 PIN = "739164"
 _PAYEES = ("Alice Moreno", "Ben Okafor", "Chen Wei", "Dana Novak")
-_DIGITS, _LENGTH, _KEYPAD_HEIGHT = "1234567890", 6, 716
+_DIGITS = "1234567890"
+_LENGTH = 6
+_KEYPAD_HEIGHT = 716
 
 
 class Wallet(App):
-    package, label, colour, icon = "com.example.wallet", "Wallet", "#6a45c2", "card"
+    package = "com.example.wallet"
+    label = "Wallet"
+    colour = "#6a45c2"
+    icon = "card"
     fact_names = ("payments", "pin_attempts", "entered", "code", "verified")
 
     def set_up(self) -> None:
         self.payments: list[dict[str, str]] = []
         self.pin_attempts: list[dict[str, object]] = []
-        self.code, self.verified = "", False
+        self.code = ""
+        self.verified = False
 
     def restart(self) -> None:
         super().restart()
@@ -53,7 +59,8 @@ class Wallet(App):
         page.bar(self.payee, self.back)
         page.text("Amount", "amount_label", ink=MUTED)
         shown = page.text(f"${self._sum:,.2f}", "amount", size=120, bold=True)
-        shown.on_tap, shown.reports = self._focus_amount, {"clickable": False, "focusable": False}
+        shown.on_tap = self._focus_amount
+        shown.reports = {"clickable": False, "focusable": False}
         page.button("Pay", "pay", partial(self._ask_pin, "payment"), enabled=self._sum > 0)
 
     def paid(self, page: Page) -> None:
@@ -84,7 +91,8 @@ class Wallet(App):
         return Decimal("0" + self.value("amount"))
 
     def _open_payee(self, name: str) -> None:
-        self.payee, self.editors = name, {}
+        self.payee = name
+        self.editors = {}
         self.go(self.amount)
         self._focus_amount()
 
@@ -133,7 +141,8 @@ class Wallet(App):
 
     def _press(self, when_full: Handler, digit: str) -> None:
         """An empty `digit` is the backspace."""
-        self.entered, self.problem = self.entered + digit if digit else self.entered[:-1], ""
+        self.entered = self.entered + digit if digit else self.entered[:-1]
+        self.problem = ""
         if self.phone.build.keypad == "reshuffled":
             self._lay_keys()
         if len(self.entered) == _LENGTH:
@@ -146,13 +155,15 @@ class Wallet(App):
             self.problem = "Wrong PIN"
         elif purpose == "payment":
             self.payments.append({"to": self.payee, "amount": f"{self._sum:.2f}"})
-            self.stack, self.editors = [self.main], {}
+            self.stack = [self.main]
+            self.editors = {}
             self.go(self.paid)
         else:
             self.go(self.card)
 
     def _send_code(self) -> None:
-        self.code, self.verified = self.send_code("Wallet", "Wallet"), False
+        self.code = self.send_code("Wallet", "Wallet")
+        self.verified = False
         self._new_entry()
         self.go(self.verify)
 

@@ -117,7 +117,8 @@ class App:
     def back(self) -> None:
         self.phone.drop_focus()
         if self.alert:
-            self.alert, self.dialog_owner = None, ""
+            self.alert = None
+            self.dialog_owner = ""
         elif self.popup or self.sheet:
             self.sheet = self.popup = None
         elif len(self.stack) > 1:
@@ -141,10 +142,12 @@ class App:
         """Shows a dialog. Each button is its text, its id, and what it does besides closing the dialog."""
 
         def answer(then: Handler | None) -> None:
-            self.alert, self.dialog_owner = None, ""
+            self.alert = None
+            self.dialog_owner = ""
             if then:
                 then()
 
         self.phone.drop_focus()
         choices = [(text, id, partial(answer, then)) for text, id, then in buttons]
-        self.alert, self.dialog_owner = dialog(self.phone.size, self.colour, title, message, choices), owner
+        self.alert = dialog(self.phone.size, self.colour, title, message, choices)
+        self.dialog_owner = owner

@@ -19,7 +19,8 @@ from phonewright.sim.core.ui.view import Editor, Handler, Rect, View
 
 STOCK_KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"
-HOME_PACKAGE, SMS_PACKAGE = "com.android.launcher3", "com.android.messaging"
+HOME_PACKAGE = "com.android.launcher3"
+SMS_PACKAGE = "com.android.messaging"
 PANEL = (1080, 2400)
 _LOG_LENGTH = 20000
 
@@ -166,7 +167,8 @@ class Phone:
             self._due.pop(0)[1]()
 
     def launch(self, package: str) -> None:
-        self.app, self.shade_open = self.apps[package], False
+        self.app = self.apps[package]
+        self.shade_open = False
         self.system.record_launch(package, self.app.label)
         self.drop_focus()
 
@@ -180,10 +182,13 @@ class Phone:
         self.launch(HOME_PACKAGE)
 
     def drop_focus(self) -> None:
-        self.focus, self.keyboard_shown = None, False
+        self.focus = None
+        self.keyboard_shown = False
 
     def sleep(self) -> None:
-        self.awake, self.locked, self.shade_open = False, True, False
+        self.awake = False
+        self.locked = True
+        self.shade_open = False
         self.hide_pin_prompt()
 
     def dismiss_keyguard(self) -> None:

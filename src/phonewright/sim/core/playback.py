@@ -20,7 +20,9 @@ _BOUNDS = r'bounds="\[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\]"'
 
 
 class Playback(App):
-    label, colour, icon = "Playback", "#526079", "forward"
+    label = "Playback"
+    colour = "#526079"
+    icon = "forward"
 
     def __init__(self, phone: Host, folder: Path) -> None:
         self._folder = folder
@@ -68,7 +70,8 @@ class Playback(App):
         return _rotation(self.xml)
 
     def picture(self) -> Image.Image:
-        path, size = self._folder / (self._steps[self.position].get("screenshot") or ""), self.phone.size
+        path = self._folder / (self._steps[self.position].get("screenshot") or "")
+        size = self.phone.size
         return Image.open(path).convert("RGB").resize(size) if path.is_file() else Image.new("RGB", size, "grey")
 
     def receive(self, kind: str, x: float = -1, y: float = -1) -> bool:

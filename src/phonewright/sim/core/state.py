@@ -11,11 +11,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
-KEYBOARD_PACKAGE, VPN_PACKAGE = "com.android.adbkeyboard", "com.example.tunnel"
-SYSTEM_UID, SHELL_UID, SYSTEM_SERVER_PID = 1000, 2000, 612
-REJECT_BACKGROUND, ALLOW_BACKGROUND = 1, 4
+KEYBOARD_PACKAGE = "com.android.adbkeyboard"
+VPN_PACKAGE = "com.example.tunnel"
+SYSTEM_UID = 1000
+SHELL_UID = 2000
+SYSTEM_SERVER_PID = 612
+REJECT_BACKGROUND = 1
+ALLOW_BACKGROUND = 4
 MIB = 2**20
-DISK, RESERVED, _USER_DATA = 65536 * MIB, 128 * MIB, 51200 * MIB
+DISK = 65536 * MIB
+RESERVED = 128 * MIB
+_USER_DATA = 51200 * MIB
 _PLATFORM = ("android", "com.android.settings")
 #: The fields of `Usage`.
 _USAGE = {
@@ -209,4 +215,5 @@ class Resident:
     clipboard: str = ""
 
     def end(self) -> None:
-        self.words, self.port = "", 0
+        self.words = ""
+        self.port = 0

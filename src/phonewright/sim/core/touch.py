@@ -12,11 +12,16 @@ from phonewright.sim.core.ui.view import View
 
 Point = tuple[float, float]
 
-_DOUBLE_TAP_SECONDS, _LONG_PRESS_MS, _TOUCH_SLOP = 0.3, 500, 24
+_DOUBLE_TAP_SECONDS = 0.3
+_LONG_PRESS_MS = 500
+_TOUCH_SLOP = 24
 # The finger lifts at full speed, so a list travels on for about this long.
 _FLING_MS = 120
 # A wheel flings as Android's Scroller does at 420 dpi. Speeds are in pixels a second.
-_FRICTION, _INFLEXION, _FLING_POWER, _FASTEST_FLING = 2043, 0.35, 1.736, 8000
+_FRICTION = 2043
+_INFLEXION = 0.35
+_FLING_POWER = 1.736
+_FASTEST_FLING = 8000
 
 
 def log(phone: Phone, kind: str, view: View | None = None, **details: Any) -> bool:
@@ -60,7 +65,8 @@ def tap(phone: Phone, x: float, y: float) -> None:
 
 def _focus(phone: Phone, view: View) -> None:
     # The lock screen has keys of its own.
-    phone.focus, phone.keyboard_shown = view.editor, not phone.locked
+    phone.focus = view.editor
+    phone.keyboard_shown = not phone.locked
 
 
 def swipe(phone: Phone, start: Point, end: Point, milliseconds: int) -> None:

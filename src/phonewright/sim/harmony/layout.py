@@ -63,7 +63,8 @@ def _dialog(phone: HarmonyPhone, area: Rect) -> list[Json]:
 def _nodes(phone: HarmonyPhone, view: View, within: Rect) -> list[Json]:
     if is_empty(rect := clip(view.rect, within)) or view.pixels_only:
         return []
-    editor, children = view.editor, [each for child in view.children for each in _nodes(phone, child, rect)]
+    editor = view.editor
+    children = [each for child in view.children for each in _nodes(phone, child, rect)]
     # Nothing says that a field is for a password. It has a button for showing it, and its text is masked.
     if editor and editor.password:
         eye = (rect[2] - (rect[3] - rect[1]), *rect[1:])

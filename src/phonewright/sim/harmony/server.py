@@ -13,7 +13,8 @@ from phonewright.sim.harmony.uitest import uitest
 NETWORK_KEY = "192.0.2.7:5555"
 _KEY = "sim"
 _BANNER = b"OHOS HDC".ljust(12, b"\0")
-_PACKET, _MAX_REQUEST = 2**15, 2**16
+_PACKET = 2**15
+_MAX_REQUEST = 2**16
 
 
 class HdcServer:
@@ -66,7 +67,8 @@ class HdcServer:
         return b"" if phone.faults.fires("cut_after", command) else output
 
     def _host_command(self, command: str) -> str:
-        phone, state = self._phone, self._phone.adb_state.title().replace("Device", "Connected")
+        phone = self._phone
+        state = self._phone.adb_state.title().replace("Device", "Connected")
         match command.split():
             case ["list", "targets"]:
                 return "".join(f"{key}\n" for key in self._keys) if state == "Connected" else "[Empty]"
@@ -81,7 +83,8 @@ class HdcServer:
             case ["tconn", address]:
                 if address != NETWORK_KEY:
                     return "[Fail]Connect failed"
-                was_connected, phone.is_on_network = phone.is_on_network, True
+                was_connected = phone.is_on_network
+                phone.is_on_network = True
                 return "[Info]Target is connected, repeat operation" if was_connected else "Connect OK"
         return "[Fail]Unknown command..."
 
@@ -100,7 +103,9 @@ class HdcServer:
         return bytes(output) + (f"/bin/sh: {result.error}\n".encode() if result.error else b"")
 
     async def _invoke(self, context: CommandContext) -> int:
-        phone, name, args = self._phone, context.name, list(context.argv)
+        phone = self._phone
+        name = context.name
+        args = list(context.argv)
         phone.commands.append([name, *args])
         phone.catch_up()
         output = uitest(phone, args, context.fs) if name == "uitest" else PROGRAMS[name](phone, args)

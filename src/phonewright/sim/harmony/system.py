@@ -22,7 +22,8 @@ def aa(phone: HarmonyPhone, args: list[str]) -> str:
         return "force stop process successfully."
     if args[:1] != ["start"]:
         return "usage: aa <command> <options>"
-    bundle, url = _option(args, "-b"), _option(args, "-U")
+    bundle = _option(args, "-b")
+    url = _option(args, "-U")
     if phone.locked:
         return _START_FAILED.format(10106102, "The device screen is locked")
     if bundle in phone.apps and _option(args, "-a") == ABILITY:

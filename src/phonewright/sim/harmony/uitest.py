@@ -25,7 +25,10 @@ _KEYS = {
     "2082": "MOVE_END",
 }
 _SELECT_ALL = ["2072", "2017"]
-_LONG_CLICK_MS, _USUAL_SPEED, _MAX_KEYS, _FIRST_API_WITH_TEXT = 1500, 600, 200, 18
+_LONG_CLICK_MS = 1500
+_USUAL_SPEED = 600
+_MAX_KEYS = 200
+_FIRST_API_WITH_TEXT = 18
 _USAGE = "USAGE : uitest uiInput <command> [<args>]"
 
 
@@ -66,11 +69,13 @@ def _screen_cap(phone: HarmonyPhone, path: str, files: FileSystem) -> str:
 
 def _input(phone: HarmonyPhone, verb: str, args: list[str]) -> None:
     if verb in ("click", "doubleClick", "longClick"):
-        phone.selected, point = None, _point(args)
+        phone.selected = None
+        point = _point(args)
         for _ in range(2 if verb == "doubleClick" else 1):
             touch.swipe(phone, point, point, _LONG_CLICK_MS if verb == "longClick" else 0)
     elif verb in ("swipe", "drag", "fling"):
-        start, end = _point(args[:2]), _point(args[2:4])
+        start = _point(args[:2])
+        end = _point(args[2:4])
         speed = int(args[4]) if args[4:] and args[4].isdecimal() and 200 <= int(args[4]) <= 40000 else _USUAL_SPEED
         milliseconds = round(math.dist(start, end) / speed * 1000)
         if verb == "drag":

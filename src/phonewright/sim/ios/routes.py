@@ -20,9 +20,11 @@ _VERSION = "18.6"
 _W3C_ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 _CLASS_CHAIN = re.compile(r"\*\*/XCUIElementType(\w+)(?:\[`(.*)`\])?")
 _CONDITION = re.compile(r"(name|label|value) (==|CONTAINS) '(.*)'")
-_PICK_UP_MS, _DRAG_MS = 500, 200
+_PICK_UP_MS = 500
+_DRAG_MS = 200
 _BUTTONS = {"home": "HOME", "volumeup": "VOLUME_UP", "volumedown": "VOLUME_DOWN"}
-_EDGE_POINTS, _SLOP_POINTS = 12, 10
+_EDGE_POINTS = 12
+_SLOP_POINTS = 10
 
 
 class WdaError(Exception):
@@ -62,7 +64,8 @@ def status(phone: IPhone, body: Body) -> Body:
 
 @route("POST /session", "never")
 def new_session(phone: IPhone, body: Body) -> Body:
-    phone.session, phone.wda_settings = None, {}
+    phone.session = None
+    phone.wda_settings = {}
     if not isinstance(body.get("capabilities"), dict):
         raise WdaError("invalid argument", "'capabilities' is mandatory to create a new session")
     if (bundle := body["capabilities"].get("alwaysMatch", {}).get("bundleId")) in phone.apps:
@@ -174,13 +177,15 @@ def active_element(phone: IPhone, body: Body) -> Body:
 @route("POST /elements")
 def elements(phone: IPhone, body: Body) -> list[Body]:
     """Finds by id, or by a one-link class chain with conditions on the name, label or value."""
-    kind, conditions = "Any", [("name", "==", body["value"])]
+    kind = "Any"
+    conditions = [("name", "==", body["value"])]
     if body["using"] not in ("id", "name", "accessibility id"):
         chain = _CLASS_CHAIN.fullmatch(body["value"])
         parts = [_CONDITION.fullmatch(part) for part in chain[2].split(" AND ")] if chain and chain[2] else []
         if not (chain and all(parts)):
             raise WdaError("invalid selector", "The simulator does not know that kind of selector")
-        kind, conditions = chain[1], [(part[1], part[2], part[3]) for part in parts if part]
+        kind = chain[1]
+        conditions = [(part[1], part[2], part[3]) for part in parts if part]
     return [
         _reference(phone, each)
         for each in tree.application(phone).walk()
@@ -265,7 +270,8 @@ def hold(phone: IPhone, body: Body) -> None:
 @route("POST /wda/dragfromtoforduration")
 def drag(phone: IPhone, body: Body) -> None:
     """The duration is the hold before moving."""
-    start, end = _pixels(phone, body, "fromX", "fromY"), _pixels(phone, body, "toX", "toY")
+    start = _pixels(phone, body, "fromX", "fromY")
+    end = _pixels(phone, body, "toX", "toY")
     _stroke(phone, start, end, float(body["duration"]) * 1000, _DRAG_MS)
 
 
@@ -278,9 +284,12 @@ def actions(phone: IPhone, body: Body) -> None:
     held = travel = 0.0
     for step in finger["actions"]:
         if step["type"] == "pointerMove":
-            here, travel = _pixels(phone, step), travel + step.get("duration", 0)
+            here = _pixels(phone, step)
+            travel = travel + step.get("duration", 0)
         elif step["type"] == "pointerDown":
-            start, held, travel = here, 0, 0
+            start = here
+            held = 0
+            travel = 0
         elif step["type"] == "pause":
             held += 0 if travel else step["duration"]
         else:
@@ -305,7 +314,8 @@ def on_element(phone: IPhone, body: Body, id: str, verb: str) -> None:
     if verb == "value":
         keys(phone, body)
     elif verb == "clear" and editor and touch.log(phone, "clear", target.view):
-        editor.value, editor.cursor = "", 0
+        editor.value = ""
+        editor.cursor = 0
 
 
 @route("POST /wda/keyboard/dismiss")

@@ -20,7 +20,8 @@ class WdaServer:
     """Serves WebDriverAgent's routes for one iPhone. Like the real one, it handles one request at a time."""
 
     def __init__(self, phone: IPhone) -> None:
-        self._phone, self._main_queue = phone, asyncio.Lock()
+        self._phone = phone
+        self._main_queue = asyncio.Lock()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(ValueError, OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
@@ -38,13 +39,15 @@ class WdaServer:
 
     async def _with_faults(self, method: str, target: str, body: bytes) -> tuple[int, Any] | None:
         """None drops the connection, as a forwarded port does when the phone is not there."""
-        phone, request = self._phone, f"{method} {target}"
+        phone = self._phone
+        request = f"{method} {target}"
         phone.counts["round_trips"] += 1
         if phone.faults.armed("offline") or await phone.faults.drops(request):
             return None
         async with self._main_queue:
             if phone.faults.fires("evicted", request):
-                phone.session, phone.wda_settings = str(uuid.uuid4()).upper(), {}
+                phone.session = str(uuid.uuid4()).upper()
+                phone.wda_settings = {}
             if "/source" in target and phone.faults.fires("slow_tree"):
                 await asyncio.sleep(phone.faults.number("slow_tree", _SLOW_TREE_SECONDS))
             phone.catch_up()

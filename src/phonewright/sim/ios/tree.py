@@ -86,7 +86,8 @@ class Element:
 
 def application(phone: IPhone) -> Element:
     """Only the active app's elements, so a system alert and the app beneath it are never in one tree."""
-    screen, bundle = (0, 0, *phone.size), phone.active_bundle
+    screen = (0, 0, *phone.size)
+    bundle = phone.active_bundle
     window = Element("Window", screen)
     if phone.under_system_ui:
         window.children = _elements(phone.window(), screen)

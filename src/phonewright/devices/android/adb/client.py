@@ -17,7 +17,9 @@ from phonewright.devices.android.parse.devices import remedy_for
 from phonewright.devices.connection import MOST_OUTPUT, Connection, start_server
 from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, LinkLost
 
-_STDOUT, _STDERR, _EXIT = 1, 2, 3
+_STDOUT = 1
+_STDERR = 2
+_EXIT = 3
 _RESTART_SECONDS = 3
 
 _LONGEST_REQUEST = 0xFFFF

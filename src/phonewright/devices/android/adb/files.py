@@ -17,7 +17,9 @@ from phonewright.errors import DeviceError, InputRejected, PhonewrightError
 #: What our own files on the phone are called. Screens and recordings are in them, unmasked.
 OWN_PREFIX = "phonewright-"
 SCRATCH = f"/data/local/tmp/{OWN_PREFIX}"
-_CHUNK, _READABLE_FILE, _TIDYING_SECONDS = 64 * 1024, 0o100644, 3
+_CHUNK = 64 * 1024
+_READABLE_FILE = 0o100644
+_TIDYING_SECONDS = 3
 
 
 @dataclass(frozen=True)

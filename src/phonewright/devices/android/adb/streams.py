@@ -54,7 +54,8 @@ class TimedShell(Shell):
 
     def lines(self, script: str, most_bytes: int) -> Iterator[str]:
         """Yield output lines as they come, each cut at 64 KiB. Raises `TooLong` beyond `most_bytes`."""
-        rest, received = b"", 0
+        rest = b""
+        received = 0
         with self.service(f"shell,v2,raw:{script}") as connection:
             while (packet := struct.unpack("<BI", connection.read(5)))[0] != _EXIT:
                 if (received := received + packet[1]) > most_bytes:

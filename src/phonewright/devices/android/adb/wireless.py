@@ -33,7 +33,8 @@ def disconnect(server: AdbServer, address: str | None) -> str:
 
 
 def pair(server: AdbServer, address: str, code: str) -> str:
-    address, code = _host_and_port(address, None), "".join(code.split())
+    address = _host_and_port(address, None)
+    code = "".join(code.split())
     if not re.fullmatch(r"[0-9]{6}", code):
         raise UsageError("A pairing code is six digits.", 'Read it from "Pair device with pairing code" on the phone.')
     try:

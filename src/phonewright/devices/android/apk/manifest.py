@@ -6,8 +6,13 @@ import zipfile
 import zlib
 from typing import IO
 
-_POOL, _ELEMENT, _STRING, _UTF8, _NONE = 0x1, 0x102, 0x3, 0x100, 0xFFFFFFFF
-_MANIFEST, _MOST_BYTES = "AndroidManifest.xml", 8 * 2**20
+_POOL = 0x1
+_ELEMENT = 0x102
+_STRING = 0x3
+_UTF8 = 0x100
+_NONE = 0xFFFFFFFF
+_MANIFEST = "AndroidManifest.xml"
+_MOST_BYTES = 8 * 2**20
 
 
 def parse_apk_package(apk: IO[bytes]) -> str | None:
@@ -24,14 +29,16 @@ def parse_apk_package(apk: IO[bytes]) -> str | None:
 
 
 def _package_names(manifest: bytes) -> set[str]:
-    at, pools = struct.unpack_from("<2xH", manifest)[0], []
+    at = struct.unpack_from("<2xH", manifest)[0]
+    pools = []
     while (chunk := struct.unpack_from("<HHI", manifest, at))[0] != _ELEMENT:
         if chunk[0] == _POOL:
             pools.append(manifest[at : at + chunk[2]])
         if chunk[2] < 8 or len(pools) > 1:
             return set()
         at += chunk[2]
-    names, body = set(), at + chunk[1]
+    names = set()
+    body = at + chunk[1]
     first, width, count = struct.unpack_from("<8x3H", manifest, body)
     for place in range(count):
         space, name, raw, form, data = struct.unpack_from("<3I3xBI", manifest, body + first + place * width)

@@ -23,7 +23,8 @@ _READER_VERSION = 1
 # Much of the time goes in waiting for round trips.
 _AT_ONCE = 4
 # Where `@android:string/...` is defined.
-_FRAMEWORK, _FRAMEWORK_ID = "/system/framework/framework-res.apk", 0x01
+_FRAMEWORK = "/system/framework/framework-res.apk"
+_FRAMEWORK_ID = 0x01
 #: By a key that changes whenever the app does.
 Known = dict[str, tuple[str, ...]]
 

@@ -9,9 +9,11 @@ from phonewright.devices.android.apk.source import Budget, Malformed, Span, chec
 
 _BLOCK = 4096
 # A round trip takes about as long as sending this many blocks does, and starting one more `dd` this many.
-_READ_AHEAD, _GAP = 128, 16
+_READ_AHEAD = 128
+_GAP = 16
 # These keep a command line and its answer within what adb carries.
-_MOST_PER_LINE, _MOST_BLOCKS = 48, 2048
+_MOST_PER_LINE = 48
+_MOST_BLOCKS = 2048
 _LONGEST_READ = 32 * 2**20
 # Not every `stat` can follow links, or goes on after a missing file.
 _STAT = """stat -L -c '%s %Y %n' "$@" || for file in "$@"; do stat -c '%s %Y %n' "$file"; done"""

@@ -12,10 +12,18 @@ from typing import Any, NamedTuple
 
 from phonewright.devices.android.apk.source import Budget, InMemory, Malformed, Part, Source
 
-_POOL, _TABLE, _PACKAGE, _TYPE, _TYPE_SPEC = 0x1, 0x2, 0x200, 0x201, 0x202
-_REFERENCE, _STRING, _DYNAMIC_REFERENCE = 0x1, 0x3, 0x7
-_SPARSE, _OFFSET16 = 0x1, 0x2
-_COMPLEX, _COMPACT = 0x1, 0x8
+_POOL = 0x1
+_TABLE = 0x2
+_PACKAGE = 0x200
+_TYPE = 0x201
+_TYPE_SPEC = 0x202
+_REFERENCE = 0x1
+_STRING = 0x3
+_DYNAMIC_REFERENCE = 0x7
+_SPARSE = 0x1
+_OFFSET16 = 0x2
+_COMPLEX = 0x1
+_COMPACT = 0x8
 _UTF8 = 0x100
 _VARIES_BY_LOCALE = 0x4
 # The regions of the pseudo-locales, whose text is garbled on purpose.
@@ -80,7 +88,8 @@ class Table:
             at += size
 
     def _entries(self, resource: int) -> Iterator[tuple[bool, int, int]]:
-        index, varies = resource & 0xFFFF, True
+        index = resource & 0xFFFF
+        varies = True
         for chunk in self._chunks_of_type(resource >> 24, resource >> 16 & 0xFF):
             if chunk.kind == _TYPE_SPEC:
                 if index < self._number("<I", chunk.start + 12):
@@ -150,7 +159,8 @@ class Table:
     def _length(self, layout: str, at: int) -> tuple[int, int]:
         """A length of one unit, or of two when the first has its top bit set; and where it ends."""
         width = struct.calcsize(layout)
-        first, top = self._number(layout, at), 1 << 8 * width - 1
+        first = self._number(layout, at)
+        top = 1 << 8 * width - 1
         if first < top:
             return first, at + width
         return first - top << 8 * width | self._number(layout, at + width), at + 2 * width

@@ -6,7 +6,8 @@ Each gives None for what it cannot read, which must never pass for zero or for "
 import re
 from dataclasses import dataclass
 
-REJECT_BACKGROUND, ALLOW_BACKGROUND = 1, 4
+REJECT_BACKGROUND = 1
+ALLOW_BACKGROUND = 4
 FIRST_APP_UID = 10000
 _STATUSES = {2: "charging", 3: "discharging", 4: "not_charging", 5: "full"}
 _HEALTH = {2: "good", 3: "overheated", 4: "dead", 5: "over_voltage", 6: "failed", 7: "cold"}

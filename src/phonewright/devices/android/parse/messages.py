@@ -101,7 +101,8 @@ def _notification(record: str, outline: str) -> Notification | None:
     pieces = _FIELD.split(record)[1:][: 2 * len(_FIELD.findall(own))]
     values = {name: _VALUE.match(rest) for name, rest in zip(pieces[::2], pieces[1::2], strict=True)}
     title, text, big_text = (value[1] if value else None for value in map(values.get, ("title", "text", "bigText")))
-    when, updated = _number("when", own), _number("mUpdateTimeMs", outline)
+    when = _number("when", own)
+    updated = _number("mUpdateTimeMs", outline)
     return Notification(head[1], int(head[2]), head[3], when, updated, title, text, big_text)
 
 

@@ -45,7 +45,8 @@ class _Entry:
     in_background: bool
 
     def add(self, received: int, sent: int) -> None:
-        usage, size = self.usage, received + sent
+        usage = self.usage
+        size = received + sent
         usage.received += received
         usage.sent += sent
         if self.is_vpn:
@@ -59,7 +60,9 @@ class _Entry:
 
 def parse_netstats(lines: Iterable[str], since: int = 0) -> Netstats:
     """Sum each uid's traffic from `since` on. Also reads `dumpsys connectivity trafficcontroller`."""
-    found, section, entry = Netstats(), "", None
+    found = Netstats()
+    section = ""
+    entry = None
     for raw in lines:
         line = raw.strip()
         if section == "history" and raw.startswith(" "):
@@ -73,11 +76,13 @@ def parse_netstats(lines: Iterable[str], since: int = 0) -> Netstats:
         elif section == "map" and (row := _MAP_ROW.fullmatch(line)) and found.since_boot is not None:
             found.since_boot[int(row[1])] = Usage(int(row[2]), int(row[3]), None, None)
         elif line == "UID stats:":
-            section, found.history = "history", defaultdict(Usage)
+            section = "history"
+            found.history = defaultdict(Usage)
         elif line in ("mAppUidStatsMap:", "mAppUidStatsMap::"):
             section = "map heading"
         elif section == "map heading" and line.startswith("uid rxBytes"):
-            section, found.since_boot = "map", {}
+            section = "map"
+            found.since_boot = {}
         else:
             section = ""
             found.has_vpn |= line.startswith("iface=") and bool(_VPN.search(_NETWORK_NAME.sub("", line)))

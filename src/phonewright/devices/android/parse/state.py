@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from phonewright.devices.protocol import Focus
-from phonewright.screen.geometry import Box
+from phonewright.screen import Box
 
 _COMPONENT = re.compile(r"(?<![\w.])([A-Za-z][\w.]*)/([\w.$]+)")
 _BOX = r"\[(\d+),(\d+)\]\[(\d+),(\d+)\]"

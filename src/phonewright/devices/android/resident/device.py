@@ -16,7 +16,7 @@ from phonewright.devices.android.resident.rpc import Absent
 from phonewright.devices.inputs import Input, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import CommandOutput, Send
 from phonewright.errors import DeviceUnavailable, NotDelivered, PhonewrightError
-from phonewright.screen.model import Screen
+from phonewright.screen import Screen
 
 #: A screen has rested for less time than a stock dump waits for, so its read goes stale sooner.
 _REUSE_SECONDS = 0.25

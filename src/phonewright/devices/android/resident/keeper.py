@@ -79,7 +79,8 @@ class Keeper:
             return has_lock and not self._has_live_starter() and self._end()
 
     def take_news(self) -> list[str]:
-        news, self._news = self._news, []
+        news = self._news
+        self._news = []
         return news
 
     @contextmanager
@@ -141,7 +142,8 @@ class Keeper:
 
     def _end(self) -> bool:
         # If the phone cannot be reached, the marker stays, and whoever reaches it next does this.
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         try:
             was_running = server.kill(self._shell)
             with suppress(OSError):

@@ -12,15 +12,16 @@ from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.parse.state import parse_keyboard_box
 from phonewright.devices.android.resident import rpc
 from phonewright.errors import UnreadableDump
-from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
+from phonewright.screen import Box, Screen
 from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.parse.common import MAX_DEPTH
 
 #: Longer than a list coasts after a fling.
 RESTLESS_SECONDS = 5
 #: In quiet periods: the wait for an app to react, for a clock in a still layout to stop, and for a window.
-_REACTION, _TICKING, _ARRIVAL = 4, 6, 10
+_REACTION = 4
+_TICKING = 6
+_ARRIVAL = 10
 _BOUNDS = re.compile(r' bounds="[^"]*"')
 _JPEG_QUALITY = 95
 
@@ -29,7 +30,8 @@ class Reader:
     """Reads the screen through the resident server, once it has stopped moving."""
 
     def __init__(self, shell: Shell, quiet_seconds: float) -> None:
-        self._shell, self._quiet = shell, quiet_seconds
+        self._shell = shell
+        self._quiet = quiet_seconds
         #: The latest dump of a screen at rest.
         self._rested = ""
         self._input_at: float | None = None
@@ -57,7 +59,8 @@ class Reader:
         """A PNG, or None where the server gives none, as for some protected windows."""
         from PIL import Image
 
-        encoded, png = rpc.call(self._shell, "takeScreenshot", 1, _JPEG_QUALITY), BytesIO()
+        encoded = rpc.call(self._shell, "takeScreenshot", 1, _JPEG_QUALITY)
+        png = BytesIO()
         try:
             with Image.open(BytesIO(base64.b64decode(encoded or "")), formats=["JPEG"]) as image:
                 image.save(png, "PNG", compress_level=1)
@@ -66,13 +69,15 @@ class Reader:
         return png.getvalue()
 
     def _tree_at_rest(self) -> Screen:
-        deadline, dump = time.monotonic() + RESTLESS_SECONDS, self._dump()
+        deadline = time.monotonic() + RESTLESS_SECONDS
+        dump = self._dump()
         if self._input_at is not None:
             while dump == self._rested and time.monotonic() - self._input_at < _REACTION * self._quiet:
                 dump = self._dump(not_before=time.monotonic() + self._quiet / _REACTION)
         elif dump == self._rested:
             return _tree(dump)
-        self._input_at, self._rested = None, ""
+        self._input_at = None
+        self._rested = ""
         read_at = moved_at = time.monotonic()
         while (again := self._dump(not_before=read_at + self._quiet)) != dump:
             read_at = time.monotonic()

@@ -47,7 +47,8 @@ def is_listening(shell: Shell) -> bool:
 def _exchange(shell: Shell, request: str, body: str = "", extra_seconds: float = 0) -> bytes:
     # With no Accept-Encoding the server leaves out gzip, which leaks its memory.
     headers = f"Host: localhost\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    answer, is_connected = bytearray(), False
+    answer = bytearray()
+    is_connected = False
     try:
         with shell.server.service(shell.serial, f"tcp:{PORT}", shell.server.timeout + extra_seconds) as connection:
             is_connected = True

@@ -18,7 +18,8 @@ _TAP_MS = 20
 # Android takes two taps less than 40 ms apart for a bounce.
 _DOUBLE_TAP_GAP = 0.06
 # The least that a step of a swipe takes. On a busy phone it can be several times as long.
-_STEP_SECONDS, _SLOWEST = 0.005, 5
+_STEP_SECONDS = 0.005
+_SLOWEST = 5
 
 
 def gesture(shell: Shell, what: Touch | Stroke | Press) -> None:

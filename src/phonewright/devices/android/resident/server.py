@@ -15,7 +15,8 @@ from phonewright.errors import DeviceError, Unsupported
 
 _JAR = f"{files.SCRATCH}u2.jar"
 _MAIN = f"com.wetest.uia2.Main -p {rpc.PORT}"
-_PUSH_SECONDS, _DYING_SECONDS = 120, 2
+_PUSH_SECONDS = 120
+_DYING_SECONDS = 2
 
 
 def local_jar() -> Path:

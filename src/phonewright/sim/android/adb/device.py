@@ -10,7 +10,8 @@ from phonewright.sim.android.adb.services import FEATURES, Listen, Service, find
 from phonewright.sim.android.phone import MODEL, AndroidPhone
 from phonewright.sim.android.shell import Stream
 
-_VERSION, _MAX_DATA = 0x01000001, 256 * 1024
+_VERSION = 0x01000001
+_MAX_DATA = 256 * 1024
 _HEADER = struct.Struct("<4s5I")
 
 
@@ -31,7 +32,9 @@ class DeviceLink:
     """One connection from an adb server, carrying many streams. Each write waits for the other side's OKAY."""
 
     def __init__(self, phone: AndroidPhone, listen: Listen, writer: asyncio.StreamWriter) -> None:
-        self._phone, self._listen, self._writer = phone, listen, writer
+        self._phone = phone
+        self._listen = listen
+        self._writer = writer
         self._channels: dict[int, _Channel] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._ids = itertools.count(1)

@@ -56,7 +56,8 @@ class AdbServer:
 
     async def _emulate(self, stream: Stream, avd: str, data: str, port: int, token: str, boot_seconds: float) -> None:
         """The phone is attached until its console kills it, or the program that asked for it ends."""
-        serial, now = f"emulator-{port}", time.monotonic()
+        serial = f"emulator-{port}"
+        now = time.monotonic()
         phone = self._emulated.setdefault(data, AndroidPhone(serial, Build()))
         if phone in self.phones.values():
             raise _RequestError("Running multiple emulators with the same AVD is an experimental feature.")

@@ -15,7 +15,9 @@ from phonewright.sim.android.resident import LAUNCH, run_server, serve_http
 from phonewright.sim.android.shell import Stream
 
 FEATURES = "shell_v2,cmd"
-_STDOUT, _STDERR, _EXIT = 1, 2, 3
+_STDOUT = 1
+_STDERR = 2
+_EXIT = 3
 # Real clients read each packet into a small fixed buffer.
 _PACKET = 4000
 _CHUNK = 64 * 1024

@@ -16,7 +16,8 @@ _SEVERAL_DISPLAYS = (
 
 
 async def uiautomator(call: Call) -> Reply:
-    phone, faults = call.phone, call.phone.faults
+    phone = call.phone
+    faults = call.phone.faults
     if call.verb != "dump":
         return Reply(err="Usage: uiautomator <subcommand> [options]\n")
     phone.counts["tree_reads"] += 1
@@ -38,7 +39,8 @@ async def uiautomator(call: Call) -> Reply:
     if faults.fires("emoji_crash"):
         return Reply(err="java.lang.IllegalArgumentException: Illegal character (d83d)\nKilled\n", status=137)
     path = next((arg for arg in call.args[1:] if not arg.startswith("-")), "/sdcard/window_dump.xml")
-    xml, message = dump_active_window(phone), f"UI hierchary dumped to: {path}\n".encode()
+    xml = dump_active_window(phone)
+    message = f"UI hierchary dumped to: {path}\n".encode()
     if path == "/dev/tty":
         return Reply(xml + message if call.has_terminal else message)
     if call.files.exists(path.rpartition("/")[0] or "/"):
@@ -47,12 +49,14 @@ async def uiautomator(call: Call) -> Reply:
 
 
 async def screencap(call: Call) -> Reply:
-    phone, faults = call.phone, call.phone.faults
+    phone = call.phone
+    faults = call.phone.faults
     phone.counts["screenshots"] += 1
     await phone.wait(phone.latency.screenshot)
     if faults.fires("empty_screenshot"):
         return Reply(status=1)
-    display, foldable = call.option("-d"), faults.armed("two_displays")
+    display = call.option("-d")
+    foldable = faults.armed("two_displays")
     dark = not phone.awake or faults.fires("secure_window") or (foldable and display != DISPLAYS[1])
     path = next((arg for arg in call.args if arg.startswith("/")), "")
     if "-p" in call.args or path.endswith(".png"):

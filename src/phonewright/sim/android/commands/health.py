@@ -10,7 +10,8 @@ from phonewright.sim.core import state
 from phonewright.sim.core.phone import Phone
 
 _PRIORITIES = "VDIWEFS"
-_LONGEST_SECONDS, _SECONDS_TO_FINISH = 180, 0.05
+_LONGEST_SECONDS = 180
+_SECONDS_TO_FINISH = 0.05
 _UNFINISHED = struct.pack(">I4s8sI4s", 16, b"ftyp", b"mp42\0\0\0\0", 8, b"mdat")
 _INDEX = struct.pack(">I4s", 8, b"moov")
 
@@ -62,7 +63,9 @@ def dump_battery(phone: Phone) -> list[str]:
 
 async def log(call: Call) -> Reply:
     """Writes to the log. `--as PACKAGE` exists only here, since the simulated apps log little."""
-    words, system, app = list(call.args), call.phone.system, call.option("--as")
+    words = list(call.args)
+    system = call.phone.system
+    app = call.option("--as")
     while words[:1] in (["-p"], ["-t"], ["--as"]):
         del words[:2]
     uid, pid = (system.uid_of(app), state.pid_of(app)) if app else (state.SHELL_UID, 31990)
@@ -91,7 +94,8 @@ async def nohup(call: Call) -> Reply:
         return Reply(err="nohup: only screenrecord is simulated\n", status=127)
     if call.phone.faults.fires("no_encoder"):
         return Reply(err="ERROR: unable to create video/avc codec instance\n", status=1)
-    seconds, recorders = float(call.option("--time-limit") or _LONGEST_SECONDS), call.phone.system.recorders
+    seconds = float(call.option("--time-limit") or _LONGEST_SECONDS)
+    recorders = call.phone.system.recorders
     call.files.write_file(call.args[-1], _UNFINISHED)
     recorders.append(state.Recorder(32000 + len(recorders), call.args, time.time() + seconds))
     return Reply()

@@ -28,7 +28,8 @@ async def input_(call: Call) -> Reply:
         if verb == "tap":
             touch.tap(phone, float(args[0]), float(args[1]))
         elif verb == "swipe" or (verb == "draganddrop" and phone.build.android >= 8):
-            start, end = (float(args[0]), float(args[1])), (float(args[2]), float(args[3]))
+            start = (float(args[0]), float(args[1]))
+            end = (float(args[2]), float(args[3]))
             milliseconds = int(args[4]) if args[4:] else 300
             await asyncio.sleep(milliseconds / 1000 if phone.latency.input else 0)
             if verb == "swipe":
@@ -51,7 +52,8 @@ async def input_(call: Call) -> Reply:
 
 
 async def ime(call: Call) -> Reply:
-    phone, settings = call.phone, call.phone.settings
+    phone = call.phone
+    settings = call.phone.settings
     verb, name = [*call.args, "", ""][:2]
     if phone.faults.fires("ime_denied"):
         reason = "java.lang.SecurityException: uid 2000 does not have android.permission.WRITE_SECURE_SETTINGS."

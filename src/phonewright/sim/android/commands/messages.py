@@ -14,7 +14,8 @@ _USAGE = "usage: adb shell content query --uri <URI> [--projection <PROJECTION>]
 
 
 async def content(call: Call) -> Reply:
-    uri, faults = call.option("--uri"), call.phone.faults
+    uri = call.option("--uri")
+    faults = call.phone.faults
     if call.verb != "query" or not uri:
         return lines(_USAGE)
     if uri not in _BOXES:
@@ -25,7 +26,8 @@ async def content(call: Call) -> Reply:
     computed = [column for column in columns if column not in _COLUMNS]
     if computed and faults.fires("no_hex_projection"):
         return _failure(uri, f"java.lang.IllegalArgumentException: Invalid column {computed[0]}")
-    where, order = call.option("--where") or "1", call.option("--sort") or "date DESC"
+    where = call.option("--where") or "1"
+    order = call.option("--sort") or "date DESC"
     try:
         rows = _select(call.phone, f"SELECT {', '.join(columns)} FROM sms WHERE {_BOXES[uri]} AND ({where})", order)
     except sqlite3.Error as error:
@@ -43,7 +45,9 @@ def _select(phone: Phone, query: str, order: str) -> list[tuple[object, ...]]:
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"CREATE TABLE sms ({', '.join(_COLUMNS)})")
         for number, sms in enumerate(phone.messages, 1):
-            thread, date, box = threads.index(sms.address) + 1, int(sms.time * 1000), 2 if sms.outgoing else 1
+            thread = threads.index(sms.address) + 1
+            date = int(sms.time * 1000)
+            box = 2 if sms.outgoing else 1
             row = (number, thread, sms.address, date, date // 1000 * 1000, box, sms.body)
             database.execute("INSERT INTO sms VALUES (?, ?, ?, ?, ?, 0, ?, NULL, ?)", row)
         return database.execute(f"{query} ORDER BY {order}").fetchall()
@@ -58,7 +62,8 @@ def _failure(uri: str, exception: str) -> Reply:
 
 async def notification(call: Call) -> Reply:
     """`post [-t TITLE] [-S STYLE] TAG TEXT`. One that is posted again under its tag is replaced."""
-    phone, words = call.phone, call.args[1:]
+    phone = call.phone
+    words = call.args[1:]
     if call.verb != "post" or phone.build.android < 10:
         return Reply(f"Unknown command: {call.verb}\n", status=255)
     while words[:1] in (["-t"], ["-S"]):
@@ -84,7 +89,8 @@ def _record(number: int, note: Notification, redact: bool) -> list[str]:
     def string(text: str) -> str:
         return f"String [length={len(text.encode('utf-16-le')) // 2}]" if redact else f"String ({text})"
 
-    key, posted = f"0|{note.package}|{number}|null|10140", int(note.time * 1000)
+    key = f"0|{note.package}|{number}|null|10140"
+    posted = int(note.time * 1000)
     return [
         f"    NotificationRecord(0x{id(note) & 0xFFFFFFF:08x}: pkg={note.package} user=UserHandle{{0}} id={number} "
         f"tag={note.tag} importance=4 key={key}: Notification(channel=default flags=0x10 vis=PRIVATE))",

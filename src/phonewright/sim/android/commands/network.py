@@ -14,7 +14,8 @@ _WIFI = '{type=1, ratType=COMBINED, wifiNetworkKey="Home"wpa2-psk, metered=false
 _MOBILE = "{type=0, ratType=13, subscriberId=310260..., metered=true, defaultNetwork=true, transports={0}}"
 _VPN = "{type=17, ratType=COMBINED, metered=false, defaultNetwork=true, transports={1, 4}}"
 #: Traffic comes in one bucket for each ten days, the latest of them today's.
-_BUCKET_AGES, _DAYS_IN_A_BUCKET = (41, 21, 11, 0), 10
+_BUCKET_AGES = (41, 21, 11, 0)
+_DAYS_IN_A_BUCKET = 10
 _HUGE_MIB = 50
 
 

@@ -29,7 +29,9 @@ async def am(call: Call) -> Reply:
 
 
 def _start(call: Call) -> Reply:
-    phone, component, url = call.phone, call.option("-n"), call.option("-d")
+    phone = call.phone
+    component = call.option("-n")
+    url = call.option("-d")
     if component:
         package, _, activity = component.partition("/")
         app = phone.apps.get(package) if activity.removeprefix(package) == ".Main" else None
@@ -65,7 +67,8 @@ def _bring_forward(phone: Phone, app: App, fresh: bool) -> None:
 
 
 def _broadcast(call: Call) -> Reply:
-    phone, action = call.phone, call.option("-a")
+    phone = call.phone
+    action = call.option("-a")
     message = call.option("--es", skip=1)
     if "--es" in call.args and not message:
         return Reply(err='java.lang.IllegalArgumentException: Argument expected after "msg"\n', status=255)
@@ -111,7 +114,8 @@ def _activities(call: Call) -> Reply:
 
 def _activity_info(phone: Phone, app: App) -> list[str]:
     """Gives each label only as a resource id, whose text is in the APK."""
-    package, installed = app.package, apk.installed(app)
+    package = app.package
+    installed = apk.installed(app)
     base, *splits = installed.files
     label = "labelRes={:#x} nonLocalizedLabel=null icon=0x0 banner=0x0".format
     uid = phone.system.uid_of(package)
@@ -150,7 +154,8 @@ async def cmd(call: Call) -> Reply:
 
 
 async def monkey(call: Call) -> Reply:
-    phone, package = call.phone, call.option("-p")
+    phone = call.phone
+    package = call.option("-p")
     if package not in phone.apps:
         return Reply("** No activities found to run, monkey aborted.\n", status=252)
     touch.log(phone, "launch", package=package, url="")
@@ -172,7 +177,8 @@ def _list_packages(call: Call) -> Reply:
 
 
 def _install(call: Call) -> Reply:
-    phone, path = call.phone, call.args[-1]
+    phone = call.phone
+    path = call.args[-1]
     if not call.files.exists(path):
         return Reply(err=f"Error: Can't open file: {path}\n", status=255)
     try:
@@ -190,7 +196,8 @@ def _install(call: Call) -> Reply:
 
 
 def _uninstall(call: Call) -> Reply:
-    phone, package = call.phone, call.phone.packages().get(call.args[-1])
+    phone = call.phone
+    package = call.phone.packages().get(call.args[-1])
     if package is None or package.is_system:
         return _failure("DELETE_FAILED_INTERNAL_ERROR")
     phone.stop(package.name)

@@ -14,7 +14,8 @@ WHEEL_ROW = 126
 _TRACK_PADDING = 42
 Items = Sequence[tuple[str, Handler]]
 
-ITEM, DROP_DOWN_ROWS = 126, 6
+ITEM = 126
+DROP_DOWN_ROWS = 6
 _LIST = "android.widget.ListView"
 
 
@@ -60,9 +61,11 @@ class NumberPicker:
             view.reports = {"focusable": False, "long-clickable": True}
             return view
 
-        right, middle = left + 168, top + WHEEL_ROW
+        right = left + 168
+        middle = top + WHEEL_ROW
         field = View("android.widget.EditText", (left, middle, right, middle + WHEEL_ROW), editor=self.editor)
-        field.id, field.outline = "android:id/numberpicker_input", LINE
+        field.id = "android:id/numberpicker_input"
+        field.outline = LINE
         parts = [button(-1, top), field, button(1, middle + WHEEL_ROW)]
         rect = (left, top, right, top + 3 * WHEEL_ROW)
         return View("android.widget.NumberPicker", rect, id=id, children=parts, on_turn=self._turn)
@@ -89,7 +92,9 @@ def seek_bar(rect: Rect, id: str, number: Number, accent: str) -> View:
     def seek(x: float) -> None:
         number.value = number.lowest + round(max(0, min(1, (x - start) / (end - start))) * span)
 
-    start, end, y = rect[0] + _TRACK_PADDING, rect[2] - _TRACK_PADDING, (rect[1] + rect[3]) // 2
+    start = rect[0] + _TRACK_PADDING
+    end = rect[2] - _TRACK_PADDING
+    y = (rect[1] + rect[3]) // 2
     span = number.highest - number.lowest
     at = start + (end - start) * (number.value - number.lowest) // span
     parts = [
@@ -114,18 +119,25 @@ def stepper(rect: Rect, id: str, number: Number) -> View:
     side = bottom - top
     less = View(BUTTON, (left, top, left + side, bottom), "-", on_tap=partial(number.step, -1), fill=LINE)
     more = View(BUTTON, (right - side, top, right, bottom), "+", on_tap=partial(number.step, 1), fill=LINE)
-    less.enabled, more.enabled = number.value > number.lowest, number.value < number.highest
+    less.enabled = number.value > number.lowest
+    more.enabled = number.value < number.highest
     parts = [less, View(TEXT, (left + side, top, right - side, bottom), str(number.value), id), more]
     for part in parts:
-        part.centred, part.size, part.radius = True, 52, side
+        part.centred = True
+        part.size = 52
+        part.radius = side
     return View(LAYOUT, rect, children=parts)
 
 
 def checkbox(rect: Rect, text: str, id: str, on: bool, toggle: Handler, accent: str) -> View:
-    right, y = rect[2], (rect[1] + rect[3]) // 2
+    right = rect[2]
+    y = (rect[1] + rect[3]) // 2
     box = View(VIEW, (right - 96, y - 32, right - 32, y + 32), outline=MUTED, radius=10, pixels_only=True)
     if on:
-        box.fill, box.outline, box.icon, box.ink = accent, "", "check", WHITE
+        box.fill = accent
+        box.outline = ""
+        box.icon = "check"
+        box.ink = WHITE
     return View("android.widget.CheckBox", rect, text, id, children=[box], checked=on, on_tap=toggle)
 
 
@@ -147,7 +159,8 @@ def icon_button(rect: Rect, icon: str, on_tap: Handler, ink: str = INK) -> View:
 def keypad(rect: Rect, digits: str, press: Callable[[str], object], erase: Handler) -> View:
     """Ten digits in a telephone's places, and a backspace."""
     left, top, right, bottom = rect
-    wide, tall = (right - left - 16) // 3, (bottom - top - 16) // 4
+    wide = (right - left - 16) // 3
+    tall = (bottom - top - 16) // 4
     pad = View(VIEW, rect, fill="#dfe3ec")
     for place, digit in [*enumerate(digits[:9]), (10, digits[9]), (11, "")]:
         x, y = left + 16 + place % 3 * wide, top + 16 + place // 3 * tall
@@ -175,7 +188,9 @@ def drawer(page: Page, items: Items, close: Handler) -> None:
 
 
 def menu(width: int, items: Items) -> View:
-    left, top, right = width - 526, STATUS_BAR + 12, width - 12
+    left = width - 526
+    top = STATUS_BAR + 12
+    right = width - 12
     rect = (left, top, right, top + ITEM * len(items))
     return _window(View(_LIST, rect, children=_rows(items, left, top, right, "title")))
 
@@ -190,7 +205,9 @@ def drop_down(anchor: Rect, height: int, items: Items, chosen: str, scroll: Scro
     for place, (text, on_tap) in enumerate(items):
         y = top + place * ITEM - scroll.offset
         row = View("android.widget.CheckedTextView", (left, y, right, y + ITEM), text, "android:id/text1")
-        row.checked, row.on_tap, row.centred = text == chosen, on_tap, True
+        row.checked = text == chosen
+        row.on_tap = on_tap
+        row.centred = True
         row.fill = LINE if row.checked else ""
         rows.children.append(row)
     return _window(rows)
@@ -214,15 +231,20 @@ class Calendar:
     """Android's date picker dialog. The shown month's name is only drawn, and the header gives the chosen day."""
 
     def __init__(self, chosen: date, accent: str, accept: Callable[[date], object], cancel: Handler) -> None:
-        self._chosen, self._month = chosen, chosen.replace(day=1)
-        self._accent, self._accept, self._cancel = accent, accept, cancel
+        self._chosen = chosen
+        self._month = chosen.replace(day=1)
+        self._accent = accent
+        self._accept = accept
+        self._cancel = cancel
 
     def window(self, size: tuple[int, int]) -> View:
         def at(x: int, y: int, wide: int, tall: int) -> Rect:
             return left + x, top + y * height // 1400, left + x + wide, top + (y + tall) * height // 1400
 
         height = min(1400, size[1] - 2 * STATUS_BAR)
-        left, top, chosen = size[0] // 2 - 430, (size[1] - height) // 2, self._chosen
+        left = size[0] // 2 - 430
+        top = (size[1] - height) // 2
+        chosen = self._chosen
         header = View(LAYOUT, at(0, 0, 860, 250), id="android:id/date_picker_header", fill=self._accent)
         day = f"{chosen:%a, %b} {chosen.day}"
         header.children = [
@@ -242,19 +264,25 @@ class Calendar:
         picker.children = [header, month]
         for id, name, icon, x, step in (("prev", "Previous", "back", 38, -1), ("next", "Next", "forward", 696, 31)):
             arrow = View("android.widget.ImageButton", at(x, 270, 126, 126), "", f"android:id/{id}", f"{name} month")
-            arrow.icon, arrow.on_tap = icon, partial(self._turn, step)
+            arrow.icon = icon
+            arrow.on_tap = partial(self._turn, step)
             picker.children.append(arrow)
         cancel = View(BUTTON, at(440, 1244, 210, 140), "Cancel", "android:id/button2", on_tap=self._cancel)
         ok = View(BUTTON, at(660, 1244, 170, 140), "OK", "android:id/button1", on_tap=partial(self._accept, chosen))
         for button in (cancel, ok):
-            button.ink, button.bold, button.centred = self._accent, True, True
+            button.ink = self._accent
+            button.bold = True
+            button.centred = True
         return View(FRAME, at(0, 0, 860, 1400), children=[picker, cancel, ok], fill=WHITE, dims=True)
 
     def _day(self, rect: Rect, day: date) -> View:
         view = View(VIEW, rect, str(day.day), description=f"{day:%d %B %Y}", centred=True, radius=56)
-        view.on_tap, view.reports = partial(setattr, self, "_chosen", day), {"checkable": False}
+        view.on_tap = partial(setattr, self, "_chosen", day)
+        view.reports = {"checkable": False}
         if day == self._chosen:
-            view.checked, view.fill, view.ink = True, self._accent, WHITE
+            view.checked = True
+            view.fill = self._accent
+            view.ink = WHITE
         return view
 
     def _turn(self, days: int) -> None:

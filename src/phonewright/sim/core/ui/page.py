@@ -8,9 +8,16 @@ from PIL import ImageFont
 
 from phonewright.sim.core.ui.view import INK, LINE, MUTED, PAPER, WHITE, Editor, Handler, Rect, Scroll, View
 
-STATUS_BAR, NAVIGATION_BAR, MARGIN, GAP = 96, 60, 48, 32
-TEXT, LAYOUT, BUTTON = "android.widget.TextView", "android.widget.LinearLayout", "android.widget.Button"
-FRAME, IMAGE, VIEW = "android.widget.FrameLayout", "android.widget.ImageView", "android.view.View"
+STATUS_BAR = 96
+NAVIGATION_BAR = 60
+MARGIN = 48
+GAP = 32
+TEXT = "android.widget.TextView"
+LAYOUT = "android.widget.LinearLayout"
+BUTTON = "android.widget.Button"
+FRAME = "android.widget.FrameLayout"
+IMAGE = "android.widget.ImageView"
+VIEW = "android.view.View"
 _TAB_BAR = 180
 LINE_HEIGHT = 1.35
 
@@ -24,8 +31,10 @@ class Page:
         self.root = View(FRAME, (0, 0, *size), fill=PAPER)
         self.parent = View(FRAME, (0, 0, *size), id="android:id/content")
         self.root.children.append(self.parent)
-        self.left, self.right = MARGIN, self.width - MARGIN
-        self.y, self.bottom = STATUS_BAR, self.height - NAVIGATION_BAR
+        self.left = MARGIN
+        self.right = self.width - MARGIN
+        self.y = STATUS_BAR
+        self.bottom = self.height - NAVIGATION_BAR
 
     def add(self, view: View) -> View:
         self.parent.children.append(view)
@@ -37,11 +46,14 @@ class Page:
         return rect
 
     def bar(self, title: str, back: Handler | None = None) -> View:
-        top, bottom = STATUS_BAR, STATUS_BAR + 168
+        top = STATUS_BAR
+        bottom = STATUS_BAR + 168
         bar = self.add(View("android.view.ViewGroup", (0, 0, self.width, bottom), id="toolbar", fill=self.accent))
         if back:
             arrow = View("android.widget.ImageButton", (16, top + 20, 144, bottom - 20), description="Navigate up")
-            arrow.on_tap, arrow.icon, arrow.ink = back, "back", WHITE
+            arrow.on_tap = back
+            arrow.icon = "back"
+            arrow.ink = WHITE
             bar.children.append(arrow)
         rect = (160 if back else MARGIN, top + 44, self.right, bottom - 44)
         bar.children.append(View(TEXT, rect, title, "title", ink=WHITE, size=58, bold=True))
@@ -57,7 +69,10 @@ class Page:
     def button(self, text: str, id: str, on_tap: Handler, *, quiet: bool = False, enabled: bool = True) -> View:
         fill, ink = (LINE, MUTED) if not enabled else (WHITE, self.accent) if quiet else (self.accent, WHITE)
         button = View(BUTTON, self.take(136), text, id, on_tap=on_tap, enabled=enabled, size=44, bold=True)
-        button.fill, button.ink, button.radius, button.centred = fill, ink, 68, True
+        button.fill = fill
+        button.ink = ink
+        button.radius = 68
+        button.centred = True
         button.outline = LINE if quiet else ""
         return self.add(button)
 
@@ -85,7 +100,8 @@ class Page:
         if icon:
             badge = (left + 32, top + 36, left + 144, bottom - 36)
             row.children.append(View(IMAGE, badge, icon=icon, fill=colour or self.accent, ink=WHITE, radius=32))
-        start, first = left + (176 if icon else 40), top + (32 if detail else 62)
+        start = left + (176 if icon else 40)
+        first = top + (32 if detail else 62)
         row.children.append(View(TEXT, (start, first, right - 240, first + 60), title, "name", size=44))
         if detail:
             line = (start, first + 66, right - (40 if len(detail) > 30 else 240), first + 116)
@@ -95,14 +111,20 @@ class Page:
     def row_button(self, row: View, text: str, id: str, on_tap: Handler) -> None:
         _, top, right, bottom = row.rect
         button = View(BUTTON, (right - 212, top + 44, right - 32, bottom - 44), text, id, on_tap=on_tap, centred=True)
-        button.outline, button.ink, button.radius, button.size, button.bold = self.accent, self.accent, 48, 38, True
+        button.outline = self.accent
+        button.ink = self.accent
+        button.radius = 48
+        button.size = 38
+        button.bold = True
         row.children.append(button)
 
     def tabs(self, tabs: Sequence[tuple[str, str, Handler]], current: str) -> None:
-        top, width = self.bottom - _TAB_BAR, self.width // len(tabs)
+        top = self.bottom - _TAB_BAR
+        width = self.width // len(tabs)
         bar = self.add(View(LAYOUT, (0, top, self.width, self.height), id="tabs", fill=WHITE))
         for place, (title, icon, on_tap) in enumerate(tabs):
-            left, ink = place * width, self.accent if title == current else MUTED
+            left = place * width
+            ink = self.accent if title == current else MUTED
             middle = left + width // 2
             tab = View(FRAME, (left, top, left + width, self.bottom), on_tap=on_tap, selected=title == current)
             tab.children = [
@@ -115,9 +137,13 @@ class Page:
     @contextmanager
     def within(self, view: View, padding: int = 0) -> Iterator[View]:
         outer = self.parent
-        self.parent, self.left, self.right = self.add(view), self.left + padding, self.right - padding
+        self.parent = self.add(view)
+        self.left = self.left + padding
+        self.right = self.right - padding
         yield view
-        self.parent, self.left, self.right = outer, self.left - padding, self.right + padding
+        self.parent = outer
+        self.left = self.left - padding
+        self.right = self.right + padding
 
     @contextmanager
     def card(self, id: str = "", fill: str | tuple[str, str] = WHITE) -> Iterator[View]:
@@ -143,7 +169,9 @@ def dialog(
 ) -> View:
     """An alert, which is a window of its own, so that a dump shows it alone."""
     page = Page(size, accent)
-    page.left, page.right, page.y = size[0] // 2 - 440, size[0] // 2 + 440, max(STATUS_BAR, size[1] // 2 - 400)
+    page.left = size[0] // 2 - 440
+    page.right = size[0] // 2 + 440
+    page.y = max(STATUS_BAR, size[1] // 2 - 400)
     with page.card() as card:
         page.text(title, "android:id/alertTitle", size=54, bold=True)
         page.text(message, "android:id/message", ink=MUTED, gap=MARGIN)

@@ -9,7 +9,8 @@ from phonewright.sim.core.ui.page import LINE_HEIGHT, font, wrap
 from phonewright.sim.core.ui.view import INK, LINE, MUTED, WHITE, Editor, Rect, View, clip, is_empty
 
 _FOCUS = "#2f6fed"
-FIELD_PADDING, CHARACTER_WIDTH = 40, 24
+FIELD_PADDING = 40
+CHARACTER_WIDTH = 24
 _STAR = [12, 3, 14.7, 9, 21, 9.6, 16.2, 14, 17.6, 20.5, 12, 17.2, 6.4, 20.5, 7.8, 14, 3, 9.6, 9.3, 9, 12, 3]
 #: Strokes on a grid of 24. Three numbers are a ring's centre and radius; more are the points of a line.
 _ICONS: dict[str, Sequence[Sequence[float]]] = {
@@ -127,7 +128,8 @@ def _switch(image: Image.Image, view: View) -> None:
 
 
 def _editor(image: Image.Image, rect: Rect, editor: Editor) -> None:
-    left, middle = rect[0] + FIELD_PADDING, (rect[1] + rect[3]) // 2
+    left = rect[0] + FIELD_PADDING
+    middle = (rect[1] + rect[3]) // 2
     room = max(1, (rect[2] - left - FIELD_PADDING) // CHARACTER_WIDTH)
     if editor.password and editor.value:
         for place in range(min(len(editor.value), room * 2 // 3)):
@@ -142,7 +144,8 @@ def _editor(image: Image.Image, rect: Rect, editor: Editor) -> None:
 def _text(image: Image.Image, view: View) -> None:
     left, top, right, bottom = view.rect
     step = view.size * LINE_HEIGHT
-    lines, room = wrap(view.text, view.size, right - left), max(1, round((bottom - top) / step))
+    lines = wrap(view.text, view.size, right - left)
+    room = max(1, round((bottom - top) / step))
     if len(lines) > room:
         lines = (*lines[: room - 1], f"{lines[room - 1].rpartition(' ')[0] or lines[room - 1]}…")
     x, anchor = ((left + right) / 2, "mm") if view.centred else (left, "lm")
@@ -156,7 +159,8 @@ def _text(image: Image.Image, view: View) -> None:
 @lru_cache(maxsize=128)
 def icon_mask(name: str, size: int) -> Image.Image:
     mask = Image.new("L", (size * _OVERSAMPLE,) * 2)
-    draw, unit = ImageDraw.Draw(mask), size * _OVERSAMPLE / 24
+    draw = ImageDraw.Draw(mask)
+    unit = size * _OVERSAMPLE / 24
     width = round(unit * 1.9)
     for stroke in _ICONS[name]:
         numbers = [number * unit for number in stroke]

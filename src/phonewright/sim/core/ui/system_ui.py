@@ -11,7 +11,8 @@ from phonewright.sim.core.ui.view import MUTED, WHITE, Editor, Handler, Rect, Vi
 PACKAGE = "com.android.systemui"
 NIGHT = ("#1c2452", "#6b3f8f")
 _SHORTEST_PIN = 4
-_TRIES_BEFORE_PAUSE, _PAUSE_SECONDS = 5, 30
+_TRIES_BEFORE_PAUSE = 5
+_PAUSE_SECONDS = 30
 
 
 def bars(size: tuple[int, int]) -> View:
@@ -33,7 +34,8 @@ def keyboard(rect: Rect, *, is_adb: bool) -> View:
     for number, keys in enumerate(rows):
         tall = (bottom - top - NAVIGATION_BAR - 24) // len(rows)
         wide = (right - left - 16) // (2 if keys == [" "] else 10)
-        start, y = (left + right - wide * len(keys)) // 2, top + 24 + number * tall
+        start = (left + right - wide * len(keys)) // 2
+        y = top + 24 + number * tall
         for place, key in enumerate(keys):
             cap = (start + place * wide + 7, y, start + (place + 1) * wide - 7, y + tall - 20)
             board.children.append(View(TEXT, cap, key, fill=WHITE, radius=16, size=52, centred=True))
@@ -42,7 +44,8 @@ def keyboard(rect: Rect, *, is_adb: bool) -> View:
 
 def lock_screen(size: tuple[int, int]) -> View:
     page = Page(size, NIGHT[1])
-    page.root.fill, page.y = NIGHT, page.height // 6
+    page.root.fill = NIGHT
+    page.y = page.height // 6
     page.text(time.strftime("%H:%M"), "clock", size=220, ink=WHITE).centred = True
     page.add(View(IMAGE, page.take(160), description="Device locked", icon="lock", ink=WHITE))
     page.y = page.bottom - 160
@@ -52,7 +55,8 @@ def lock_screen(size: tuple[int, int]) -> View:
 
 def shade(size: tuple[int, int], notifications: list[Notification], launch: Callable[[str], None]) -> View:
     page = Page(size, "#2f6fed")
-    page.root.fill, page.y = ("#161a26", "#2b3247"), STATUS_BAR + 48
+    page.root.fill = ("#161a26", "#2b3247")
+    page.y = STATUS_BAR + 48
     page.text("Notifications", "header", size=58, ink=WHITE, bold=True)
     for note in notifications[::-1][:6]:
         page.row(note.title, note.text, partial(launch, note.package), "chat")
@@ -83,8 +87,10 @@ class PinPrompt:
 
     def window(self, size: tuple[int, int]) -> View:
         page = Page(size, NIGHT[1])
-        page.root.fill, page.y = NIGHT, page.height // 6
-        page.left, page.right = page.width // 2 - 400, page.width // 2 + 400
+        page.root.fill = NIGHT
+        page.y = page.height // 6
+        page.left = page.width // 2 - 400
+        page.right = page.width // 2 + 400
         page.text(self._message, "bouncer_message_area", size=50, ink=WHITE).centred = True
         page.field(self.entry, "pinEntry").description = "PIN area"
         digits = [(digit, f"key{digit}", "", partial(self.entry.insert, digit)) for digit in "1234567890"]
@@ -96,7 +102,10 @@ class PinPrompt:
             x, y = page.width // 2 + (place % 3 * 2 - 3) * step // 2, top + place // 3 * step
             rect = (x + 20, y + 20, x + step - 20, y + step - 20)
             key = page.add(View("android.view.ViewGroup", rect, id=id, description=name, on_tap=on_tap))
-            key.fill, key.radius, key.icon, key.ink = "#6c629f", step, icon, WHITE
+            key.fill = "#6c629f"
+            key.radius = step
+            key.icon = icon
+            key.ink = WHITE
             if not icon:
                 key.children.append(View(TEXT, rect, name, "digit_text", ink=WHITE, size=step // 3, centred=True))
         return page.root

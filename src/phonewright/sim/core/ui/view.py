@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 Rect = tuple[int, int, int, int]
 Handler = Callable[[], object]
 
-INK, MUTED, PAPER, WHITE, LINE, DANGER = "#1b1f27", "#687082", "#f4f5f9", "#ffffff", "#d5d9e2", "#c5283d"
+INK = "#1b1f27"
+MUTED = "#687082"
+PAPER = "#f4f5f9"
+WHITE = "#ffffff"
+LINE = "#d5d9e2"
+DANGER = "#c5283d"
 
 
 @dataclass
@@ -25,7 +30,9 @@ class Editor:
     all_selected: bool = False
 
     def set(self, value: str) -> None:
-        self.value, self.cursor, self.all_selected = value, len(value), False
+        self.value = value
+        self.cursor = len(value)
+        self.all_selected = False
 
     def insert(self, text: str) -> None:
         if self.all_selected:
@@ -40,7 +47,8 @@ class Editor:
         if self.all_selected:
             self.set("")
         elif at >= 0:
-            self.value, self.cursor = self.value[:at] + self.value[at + 1 :], at
+            self.value = self.value[:at] + self.value[at + 1 :]
+            self.cursor = at
 
     @property
     def shown(self) -> str:
