@@ -106,7 +106,9 @@ def test_a_switch_is_set_and_not_flipped(cli, sim, general, task, policy):
 def test_a_number_that_will_be_another_next_time_is_not_learnt(sim, general, task, request_, text, why):
     general.will(OPEN, typing(text), finishes())
     result = task(request_)
-    assert "draft" not in result["task"] and why in result["notes"][0]
+    assert [(step["status"], step["message"]) for step in result["steps"] if step["status"] != "done"] == []
+    assert "draft" not in result["task"]
+    assert why in "\n".join(result["notes"])
 
 
 def test_a_value_is_fixed_where_a_real_list_is_of_plain_buttons(data):

@@ -81,7 +81,7 @@ def test_history_is_trimmed_to_fit_and_the_steps_are_bounded(sim, model, task, d
     model.will(*map(move, range(6)))
     result = task("the errand", "--dialect", dialect, "--max-steps", "5", "--context-tokens", "9000")
     last = model.requests[-1]["messages"]
-    assert (result["status"], len(model.requests)) == ("failed", 5) and "not finished in 5 steps" in result["message"]
+    assert (result["status"], len(model.requests)) == ("failed", 5) and result["error"]["max_steps"] == 5
     assert "the errand" in str(last[1]) and "shortened" in str(last[3]) and len(last) < 10
     assert tokens_in([last[:-1], model.requests[-1].get("tools")]) < 9000 - 2000
 

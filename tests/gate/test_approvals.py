@@ -221,8 +221,8 @@ def test_a_broken_policy_keeps_the_owner_from_saying_yes_but_not_no(product, pol
 @pytest.mark.parametrize("request_id", ["r00000000", "", "%"])
 def test_an_id_that_names_no_request_approves_nothing(product, cli, request_id):
     product.tap("Buy now")
-    ran = cli("approve", request_id)
-    assert (ran.code, "There is no request" in ran.err, product.tap("Buy now").status) == (1, True, "pending")
+    ran = cli("approve", request_id, "--json")
+    assert (ran.code, ran.json["error"]["code"], product.tap("Buy now").status) == (1, "request", "pending")
 
 
 @pytest.mark.parametrize(("yes", "code", "orders"), [(True, 0, ["Green tea"]), (False, 4, [])])

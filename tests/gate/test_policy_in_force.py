@@ -90,7 +90,7 @@ def test_a_policy_tightened_during_a_wait_holds_for_the_action_that_waited(produ
 def test_a_broken_policy_stops_everything_and_names_the_line(product, sim, policy, text):
     policy(text)
     assert outcomes(product, READS + WRITES + OTHER_WRITES) == {("refused", "bad_policy")}
-    assert "line 2" in product.observe().message
+    assert product.observe().error.details["line"] == 2
     assert sim.commands() == []
 
 

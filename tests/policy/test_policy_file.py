@@ -94,7 +94,7 @@ def test_a_broken_file_stops_an_open_session_until_it_is_mended(bank, sim, polic
     ]
     for result in results:
         assert (result.status, result.error.code, result.screen) == ("refused", "bad_policy", None)
-        assert "line 2" in result.error.message
+        assert result.error.details["line"] == 2
     assert sim.commands() == []
     assert (cli("policy").code, cli("doctor").code) == (4, 1)
     policy('mode = "guarded"')

@@ -45,7 +45,7 @@ def test_a_batch_ends_with_its_token_though_nobody_has_used_the_new_one(server, 
         eventually(sim.inputs)
         do(cli, "token agent --rotate")
         assert (let_it_go_on(server, sim), taps(sim)) == ("failed", [])
-    assert "token was replaced" in batch.result()["error"]["message"]
+    assert batch.result()["error"]["code"] == "server"
 
 
 def test_a_request_whose_body_comes_after_its_token_was_replaced_is_turned_away(server, sim, cli):

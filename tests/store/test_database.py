@@ -74,7 +74,7 @@ def test_a_process_that_outlasts_an_upgrade_sends_nothing_more(phone, sim, home)
     assert phone.key("volume_up").status == "done"
     run_sql(home / "phonewright.db", "PRAGMA user_version = 99")
     result = phone.key("volume_up")
-    assert (result.status, "newer Phonewright" in result.message, len(sim.inputs())) == ("failed", True, 1)
+    assert (result.status, result.error.code, len(sim.inputs())) == ("failed", "store", 1)
 
 
 DAMAGE = {

@@ -115,7 +115,7 @@ def test_a_server_that_is_not_running_is_started_with_the_program(cli, closed_po
     program.chmod(0o755)
     monkeypatch.setenv("PHONEWRIGHT_HDC", str(program))
     monkeypatch.setenv("OHOS_HDC_SERVER_PORT", str(closed_port))
-    assert "No hdc server answers" in cli("--device", "hdc:", "observe").err
+    assert cli("--device", "hdc:", "observe", "--json").json["error"]["code"] == "device_unavailable"
     assert (tmp_path / "ran").read_text() == f"{closed_port} list targets\n"
 
 

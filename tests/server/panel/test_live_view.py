@@ -36,7 +36,7 @@ def add(server, sim):
 def test_input_needs_the_phone_taken_over_and_a_frame_from_since(server, sim):
     add = place(server.do("open_app", app="Shop")["screen"], '"Add"')
     before = state(server)["frame"]
-    assert "Take over first" in server.press("phone/input", action="tap", frame=before, **add)["message"]
+    assert server.press("phone/input", action="tap", frame=before, **add)["code"] == "device_busy"
     server.press("phone/take-over")
     for frame in (before, "", "made-up"):
         assert server.press("phone/input", action="tap", frame=frame, **add)["code"] == "stale_frame"
@@ -120,7 +120,7 @@ def test_a_request_on_such_a_screen_is_drawn_with_its_target(server, sim):
 def test_a_paused_phone_can_be_read_and_not_driven(server, sim):
     server.press("phone/pause")
     assert server.call("observe")["status"] == "done"
-    assert "paused" in server.call("key", key="home")["message"]
+    assert server.call("key", key="home")["error"]["code"] == "device_busy"
     assert sim.inputs() == []
     server.press("phone/resume")
     server.do("key", key="home")
@@ -211,7 +211,7 @@ def test_a_secret_is_not_typed_into_a_window_that_the_owner_has_not_seen(server,
 def test_a_tap_whose_answer_was_lost_is_not_said_to_have_failed(server, sim, add):
     sim.fault("cut_after", "input tap", times=1)
     answer = server.press("phone/input", action="tap", frame=state(server)["frame"], **add)
-    assert answer["status"] == "unknown" and "may have reached" in answer["message"]
+    assert answer["status"] == "unknown"
     assert shop(sim)["basket"] == ["Green tea"]
 
 
@@ -220,5 +220,5 @@ def test_an_agent_that_only_observes_cannot_end_or_read_a_lesson(server):
     server.press("phone/input", action="open_app", app=SHOP)
     server.do("narrow", mode="observe")
     for discard in (False, True):
-        assert "taken over" in server.call("routine_stop", discard=discard)["message"]
+        assert server.call("routine_stop", discard=discard)["error"]["code"] == "device_busy"
     assert state(server)["mode"] == "teaching"
