@@ -20,7 +20,7 @@ def doctor(call: Call) -> int:
     """Check each phone and the owner's set-up, and say how to mend what is wrong."""
     from phonewright.devices.discovery import examine_phones
     from phonewright.devices.protocol import Finding
-    from phonewright.devices.sdk.advice import examine_sdk
+    from phonewright.devices.sdk.doctor import examine_sdk
 
     findings: list[Finding] = []
     try:

@@ -1,16 +1,6 @@
 """What to do on this system about a missing SDK, Java or hypervisor."""
 
-import os
 import platform
-import shutil
-from collections.abc import Iterator
-
-from phonewright.config import Settings
-from phonewright.devices.protocol import Finding
-from phonewright.devices.sdk.emulator import check_acceleration
-from phonewright.devices.sdk.locate import find_sdk
-from phonewright.devices.sdk.programs import Watch
-from phonewright.errors import SdkError
 
 _DOWNLOADS = "https://developer.android.com/studio#command-line-tools-only"
 _STUDIO = "With Android Studio, tick SDK Manager > SDK Tools > Android SDK Command-line Tools instead of step 2."
@@ -39,7 +29,6 @@ _ACCELERATION = {
     "Windows": "Switch on Windows Hypervisor Platform in Windows Features, and restart. Virtualisation must be enabled "
     "in the firmware.",
 }
-_SUBJECT = "virtual phones"
 
 
 def recipe() -> str:
@@ -66,22 +55,3 @@ def acceleration_remedy() -> str:
 
 def _system() -> str:
     return platform.system() if platform.system() in _TOOLS else "Linux"
-
-
-def examine_sdk(settings: Settings, *, has_phone: bool) -> Iterator[Finding]:
-    """Report whether virtual phones can run. Someone who has a phone gets one line."""
-    try:
-        sdk = find_sdk(settings)
-        sdk.script("avdmanager")
-        if has_phone:
-            yield Finding("ok", _SUBJECT, f"the Android SDK is in {sdk.root}")
-        elif not (os.environ.get("JAVA_HOME") or shutil.which("java")):
-            yield Finding("warning", _SUBJECT, f"the SDK in {sdk.root} needs Java, and none was found", java_remedy())
-        else:
-            speed = f" ({check_acceleration(sdk, Watch()).rstrip('.')})" if sdk.has("emulator") else ""
-            yield Finding("ok", _SUBJECT, f"`phonewright up` starts one, with the SDK in {sdk.root}{speed}")
-    except SdkError as error:
-        if has_phone:
-            yield Finding("ok", _SUBJECT, "not set up; `phonewright up` says how, if you want one")
-        else:
-            yield Finding("warning", _SUBJECT, error.message, error.remedy)
