@@ -1,4 +1,4 @@
-"""Measures Phonewright's speed beside its peers', and prints the table of docs/evidence.md.
+"""Measures Phonewright's speed beside its peers', and prints the figures for docs/evidence.md.
 
 Every phone is the simulator, whose latencies are modelled and not measured. Exits 1 if a target is missed.
 """
@@ -67,7 +67,7 @@ def main():
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
     print(f"\nMeasured on {machine}, in {time.monotonic() - started:.0f} s.")
     for row in rows.get("phones", ()):
-        print(f"\nFor docs/fleet.md. {row.work}: {row.measured}. {row.target}: {_VERDICTS[row.is_met]}")
+        print(f"\nFor docs/evidence.md. {row.work}: {row.measured}. {row.target}: {_VERDICTS[row.is_met]}")
     return any(row.is_met is False for each in rows.values() for row in each)
 
 

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 from functools import cache, lru_cache
-from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
@@ -30,10 +29,6 @@ from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
 
 SLOW = set((ROOT / "tests" / "slow.txt").read_text(encoding="utf-8").splitlines())
-
-# test_docs.py imports these by their former names.
-for former, name in {"crowds": "several_phones", "driving": "cli", "scripted": "fake_model"}.items():
-    sys.modules[former] = import_module(f"support.{name}")
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

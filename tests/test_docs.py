@@ -4,10 +4,10 @@ import re
 import shlex
 
 import pytest
-from crowds import CLAIM
-from driving import BANK, commands, do, install, shop
-from scripted import calls, finishes, scripted
 from support import ROOT
+from support.cli import BANK, commands, do, install, shop
+from support.fake_model import calls, finishes, scripted
+from support.several_phones import CLAIM
 
 from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings

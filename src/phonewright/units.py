@@ -17,3 +17,8 @@ def parse_size(text: str) -> int | None:
     """Only with a unit: a bare 8 could be meant as gigabytes."""
     found = re.fullmatch(r"\s*(\d{1,15}(?:\.\d{1,6})?)\s*(?:([KMGT])(?:i?B)?|B)\s*", text, re.I | re.ASCII)
     return int(Decimal(found[1]) * 1024 ** " KMGT".index((found[2] or " ").upper())) if found else None
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 step" and "2 steps"."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,4 +1,4 @@
-"""The wire format, against a real server. docs/backends.md says how to name one."""
+"""The wire format, against a real server. docs/evidence.md says how to name one."""
 
 import os
 

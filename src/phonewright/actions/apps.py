@@ -131,7 +131,7 @@ def package_for(ctx: ActionContext, name: str) -> str:
         return max(fuzz.ratio(fold(name), fold(each)) for each in (app.package, *app.package.split("."), *app.names))
 
     nearest = [app for app in sorted(apps, key=likeness, reverse=True)[:3] if likeness(app) >= 60]
-    message = f"No app that can be opened is called {quote(name)}.{' The nearest:' * bool(nearest)}"
+    message = f"No app that can be opened is called {quote(name)}.{' The nearest:' if nearest else ''}"
     remedy = Advice.LIST_APPS() if ctx.can(Capability.APP_LIST) else "Give its id, or tap its icon."
     raise AppNotFound(message, remedy, candidates=_listed(nearest))
 

@@ -18,6 +18,7 @@ from phonewright.screen.select import Match, Selector
 from phonewright.screen.select.resolve import not_found, resolve
 from phonewright.screen.touch import bar_over, covers
 from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
+from phonewright.units import counted
 
 _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 # Slow and short, so that the fling which follows skips no row.
@@ -161,7 +162,7 @@ class ScrollUntil(Verb, Selecting):
             screen = after if ctx.reader.may_see(after) else read_screen(ctx)
         # A match at the very edge will do once the list can go no further.
         if found or ctx.hooks.in_view(screen, self.selector):
-            return f"{self.selector} is in view after {count} scroll{'s' * (count != 1)}."
+            return f"{self.selector} is in view after {counted(count, 'scroll')}."
         miss = not_found(screen, self.selector)
         is_unread = after is None or bool(after.unreadable)
         limit = (
@@ -172,7 +173,7 @@ class ScrollUntil(Verb, Selecting):
             else "the end"
         )
         raise NotFound(
-            f"Scrolled {self.direction} {count} time{'s' * (count != 1)}, to {limit}. {miss.message}",
+            f"Scrolled {self.direction} {counted(count, 'time')}, to {limit}. {miss.message}",
             miss.remedy,
             **miss.details,
         )

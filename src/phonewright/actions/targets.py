@@ -83,7 +83,8 @@ def aim_on(
     point = element.box.at(*place.spot) if place.spot else reach(screen, element, match.box)
     if "\n" in match.part_of:
         note = f"Only part of the merged label {quote(match.part_of)} matched. Check that the tap did not miss."
-        ctx.notes += [note] * (note not in ctx.notes)
+        if note not in ctx.notes:
+            ctx.notes.append(note)
     return Target(screen, on_screen(screen, point), element)
 
 

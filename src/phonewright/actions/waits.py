@@ -18,6 +18,8 @@ from phonewright.screen.select import Words, shown
 
 
 class Condition(Verb, Selecting):
+    """Something to wait for. All the parts that are given must hold."""
+
     app: Words | None = None
     image: Words | None = None
     #: What a `snap` returned.

@@ -83,5 +83,6 @@ def _beyond_adb(settings: Settings, serial: str | None) -> list[Listing]:
         # A phone may be listed only when it is named, as the simulator's are.
         if serial and (backend := backend_of(serial)) and all(row.serial != tidy(serial) for row in listings):
             named = backend.open(settings, tidy(serial)).serial
-            listings += [Listing(named, "device")] * all(row.serial != named for row in listings)
+            if all(row.serial != named for row in listings):
+                listings.append(Listing(named, "device"))
     return listings

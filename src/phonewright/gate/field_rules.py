@@ -27,6 +27,8 @@ _EDITING_KEYS = (Key.DELETE, Key.LEFT, Key.RIGHT)
 
 
 class FieldRules:
+    """Refuses input that would enter or submit a forbidden number, or edit a secret in place."""
+
     def __init__(self, home: Home, serial: str, reader: ScreenReader) -> None:
         self._home = home
         self._serial = serial

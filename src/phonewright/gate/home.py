@@ -24,6 +24,8 @@ from phonewright.store.trace import Trace
 
 
 class Home:
+    """A home folder: its settings, its store, and the objects that own each kind of record."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = store = Store(settings.home)

@@ -5,6 +5,8 @@ from phonewright.gate.home import Home
 
 
 class LockPin:
+    """One phone's lock-screen PIN, which gets a single try until the owner allows another."""
+
     FAILED = (
         "its PIN will not be tried again",
         "Store the right one with `phonewright schedule pin set`, "

@@ -47,7 +47,7 @@ def allow_app(owner: Owner, package: str, *, blind_taps: bool) -> str:
     if Rules(owner.home.policy()).blocks(checked_package(package)):
         raise UsageError(f"{package} is blocked by the policy.", "Take it out of blocked_apps in policy.toml first.")
     owner.allow_app(package, blind_taps=blind_taps)
-    return f"{package} is allowed{', blind taps included' * blind_taps}."
+    return f"{package} is allowed, blind taps included." if blind_taps else f"{package} is allowed."
 
 
 def revoke_app(owner: Owner, package: str) -> str:

@@ -78,7 +78,7 @@ def _parse(path: Path, content: bytes) -> Policy:
         if isinstance(first["loc"][-1], int):
             line = _line_of_item(text, line, str(first["input"]))
         if first["type"] in ("int_type", "float_type"):
-            reason = f"{key} is a {'whole ' * (first['type'] == 'int_type')}number, written without quotes"
+            reason = f"{key} is a {'whole ' if first['type'] == 'int_type' else ''}number, written without quotes"
         if first["type"] == "tuple_type":
             reason = f'{key} is a list, written as ["one", "another"]'
         if first["type"] == "model_type":

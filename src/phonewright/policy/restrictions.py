@@ -1,4 +1,4 @@
-"""The narrowings that a caller has laid on itself. They can outlive a gate, and hold on every phone."""
+"""The restrictions that a caller has laid on itself. They can outlive a gate, and hold on every phone."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from phonewright.store.state import Usage
 
 
 class Restrictions:
+    """A caller's restrictions, each with how much of its budget has been used."""
+
     def __init__(self, inherited: Restrictions | None = None) -> None:
         """What is `inherited` holds here too, and its budgets are shared."""
         self._inherited = inherited

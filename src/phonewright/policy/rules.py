@@ -1,4 +1,4 @@
-"""The owner's policy, and the narrowings that a caller may lay over it."""
+"""The owner's policy, and the restrictions that a caller may lay over it."""
 
 import re
 from collections.abc import Sequence
@@ -57,6 +57,8 @@ Amount = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
 
 
 class Policy(BaseModel):
+    """What policy.toml says."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     mode: AnyCaseMode = "guarded"
@@ -105,7 +107,7 @@ class Restriction(BaseModel):
 
 @dataclass(frozen=True)
 class Rules:
-    """The policy with every narrowing applied. The strictest word wins, so nothing can widen it."""
+    """The policy with every restriction applied. The strictest word wins, so nothing can widen it."""
 
     policy: Policy
     restrictions: Sequence[Restriction] = ()

@@ -23,7 +23,7 @@ def request_approval(home: Home, routine: Routine) -> str | None:
     if library.is_approved(routine):
         return None
     mends = library.repair_of(routine)
-    title = f"Approve version {routine.version} of the routine {routine.name}{', a repair' * bool(mends)}"
+    title = f"Approve version {routine.version} of the routine {routine.name}{', a repair' if mends else ''}"
     question = Question("routine", "", routine.name, routine.digest, title)
     # Runs on several phones get here together, and each new request would withdraw the one before.
     with FileLock(home.store.folder("locks") / f"ask-{routine.name}"):

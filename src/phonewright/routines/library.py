@@ -15,6 +15,8 @@ from phonewright.store.state import OfferedRepair
 
 
 class Library:
+    """Reads and adds versions of routines, and knows which is approved and which is a repair on offer."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self._store = home.store

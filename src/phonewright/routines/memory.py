@@ -48,6 +48,8 @@ class RecordedTarget:
 
 @dataclass
 class Memory:
+    """All of a routine's recorded targets."""
+
     targets: list[RecordedTarget] = field(default_factory=list)
 
     def of(self, verb: str, selector: Selector, line: int) -> list[RecordedTarget]:

@@ -56,6 +56,8 @@ def _value(value: Any) -> str:
 
 @dataclass
 class Script:
+    """A routine's code as it is being written: its parameters and its lines."""
+
     params: dict[str, str] = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)
     #: What someone chose to call each parameter instead. One that is called nothing becomes a fixed text.

@@ -32,6 +32,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Request(Question):
+    """A question as it is stored, with its answer so far."""
+
     id: str
     details: dict[str, Any]
     state: State
@@ -53,6 +55,8 @@ class Request(Question):
 
 
 class Requests:
+    """Stores questions and answers, and lets each yes be used once."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

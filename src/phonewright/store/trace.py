@@ -75,6 +75,8 @@ _COLUMNS = [each.name for each in fields(Entry)]
 
 
 class Trace:
+    """Writes and finds entries, and drops them as they age."""
+
     def __init__(self, store: Store, screens: Screens, settings: Settings) -> None:
         self._store = store
         self._screens = screens

@@ -30,6 +30,8 @@ def is_marked(text: str) -> bool:
 
 
 class Scrubber:
+    """Replaces each known secret or code with its mark, in texts, data and screens."""
+
     def __init__(self, marks: Mapping[str, str]) -> None:
         """`marks` has each value to hide, with what to show in its place."""
         # A blank value would match everywhere.

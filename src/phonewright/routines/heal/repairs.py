@@ -49,7 +49,7 @@ class Repair:
     kind: Literal["target", "checkpoint", "pop-up", "step"]
     line: int
     message: str
-    #: The place, in the run's memory, of the sighting that `new` supersedes.
+    #: The place, in the run's memory, of the target that `new` supersedes.
     replaces: int | None
     #: As it is today, under the selector that finds it today.
     new: _Target | None

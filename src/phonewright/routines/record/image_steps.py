@@ -35,6 +35,8 @@ class Cutting:
 
 
 class ScreenshotCache:
+    """Opens the screenshots that a recording kept, each once."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -85,6 +87,8 @@ class ScreenshotCache:
 
 
 class ImageWriter:
+    """Writes a press on a screen with no tree as a call that finds its place by an image."""
+
     def __init__(self, screenshots: ScreenshotCache, script: Script, taken: Collection[str] = ()) -> None:
         self._screenshots = screenshots
         self._lines = script.lines
@@ -105,8 +109,10 @@ class ImageWriter:
         if cutting:
             self.images[name] = cutting.reference.to_png()
         # The picture is kept once its target is there, or the screen's arrival would pass for the change.
-        lines += [call("wait_for", image=name)] * bool(cutting and (checks_change or press.verb != "tap"))
-        lines += ["before = snap()"] * checks_change
+        if cutting and (checks_change or press.verb != "tap"):
+            lines.append(call("wait_for", image=name))
+        if checks_change:
+            lines.append("before = snap()")
         if cutting is None:
             lines.append(
                 call(press.verb, at=tuple(press.target["point"]), **held) + "  # nothing distinctive was there"
@@ -116,5 +122,6 @@ class ImageWriter:
         else:
             lines.append(call(press.verb, at=Source(call("find_image", name)), **held))
         label = f"after {name if cutting else 'the tap'}"
-        lines += [call("checkpoint", label, changed_from=Source("before"))] * checks_change
+        if checks_change:
+            lines.append(call("checkpoint", label, changed_from=Source("before")))
         return label

@@ -210,8 +210,9 @@ def _fixed_texts(lines: str) -> Iterator[str]:
 def _kept(library: Library, template: str, content: Content) -> Routine:
     """A task that was learnt before gets a new version, which is not used until it is approved."""
     base = "-".join(task_pattern.fixed_words(template)[:_MOST_WORDS_IN_A_NAME])[:40].strip("-")
+    base = base if is_name(base) else "task"
     for number in count(1):
-        name = f"{base if is_name(base) else 'task'}{f'-{number}' * (number > 1)}"
+        name = base if number == 1 else f"{base}-{number}"
         if not library.versions(name):
             return library.add(name, content)
         latest = library.get(name)

@@ -37,7 +37,8 @@ def _add_suite(root: etree._Element, name: str, result: Result) -> None:
             code = step.error.code if step.error else step.status
             problem = etree.SubElement(case, kind, type=code, message=_text(step.message))
             problem.text = _text("\n".join(filter(None, [result.message, str(step.error or ""), result.screen])))
-            said += [f"[[ATTACHMENT|{result.screenshot}]]"] * bool(result.screenshot)
+            if result.screenshot:
+                said.append(f"[[ATTACHMENT|{result.screenshot}]]")
         etree.SubElement(case, "system-out").text = _text("\n".join(said))
 
 

@@ -135,7 +135,7 @@ def run_on_many(
     restriction: Restriction | None = None,
     watch: Callable[[Sequence[PhoneRun]], None] = lambda runs: None,
 ) -> list[PhoneRun]:
-    """Returns when all have ended, or soon after Ctrl+C. `patience` is put only the routine's own approval."""
+    """Returns when all have ended, or soon after Ctrl+C. Only the routine's approval goes to `on_request`."""
     wait_options = wait_options or WaitOptions()
     params.bind(routine.code, given or {})
     check_timeout(seconds)

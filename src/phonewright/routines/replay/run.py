@@ -27,7 +27,7 @@ from phonewright.routines.replay.resuming import Resumption, entries_of
 from phonewright.routines.replay.timing import Stopwatch
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import steps_of
-from phonewright.routines.summary import approved_scope
+from phonewright.units import counted
 
 _MOST_PRINTED = 4000
 _HEAL_NOTES = {
@@ -64,7 +64,7 @@ class Replay(Verbs):
         self._runs = Runs(gate.home)
         memory = self._library.memory(routine)
         settle_seconds = gate.home.settings.settle_timeout
-        self._hooks = ReplayHooks(routine, memory, approved_scope(routine), values, settle_seconds, heals=heals)
+        self._hooks = ReplayHooks(routine, memory, values, settle_seconds, heals=heals)
         self._recovery = Recovery(gate, self._hooks, heals=heals)
         self._started = time.monotonic()
         self._waited_before = gate.waited
@@ -240,7 +240,7 @@ class Replay(Verbs):
         )
 
     def _outcome(self, value: Any, crash: PhonewrightError | None) -> Result:
-        count = f"{len(self._steps)} step{'s' * (len(self._steps) != 1)}"
+        count = counted(len(self._steps), "step")
         result = summarise("routine", self._steps, f"{self._routine.name} finished: {count}, with no model.")
         if self._resumed and (done := len(self._resumed.done)):
             result.notes.append(f"Went on from step {done + 1} of {self._resumed.run.id}, repeating nothing before it.")

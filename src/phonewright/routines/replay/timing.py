@@ -17,6 +17,8 @@ BUDGETS: dict[Cost, float] = {
 
 
 class Stopwatch:
+    """Adds up a run's time by verb, and notes what was over budget."""
+
     def __init__(self) -> None:
         self._seconds: dict[str, float] = {}
         self._calls: Counter[str] = Counter()
@@ -53,8 +55,12 @@ class Stopwatch:
 
 
 def report_lines(report: dict[str, Any]) -> list[str]:
-    rows = [(f"{v['verb']} x{v['calls']}", v["seconds"], "  over_budget" * v["over_budget"]) for v in report["verbs"]]
-    rows += [("waiting for the owner", report["waiting_for_owner"], "")] * bool(report["waiting_for_owner"])
+    rows = [
+        (f"{v['verb']} x{v['calls']}", v["seconds"], "  over_budget" if v["over_budget"] else "")
+        for v in report["verbs"]
+    ]
+    if report["waiting_for_owner"]:
+        rows.append(("waiting for the owner", report["waiting_for_owner"], ""))
     rows += [("remainder", report["remainder"], "")]
     total = max(report["seconds"], 0.001)
     return [

@@ -22,6 +22,8 @@ _TICK_SECONDS = 5
 
 
 class Scheduler:
+    """Claims each time that falls due, runs its routine once, and tells the owner how that went."""
+
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
         self._home = home
         self._schedules = Schedules(home)
@@ -63,7 +65,7 @@ class Scheduler:
         times = [] if schedule.paused else self._schedules.unclaimed(schedule, now)
         runs = times.pop() if times and not self._is_too_late(schedule, times[-1]) else None
         if times and self._schedules.claim(schedule, times[-1], now):
-            others = f", as was each from {in_zone(times[0], schedule.zone)} on" * (len(times) > 1)
+            others = f", as was each from {in_zone(times[0], schedule.zone)} on" if len(times) > 1 else ""
             why = "The scheduler was not running or was held up by another run, or the clock was set forward."
             yield self._end(schedule, times[-1], "missed", f"This time was missed{others}. {why}")
         if runs is not None and self._schedules.claim(schedule, runs, now):
