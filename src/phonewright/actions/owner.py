@@ -46,7 +46,7 @@ class RequestHuman(Verb):
         # The owner may be needed for the very reason that the phone cannot be read.
         with suppress(PhonewrightError):
             screen = ctx.reader.current()
-        ctx.enforcer.consent.for_hand(self.reason, screen)
+        ctx.enforcer.approver.for_hand(self.reason, screen)
         return "The owner has finished."
 
 

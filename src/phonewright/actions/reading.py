@@ -61,7 +61,7 @@ def read_awake(ctx: ActionContext, *, fresh: bool = False, leaving: bool = False
 
 
 def _arrived_in(ctx: ActionContext, app: str) -> bool:
-    if ctx.enforcer.consent.paused_since(app, ctx.enforcer.rules.policy):
+    if ctx.enforcer.approver.paused_since(app, ctx.enforcer.rules.policy):
         return True
     last = ctx.home.trace.last_input(ctx.serial)
     came_from = last and ctx.home.screens.load(last.before)

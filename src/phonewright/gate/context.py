@@ -77,6 +77,7 @@ class ActionContext:
         """The last step before input. Once this is on the disk, an action that `touches` can never read as `failed`."""
         entry = self.entry
         rules = self.enforcer.rules
+        unasked = Decision("by the owner" if rules.by_owner else "allowed")
         earlier = entry.touched, entry.id
         self.hooks.before_input()
         try:
@@ -85,11 +86,7 @@ class ActionContext:
                     self.session.lease.confirm()
                 if grant and not self.home.requests.use(grant):
                     raise RequestError("The approval ran out before it could be used.", "Make the call again.")
-                entry.log(
-                    Decision("approved", grant.id)
-                    if grant
-                    else Decision("by the owner" if rules.by_owner else "allowed")
-                )
+                entry.log(Decision("approved", grant.id) if grant else unasked)
                 if entry.id is None and not (entry.preparatory or rules.by_owner):
                     self.enforcer.budget.spend(rules.policy)
                 for call in self.session.keyed_calls:

@@ -47,20 +47,7 @@ from phonewright.store.requests import Request
 from phonewright.store.trace import Decision, Entry
 
 #: Keys that the system takes before any app sees them.
-SYSTEM_KEYS = frozenset(
-    {
-        Key.HOME,
-        Key.WAKE,
-        Key.SLEEP,
-        Key.POWER,
-        Key.VOLUME_UP,
-        Key.VOLUME_DOWN,
-        Key.MUTE,
-        Key.PLAY_PAUSE,
-        Key.NEXT,
-        Key.PREVIOUS,
-    }
-)
+SYSTEM_KEYS = frozenset(map(Key, "home wake sleep power volume_up volume_down mute play_pause next previous".split()))
 # Vendors change the package and the class, but keep the end of the id.
 _PERMISSION_BUTTON = re.compile(r"permission_(allow|deny|no_upgrade)\w*button\w*")
 _PERMISSION_DIALOG = "permission dialog"
@@ -78,7 +65,7 @@ class PolicyEnforcer:
         self.reader = ScreenReader(
             home, device, lease, self.access, lambda cost, seconds: self.hooks.spent(cost, seconds)
         )
-        self.consent = Approver(home, device.serial, self.reader)
+        self.approver = Approver(home, device.serial, self.reader)
         self.fields = FieldRules(home, device.serial, self.reader)
         self.budget = Budget(home.store, device.serial, restrictions)
 
@@ -103,7 +90,7 @@ class PolicyEnforcer:
                 "Open an allowed app.",
             )
         if access == "unasked":
-            self.consent.for_app(app, self.rules.policy)
+            self.approver.for_app(app, self.rules.policy)
 
     def check_may_act(self) -> None:
         if self.rules.mode == "observe":
@@ -143,7 +130,7 @@ class PolicyEnforcer:
             self.fields.check_input(screen, what, field)
         if objection and isinstance(what, Text | Command):
             entry.log(Decision("risky", objection))
-            return self.consent.for_input(screen, what, Risk(objection, field), self.rules.policy, typed)
+            return self.approver.for_input(screen, what, Risk(objection, field), self.rules.policy, typed)
         risk = risk_of(screen, self.reader.unmasked(screen), what, lexicon(self.rules.policy.risk), field)
         if risk is None and field is None and isinstance(what, Touch | Stroke):
             risk = self.hooks.remembered_risk(lexicon(self.rules.policy.risk))
@@ -174,7 +161,7 @@ class PolicyEnforcer:
             return None
         if self.hooks.doubt:
             risk = Risk(f"{risk.reason}, and {self.hooks.doubt}", risk.control, risk.blind)
-            return self.consent.for_input(screen, what, risk, policy, typed)
+            return self.approver.for_input(screen, what, risk, policy, typed)
         # A dump that failed is not an app without a tree: a payment page's countdown does that.
         if risk.blind and not (must_ask or screen.unreadable) and self._home.apps.may_tap_blind(screen.app):
             entry.log(Decision("allowed", "the owner allows blind taps in this app"))
@@ -184,7 +171,7 @@ class PolicyEnforcer:
                 entry.log(Decision("allowed", "autonomous mode on a virtual phone"))
                 return None
             risk = Risk(f"{risk.reason} (autonomous mode is only for virtual phones)", risk.control, risk.blind)
-        if (grant := self.consent.for_input(screen, what, risk, policy, typed, scope)) is None:
+        if (grant := self.approver.for_input(screen, what, risk, policy, typed, scope)) is None:
             entry.log(Decision("allowed", "the owner's standing consent"))
         return grant
 
@@ -197,7 +184,7 @@ class PolicyEnforcer:
         if change.asks == "guarded" and self.rules.mode == "autonomous" and self._device.is_virtual():
             entry.log(Decision("allowed", "autonomous mode on a virtual phone"))
             return None
-        return self.consent.for_change(change, entry.serial)
+        return self.approver.for_change(change, entry.serial)
 
     def check_link(self, url: str) -> None:
         scheme = re.fullmatch(r"([a-z][a-z0-9+.-]*):[^\x00-\x1f]+", url, re.I)
@@ -217,7 +204,7 @@ class PolicyEnforcer:
         asked = " ".join(element.name for element in screen.elements if not element.is_control)
         while True:
             # A finished handoff returns; with the dialog still there, the next round asks again.
-            self.consent.for_hand(f"Answer the phone's permission dialog: {asked}", screen, _PERMISSION_DIALOG)
+            self.approver.for_hand(f"Answer the phone's permission dialog: {asked}", screen, _PERMISSION_DIALOG)
 
     def _check_command(self, line: str) -> None:
         check_command(line)

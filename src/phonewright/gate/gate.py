@@ -40,9 +40,9 @@ class Gate(Session):
 
         def work(_earlier: Result | None) -> Result:
             result = run_action(self, action)
-            return (
-                result if self.run or action.shows == "nothing" else self.present(result, whole=action.shows == "all")
-            )
+            if self.run or action.shows == "nothing":
+                return result
+            return self.present(result, whole=action.shows == "all")
 
         content = action.model_dump(mode="json")
         claims = action.writes and action.holds_phone
@@ -78,6 +78,7 @@ class Gate(Session):
 
     @contextmanager
     def hooked(self, hooks: Hooks) -> Iterator[None]:
+        """Lay these hooks over the present ones, for a while."""
         hooks.outer = self.hooks
         self.enforcer.hooks = hooks
         try:
