@@ -1,6 +1,4 @@
-"""What device care and the emulator toolbox share: they look after an Android phone itself, and not its screen."""
-
-from __future__ import annotations
+"""Argument types and policy checks that device care and the emulator toolbox share."""
 
 import difflib
 import re
@@ -26,7 +24,7 @@ PackageName = Annotated[str, Field(max_length=255), AfterValidator(_package)]
 
 
 def build(kind: type[Model], /, **given: Any) -> Model:
-    """From a caller's arguments, of which those that are None were not given."""
+    """Checks a caller's arguments. Those that are None count as not given."""
     try:
         return kind.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
@@ -39,7 +37,7 @@ def need_android(device: Device, family: str) -> None:
 
 
 def is_off_limits(ctx: ActionContext, package: str) -> bool:
-    """Such an app is not even listed."""
+    """Whether the policy hides the app altogether."""
     return ctx.enforcer.access(package) in ("blocked", "excluded")
 
 
@@ -54,7 +52,7 @@ def refuse_if_limited_to_apps(ctx: ActionContext, what: str) -> None:
 
 
 def package_named(ctx: ActionContext, packages: dict[str, Package], name: str) -> Package:
-    """From here on, commands are given the phone's own spelling of the name, and not the caller's."""
+    """Finds a package in any letter case, so that commands get the phone's own spelling."""
     refuse_if_off_limits(ctx, name)
     alike = [package for package in packages.values() if package.name.lower() == name.lower()]
     if found := packages.get(name) or (alike[0] if len(alike) == 1 else None):

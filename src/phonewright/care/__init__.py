@@ -1,1 +1,1 @@
-"""Device care: what uses the storage, the battery and the network, and three careful ways to curb it."""
+"""Device care: the `scan` and `doctor` actions, three changes that the owner approves, and their `report` texts."""

@@ -1,4 +1,4 @@
-"""What the chores of device care share."""
+"""The base class of care actions, and how they confirm a change."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -13,6 +13,8 @@ Found = TypeVar("Found")
 
 
 class CareAction(Action):
+    """An action that needs an Android phone, and that the policy's "care" preset allows."""
+
     preset = "care"
 
     def run(self, ctx: ActionContext) -> str:

@@ -26,6 +26,8 @@ def policy_name(policy: int) -> str:
 
 
 class BackgroundData(CareAction):
+    """Keep one third-party app off metered data in the background, or undo that. Each call waits for the owner."""
+
     action: Literal["care_background_data"] = "care_background_data"
     package: PackageName
     change: Annotated[Literal["restrict", "restore"], BeforeValidator(any_case)]
@@ -37,17 +39,11 @@ class BackgroundData(CareAction):
         ctx.value = {"package": name, "uid": uid, "before": {"background_data": before}}
         if (before == "restricted") == (self.change == "restrict"):
             ctx.value["after"] = ctx.value["before"]
-            return (
-                f"Nothing was sent: the background data of {name} is {before}{' already' * (before == 'restricted')}."
-            )
+            already = " already" if before == "restricted" else ""
+            return f"Nothing was sent: the background data of {name} is {before}{already}."
         key = ctx.home.cipher.digest(care_commands.read_identity(ctx.shell()), name, uid)
-        wanted = (
-            "restricted"
-            if self.change == "restrict"
-            else "exempt"
-            if store.data_saver_exemptions.get(key)
-            else "default"
-        )
+        unrestricted = "exempt" if store.data_saver_exemptions.get(key) else "default"
+        wanted = "restricted" if self.change == "restrict" else unrestricted
 
         def send() -> str:
             if wanted == "restricted":

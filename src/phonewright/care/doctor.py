@@ -5,7 +5,6 @@ from typing import Literal
 
 from phonewright.care.action import CareAction
 from phonewright.devices.android import care_commands
-from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.protocol import Finding
 from phonewright.gate import ActionContext
 
@@ -13,12 +12,14 @@ _FIRST_API_WITH_UIDS = 26
 
 
 class Doctor(CareAction):
+    """Check adb, the phone, its Android version, and whether it can trim caches."""
+
     action: Literal["care_doctor"] = "care_doctor"
 
     writes = False
 
     def work(self, ctx: ActionContext) -> str:
-        version = _adb_version(ctx.shell())
+        version = int(ctx.shell().server.query("host:version"), 16)
         build = care_commands.read_build(ctx.shell())
         android = Finding("ok", "android", f"{build.android or 'unavailable'} (API {build.api_level or 'unavailable'})")
         if build.api_level and build.api_level < _FIRST_API_WITH_UIDS:
@@ -26,7 +27,7 @@ class Doctor(CareAction):
             android = Finding("warning", "android", android.detail, limit)
         findings = [
             Finding("ok", "adb", f"server version {version}"),
-            Finding("ok", "phone", " ".join(filter(None, [ctx.serial, build.model and f"({build.model})"]))),
+            Finding("ok", "phone", f"{ctx.serial} ({build.model})" if build.model else ctx.serial),
             android,
             Finding("ok", "cache trimming", "supported")
             if build.can_trim
@@ -35,7 +36,3 @@ class Doctor(CareAction):
         ctx.value = {"device": ctx.serial, **asdict(build), "findings": list(map(asdict, findings))}
         is_whole = all(finding.level == "ok" for finding in findings)
         return f"{'All' if is_whole else 'Part'} of device care works on {ctx.serial}."
-
-
-def _adb_version(shell: Shell) -> int:
-    return int(shell.server.query("host:version"), 16)

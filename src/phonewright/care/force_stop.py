@@ -13,6 +13,8 @@ _STATES = {True: "running", False: "not running", None: "unavailable"}
 
 
 class ForceStop(CareAction):
+    """Stop one third-party app. Its data is kept. Each call waits for the owner."""
+
     action: Literal["care_force_stop"] = "care_force_stop"
     package: PackageName
 

@@ -49,14 +49,13 @@ def no_apps_text(apps: list[Facts] | None) -> str:
 
 
 def marks(app: Facts) -> list[str]:
-    return ["VPN"] * app["vpn_double_count"] + ["shared uid"] * bool(app["shared_uid"])
+    return [mark for mark, key in (("VPN", "vpn_double_count"), ("shared uid", "shared_uid")) if app[key]]
 
 
 def footnotes(report: Facts) -> Iterator[str]:
-    apps = report["apps"] or []
     if report["network"]["vpn"]:
         yield "VPN: Android counts traffic through a VPN twice, in the tunnel and outside it. Do not add these up."
-    if any(app["shared_uid"] for app in apps):
+    if any(app["shared_uid"] for app in report["apps"] or []):
         yield "Shared uid: such apps have one count and one data policy between them, and each shows the whole."
     if count := report["apps_withheld"]:
         yield f"The policy leaves out {count} {'app' if count == 1 else 'apps'}."
@@ -89,10 +88,12 @@ def nothing_to_do(report: Facts) -> str:
 
 
 def findings_text(findings: Sequence[Facts]) -> str:
-    return "\n".join(
-        f"{each['level']:8} {each['subject']}: {each['detail']}" + f"\n{'':9}{each['remedy']}" * bool(each["remedy"])
-        for each in findings
-    )
+    lines = []
+    for each in findings:
+        lines.append(f"{each['level']:8} {each['subject']}: {each['detail']}")
+        if each["remedy"]:
+            lines.append(f"{'':9}{each['remedy']}")
+    return "\n".join(lines)
 
 
 def _apps(apps: list[Facts] | None, most: int | None, bars: bool) -> list[str]:
@@ -104,19 +105,19 @@ def _apps(apps: list[Facts] | None, most: int | None, bars: bool) -> list[str]:
     for app in shown:
         bar = _bar((app["total_bytes"] or 0) / largest, "") if bars else ""
         sizes = map(size_text, (app["total_bytes"], app["metered_bytes"]))
-        running = running_text(app)
-        rows.append(
-            [app["package"], bar, *sizes, running, app["background_data"] or UNAVAILABLE, ", ".join(marks(app))]
-        )
+        policy = app["background_data"] or UNAVAILABLE
+        rows.append([app["package"], bar, *sizes, running_text(app), policy, ", ".join(marks(app))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>><<<", widths, strict=True) if width)
         for row in rows
     ]
-    return [line.rstrip() for line in lines] + [f"... and {len(apps) - len(shown)} more."] * (len(shown) < len(apps))
+    if hidden := len(apps) - len(shown):
+        lines.append(f"... and {hidden} more.")
+    return [line.rstrip() for line in lines]
 
 
 def _bar(share: float, rest: str) -> str:
-    """Anything more than nothing shows."""
+    """Any share above zero fills at least one cell."""
     filled = min(_BAR, max(share > 0, round(share * _BAR)))
     return "█" * filled + rest * (_BAR - filled)

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from phonewright.actions.android import is_off_limits
 from phonewright.care.action import CareAction
 from phonewright.care.data_policy import policy_name
+from phonewright.care.report import Facts
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.packages import Package
 from phonewright.devices.android.parse.netstats import Netstats, Usage
 from phonewright.gate import ActionContext
 from phonewright.units import size_text
-
-Facts = dict[str, Any]
 
 _LOW_FREE_SHARE = 0.10
 _COMFORTABLE_SHARE = 0.15
@@ -28,9 +27,13 @@ _MOST_APPS = 3
 
 
 class Scan(CareAction):
+    """Storage, battery, and third-party apps by network use, with recommendations.
+
+    Start here. It changes nothing. What is unavailable is not zero.
+    """
+
     action: Literal["care_scan"] = "care_scan"
-    #: Android keeps 90 days.
-    days: Annotated[int, Field(ge=1, le=90)] = 30
+    days: int = Field(default=30, ge=1, le=90, description="Of traffic, up to 90")
 
     writes = False
 
@@ -55,14 +58,14 @@ class Scan(CareAction):
         return f"Scanned {ctx.serial}."
 
 
-def _network(traffic: Netstats) -> dict[str, Any]:
+def _network(traffic: Netstats) -> Facts:
     source = "history" if traffic.history else None if traffic.since_boot is None else "since_boot"
     since = datetime.fromtimestamp(traffic.earliest, UTC).isoformat() if traffic.earliest else None
     no_history = None if traffic.history else "oversized" if traffic.is_cut else "absent"
     return {"source": source, "since": since, "no_history": no_history, "vpn": traffic.has_vpn}
 
 
-def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, traffic: Netstats) -> dict[str, Any]:
+def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, traffic: Netstats) -> Facts:
     uid = package.uid
     counted = traffic.history or traffic.since_boot
     # Android lists only the uids that have used the network.
@@ -87,22 +90,22 @@ def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, tra
 
 
 def recommendations(report: Facts) -> list[Facts]:
-    return [*_on_storage(report["storage"]), *_on_battery(report["battery"]), *_on_apps(report["apps"] or [])]
+    storage = _on_storage(report["storage"]) if report["storage"] else ()
+    battery = _on_battery(report["battery"]) if report["battery"] else ()
+    return [*storage, *battery, *_on_apps(report["apps"] or [])]
 
 
 def _advice(text: str, action: str | None = None, **arguments: str) -> Facts:
     return {"text": text, "tool": action, "arguments": arguments}
 
 
-def _on_storage(storage: Facts | None) -> Iterator[Facts]:
-    if storage and storage["free_bytes"] < (usable := storage["used_bytes"] + storage["free_bytes"]) * _LOW_FREE_SHARE:
+def _on_storage(storage: Facts) -> Iterator[Facts]:
+    if storage["free_bytes"] < (usable := storage["used_bytes"] + storage["free_bytes"]) * _LOW_FREE_SHARE:
         said = f"Storage is nearly full, with {size_text(storage['free_bytes'])} free. Trimming caches may help."
         yield _advice(said, "care_trim_caches", free=f"{int(usable * _COMFORTABLE_SHARE) >> 20}M")
 
 
-def _on_battery(battery: Facts | None) -> Iterator[Facts]:
-    if battery is None:
-        return
+def _on_battery(battery: Facts) -> Iterator[Facts]:
     if (battery["temperature_c"] or 0) >= _HOT_CELSIUS:
         yield _advice(f"The battery is hot, at {battery['temperature_c']:g}°C. Unplug the phone and let it rest.")
     if battery["health"] in ("dead", "over_voltage", "failed"):

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from phonewright.actions.android import refuse_if_limited_to_apps
 from phonewright.care.action import CareAction, read_back, unconfirmed
@@ -12,24 +12,25 @@ from phonewright.errors import DeviceError, Refused, Unsupported
 from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.units import parse_size, size_text
 
-_LEAST = 2**20
 
-
-def _as_text(given: Any) -> Any:
+def _size(given: Any) -> str:
     """A number in JSON or in Python is bytes, as a scan gives them."""
-    return f"{given}B" if type(given) is int else given
-
-
-def _size(text: str) -> str:
-    if (parse_size(text) or 0) < _LEAST:
+    size = parse_size(f"{given}B" if type(given) is int else str(given)) or 0
+    if size < 2**20:
         raise ValueError("give the free space to reach, from 1M up and with its unit, such as 500M or 12.5G")
-    return f"{parse_size(text)}B"
+    return f"{size}B"
 
 
 class TrimCaches(CareAction):
+    """Have Android delete apps' caches until some space is free. No app's data is removed.
+
+    Each call waits for the owner.
+    """
+
     action: Literal["care_trim_caches"] = "care_trim_caches"
-    #: The free space to reach, and not an amount to delete.
-    free: Annotated[str, BeforeValidator(_as_text), AfterValidator(_size)]
+    free: Annotated[str, BeforeValidator(_size)] = Field(
+        description="The free space to reach, such as 12G, and not an amount to delete"
+    )
 
     def work(self, ctx: ActionContext) -> str:
         refuse_if_limited_to_apps(ctx, "a trim of every app's cache")
@@ -50,8 +51,7 @@ class TrimCaches(CareAction):
         # The free space is left out of the question: it never stays the same for long enough to be approved.
         effects = ("Android picks the caches, from any app.", "No app's data, accounts or files are removed.")
         title = f"Trim caches until {size_text(target)} is free"
-        reason = "apps will have to fetch what is deleted again"
-        change = ApprovalSpec(title, reason, "always", effects, str(target))
+        change = ApprovalSpec(title, "apps will have to fetch what is deleted again", "always", effects, str(target))
         said = ctx.change(lambda: care_commands.trim_caches(ctx.shell(), target), change)
         if after := read_back(ctx, care_commands.read_storage):
             ctx.value["after"] = asdict(after)

@@ -1,4 +1,4 @@
-"""`phone.care`."""
+"""The methods of `phone.care`."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -13,7 +13,7 @@ from phonewright.gate import Action, Result
 
 
 class Care:
-    """Each change waits for the owner's approval, in every mode. Its `value` has the state `before` and `after`."""
+    """Runs care actions. Each change waits for the owner, and its `value` has the state `before` and `after`."""
 
     def __init__(self, perform: Callable[[Action], Result]) -> None:
         self._perform = perform

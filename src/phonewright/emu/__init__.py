@@ -1,1 +1,1 @@
-"""The emulator toolbox: apps, files, logs, video and conditions such as the battery, for an app's developer."""
+"""The emulator toolbox: actions on an emulator's apps, files, log, video, and conditions such as its battery."""

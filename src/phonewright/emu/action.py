@@ -1,11 +1,11 @@
-"""What the toolbox's chores share: they are for emulators, and each has one deadline."""
+"""The base classes of toolbox actions, which run only on emulators and each have one deadline."""
 
 import re
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -18,12 +18,9 @@ from phonewright.gate.session import Session
 from phonewright.policy.secrets.masking import Scrubber
 from phonewright.store.trace import Entry
 
-Found = TypeVar("Found")
-
 #: For a change that the owner is not asked about.
 UNASKED = ApprovalSpec("", "", "never")
 MOST_CHARACTERS = 32_000
-_DIGITS = re.compile(r"\d{3}")
 
 
 def check_emulator(session: Session) -> None:
@@ -45,19 +42,16 @@ class EmulatorOnly(Hooks):
 
 
 class EmulatorContext:
-    """A turn whose commands share one deadline. It starts again after a wait for the owner."""
+    """An action's shell and console. Their commands share one deadline, which restarts after a wait for the owner."""
 
     def __init__(self, ctx: ActionContext, seconds: float, remedy: str) -> None:
         self.ctx = ctx
-        self._shell = TimedShell(ctx.shell().server, ctx.serial, seconds, remedy)
+        self.shell = TimedShell(ctx.shell().server, ctx.serial, seconds, remedy)
 
-    def inquire(self, read: Callable[[TimedShell], Found]) -> Found:
-        return read(self._shell)
-
-    def change(self, send: Callable[[TimedShell], Found], change: ApprovalSpec = UNASKED) -> Found:
-        # Out of time already, this fails with nothing sent.
-        self._shell.check_time()
-        return self.ctx.change(lambda: send(self._shell), change)
+    def change(self, send: Callable[[TimedShell], object], change: ApprovalSpec = UNASKED) -> None:
+        # Checked first, so that running out of time is a failure with nothing sent.
+        self.shell.check_time()
+        self.ctx.change(lambda: send(self.shell), change)
 
     def tell_console(self, command: str, change: ApprovalSpec = UNASKED) -> None:
         console = self.console
@@ -71,24 +65,26 @@ class EmulatorContext:
 
     @cached_property
     def console(self) -> Console:
-        return console_of(self._shell.server, self._shell.serial)
+        return console_of(self.shell.server, self.shell.serial)
 
 
 class EmulatorAction(Action):
+    """An action that is refused on a real phone, unless the policy allows those."""
+
     def run(self, ctx: ActionContext) -> str:
         check_emulator(ctx.session)
-        return self.work(EmulatorContext(ctx, *self.time_limit(ctx)))
+        return self.work(ctx, EmulatorContext(ctx, *self.time_limit(ctx)))
 
     def time_limit(self, ctx: ActionContext) -> tuple[float, str]:
         return ctx.settings.command_timeout, "Check the link, or raise PHONEWRIGHT_COMMAND_TIMEOUT."
 
     @abstractmethod
-    def work(self, emulator: EmulatorContext) -> str:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         """Returns a sentence that says what happened."""
 
 
 class Transfer(EmulatorAction):
-    """One that moves a file, and so may be given longer."""
+    """An action that moves a file, and so has its own timeout."""
 
     timeout: Annotated[float, Field(gt=0, le=3600)] = 120
 
@@ -97,13 +93,9 @@ class Transfer(EmulatorAction):
 
 
 def scrubber_for(ctx: ActionContext, text: str) -> Scrubber:
-    """It knows the codes in the phone's messages, and those that this text itself plainly announces."""
+    """Masks secrets, the codes in the phone's messages, and any code that `text` itself announces."""
     from phonewright.inbox.codes import find_code, is_surely_about_a_code  # its patterns are slow to compile
 
     ctx.reader.check_messages()
-    announcing = (line for line in dict.fromkeys(text.splitlines()) if _DIGITS.search(line))
+    announcing = (line for line in dict.fromkeys(text.splitlines()) if re.search(r"\d{3}", line))
     return ctx.home.scrubber(filter(None, (find_code(line) for line in announcing if is_surely_about_a_code(line))))
-
-
-def has_anything_to_hide(ctx: ActionContext) -> bool:
-    return bool(ctx.home.vault.values() or ctx.home.inbox.values())

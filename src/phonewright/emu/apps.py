@@ -8,69 +8,73 @@ from phonewright.actions.android import PackageName, is_off_limits, refuse_if_of
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.apk.manifest import parse_apk_package
 from phonewright.devices.android.packages import read_packages
-from phonewright.emu import host_files
 from phonewright.emu.action import EmulatorAction, EmulatorContext, Transfer
-from phonewright.emu.host_files import HostPath
+from phonewright.emu.host_files import HostPath, open_source
 from phonewright.errors import UsageError
-from phonewright.gate import ApprovalSpec
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.units import size_text
 
 
 class Packages(EmulatorAction):
+    """List the third-party packages."""
+
     action: Literal["emu_packages"] = "emu_packages"
     contains: Annotated[str, Field(max_length=255)] = ""
-    system: bool = False
+    system: bool = Field(default=False, description="List the system's too")
 
     writes = False
 
-    def work(self, emulator: EmulatorContext) -> str:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         part = self.contains.strip().lower()
-        ctx = emulator.ctx
         ctx.value = [
             {"package": each.name, "system": not each.is_third_party, "running": each.is_running}
-            for each in emulator.inquire(read_packages).values()
+            for each in read_packages(emulator.shell).values()
             if (self.system or each.is_third_party) and part in each.name.lower() and not is_off_limits(ctx, each.name)
         ]
-        return f"{len(ctx.value)} {'' if self.system else 'third-party '}package{'s' * (len(ctx.value) != 1)}."
+        return f"{len(ctx.value)} {'' if self.system else 'third-party '}package{'' if len(ctx.value) == 1 else 's'}."
 
 
 class Install(Transfer):
+    """Install or update an app from an APK. It may wait for the owner."""
+
     action: Literal["emu_install"] = "emu_install"
     file: HostPath
 
-    def work(self, emulator: EmulatorContext) -> str:
-        with host_files.source(emulator.ctx, self.file) as apk:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        with open_source(ctx, self.file) as apk:
             if (package := parse_apk_package(apk.content)) is None:
                 remedy = "Give one .apk file. From a bundle, `bundletool build-apks --mode=universal` makes one."
                 raise UsageError(f"{apk.path} is not an APK whose manifest can be read.", remedy)
-            refuse_if_off_limits(emulator.ctx, package)
-            replaces = package in emulator.inquire(read_packages)
+            refuse_if_off_limits(ctx, package)
+            replaces = package in read_packages(emulator.shell)
             summary = (
                 f"File: {apk.path} ({size_text(apk.size)})",
                 f"SHA-256: {apk.digest}",
                 "It replaces the installed app, and gets its data." if replaces else "It is not on the phone yet.",
             )
-            asks = _when_to_ask(emulator, package) if replaces else "guarded"
+            asks = _when_to_ask(ctx, package) if replaces else "guarded"
             change = ApprovalSpec(f"Install {package}", "an app can run any code", asks, summary, apk.digest)
             emulator.change(lambda shell: emu_commands.install(shell, apk.content), change)
-        emulator.ctx.value = {"package": package, "replaced": replaces}
+        ctx.value = {"package": package, "replaced": replaces}
         return f"{'Updated' if replaces else 'Installed'} {package}."
 
 
 class Uninstall(EmulatorAction):
+    """Remove a third-party app and its data. It may wait for the owner."""
+
     action: Literal["emu_uninstall"] = "emu_uninstall"
     package: PackageName
 
-    def work(self, emulator: EmulatorContext) -> str:
-        package = third_party_app(emulator.ctx, self.package).name
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        package = third_party_app(ctx, self.package).name
         change = ApprovalSpec(
-            f"Uninstall {package}", "the app and all its data are deleted", _when_to_ask(emulator, package)
+            f"Uninstall {package}", "the app and all its data are deleted", _when_to_ask(ctx, package)
         )
         emulator.change(lambda shell: emu_commands.uninstall(shell, package), change)
-        emulator.ctx.value = {"package": package}
+        ctx.value = {"package": package}
         return f"Uninstalled {package}."
 
 
-def _when_to_ask(emulator: EmulatorContext, package: str) -> Literal["always", "guarded"]:
-    """Autonomous mode does not reach the data of an app that the owner has yet to allow."""
-    return "guarded" if emulator.ctx.enforcer.access(package) == "allowed" else "always"
+def _when_to_ask(ctx: ActionContext, package: str) -> Literal["always", "guarded"]:
+    """The data of an app that the owner has not yet allowed needs approval even in autonomous mode."""
+    return "guarded" if ctx.enforcer.access(package) == "allowed" else "always"

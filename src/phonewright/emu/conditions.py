@@ -1,6 +1,7 @@
-"""What the phone believes about the world: where it is, its battery, its network, and who writes to it."""
+"""Simulated conditions: location, battery, network, and incoming texts and notifications."""
 
 import re
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -30,30 +31,34 @@ def _number(given: Any) -> Any:
     return number
 
 
-def _said(text: str) -> str:
+def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("it is empty")
     return text
 
 
-Message = Annotated[Typed, Field(max_length=1000), AfterValidator(_said)]
+Message = Annotated[Typed, Field(max_length=1000), AfterValidator(_not_blank)]
 
 
 class Gps(EmulatorAction):
+    """Set where the phone is."""
+
     action: Literal["emu_gps"] = "emu_gps"
     latitude: Annotated[float, Field(ge=-90, le=90)]
     longitude: Annotated[float, Field(ge=-180, le=180)]
     altitude: Annotated[float, Field(ge=-12_000, le=100_000)] | None = None
 
-    def work(self, emulator: EmulatorContext) -> str:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         # The console takes the longitude first.
         numbers = [self.longitude, self.latitude, *([] if self.altitude is None else [self.altitude])]
         emulator.tell_console("geo fix " + " ".join(f"{number:.7f}" for number in numbers))
-        emulator.ctx.value = {"latitude": self.latitude, "longitude": self.longitude, "altitude": self.altitude}
+        ctx.value = self.model_dump(include={"latitude", "longitude", "altitude"})
         return f"The phone is at latitude {self.latitude:.8g}, longitude {self.longitude:.8g}."
 
 
 class Battery(EmulatorAction):
+    """Set the battery's level, and whether it is charging."""
+
     action: Literal["emu_battery"] = "emu_battery"
     level: Annotated[int, Field(ge=0, le=100)] | None = None
     charging: bool | None = None
@@ -64,7 +69,7 @@ class Battery(EmulatorAction):
             raise ValueError("give a level, or say whether it is charging")
         return self
 
-    def work(self, emulator: EmulatorContext) -> str:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         said = []
         # The charger first: Android shuts down at 0% without one.
         if self.charging is not None:
@@ -74,58 +79,61 @@ class Battery(EmulatorAction):
         if self.level is not None:
             emulator.tell_console(f"power capacity {self.level}")
             said.insert(0, f"at {self.level}%")
-        emulator.ctx.value = {"level": self.level, "charging": self.charging}
+        ctx.value = {"level": self.level, "charging": self.charging}
         return f"The battery is {' and '.join(said)}."
 
 
 class Network(EmulatorAction):
+    """Take the phone offline, or make its network slow or fast."""
+
     action: Literal["emu_network"] = "emu_network"
     profile: Annotated[Literal["offline", "slow", "fast"], BeforeValidator(any_case)]
 
-    def work(self, emulator: EmulatorContext) -> str:
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         profile = self.profile
         change = UNASKED
         # Without a console nothing was throttled, and the way back from offline must stay open.
         if profile == "slow" or (profile == "fast" and emulator.has_console):
             emulator.tell_console(f"network speed {_THROTTLES[profile][0]}")
             emulator.tell_console(f"network delay {_THROTTLES[profile][1]}")
-        elif not emulator.ctx.is_virtual():
-            verb, risk = (
-                ("off", "if adb uses Wi-Fi, that link is lost") if profile == "offline" else ("on", "data may cost")
-            )
+        elif not ctx.is_virtual():
+            verb = "off" if profile == "offline" else "on"
+            risk = "if adb uses Wi-Fi, that link is lost" if profile == "offline" else "data may cost"
             change = ApprovalSpec(f"Turn Wi-Fi and mobile data {verb}", f"this is a real phone, and {risk}", "always")
         # The console throttles only the mobile network.
-        emulator.change(
-            lambda shell: emu_commands.set_radios(shell, wifi=profile == "fast", data=profile != "offline"), change
-        )
-        emulator.ctx.value = {"profile": profile}
+        emulator.change(partial(emu_commands.set_radios, wifi=profile == "fast", data=profile != "offline"), change)
+        ctx.value = {"profile": profile}
         return _NETWORKS[profile]
 
 
 class Sms(EmulatorAction):
+    """Have the phone receive a text. One with a code may wait for the owner."""
+
     action: Literal["emu_sms"] = "emu_sms"
-    sender: Annotated[str, BeforeValidator(_number)]
+    sender: Annotated[str, BeforeValidator(_number), Field(description="A number")]
     text: Message
 
-    def work(self, emulator: EmulatorContext) -> str:
-        change = _forgery(emulator.ctx, f"Deliver a made-up text from {self.sender}", self.text)
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        change = _message_approval(ctx, f"Deliver a made-up text from {self.sender}", self.text)
         escaped = self.text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", " ")
         emulator.tell_console(f"sms send {self.sender} {escaped}", change)
         return f"The phone received a text from {self.sender}."
 
 
 class Notify(EmulatorAction):
+    """Post a notification."""
+
     action: Literal["emu_notify"] = "emu_notify"
     text: Message
     title: Annotated[Message, Field(max_length=200)] = "Phonewright"
 
-    def work(self, emulator: EmulatorContext) -> str:
-        change = _forgery(emulator.ctx, f"Post a made-up notification from {quote(self.title)}", self.title, self.text)
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        change = _message_approval(ctx, f"Post a made-up notification from {quote(self.title)}", self.title, self.text)
         emulator.change(lambda shell: emu_commands.post_notification(shell, self.title, self.text), change)
         return "Posted the notification."
 
 
-def _forgery(ctx: ActionContext, title: str, *texts: str) -> ApprovalSpec:
+def _message_approval(ctx: ActionContext, title: str, *texts: str) -> ApprovalSpec:
     """A code in a message is taken into the inbox. It is then typed in place of the real one, and its digits are
     masked on every screen, where they could hide an amount from the owner.
     """

@@ -2,12 +2,12 @@
 
 import hashlib
 import secrets
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from sysconfig import get_path
 from typing import IO, Annotated
 
 from pydantic import Field
@@ -16,18 +16,20 @@ from phonewright.errors import Refused, UsageError
 from phonewright.gate import ActionContext
 from phonewright.policy.file import policy_path
 
-HostPath = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")]
+_HINT = Field(description="A path on the server's computer. Not over HTTP.")
+HostPath = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$"), _HINT]
+OptionalHostPath = Annotated[HostPath | None, _HINT]
 
 _MOST_BYTES = 2 * 2**30
-_PIECE = 2**20
 #: In a user's home folder, macOS and Windows hide these without a dot.
 _SYSTEMS_HIDDEN = ("Library", "AppData")
 
 
 @dataclass(frozen=True)
 class Source:
+    """A private copy of a file, so that what is sent is what was approved."""
+
     path: Path
-    #: A copy that nobody else can reach, so that what is sent is what was approved.
     content: IO[bytes]
     size: int
     digest: str
@@ -35,11 +37,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Destination:
+    """A path that the policy allows a caller to write."""
+
     path: Path
     overwrite: bool
 
     def write(self, content: bytes) -> None:
-        """A failure leaves no part of a file, and the one that was there."""
+        """A failure leaves no partial file, and keeps the old one."""
         target = self.path.with_name(f".{secrets.token_hex(8)}.part") if self.overwrite else self.path
         try:
             file = target.open("xb")
@@ -55,7 +59,7 @@ class Destination:
 
 
 @contextmanager
-def source(ctx: ActionContext, given: str) -> Iterator[Source]:
+def open_source(ctx: ActionContext, given: str) -> Iterator[Source]:
     path = _allowed(ctx, given)
     digest = hashlib.sha256()
     with tempfile.TemporaryFile() as copy:
@@ -65,7 +69,7 @@ def source(ctx: ActionContext, given: str) -> Iterator[Source]:
             if path.stat().st_size > _MOST_BYTES:
                 raise UsageError(f"{path} is larger than {_MOST_BYTES >> 30} GiB.", "Use adb itself for it.")
             with path.open("rb") as file:
-                while piece := file.read(_PIECE):
+                while piece := file.read(2**20):
                     digest.update(piece)
                     copy.write(piece)
         except OSError as error:
@@ -79,7 +83,8 @@ def destination(ctx: ActionContext, given: str, name: str, *, overwrite: bool) -
     try:
         if path.is_dir() or given.endswith(("/", "\\")):
             path = _allowed(ctx, str(path / name))
-        if _is_under(path, *_own_code()):
+        # A virtual environment is often in the working folder, and a file put there would run as Phonewright.
+        if _is_under(path, Path(__file__).parent.parent, Path(get_path("purelib")), Path(get_path("scripts"))):
             raise Refused(f"{path} is where Phonewright is installed, and is never written for a caller.")
         if not path.parent.is_dir():
             raise UsageError(f"The folder {path.parent} does not exist.", "Make it first.")
@@ -114,11 +119,6 @@ def _is_hidden(path: Path, root: Path) -> bool:
     hidden = [Path.home() / name for name in _SYSTEMS_HIDDEN]
     has_dot = any(part.startswith(".") for part in path.relative_to(root).parts)
     return has_dot or (_is_under(path, *hidden) and not _is_under(root, *hidden))
-
-
-def _own_code() -> list[Path]:
-    """A virtual environment is often in the working folder, and a file put there would run as Phonewright."""
-    return [Path(__file__).parent.parent, *(Path(sysconfig.get_path(each)) for each in ("purelib", "scripts"))]
 
 
 def _roots(ctx: ActionContext) -> list[Path]:

@@ -32,21 +32,23 @@ def _listed(given: Any) -> Any:
     return given
 
 
+Filters = Annotated[tuple[Annotated[str, AfterValidator(_filter)], ...], Field(max_length=30), BeforeValidator(_listed)]
+
+
 class Logcat(EmulatorAction):
+    """The end of Android's log."""
+
     action: Literal["emu_logcat"] = "emu_logcat"
-    filters: Annotated[
-        tuple[Annotated[str, AfterValidator(_filter)], ...], Field(max_length=30), BeforeValidator(_listed)
-    ] = ()
-    package: PackageName | None = None
+    filters: Filters = Field(default=(), description="Each is tag:priority, such as MyApp:D or *:E")
+    package: PackageName | None = Field(default=None, description="Only this app's lines")
     lines: Annotated[int, Field(ge=1, le=2000)] = 200
 
     writes = False
 
-    def work(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         if self.package:
             refuse_if_off_limits(ctx, self.package)
-        packages = emulator.inquire(read_packages)
+        packages = read_packages(emulator.shell)
         if all(each.uid is None for each in packages.values()):
             raise Unsupported("This phone does not say which app wrote each line.", "That needs Android 8 or later.")
         wanted = package_named(ctx, packages, self.package) if self.package else None
@@ -56,9 +58,10 @@ class Logcat(EmulatorAction):
         last = deque[str](maxlen=self.lines)
         count = 0
         withheld = 0
-        # Left to itself, logcat shows every tag that is not named as well.
-        filters = self.filters + ("*:S",) * (bool(self.filters) and not any(f[0] == "*" for f in self.filters))
-        for line in emulator.inquire(lambda shell: emu_commands.read_log(shell, filters)):
+        filters = self.filters
+        if filters and not any(each.startswith("*") for each in filters):
+            filters += ("*:S",)  # or logcat would also show every tag that is not named
+        for line in emu_commands.read_log(emulator.shell, filters):
             if wanted is None or line.uid == wanted.uid:
                 if may_read(line):
                     last.append(line.text)
@@ -71,11 +74,11 @@ class Logcat(EmulatorAction):
             ctx.notes.append(f"The log was cut to the last {len(shown)} of its {count} lines.")
         if withheld:
             ctx.notes.append("Lines of apps that the policy does not allow are left out.")
-        return f"Read {len(shown)} line{'s' * (len(shown) != 1)} of the log."
+        return f"Read {len(shown)} line{'' if len(shown) == 1 else 's'} of the log."
 
 
 def _reader(ctx: ActionContext, packages: dict[str, Package]) -> Callable[[LogLine], bool]:
-    """A line goes by the uid that wrote it; by its process where that uid is the system's; and by whom it names."""
+    """Hides a line whose uid or process is a disallowed app's, or that names a blocked app."""
     rules = ctx.enforcer.rules
     closed = [each for each in packages.values() if ctx.enforcer.access(each.name) != "allowed"]
     uids = {each.uid for each in closed if (each.uid or 0) >= FIRST_APP_UID}
@@ -94,7 +97,7 @@ def _reader(ctx: ActionContext, packages: dict[str, Package]) -> Callable[[LogLi
 
 
 def _masked(ctx: ActionContext, lines: list[str]) -> list[str]:
-    """The time and the ids stay out of it: they would be taken for codes."""
+    """Masks only each line's message, since its time and ids would be taken for codes."""
     parts = [re.split(r"(?<= [VDIWEFS] )", line, maxsplit=1) for line in lines]
     scrubber = scrubber_for(ctx, "\n".join(said for _, said in parts))
     return [head + scrubber.text(said) for head, said in parts]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Literal, Self
 from urllib.parse import unquote_plus
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from phonewright.actions.android import PackageName, build, is_off_limits, package_named, refuse_if_off_limits
 from phonewright.actions.apps import OpenApp, OpenUrl
@@ -15,7 +15,8 @@ from phonewright.devices.android.adb.streams import TimedShell
 from phonewright.devices.android.packages import read_packages
 from phonewright.emu.action import EmulatorAction, EmulatorContext
 from phonewright.errors import Ambiguous, AppNotFound, LinkNotAllowed
-from phonewright.gate import Action
+from phonewright.gate import Action, ActionContext
+from phonewright.gate.action import Model
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.screen import quote
 
@@ -39,47 +40,48 @@ def _activity(given: str) -> str:
     return given.strip()
 
 
+AppName = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 Link = Annotated[str, Field(max_length=8000), AfterValidator(_link)]
 Activity = Annotated[str, Field(max_length=500), AfterValidator(_activity)]
 
 
 class StartActivity(EmulatorAction):
+    """Starts one activity of an app."""
+
     action: Literal["emu_launch"] = "emu_launch"
     package: PackageName
     activity: Activity
 
-    def work(self, emulator: EmulatorContext) -> str:
-        refuse_if_off_limits(emulator.ctx, self.package)
-        package = package_named(emulator.ctx, emulator.inquire(read_packages), self.package).name
-        component = f"{package}/{'.' * ('.' not in self.activity)}{self.activity}"
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        refuse_if_off_limits(ctx, self.package)
+        package = package_named(ctx, read_packages(emulator.shell), self.package).name
+        component = f"{package}/{self.activity}" if "." in self.activity else f"{package}/.{self.activity}"
         _open(emulator, package, lambda shell: emu_commands.start_activity(shell, component))
         return f"Started {component}."
 
 
 class OpenOwnLink(EmulatorAction):
-    """A scheme that the owner has not listed is opened only in a third-party app that declares it."""
+    """Opens a link in one app. A scheme that the owner has not listed must belong to a third-party app."""
 
     action: Literal["emu_deeplink"] = "emu_deeplink"
     url: Link
     package: PackageName | None = None
 
-    def work(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         scheme = self.url.partition(":")[0]
         is_listed = scheme in ("http", "https", *ctx.enforcer.rules.policy.link_schemes)
         if is_listed or scheme in _NOT_AN_APPS_OWN:
             ctx.enforcer.check_link(self.url)
         refuse_forbidden(unquote_plus(self.url))
-        package = self._taker(emulator)
-        if not (is_listed or package_named(ctx, emulator.inquire(read_packages), package).is_ordinary_app):
+        package = self._app_for_link(ctx, emulator.shell)
+        if not (is_listed or package_named(ctx, read_packages(emulator.shell), package).is_ordinary_app):
             remedy = "The owner can add the scheme to link_schemes in policy.toml."
             raise LinkNotAllowed(f"{scheme}: links belong to the system, and are not allowed.", remedy)
         _open(emulator, package, lambda shell: emu_commands.open_link_in(shell, package, self.url))
         return f"Opened {quote(self.url[:200])} in {package}."
 
-    def _taker(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
-        takers = emulator.inquire(lambda shell: emu_commands.apps_for_link(shell, self.url))
+    def _app_for_link(self, ctx: ActionContext, shell: TimedShell) -> str:
+        takers = emu_commands.apps_for_link(shell, self.url)
         takers = [each for each in takers if self.package is None or each.lower() == self.package.lower()]
         if not takers:
             said = f"{self.package} does not take" if self.package else "No app on the phone takes"
@@ -102,26 +104,24 @@ def _open(emulator: EmulatorContext, package: str, send: Callable[[TimedShell], 
         ctx.notes.append(f"{after.app or 'Something unknown'} is in front, not {package}.")
 
 
-class Deeplink(BaseModel):
-    """Where an ordinary action does the job, it is that action, which a routine can record."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+class Deeplink(Model):
+    """Open a link, which may have a third-party app's own scheme."""
 
     url: Link
-    package: PackageName | None = None
+    package: PackageName | None = Field(default=None, description="The app that should open it")
 
     def as_action(self) -> Action:
+        """An ordinary verb where one will do, since a routine can record that."""
         if self.package is None and self.url.startswith(("http:", "https:")):
             return OpenUrl(url=self.url)
         return OpenOwnLink(url=self.url, package=self.package)
 
 
-class Launch(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+class Launch(Model):
+    """Open an app, an activity or a link."""
 
-    #: A package or an app's name. With a `url`, the package that should open it.
-    app: Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")] | None = None
-    activity: Activity | None = None
+    app: AppName | None = Field(default=None, description="A package or a name")
+    activity: Activity | None = Field(default=None, description="Such as com.example.shop/.Main")
     url: Link | None = None
     fresh: bool = False
 

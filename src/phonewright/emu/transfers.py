@@ -12,18 +12,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from phonewright.actions.android import refuse_if_off_limits
 from phonewright.devices.android.adb import files
-from phonewright.emu import host_files
-from phonewright.emu.action import (
-    MOST_CHARACTERS,
-    UNASKED,
-    EmulatorContext,
-    Transfer,
-    has_anything_to_hide,
-    scrubber_for,
-)
-from phonewright.emu.host_files import Destination, HostPath
+from phonewright.emu.action import MOST_CHARACTERS, UNASKED, EmulatorContext, Transfer, scrubber_for
+from phonewright.emu.host_files import Destination, OptionalHostPath, destination, open_source
 from phonewright.errors import AppNotAllowed, InputRejected, NotFound, Refused, UsageError
-from phonewright.gate import ApprovalSpec
+from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.screen import quote
 from phonewright.units import size_text
@@ -40,47 +32,47 @@ _MOST_SWITCHES = 2000
 
 def _checked(path: str) -> str:
     # Android's storage ignores invisible characters when it compares names.
-    if not (
-        path.startswith("/") and path.isprintable() and path == re.sub("[\u034f\u180b-\u180f\ufe00-\ufe0f]", "", path)
-    ):
+    if not (path.startswith("/") and path.isprintable()) or re.search("[\u034f\u180b-\u180f\ufe00-\ufe0f]", path):
         raise ValueError("it is not a whole path on the phone, such as /sdcard/Download/note.txt")
     if ".." in path.split("/"):
         raise ValueError("a path on the phone may not hold ..")
-    return "/" + posixpath.normpath(path).lstrip("/") + "/" * (path.endswith("/") and path.strip("/") != "")
+    ending = "/" if path.endswith("/") and path.strip("/") else ""
+    return "/" + posixpath.normpath(path).lstrip("/") + ending
 
 
 PhonePath = Annotated[str, Field(max_length=900), AfterValidator(str.strip), AfterValidator(_checked)]
 
 
-def allowed_place(emulator: EmulatorContext, path: str) -> files.Located:
+def _allowed_place(emulator: EmulatorContext, path: str) -> files.Located:
     """The path is judged as it is written, and again with its links followed."""
-    check_allowed(emulator, path)
-    found = emulator.inquire(lambda shell: files.locate(shell, path))
-    check_allowed(emulator, found.path)
+    _check_allowed(emulator.ctx, path)
+    found = files.locate(emulator.shell, path)
+    _check_allowed(emulator.ctx, found.path)
     return found
 
 
-def check_allowed(emulator: EmulatorContext, path: str) -> None:
+def _check_allowed(ctx: ActionContext, path: str) -> None:
     # Shared storage ignores letter case.
-    enforcer = emulator.ctx.enforcer
     folded = path.casefold()
     if not _OPEN_FOLDERS.match(path):
         raise Refused(f"{path} is outside /sdcard and /data/local/tmp.", "Only those are open to the toolbox.")
     if f"/{files.OWN_PREFIX}" in folded:
         raise Refused(f"A name that starts with {files.OWN_PREFIX} is kept for Phonewright's own files on the phone.")
-    for name in filter(enforcer.rules.blocks, _PACKAGE.findall(folded)):
-        refuse_if_off_limits(emulator.ctx, name)
+    for name in filter(ctx.enforcer.rules.blocks, _PACKAGE.findall(folded)):
+        refuse_if_off_limits(ctx, name)
     if owner := _APPS_OWN.search(f"{folded}/"):
-        enforcer.admit(owner[1])
-    elif enforcer.rules.app_lists:
+        ctx.enforcer.admit(owner[1])
+    elif ctx.enforcer.rules.app_lists:
         remedy = "Use an allowed app's own folder, /sdcard/Android/data/PACKAGE."
         raise AppNotAllowed("This work is limited to certain apps, and that path belongs to none of them.", remedy)
 
 
 class Push(Transfer):
+    """Put a file, or a text, on the phone."""
+
     action: Literal["emu_push"] = "emu_push"
-    remote: PhonePath
-    file: HostPath | None = None
+    remote: PhonePath = Field(description="Under /sdcard or /data/local/tmp")
+    file: OptionalHostPath = None
     text: Annotated[str, Field(max_length=200_000)] | None = None
     overwrite: bool = False
 
@@ -90,43 +82,48 @@ class Push(Transfer):
             raise ValueError("give a file, or else a text")
         return self
 
-    def work(self, emulator: EmulatorContext) -> str:
-        check_allowed(emulator, self.remote)
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        _check_allowed(ctx, self.remote)
         if self.file is None:
-            emulator.ctx.entry.action["text"] = f"{len(self.text or '')} characters"
+            ctx.entry.action["text"] = f"{len(self.text or '')} characters"
             refuse_forbidden(self.text or "")
             content = (self.text or "").encode()
             return self._send(emulator, io.BytesIO(content), len(content), "")
-        with host_files.source(emulator.ctx, self.file) as source:
+        with open_source(ctx, self.file) as source:
             return self._send(emulator, source.content, source.size, source.path.name)
 
     def _send(self, emulator: EmulatorContext, content: IO[bytes], size: int, name: str) -> str:
-        place = allowed_place(emulator, path := self.remote)
+        place = _allowed_place(emulator, path := self.remote)
         if place.kind == "directory" or path.endswith("/"):
             if not (name and name.isprintable()):
                 raise UsageError(f"{path} is a folder.", "Name the file in it.")
-            place = allowed_place(emulator, path := posixpath.join(path, name))
+            place = _allowed_place(emulator, path := posixpath.join(path, name))
         if place.kind and not (place.kind == "file" and self.overwrite):
             raise UsageError(f"{path} exists already on the phone.", "Give another name, or ask to overwrite it.")
-        emulator.change(lambda shell: files.push(shell, content, place.path), _for_pushing(place.path, content))
+        emulator.change(lambda shell: files.push(shell, content, place.path), _push_approval(place.path, content))
         emulator.ctx.value = {"remote": path, "bytes": size}
         return f"Pushed {size_text(size)} to {path}."
 
 
 class Pull(Transfer):
+    """Copy a file from the phone or, with no file, read its text."""
+
     action: Literal["emu_pull"] = "emu_pull"
     remote: PhonePath
-    #: Without one, the text is returned.
-    file: HostPath | None = None
+    file: OptionalHostPath = None
     overwrite: bool = False
 
     writes = False
 
-    def work(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         name = posixpath.basename(self.remote.rstrip("/"))
-        target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
-        content = self._fetch(emulator)
+        target = self.file and destination(ctx, self.file, name, overwrite=self.overwrite)
+        place = _allowed_place(emulator, self.remote)
+        if not place.kind:
+            raise NotFound(f"There is no {self.remote} on the phone, or it may not be read.", "Check the path.")
+        if place.kind != "file":
+            raise UsageError(f"{self.remote} is not a file.", "Pull one file at a time.")
+        content = files.pull(emulator.shell, place.path, MOST_PULLED_BYTES)
         text, encoding = _as_text(content)
         if text is None:
             if not target:
@@ -138,41 +135,33 @@ class Pull(Transfer):
                 content = masked.encode(encoding)
                 ctx.notes.append("A secret or a one-time code in it is masked, so it differs from the phone's file.")
             if not target:
-                return self._show(emulator, masked, len(content))
+                return self._show(ctx, masked, len(content))
             target.write(content)
         ctx.value = {"remote": self.remote, "file": str(target.path), "bytes": len(content)}
         return f"Pulled {size_text(len(content))} to {target.path}."
 
-    def _fetch(self, emulator: EmulatorContext) -> bytes:
-        place = allowed_place(emulator, self.remote)
-        if not place.kind:
-            raise NotFound(f"There is no {self.remote} on the phone, or it may not be read.", "Check the path.")
-        if place.kind != "file":
-            raise UsageError(f"{self.remote} is not a file.", "Pull one file at a time.")
-        return emulator.inquire(lambda shell: files.pull(shell, place.path, MOST_PULLED_BYTES))
-
-    def _show(self, emulator: EmulatorContext, text: str, size: int) -> str:
+    def _show(self, ctx: ActionContext, text: str, size: int) -> str:
         if is_cut := len(text) > MOST_CHARACTERS:
-            emulator.ctx.notes.append(f"The text was cut to its first {MOST_CHARACTERS} characters.")
-        emulator.ctx.value = {"remote": self.remote, "bytes": size, "output": text[:MOST_CHARACTERS], "cut": is_cut}
+            ctx.notes.append(f"The text was cut to its first {MOST_CHARACTERS} characters.")
+        ctx.value = {"remote": self.remote, "bytes": size, "output": text[:MOST_CHARACTERS], "cut": is_cut}
         return f"Read {size_text(size)} from {self.remote}."
 
     def _save_unmasked(self, emulator: EmulatorContext, target: Destination, content: bytes) -> None:
         """A picture, an archive or a database may hold anything, in a form that cannot be searched."""
+        home = emulator.ctx.home
         emulator.ctx.reader.check_messages()
-        if not has_anything_to_hide(emulator.ctx):
+        if not (home.vault.values() or home.inbox.values()):
             return target.write(content)
         start = content[:_MOST_MASKED_BYTES].decode(errors="replace")
-        if emulator.ctx.home.scrubber().text(start) != start:
+        if home.scrubber().text(start) != start:
             raise Refused(f"{self.remote} holds a secret or a one-time code, which only text can have masked.")
         reason = "secrets and one-time codes cannot be masked in a file that is not text"
         title = f"Copy {self.remote} to this computer"
-        digest = hashlib.sha256(content).hexdigest()
-        change = ApprovalSpec(title, reason, "always", (f"To: {target.path}",), digest)
-        return emulator.change(lambda _: _written(target, content), change)
+        change = ApprovalSpec(title, reason, "always", (f"To: {target.path}",), hashlib.sha256(content).hexdigest())
+        return emulator.change(lambda _: _write_approved(target, content), change)
 
 
-def _for_pushing(path: str, content: IO[bytes]) -> ApprovalSpec:
+def _push_approval(path: str, content: IO[bytes]) -> ApprovalSpec:
     """On an emulator, Chrome and the WebView in every app take their switches from such a file."""
     if not path.endswith("-command-line"):
         return UNASKED
@@ -184,7 +173,7 @@ def _for_pushing(path: str, content: IO[bytes]) -> ApprovalSpec:
     return ApprovalSpec(f"Write {path}", reason, "guarded", (shown,), hashlib.sha256(switches).hexdigest())
 
 
-def _written(target: Destination, content: bytes) -> None:
+def _write_approved(target: Destination, content: bytes) -> None:
     try:
         target.write(content)
     except UsageError as error:

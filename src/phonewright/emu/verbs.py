@@ -1,11 +1,9 @@
-"""`phone.emu`."""
+"""The methods of `phone.emu`, and how every front end performs a toolbox action."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from os import PathLike, fspath
 from typing import Any, Literal
-
-from pydantic import BaseModel
 
 from phonewright.actions.android import build
 from phonewright.actions.base import Verb
@@ -19,27 +17,24 @@ from phonewright.emu.status import Screenshot, Status
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.gate import Action, Gate, Result
-from phonewright.gate.action import IdempotencyKey
 
 File = str | PathLike[str]
 Kind = type[Action] | type[Launch] | type[Deeplink]
 
 
-class _Keyed(BaseModel):
-    idempotency_key: IdempotencyKey
-
-
 def perform(gate: Gate, asked: Action | Launch | Deeplink, idempotency_key: str | None = None) -> Result:
-    """An ordinary action stays itself, and is only refused where the toolbox is."""
+    """An ordinary verb runs as usual, except that it too is refused on a real phone."""
     action = asked if isinstance(asked, Action) else asked.as_action()
     if idempotency_key is not None:
-        build(_Keyed, idempotency_key=idempotency_key)  # a copy is not checked
+        build(Status, idempotency_key=idempotency_key)  # checks the key, which model_copy does not
         action = action.model_copy(update={"idempotency_key": idempotency_key})
     with gate.hooked(EmulatorOnly(gate)) if isinstance(action, Verb) else nullcontext():
         return gate.perform(action)
 
 
 class _Ordinary(Verbs):
+    """The phone's ordinary verbs, performed by the toolbox."""
+
     def __init__(self, do: Callable[[Action], Result]) -> None:
         self._perform = do
 
@@ -48,13 +43,12 @@ class _Ordinary(Verbs):
 
 
 class Toolbox:
-    """For emulators, unless the owner allows others. Files on this computer must lie under the policy's roots."""
+    """Runs toolbox actions on an emulator. Files on this computer must lie under the policy's `file_roots`."""
 
     def __init__(self, gate: Callable[[], Gate], checked: Callable[[Result], Result]) -> None:
         self._gate = gate
         self._checked = checked
         ordinary = _Ordinary(lambda action: checked(perform(gate(), action)))
-        #: The same as the phone's own.
         self.tap = ordinary.tap
         self.swipe = ordinary.swipe
         self.type = ordinary.type_text

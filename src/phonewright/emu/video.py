@@ -1,4 +1,4 @@
-"""Recording the screen. Nothing can be painted out of a video, so the owner has a say."""
+"""Recording the screen. A video cannot be masked, so it may need the owner's approval."""
 
 import time
 from collections.abc import Iterator
@@ -11,9 +11,8 @@ from phonewright.actions.reading import read_screen
 from phonewright.devices.android import screenrecord
 from phonewright.devices.android.adb import files
 from phonewright.devices.android.adb.streams import TimedShell
-from phonewright.emu import host_files
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Transfer
-from phonewright.emu.host_files import HostPath
+from phonewright.emu.host_files import OptionalHostPath, destination
 from phonewright.emu.transfers import MOST_PULLED_BYTES
 from phonewright.errors import DeviceError, UsageError
 from phonewright.gate import ActionContext, ApprovalSpec
@@ -26,21 +25,20 @@ _UNMASKED = "a video shows secrets, one-time codes and blocked apps as they are"
 
 
 class StartVideo(EmulatorAction):
+    """Start a video of the screen, of up to 180 seconds. It may wait for the owner."""
+
     action: Literal["emu_record_start"] = "emu_record_start"
-    #: It ends by itself after this long.
     seconds: Annotated[int, Field(ge=1, le=screenrecord.LONGEST_SECONDS)] = screenrecord.LONGEST_SECONDS
 
-    def work(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
-        store = emulator.ctx.home.store
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         refuse_if_limited_to_apps(ctx, "a video of the whole screen")
-        if store.videos.get(ctx.serial) and emulator.inquire(_has_video):
+        if ctx.home.store.videos.get(ctx.serial) and _has_video(emulator.shell):
             raise UsageError(f"A video of {ctx.serial} has been started already.", "Stop it first, or discard it.")
         ctx.before = read_screen(ctx, fresh=True)
         earlier = ctx.home.trace.latest(1)
 
         def start(shell: TimedShell) -> None:
-            store.videos.set(ctx.serial, Video(time.time(), (earlier[0].id or 0) if earlier else 0))
+            ctx.home.store.videos.set(ctx.serial, Video(time.time(), (earlier[0].id or 0) if earlier else 0))
             screenrecord.start(shell, self.seconds)
 
         emulator.change(start, ApprovalSpec(f"Record the screen for up to {self.seconds} s", _UNMASKED, "guarded"))
@@ -48,30 +46,30 @@ class StartVideo(EmulatorAction):
 
 
 class StopVideo(Transfer):
+    """End the video and save it. With no file, it stays on the phone."""
+
     action: Literal["emu_record_stop"] = "emu_record_stop"
-    #: Without one, the video stays on the phone.
-    file: HostPath | None = None
+    file: OptionalHostPath = None
     overwrite: bool = False
     discard: bool = False
 
     @model_validator(mode="after")
-    def _one_fate(self) -> Self:
+    def _kept_or_discarded(self) -> Self:
         if self.discard and self.file:
             raise ValueError("give a file, or discard the video, but not both")
         return self
 
-    def work(self, emulator: EmulatorContext) -> str:
-        ctx = emulator.ctx
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         name = time.strftime("screen-%Y%m%d-%H%M%S.mp4")
         filming = ctx.home.store.videos.get(ctx.serial)
-        if not (filming and emulator.inquire(_has_video)):
+        if not (filming and _has_video(emulator.shell)):
             raise UsageError(f"No video of {ctx.serial} has been started.", "Start one first.")
-        target = self.file and host_files.destination(ctx, self.file, name, overwrite=self.overwrite)
+        target = self.file and destination(ctx, self.file, name, overwrite=self.overwrite)
         if target and target.path.suffix.lower() != ".mp4":
             raise UsageError("A video is an MP4.", f"Name the file {target.path.with_suffix('.mp4').name}.")
-        emulator.change(screenrecord.stop, UNASKED if self.discard else _leave(ctx, *filming))
+        emulator.change(screenrecord.stop, UNASKED if self.discard else _approval_to_keep(ctx, *filming))
         if target:
-            video = emulator.inquire(lambda shell: files.pull(shell, screenrecord.VIDEO, MOST_PULLED_BYTES))
+            video = files.pull(emulator.shell, screenrecord.VIDEO, MOST_PULLED_BYTES)
             if b"moov" not in video:
                 raise DeviceError("The recorder was killed before it could finish the video.", "Discard it.")
             target.write(video)
@@ -92,15 +90,15 @@ def _has_video(shell: TimedShell) -> bool:
     return files.locate(shell, screenrecord.VIDEO).kind == "file"
 
 
-def _leave(ctx: ActionContext, since: float, after_entry: int) -> ApprovalSpec:
-    """To keep the video. It is asked for, in every mode, only if something private may have been filmed."""
+def _approval_to_keep(ctx: ActionContext, since: float, after_entry: int) -> ApprovalSpec:
+    """The owner is asked, in every mode, if something private may have been filmed."""
     refuse_if_limited_to_apps(ctx, "a video of the whole screen")
-    if not (reasons := sorted(set(_private_sights(ctx, since, after_entry)))):
+    if not (reasons := sorted(set(_private_moments(ctx, since, after_entry)))):
         return UNASKED
     return ApprovalSpec("Keep a video of the screen", _UNMASKED, "always", tuple(reasons), str(since))
 
 
-def _private_sights(ctx: ActionContext, since: float, after_entry: int) -> Iterator[str]:
+def _private_moments(ctx: ActionContext, since: float, after_entry: int) -> Iterator[str]:
     home = ctx.home
     screens = list[Screen | None]([ctx.reader.read()])
     ctx.reader.check_messages()

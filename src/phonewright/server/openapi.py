@@ -99,11 +99,7 @@ def _description() -> dict[str, Any]:
 
 
 def _operations(tool: Tool, body: dict[str, Any]) -> dict[str, Any]:
-    properties = {
-        name: each | ({"description": tool.hints[name]} if name in tool.hints else {})
-        for name, each in body["properties"].items()
-        if name not in ("action", "idempotency_key")
-    }
+    properties = {name: each for name, each in body["properties"].items() if name not in ("action", "idempotency_key")}
     schema = {"type": "object", "required": body.get("required", []), "additionalProperties": False}
     schema["properties"] = properties | {"device": _SHORT, "session": _SHORT}
     common = {

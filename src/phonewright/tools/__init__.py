@@ -1,1 +1,4 @@
-"""One table of tools. The MCP list, the REST routes, their OpenAPI and the pages about them all come from it."""
+"""The tools that agents call. The MCP list, the REST routes, their OpenAPI and their docs all come from `table`.
+
+`actions`, `phones`, `approvals`, `routines` and `virtual` declare them. `dispatcher` runs a call, and `reply` words it.
+"""

@@ -8,18 +8,21 @@ from pydantic import AliasChoices, Field
 from phonewright.errors import Denied, Pending, RequestError
 from phonewright.gate import Result
 from phonewright.policy.budget import Budget
-from phonewright.tools.tool import Arguments, Tool, ToolContext
+from phonewright.tools.tool import Arguments, ToolContext, tool
 
 _POLL_SECONDS = 0.2
+_ID_NAMES = AliasChoices("id", "approval_id", "handoff_id")
 
 
 class Waiting(Arguments):
-    id: Annotated[str, Field(validation_alias=AliasChoices("id", "approval_id", "handoff_id"), max_length=40)]
+    id: str = Field(validation_alias=_ID_NAMES, max_length=40, description="The approval_id or handoff_id")
     #: The default is short of the minute after which many clients give up.
     timeout: Annotated[float, Field(ge=0, le=600)] = 45
 
 
-def _wait(context: ToolContext, waiting: Waiting) -> Result:
+@tool("core", only_reads=True)
+def wait_for_approval(context: ToolContext, waiting: Waiting) -> Result:
+    """After a pending result, tell the user, then wait here. On a yes, repeat the pending call."""
     home = context.home
     started = time.monotonic()
     request = home.requests.get(waiting.id)
@@ -45,22 +48,10 @@ def _wait(context: ToolContext, waiting: Waiting) -> Result:
     raise RequestError(f"The request {fate}.", "Observe. If it is still wanted, the same call asks again.")
 
 
-def _secrets(context: ToolContext, _: Arguments) -> Result:
+@tool("core", only_reads=True)
+def secrets(context: ToolContext, _: Arguments) -> Result:
+    """The names that phone_type_secret takes."""
     stored = context.home.vault.all()
     said = [f"{each.name} ({each.kind}, for {', '.join(each.apps) or 'any app'})" for each in stored]
     listed = [{"name": each.name, "kind": each.kind, "apps": each.apps} for each in stored]
     return Result("done", "secrets", "\n".join(said) or "The owner has stored no secrets.", value=listed)
-
-
-TOOLS = [
-    Tool(
-        "wait_for_approval",
-        "core",
-        "After a pending result, tell the user, then wait here. On a yes, repeat the pending call.",
-        Waiting,
-        _wait,
-        only_reads=True,
-        hints={"id": "The approval_id or handoff_id"},
-    ),
-    Tool("secrets", "core", "The names that phone_type_secret takes.", Arguments, _secrets, only_reads=True),
-]

@@ -58,7 +58,7 @@ class Dispatcher:
 
     def call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None] = lambda: None) -> Result:
         """Never raises."""
-        return _without(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
+        return _hide_folder(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
 
     def _call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None]) -> Result:
         verb = name.removeprefix(PREFIX)[:80]
@@ -66,7 +66,7 @@ class Dispatcher:
         try:
             tool = tool_named(name)
             common, arguments = _parsed(tool, given)
-            with self._minding_earlier_input(common.idempotency_key):
+            with self._unknown_if_sent_before(common.idempotency_key):
                 caller = self.sessions.caller(common.session)
                 context = ToolContext(
                     self.home, self.sessions, caller, common.device, common.idempotency_key, check_wanted
@@ -81,7 +81,7 @@ class Dispatcher:
             return self._scrubbed(Result.of_error(verb, InternalError.of(error), touched=may_have_sent))
 
     @contextmanager
-    def _minding_earlier_input(self, key: str | None) -> Iterator[None]:
+    def _unknown_if_sent_before(self, key: str | None) -> Iterator[None]:
         """A repeat that cannot reach the gate must not read as `failed`, which would invite a second input."""
         try:
             yield
@@ -97,18 +97,18 @@ class Dispatcher:
         key = context.key or ""
         # The gate keeps the results of the rest.
         is_kept_here = not (tool.sends_input or tool.only_reads or isinstance(arguments, Action))
-        # One session's narrowing or release is not another's.
+        # A restriction or a release belongs to one session.
         whose = common.session if is_kept_here else None
         fingerprint = self.home.cipher.digest(tool.name, context.device, whose, arguments.model_dump(mode="json"))
         call = KeyedCall(self.home, f"{self._scope} {key}", tool.verb, fingerprint)
-        with self._alone_with(key, fingerprint):
+        with self._one_call_per_key(key, fingerprint):
             if earlier := call.stored():
                 return earlier
             result = tool.run(context, arguments)
             return call.finish(result) if is_kept_here else result
 
     @contextmanager
-    def _alone_with(self, key: str, fingerprint: str) -> Iterator[None]:
+    def _one_call_per_key(self, key: str, fingerprint: str) -> Iterator[None]:
         with self._lock:
             if self._under_way.get(key, fingerprint) != fingerprint:
                 raise KeyReused("That idempotency key was used for a different call.", "Give each call its own.")
@@ -129,8 +129,8 @@ class Dispatcher:
         return result
 
 
-def _without(folder: str, result: Result) -> Result:
-    """Where the owner keeps the policy and the key is no business of an agent's."""
+def _hide_folder(folder: str, result: Result) -> Result:
+    """Keeps from agents the path of the folder that holds the policy and the key."""
 
     def shortened(text: str) -> str:
         return text.replace(folder, "")

@@ -21,8 +21,8 @@ _WORDINGS = {
     Advice.APPROVE_AND_REPEAT: "When the owner has approved {request}, make the same call again.",
     Advice.APPROVE_AND_GO_ON: "{cause} When the owner has approved {request}, the work can go on.",
     Advice.START_RECORDING: "Start with phone_routine_record.",
-    Advice.END_RECORDING: ("Keep it with phone_routine_stop, or drop it with phone_routine_stop and discard=true."),
-    Advice.RECORD_SOMETHING: ("Do the task first, or drop the recording with phone_routine_stop and discard=true."),
+    Advice.END_RECORDING: "Keep it with phone_routine_stop, or drop it with phone_routine_stop and discard=true.",
+    Advice.RECORD_SOMETHING: "Do the task first, or drop the recording with phone_routine_stop and discard=true.",
     Advice.FINISH_STEP: (
         "It goes on: finish that step, then stop again. Or pass incomplete=true to leave it to the owner, or "
         "discard=true."
@@ -108,14 +108,10 @@ def as_text(result: Result, caption: str | None = None) -> str:
 
 def _remarks(result: Result, indent: str = "") -> list[str]:
     lines = [f"note: {in_tool_terms(note)}" for note in result.notes]
-    if result.value is not None and _value_is_news(result):
+    is_news = result.action == "routine" or (result.action in VERBS and VERBS[result.action].value_is_news)
+    if is_news and result.value is not None:
         lines.append(f"value: {json.dumps(result.value, ensure_ascii=False)}")
     return [indent + line for line in lines]
-
-
-def _value_is_news(result: Result) -> bool:
-    """Elsewhere the message says all that the value does."""
-    return result.action == "routine" or (result.action in VERBS and VERBS[result.action].value_is_news)
 
 
 def _next_step(result: Result, error: PhonewrightError) -> str:

@@ -19,7 +19,7 @@ from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, r
 from phonewright.routines.replay.timing import report_lines
 from phonewright.routines.routine import Routine, image_name
 from phonewright.textfile import as_saved
-from phonewright.tools.tool import Arguments, Tool, ToolContext
+from phonewright.tools.tool import Arguments, ToolContext, tool
 
 
 class Named(Arguments):
@@ -28,13 +28,13 @@ class Named(Arguments):
 
 class Stop(Arguments):
     discard: bool = False
-    params: dict[str, str] | None = None
+    params: dict[str, str] | None = Field(default=None, description="Names for values that were typed or tapped")
     incomplete: bool = False
 
 
 class Save(Named):
     code: Annotated[str, Field(max_length=200_000)]
-    images: Annotated[dict[str, str], Field(max_length=50)] | None = None
+    images: dict[str, str] | None = Field(default=None, max_length=50, description="Names for values of phone_snap")
 
 
 class Show(Named):
@@ -48,48 +48,16 @@ class Run(Show):
 
 
 class Resume(Show):
-    stopped_step: StoppedStep | None = None
+    stopped_step: StoppedStep | None = Field(None, description="Needed if that step may have happened: look first.")
 
 
 class Fix(Named):
     finished: bool = False
 
 
-def _record(context: ToolContext, asked: Named) -> Result:
-    with context.gate() as gate:
-        # Neither another agent's work nor the owner's is this caller's to record, or to end the recording of.
-        gate.hold()
-        start_recording(context.home, gate.serial, asked.name)
-    return Result("done", "routine_record", "Recording. Open the app, do the task, then call phone_routine_stop.")
-
-
-def _stop(context: ToolContext, asked: Stop) -> Result:
-    with context.gate() as gate:
-        gate.hold()
-        if not asked.discard:
-            routine, warnings = stop_recording(context.home, gate.serial, asked.params, incomplete=asked.incomplete)
-            return replace(_saved(context, "routine_stop", routine), notes=warnings)
-        if context.home.recordings.on(gate.serial) is None:
-            raise RoutineError(f"{gate.serial} is not recording.")
-        context.home.recordings.end(gate.serial)
-    return Result("done", "routine_stop", "The recording was dropped.")
-
-
-def _save(context: ToolContext, asked: Save) -> Result:
-    home = context.home
-    images = {image_name(name): snaps.as_image(home, snap).to_png() for name, snap in (asked.images or {}).items()}
-    return _saved(context, "routine_save", saving.save(Library(home), asked.name, as_saved(asked.code), images))
-
-
-def _saved(context: ToolContext, verb: str, routine: Routine) -> Result:
-    request = request_approval(context.home, routine)
-    state = f"It can run once the owner has approved it (approval_id {request})." if request else "It is approved."
-    facts = overview.standing(context.home, routine) | {"approval_id": request, "code": routine.code}
-    message = f"Saved version {routine.version} of {routine.name}. {state}\n{routine.code.rstrip()}"
-    return Result("done", verb, message, value=facts)
-
-
-def _list(context: ToolContext, _: Arguments) -> Result:
+@tool("routines", only_reads=True)
+def routine_list(context: ToolContext, _: Arguments) -> Result:
+    """List the saved tasks. If one does the job, run it."""
     library = Library(context.home)
     listed = []
     said = []
@@ -101,22 +69,9 @@ def _list(context: ToolContext, _: Arguments) -> Result:
     return Result("done", "routine_list", "\n".join(said) or "There are no routines yet.", value=listed)
 
 
-def _show(context: ToolContext, asked: Show) -> Result:
-    routine = Library(context.home).get(asked.name, asked.version)
-    facts = overview.review(context.home, routine)
-    ran = overview.last_run(context.home, routine.name)
-    said = [overview.review_text(facts)]
-    if ran:
-        # What was on the screen then may be outside what this caller may see.
-        ran = {key: ran[key] for key in ("id", "version", "at", "status", "message")} | {
-            "time": ran.get("run", {}).get("time")
-        }
-        said += [f"Last run (version {ran['version']}): {ran['status']}. {ran['message']}"]
-        said += report_lines(ran["time"]) if ran["time"] else []
-    return Result("done", "routine_show", "\n".join(said).rstrip(), value=facts | {"last_run": ran})
-
-
-def _run(context: ToolContext, asked: Run) -> Result:
+@tool("routines", sends_input=True)
+def routine_run(context: ToolContext, asked: Run) -> Result:
+    """Replay a routine, with no model."""
     library = Library(context.home)
     routine = library.get(asked.name, asked.version) if asked.version else library.current(asked.name)
     with context.gate() as gate:
@@ -125,20 +80,24 @@ def _run(context: ToolContext, asked: Run) -> Result:
         )
 
 
-def _resume(context: ToolContext, asked: Resume) -> Result:
+@tool("routines", sends_input=True)
+def routine_resume(context: ToolContext, asked: Resume) -> Result:
+    """Go on from where the last run stopped."""
     with context.gate() as gate:
         return resume_routine(
             gate, asked.name, version=asked.version, stopped_step=asked.stopped_step, idempotency_key=context.key
         )
 
 
-def _fix(context: ToolContext, asked: Fix) -> Result:
+@tool("routines", sends_input=True)
+def routine_fix(context: ToolContext, asked: Fix) -> Result:
+    """Mend a broken routine. It says which step to do. Do only that, then call again with finished=true."""
+
     def work(_earlier: Result | None) -> Result:
         if asked.finished:
             if (broken := fixing.last_failure(gate, asked.name)) is None:
-                raise RoutineError(
-                    f"{asked.name} is not waiting to be mended.", "Call phone_routine_fix without finished."
-                )
+                remedy = "Call phone_routine_fix without finished."
+                raise RoutineError(f"{asked.name} is not waiting to be mended.", remedy)
             return fixing.as_fixed(fixing.go_on(gate, broken))
         found = fixing.find_failure(gate, asked.name, {})
         if isinstance(found, Result):
@@ -152,50 +111,60 @@ def _fix(context: ToolContext, asked: Fix) -> Result:
         return gate.once("routine", context.key, ["fix", asked.name, asked.finished], work, writes=True)
 
 
-TOOLS = [
-    Tool(
-        "routine_list",
-        "routines",
-        "List the saved tasks. If one does the job, run it.",
-        Arguments,
-        _list,
-        only_reads=True,
-    ),
-    Tool("routine_run", "routines", "Replay a routine, with no model.", Run, _run, sends_input=True),
-    Tool(
-        "routine_resume",
-        "routines",
-        "Go on from where the last run stopped.",
-        Resume,
-        _resume,
-        sends_input=True,
-        hints={"stopped_step": "Needed if that step may have happened: look first."},
-    ),
-    Tool(
-        "routine_fix",
-        "routines",
-        "Mend a broken routine. It says which step to do. Do only that, then call again with finished=true.",
-        Fix,
-        _fix,
-        sends_input=True,
-    ),
-    Tool("routine_show", "routines", "A routine's code, and its last run's times.", Show, _show, only_reads=True),
-    Tool("routine_record", "routines", "Record what you do from now on as a routine.", Named, _record),
-    Tool(
-        "routine_stop",
-        "routines",
-        "End the recording, and save it for the owner to approve.",
-        Stop,
-        _stop,
-        hints={"params": "Names for values that were typed or tapped"},
-    ),
-    Tool(
-        "routine_save",
-        "routines",
-        "Save Python, for the owner to approve. Actions are functions: "
-        'tap("Claim"), type_text(PARAMS["code"], label="Promo"), checkpoint("done", text="Claimed").',
-        Save,
-        _save,
-        hints={"images": "Names for values of phone_snap"},
-    ),
-]
+@tool("routines", only_reads=True)
+def routine_show(context: ToolContext, asked: Show) -> Result:
+    """A routine's code, and its last run's times."""
+    routine = Library(context.home).get(asked.name, asked.version)
+    facts = overview.review(context.home, routine)
+    ran = overview.last_run(context.home, routine.name)
+    said = [overview.review_text(facts)]
+    if ran:
+        # What was on the screen then may be outside what this caller may see.
+        timing = ran.get("run", {}).get("time")
+        ran = {key: ran[key] for key in ("id", "version", "at", "status", "message")} | {"time": timing}
+        said += [f"Last run (version {ran['version']}): {ran['status']}. {ran['message']}"]
+        said += report_lines(ran["time"]) if ran["time"] else []
+    return Result("done", "routine_show", "\n".join(said).rstrip(), value=facts | {"last_run": ran})
+
+
+@tool("routines")
+def routine_record(context: ToolContext, asked: Named) -> Result:
+    """Record what you do from now on as a routine."""
+    with context.gate() as gate:
+        # Holding the phone keeps this caller from recording another agent's work, or the owner's.
+        gate.hold()
+        start_recording(context.home, gate.serial, asked.name)
+    return Result("done", "routine_record", "Recording. Open the app, do the task, then call phone_routine_stop.")
+
+
+@tool("routines")
+def routine_stop(context: ToolContext, asked: Stop) -> Result:
+    """End the recording, and save it for the owner to approve."""
+    with context.gate() as gate:
+        gate.hold()
+        if not asked.discard:
+            routine, warnings = stop_recording(context.home, gate.serial, asked.params, incomplete=asked.incomplete)
+            return replace(_saved(context, "routine_stop", routine), notes=warnings)
+        if context.home.recordings.on(gate.serial) is None:
+            raise RoutineError(f"{gate.serial} is not recording.")
+        context.home.recordings.end(gate.serial)
+    return Result("done", "routine_stop", "The recording was dropped.")
+
+
+@tool("routines")
+def routine_save(context: ToolContext, asked: Save) -> Result:
+    """Save Python, for the owner to approve.
+
+    Actions are functions: tap("Claim"), type_text(PARAMS["code"], label="Promo"), checkpoint("done", text="Claimed").
+    """
+    home = context.home
+    images = {image_name(name): snaps.as_image(home, snap).to_png() for name, snap in (asked.images or {}).items()}
+    return _saved(context, "routine_save", saving.save(Library(home), asked.name, as_saved(asked.code), images))
+
+
+def _saved(context: ToolContext, verb: str, routine: Routine) -> Result:
+    request = request_approval(context.home, routine)
+    state = f"It can run once the owner has approved it (approval_id {request})." if request else "It is approved."
+    facts = overview.standing(context.home, routine) | {"approval_id": request, "code": routine.code}
+    message = f"Saved version {routine.version} of {routine.name}. {state}\n{routine.code.rstrip()}"
+    return Result("done", verb, message, value=facts)

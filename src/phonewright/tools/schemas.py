@@ -29,7 +29,7 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
         left_out |= _SELDOM_NEEDED
     properties = {
         name: _plain(each, full.get("$defs", {}), _selector() if is_tap else _SELECTOR_AGAIN)
-        | _described(tool.hints.get(name) or each.get("description"))
+        | _described(each.get("description"))
         for name, each in full.get("properties", {}).items()
         if name not in left_out
     }

@@ -15,6 +15,8 @@ _MOST_BYTES = 700_000
 
 @dataclass(frozen=True)
 class ScaledScreenshot:
+    """A JPEG that is small enough to send, and how far it was shrunk."""
+
     jpeg: bytes
     size: tuple[int, int]
     #: A whole number, so that a model can convert its coordinates without a slip.

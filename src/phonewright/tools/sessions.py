@@ -18,7 +18,7 @@ class Caller:
     """One agent: the phone that it has chosen, and its restrictions."""
 
     def __init__(self, home: Home, device: str | None, restrictions: Restrictions, *, keeps_phone: bool) -> None:
-        """One that does not keep the phone has it for a call at a time, so that several clients can share it."""
+        """Without `keeps_phone`, it holds the phone for one call at a time, so that clients can share it."""
         self.device = device
         self.restrictions = restrictions
         self.keeps_phone = keeps_phone
@@ -34,7 +34,7 @@ class Caller:
             with closing(self._open(device)) as gate:
                 yield gate
             return
-        # Held throughout, so that the phone cannot be released from under a call that is waiting its turn.
+        # Held throughout, so that the phone cannot be released from under a call that is waiting for it.
         with self._lock:
             self._kept = self._kept or self._open(device)
             if device not in (None, self._kept.serial):
@@ -71,8 +71,9 @@ class Caller:
 
 
 class Sessions:
+    """Finds the caller for a session handle. Over stdio there is one client, which needs no handle."""
+
     def __init__(self, home: Home, device: str | None, ceiling: Restrictions, *, is_shared: bool) -> None:
-        """Over stdio there is one client, which needs no handle. A shared server cannot tell its clients apart."""
         self._home = home
         self.is_shared = is_shared
         self._unnamed = Caller(home, device, Restrictions(ceiling), keeps_phone=not is_shared)
@@ -80,9 +81,8 @@ class Sessions:
         self._lock = threading.Lock()
 
     def caller(self, handle: str | None) -> Caller:
-        now = time.monotonic()
         unnamed = self._unnamed
-        # A server runs for months, and what one task laid on itself must not bind every later one.
+        # A server runs for months, and one task's restrictions must not bind every later one.
         if self.is_shared and any(unnamed.restrictions) and self._is_idle(unnamed):
             unnamed.restrictions.lift()
         caller = unnamed if handle is None else self._named.get(handle)
@@ -91,7 +91,8 @@ class Sessions:
                 "That session has ended: it was released, or the server was restarted or given a new token.",
                 "Call phone_pick for a new one, and observe before acting.",
             )
-        caller.last_heard = unnamed.last_heard = now
+        caller.last_heard = time.monotonic()
+        unnamed.last_heard = caller.last_heard
         return caller
 
     def begin(self, device: str | None) -> tuple[str, str]:
@@ -110,7 +111,7 @@ class Sessions:
         return handle, serial
 
     def end(self, caller: Caller) -> str | None:
-        """The phone that it had."""
+        """Ends a session, and returns the serial that it held."""
         with self._lock:
             self._named = {handle: each for handle, each in self._named.items() if each is not caller}
         serial = caller.release()

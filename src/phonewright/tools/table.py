@@ -7,7 +7,7 @@ from typing import Any
 
 from phonewright.errors import UsageError
 from phonewright.gate import Action, Result
-from phonewright.tools import actions, approvals, care, emu, phones, routines, virtual
+from phonewright.tools import actions, approvals, phones, routines, virtual
 from phonewright.tools.tool import PREFIX, Tool, ToolContext
 
 #: Groups keep a model's list short. They grant nothing: the policy does that.
@@ -28,7 +28,7 @@ _COMPANIONS = {"care": _AROUND_ANY_WORK, "emu": (*_AROUND_ANY_WORK, "observe")}
 
 
 def _held_to_presets(tool: Tool) -> Tool:
-    """The gate does the same for actions, but not every tool passes it. A preset is named after its group."""
+    """Refuses a tool outside the policy's preset, which is named after a group. The gate does this for actions."""
 
     def run(context: ToolContext, arguments: Any) -> Result:
         context.caller.restrictions.over(context.home.policy()).check_preset(tool.group)
@@ -39,7 +39,8 @@ def _held_to_presets(tool: Tool) -> Tool:
     return tool if is_gates_to_refuse or tool.verb in (*_AROUND_ANY_WORK, "narrow") else replace(tool, run=run)
 
 
-_ALL = [*actions.TOOLS, *approvals.TOOLS, *phones.TOOLS, *routines.TOOLS, *care.TOOLS, *emu.TOOLS, *virtual.TOOLS]
+_DECLARED = [each for module in (actions, approvals, phones, routines, virtual) for each in vars(module).values()]
+_ALL = [*actions.action_tools(), *(each for each in _DECLARED if isinstance(each, Tool))]
 TOOLS = {tool.name: _held_to_presets(tool) for group in GROUPS for tool in _ALL if tool.group == group}
 
 

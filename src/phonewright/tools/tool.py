@@ -1,15 +1,15 @@
 """What a tool is, and what it is given when it is called."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Mapping
+import inspect
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from phonewright.gate import Gate, Home, Result
+from phonewright.gate.action import Model
 from phonewright.gate.hooks import Cancellable
 from phonewright.tools.sessions import Caller, Sessions
 
@@ -17,8 +17,8 @@ PREFIX = "phone_"
 _OWN_PREFIXES = ("care_", "emu_", "virtual_")
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+class Arguments(Model):
+    """A tool's arguments. The descriptions of its fields are the hints that a model sees."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class ToolContext:
             yield gate
 
 
+Handler = Callable[[ToolContext, Any], Result]
+
+
 @dataclass(frozen=True)
 class Tool:
     """One row of the table of tools."""
@@ -48,13 +51,26 @@ class Tool:
     group: str
     description: str
     arguments: type[BaseModel]
-    run: Callable[[ToolContext, Any], Result]
+    run: Handler
     #: It can send input to a phone. The gate then keeps its idempotency keys, on the disk.
     sends_input: bool = False
     #: It changes nothing, here or on a phone.
     only_reads: bool = False
-    hints: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         return self.verb if self.verb.startswith(_OWN_PREFIXES) else PREFIX + self.verb
+
+
+def tool(group: str, *, sends_input: bool = False, only_reads: bool = False) -> Callable[[Handler], Tool]:
+    """Makes a tool of a function, from its name, its docstring and the type of its last parameter."""
+
+    def declare(run: Handler) -> Tool:
+        *_, last = inspect.signature(run).parameters.values()
+        return Tool(run.__name__, group, description_of(run), last.annotation, run, sends_input, only_reads)
+
+    return declare
+
+
+def description_of(declared: object) -> str:
+    return " ".join((declared.__doc__ or "").split())

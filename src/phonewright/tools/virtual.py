@@ -1,11 +1,11 @@
-"""Virtual phones. No tool accepts a licence, or stands in for the owner's yes."""
+"""Tools for virtual phones. None can accept a licence, or answer for the owner."""
 
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from functools import partial
+from functools import partial, wraps
 from time import monotonic
 from typing import Annotated, Any
 
@@ -14,13 +14,14 @@ from pydantic import BeforeValidator, Field
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import DeviceUnavailable, Interrupted, PhonewrightError, SdkError, UsageError, WaitTimedOut
 from phonewright.gate import Gate, Home, Result
-from phonewright.tools.tool import Arguments, Tool, ToolContext
+from phonewright.tools.tool import Arguments, Tool, ToolContext, tool
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named, machines
 from phonewright.virtual.manager import EmulatorManager
 
 _POLL_SECONDS = 0.2
 _Word = Annotated[str, Field(max_length=120)]
+_Version = Annotated[_Word, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
 
 
 class Which(Arguments):
@@ -28,8 +29,9 @@ class Which(Arguments):
 
 
 class Up(Which):
-    android: Annotated[_Word, BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)] | None = None
-    image: _Word | None = None
+    name: _Word | None = Field(default=None, description="Not needed with one phone")
+    android: _Version | None = Field(default=None, description="Such as 14")
+    image: _Word | None = Field(default=None, description="google, play or plain")
     cold: bool = False
     #: The default is short of the minute after which many clients give up.
     timeout: Annotated[float, Field(ge=0, le=600)] = 45
@@ -55,9 +57,8 @@ class _Start:
             # Its own connection, since the server's may be closed first.
             with Home(manager.home.settings) as home:
                 watch = Watch(partial(setattr, self, "latest"), pulse)
-                self.outcome.set_result(
-                    starting.up(EmulatorManager(home, manager.restrictions, watch=watch, is_agent=True), name, spec)
-                )
+                own = EmulatorManager(home, manager.restrictions, watch=watch, is_agent=True)
+                self.outcome.set_result(starting.up(own, name, spec))
         except Exception as error:
             self.outcome.set_exception(error)
 
@@ -66,7 +67,63 @@ _starts: dict[tuple[object, ...], _Start] = {}
 _starts_lock = threading.Lock()
 
 
-def _up(context: ToolContext, manager: EmulatorManager, asked: Up) -> Result:
+class _Manager(EmulatorManager):
+    """The manager for one call of a tool."""
+
+    def __init__(self, context: ToolContext) -> None:
+        watch = Watch(pulse=context.check_wanted)
+        super().__init__(context.home, context.caller.restrictions, watch=watch, is_agent=True)
+        self.context = context
+
+    @contextmanager
+    def own_gate(self, serial: str) -> Iterator[Gate | None]:
+        caller = self.context.caller
+        with ExitStack() as stack:
+            gate = None
+            # The caller has another phone, or this one has not booted.
+            with suppress(UsageError, DeviceUnavailable):
+                gate = stack.enter_context(caller.gate(serial)) if caller.keeps_phone else None
+            try:
+                yield gate
+            finally:
+                if gate and all(machine.serial != serial for machine in machines(self.home)):
+                    caller.release()
+
+
+def _tool(*, only_reads: bool = False) -> Callable[[Callable[[_Manager, Any], Result]], Tool]:
+    def declare(work: Callable[[_Manager, Any], Result]) -> Tool:
+        @tool("virtual", only_reads=only_reads)
+        @wraps(work)
+        def run(context: ToolContext, asked: Arguments) -> Result:
+            try:
+                # A device that is not ours must not fall to the only phone that is.
+                if isinstance(asked, Which) and asked.name is None and context.device:
+                    asked = asked.model_copy(update={"name": machine_named(context.home, context.device).name})
+                return work(_Manager(context), asked)
+            except PhonewrightError as error:
+                # It is raised, because the dispatcher would keep a result that is pending under its idempotency key.
+                if isinstance(error, SdkError) or error.details.get("cause") == SdkError.code:
+                    error.remedy = "Tell the user. At the owner's terminal, the same command says more."
+                raise
+
+        return run
+
+    return declare
+
+
+@_tool(only_reads=True)
+def virtual_list(manager: _Manager, _: Arguments) -> Result:
+    """List the virtual phones that Phonewright has made."""
+    phones = manager.phones()
+    said = [" ".join(filter(None, [each.name, each.state, each.serial, f"Android {each.android}"])) for each in phones]
+    message = "\n".join(said) or "There is no virtual phone. virtual_up makes one."
+    return Result("done", "virtual_list", message, value=list(map(asdict, phones)))
+
+
+@_tool()
+def virtual_up(manager: _Manager, asked: Up) -> Result:
+    """Start a virtual phone, making it if need be, and give its serial. If the wait times out, call it again."""
+    context = manager.context
     name = starting.name_for_up(manager, asked.name)
     spec = starting.EmulatorSpec(asked.android, asked.image, cold=asked.cold)
     key = (context.home.settings.home, context.caller, name, spec)
@@ -87,99 +144,44 @@ def _up(context: ToolContext, manager: EmulatorManager, asked: Up) -> Result:
     return start.outcome.result()
 
 
-def _list(_: ToolContext, manager: EmulatorManager, __: Which) -> Result:
-    phones = manager.phones()
-    said = [" ".join(filter(None, [each.name, each.state, each.serial, f"Android {each.android}"])) for each in phones]
-    message = "\n".join(said) or "There is no virtual phone. virtual_up makes one."
-    return Result("done", "virtual_list", message, value=list(map(asdict, phones)))
+@_tool()
+def virtual_down(manager: _Manager, asked: Which) -> Result:
+    """Stop a virtual phone. It keeps its data."""
+    return stopping.down(manager, asked.name)
 
 
-def _snapshots(_: ToolContext, manager: EmulatorManager, asked: Which) -> Result:
+@_tool()
+def virtual_wipe(manager: _Manager, asked: Which) -> Result:
+    """Delete a virtual phone's data and snapshots. It waits for the owner. Afterwards, call virtual_up."""
+    return stopping.wipe(manager, asked.name, waits=False)
+
+
+@_tool()
+def virtual_destroy(manager: _Manager, asked: Which) -> Result:
+    """Delete a virtual phone for good. It waits for the owner."""
+    return stopping.destroy(manager, asked.name)
+
+
+@_tool(only_reads=True)
+def virtual_snapshots(manager: _Manager, asked: Which) -> Result:
+    """List a running virtual phone's snapshots."""
     kept = snapshots.snapshots(manager, asked.name)
     return Result("done", "virtual_snapshots", "\n".join(kept) or "It has no snapshot.", value=kept)
 
 
-@contextmanager
-def _own_gate(context: ToolContext, serial: str) -> Iterator[Gate | None]:
-    """A caller that drives this phone must not be kept waiting by itself."""
-    with ExitStack() as stack:
-        gate = None
-        # It has another phone, or this one has not booted.
-        with suppress(UsageError, DeviceUnavailable):
-            gate = stack.enter_context(context.caller.gate(serial)) if context.caller.keeps_phone else None
-        try:
-            yield gate
-        finally:
-            if gate and all(machine.serial != serial for machine in machines(context.home)):
-                context.caller.release()
+@_tool()
+def virtual_snapshot_save(manager: _Manager, asked: Snapshot) -> Result:
+    """Save a running virtual phone's whole state under a new name."""
+    return snapshots.save(manager, asked.name, asked.snapshot)
 
 
-def _tool(verb: str, says: str, arguments: type[Arguments], work: Callable[..., Result], **more: Any) -> Tool:
-    def run(context: ToolContext, asked: Arguments) -> Result:
-        manager = EmulatorManager(
-            context.home,
-            context.caller.restrictions,
-            watch=Watch(pulse=context.check_wanted),
-            is_agent=True,
-            own_gate=partial(_own_gate, context),
-        )
-        try:
-            manager.check_preset()
-            # A device that is not ours must not fall to the only phone that is.
-            if isinstance(asked, Which) and asked.name is None and context.device:
-                asked = asked.model_copy(update={"name": machine_named(context.home, context.device).name})
-            result = work(context, manager, asked)
-        except PhonewrightError as error:
-            # It is raised, because the dispatcher would keep a result that is pending under its idempotency key.
-            if isinstance(error, SdkError) or error.details.get("cause") == SdkError.code:
-                error.remedy = "Tell the user. At the owner's terminal, the same command says more."
-            raise
-        return result
-
-    return Tool(f"virtual_{verb}", "virtual", says, arguments, run, **more)
+@_tool()
+def virtual_snapshot_load(manager: _Manager, asked: Snapshot) -> Result:
+    """Take a virtual phone back to a snapshot. It waits for the owner."""
+    return snapshots.load(manager, asked.name, asked.snapshot)
 
 
-TOOLS = [
-    _tool("list", "List the virtual phones that Phonewright has made.", Arguments, _list, only_reads=True),
-    _tool(
-        "up",
-        "Start a virtual phone, making it if need be, and give its serial. If the wait times out, call it again.",
-        Up,
-        _up,
-        hints={"name": "Not needed with one phone", "android": "Such as 14", "image": "google, play or plain"},
-    ),
-    _tool(
-        "down", "Stop a virtual phone. It keeps its data.", Which, lambda _, by, asked: stopping.down(by, asked.name)
-    ),
-    _tool(
-        "wipe",
-        "Delete a virtual phone's data and snapshots. It waits for the owner. Afterwards, call virtual_up.",
-        Which,
-        lambda _, by, asked: stopping.wipe(by, asked.name, waits=False),
-    ),
-    _tool(
-        "destroy",
-        "Delete a virtual phone for good. It waits for the owner.",
-        Which,
-        lambda _, by, asked: stopping.destroy(by, asked.name),
-    ),
-    _tool("snapshots", "List a running virtual phone's snapshots.", Which, _snapshots, only_reads=True),
-    _tool(
-        "snapshot_save",
-        "Save a running virtual phone's whole state under a new name.",
-        Snapshot,
-        lambda _, by, asked: snapshots.save(by, asked.name, asked.snapshot),
-    ),
-    _tool(
-        "snapshot_load",
-        "Take a virtual phone back to a snapshot. It waits for the owner.",
-        Snapshot,
-        lambda _, by, asked: snapshots.load(by, asked.name, asked.snapshot),
-    ),
-    _tool(
-        "snapshot_delete",
-        "Delete a snapshot. It waits for the owner.",
-        Snapshot,
-        lambda _, by, asked: snapshots.delete(by, asked.name, asked.snapshot),
-    ),
-]
+@_tool()
+def virtual_snapshot_delete(manager: _Manager, asked: Snapshot) -> Result:
+    """Delete a snapshot. It waits for the owner."""
+    return snapshots.delete(manager, asked.name, asked.snapshot)

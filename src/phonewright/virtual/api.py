@@ -1,9 +1,9 @@
 """Virtual phones from Python."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from os import PathLike
+from typing import TypeVar
 
 from phonewright.config import load_settings
 from phonewright.devices.sdk.programs import Watch
@@ -12,6 +12,7 @@ from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import VirtualPhone
 from phonewright.virtual.manager import EmulatorManager
 
+Outcome = TypeVar("Outcome")
 _log = logging.getLogger("phonewright.virtual")
 
 
@@ -36,50 +37,40 @@ class VirtualPhones:
     ) -> VirtualPhone:
         """Make it if there is none, start it if it is stopped, and wait until it is ready."""
         spec = starting.EmulatorSpec(None if android is None else str(android), image, window, cold)
-        with self._manager() as manager:
-            result = starting.up(manager, name, spec)
+        result = self._run(starting.up, name, spec)
         for note in result.notes:
             _log.info("%s", note)
         return VirtualPhone(**result.value)
 
     def all(self) -> list[VirtualPhone]:
-        with self._manager() as manager:
-            return manager.phones()
+        return self._run(EmulatorManager.phones)
 
     def down(self, name: str | None = None) -> Result:
         """Stop it. It keeps its data."""
-        with self._manager() as manager:
-            return stopping.down(manager, name)
+        return self._run(stopping.down, name)
 
     def wipe(self, name: str | None = None) -> Result:
         """Delete its data and snapshots, once the owner agrees. One that was running is started again."""
-        with self._manager() as manager:
-            return stopping.wipe(manager, name)
+        return self._run(stopping.wipe, name)
 
     def destroy(self, name: str | None = None) -> Result:
         """Stop it and delete it, once the owner agrees."""
-        with self._manager() as manager:
-            return stopping.destroy(manager, name)
+        return self._run(stopping.destroy, name)
 
     def snapshots(self, name: str | None = None) -> list[str]:
-        with self._manager() as manager:
-            return snapshots.snapshots(manager, name)
+        return self._run(snapshots.snapshots, name)
 
     def save_snapshot(self, snapshot: str, name: str | None = None) -> Result:
-        with self._manager() as manager:
-            return snapshots.save(manager, name, snapshot)
+        return self._run(snapshots.save, name, snapshot)
 
     def load_snapshot(self, snapshot: str, name: str | None = None) -> Result:
         """Take it back to that state, once the owner agrees."""
-        with self._manager() as manager:
-            return snapshots.load(manager, name, snapshot)
+        return self._run(snapshots.load, name, snapshot)
 
     def delete_snapshot(self, snapshot: str, name: str | None = None) -> Result:
-        """Once the owner agrees."""
-        with self._manager() as manager:
-            return snapshots.delete(manager, name, snapshot)
+        """Delete it, once the owner agrees."""
+        return self._run(snapshots.delete, name, snapshot)
 
-    @contextmanager
-    def _manager(self) -> Iterator[EmulatorManager]:
+    def _run(self, operation: Callable[..., Outcome], *args: object) -> Outcome:
         with Home(self._settings) as home:
-            yield EmulatorManager(home, wait_options=self._wait_options, watch=Watch(_log.info))
+            return operation(EmulatorManager(home, wait_options=self._wait_options, watch=Watch(_log.info)), *args)

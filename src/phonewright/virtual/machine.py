@@ -1,4 +1,4 @@
-"""One of our phones, and the emulator that runs it, if one does."""
+"""Finding, waiting for and stopping the emulator process of a virtual phone."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -28,6 +28,8 @@ _END_SECONDS = 10
 
 @dataclass(frozen=True)
 class VirtualPhone:
+    """A virtual phone's name, state and image, as callers see them."""
+
     name: str
     state: State
     #: What `connect` and `--device` take. None unless it runs.
@@ -37,7 +39,7 @@ class VirtualPhone:
 
 
 class Machine:
-    """An emulator is ours if its command line has our AVD's name, and a port is ours if its console says that name."""
+    """Controls one phone's emulator, which it knows by the AVD's name on the command line and on the console."""
 
     def __init__(self, home: Home, record: Record, emulators: Sequence[EmulatorProcess] | None = None) -> None:
         self.record = record
@@ -83,7 +85,7 @@ class Machine:
         limit = self._settings.boot_timeout
         if not _wait(lambda: not self.is_running or (until or self.is_ready)(), limit, watch):
             raise WaitTimedOut(
-                f"{self.name} has not started within {limit:g} s, and is still trying. {self._hitch()}".strip(),
+                f"{self.name} has not started within {limit:g} s, and is still trying. {self._why_not_ready()}".strip(),
                 Advice.WAIT_FOR_BOOT(name=self.name),
             )
         if not self.is_running:
@@ -112,7 +114,7 @@ class Machine:
                 return False
         raise SdkError(f"The emulator of {self.name} does not stop.", f"End process {self._processes[0].process.pid}.")
 
-    def _hitch(self) -> str:
+    def _why_not_ready(self) -> str:
         if not (serial := self.serial):
             return "It was started by hand, without -port."
         try:

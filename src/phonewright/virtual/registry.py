@@ -23,6 +23,8 @@ def _new_id() -> str:
 
 @dataclass(frozen=True)
 class Record:
+    """What is stored about one virtual phone."""
+
     name: str
     image: Image
     #: In the AVD's name, so that a namesake, or this phone once it is wiped, is another phone.
@@ -51,6 +53,8 @@ def checked_name(given: str, of: str) -> str:
 
 
 class Registry:
+    """Stores the records, and gives each phone its AVD and its port."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._records = Table(store, "virtual_phone", Record)
@@ -73,7 +77,7 @@ class Registry:
         return OwnAvd(f"phonewright-{record.name}-{record.id}", self._store.home / "virtual" / record.id)
 
     def with_port(self, record: Record, attached: Collection[str]) -> Record:
-        """Its own if that is free. `attached` are the serials that other emulators have, or are about to."""
+        """Keeps the record's port if it is free, or picks another. `attached` are other emulators' serials."""
         with self._store.transaction(durable=True):
             spoken_for = {serial_on(each.port) for each in self.all() if each.port} | self.scheduled()
             fresh = (port for port in PORTS if serial_on(port) not in spoken_for)
@@ -83,7 +87,7 @@ class Registry:
         raise DeviceUnavailable("No port is free for another emulator.", "Stop or destroy one that is not needed.")
 
     def scheduled(self) -> set[str]:
-        """A new phone with one of these serials would be given another's chores."""
+        """The serials that schedules name. A new phone must not take one, or it would run those schedules."""
         return {schedule.serial for schedule in ScheduleStore(self._store).all()}
 
 

@@ -5,8 +5,7 @@ from phonewright.devices.android.adb.console import Console
 from phonewright.errors import DeviceUnavailable, InputRejected, NotDelivered, NotFound, PhonewrightError, UsageError
 from phonewright.gate import ApprovalSpec, Owner, Result
 from phonewright.virtual.machine import Machine, machine_named
-from phonewright.virtual.manager import EmulatorManager
-from phonewright.virtual.operation import Operation
+from phonewright.virtual.manager import EmulatorManager, Operation
 from phonewright.virtual.registry import checked_name
 
 #: The emulator's own, which it writes when it stops.
@@ -25,69 +24,59 @@ def snapshots(manager: EmulatorManager, name: str | None) -> list[str]:
 def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(operation: Operation) -> str:
-        with operation.on(name) as machine:
-            kept = _names(console := _console(machine))
-            if snapshot in kept:
-                raise UsageError(f"{machine.name} has a snapshot {snapshot}.", "Give another name, or delete it first.")
-            title = f"Saving the snapshot {snapshot} of the virtual phone {machine.name}"
-            grant = None
-            if manager.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
-                reason = f"it has {len(kept)} already, and each can take gigabytes"
-                grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id))
-            with operation.holding(machine, disrupts=False):
-                operation.commit(grant, for_good=True)
-                _send(operation, console, f"save {snapshot}")
-            if snapshot not in _names(console):
-                raise InputRejected("The emulator said OK, but has no such snapshot.", "Check the free disk space.")
+    def work(operation: Operation, machine: Machine) -> str:
+        kept = _names(console := _console(machine))
+        if snapshot in kept:
+            raise UsageError(f"{machine.name} has a snapshot {snapshot}.", "Give another name, or delete it first.")
+        title = f"Saving the snapshot {snapshot} of the virtual phone {machine.name}"
+        grant = None
+        if manager.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
+            reason = f"it has {len(kept)} already, and each can take gigabytes"
+            grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id))
+        with operation.holding(machine, disrupts=False):
+            operation.commit(grant, for_good=True)
+            _send(operation, console, f"save {snapshot}")
+        if snapshot not in _names(console):
+            raise InputRejected("The emulator said OK, but has no such snapshot.", "Check the free disk space.")
         return f"Saved {machine.name} as {snapshot}."
 
-    return manager.perform("snapshot_save", work)
+    return manager.perform_on(name, "snapshot_save", work)
 
 
 def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(operation: Operation) -> str:
-        with operation.on(name) as machine:
-            console = _console_with(machine, snapshot)
-            title = _LOAD.format(machine.name, snapshot)
-            reason = "all that has changed on it since is lost"
-            grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id), owner)
-            with operation.holding(machine):
-                operation.commit(grant, for_good=True)
-                _send(operation, console, f"load {snapshot}")
-                operation.home.requests.withdraw_all(console.serial)
-                try:
-                    # adb loses the phone for a moment.
-                    machine.await_boot(operation.watch)
-                except PhonewrightError as error:
-                    operation.notes.append(f"It is not ready. {error.message}")
+    def work(operation: Operation, machine: Machine) -> str:
+        console = _console_with(machine, snapshot)
+        title = _LOAD.format(machine.name, snapshot)
+        with operation.irreversible(machine, title, "all that has changed on it since is lost", owner):
+            _send(operation, console, f"load {snapshot}")
+            operation.home.requests.withdraw_all(console.serial)
+            try:
+                # adb loses the phone for a moment.
+                machine.await_boot(operation.watch)
+            except PhonewrightError as error:
+                operation.notes.append(f"It is not ready. {error.message}")
         return f"{machine.name} is back at {snapshot}."
 
-    return manager.perform("snapshot_load", work)
+    return manager.perform_on(name, "snapshot_load", work)
 
 
 def delete(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
     snapshot = _checked(snapshot)
 
-    def work(operation: Operation) -> str:
-        with operation.on(name) as machine:
-            console = _console_with(machine, snapshot)
-            title = f"Deleting the snapshot {snapshot} of the virtual phone {machine.name}"
-            grant = operation.consent(
-                ApprovalSpec(title, "it cannot be brought back", "always", bound_to=machine.record.id), owner
-            )
-            with operation.holding(machine, disrupts=False):
-                operation.commit(grant, for_good=True)
-                # A yes to loading this one is not a yes to the next of that name.
-                operation.withdraw(_LOAD.format(machine.name, snapshot))
-                _send(operation, console, f"delete {snapshot}")
-            if snapshot in _names(console):
-                raise InputRejected("The emulator said OK, but still has that snapshot.")
+    def work(operation: Operation, machine: Machine) -> str:
+        console = _console_with(machine, snapshot)
+        title = f"Deleting the snapshot {snapshot} of the virtual phone {machine.name}"
+        with operation.irreversible(machine, title, "it cannot be brought back", owner, disrupts=False):
+            # A yes to loading this one is not a yes to the next of that name.
+            operation.withdraw(_LOAD.format(machine.name, snapshot))
+            _send(operation, console, f"delete {snapshot}")
+        if snapshot in _names(console):
+            raise InputRejected("The emulator said OK, but still has that snapshot.")
         return f"Deleted the snapshot {snapshot} of {machine.name}."
 
-    return manager.perform("snapshot_delete", work)
+    return manager.perform_on(name, "snapshot_delete", work)
 
 
 def _checked(snapshot: str) -> str:
@@ -117,7 +106,7 @@ def _console_with(machine: Machine, snapshot: str) -> Console:
 
 
 def _send(operation: Operation, console: Console, command: str) -> None:
-    """Once, whatever comes of it."""
+    """Sends the command once. If it was surely not delivered, nothing was touched."""
     try:
         console.run(f"avd snapshot {command}", _SECONDS)
     except NotDelivered:

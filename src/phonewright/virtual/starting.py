@@ -1,4 +1,4 @@
-"""`up`. Each step looks at what is there, so it can be repeated, interrupted, or run twice at once."""
+"""Making and starting a virtual phone. Each step checks first, so it can be repeated, interrupted or run twice."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +12,12 @@ from phonewright.devices.sdk import packages
 from phonewright.devices.sdk.emulator import check_acceleration, launch, running_emulators
 from phonewright.devices.sdk.images import Image
 from phonewright.devices.sdk.locate import Sdk, find_sdk
-from phonewright.devices.sdk.packages import missing_for
 from phonewright.devices.sdk.parse import Licence
 from phonewright.errors import Pending, PhonewrightError, UsageError
 from phonewright.gate import ApprovalSpec, Owner, Result
 from phonewright.store.trace import Decision
 from phonewright.virtual.machine import Machine, machine_named
-from phonewright.virtual.manager import EmulatorManager
-from phonewright.virtual.operation import Operation
+from phonewright.virtual.manager import EmulatorManager, Operation
 from phonewright.virtual.registry import PORTS, Record, Registry, checked_name, serial_on
 
 DEFAULT_NAME = "phone"
@@ -30,11 +28,13 @@ _TERMS = "https://developer.android.com/studio/terms"
 
 @dataclass(frozen=True)
 class EmulatorSpec:
+    """Which Android a caller wants, and how to start it."""
+
     android: str | None = None
     image: str | None = None
     window: bool = False
     cold: bool = False
-    #: The owner, accepting whichever licences there are.
+    #: Set when the owner has accepted the SDK's licences in advance.
     licensee: Owner | None = None
 
     def of(self, image: Image) -> Image:
@@ -44,14 +44,14 @@ class EmulatorSpec:
 def up(manager: EmulatorManager, name: str | None, spec: EmulatorSpec) -> Result:
     def work(operation: Operation) -> str:
         meant = name_for_up(manager, name)
-        with operation.alone_with(meant, patient=True):
+        with operation.lock_phone(meant, patient=True):
             record = _record_for(operation, meant, spec, is_agent=manager.is_agent)
             machine = Machine(operation.home, record)
             if not machine.is_running:
                 machine = start(operation, record, spec)
             elif spec.window or spec.cold:
                 operation.notes.append(Advice.STOP_EMULATOR(name=meant))
-        # No longer alone, so that `down` can end a start that hangs.
+        # Outside the lock, so that `down` can end a start that hangs.
         machine.await_boot(operation.watch)
         operation.ctx.value = asdict(machine.describe())
         with suppress(PhonewrightError):
@@ -73,70 +73,62 @@ def name_for_up(manager: EmulatorManager, given: str | None) -> str:
 
 def start(operation: Operation, record: Record, spec: EmulatorSpec) -> Machine:
     """With the phone's lock held. Returns once its console answers, so that the next call cannot miss it."""
-    registry = Registry(operation.home.store)
+    avd = operation.registry.avd(record)
     server = adb_server(operation.home.settings)
     try:
         sdk = find_sdk(operation.home.settings)
         # Raises if the adb server is on another computer, which would never see this phone.
         console_of(server, serial_on(PORTS[0]))
-        record = _provide(operation, sdk, record, spec)
+        record = _make_if_needed(operation, sdk, record, spec)
     except PhonewrightError as error:
         if not (record.is_made or record.port or isinstance(error, Pending)):
-            registry.avd(record).erase()
-            registry.drop(record)
+            avd.erase()
+            operation.registry.drop(record)
         raise
     # Asking also starts the adb server, to which the emulator announces itself.
     attached = {row.serial for row in list_devices(server)}
     attached |= {serial_on(each.port) for each in running_emulators() if each.port}
     operation.commit()
     before = record.port
-    record = registry.with_port(record, attached)
+    record = operation.registry.with_port(record, attached)
     assert record.port
     if before and before != record.port:
         operation.notes.append(f"It was {serial_on(before)}, whose port is now taken. Schedules do not follow it.")
-    operation.watch.tell(
-        f"Starting {record.name} as {serial_on(record.port)}.{' The first start is slow.' * (not before)}"
-    )
-    process = launch(
-        sdk, registry.avd(record), record.port, server.port, operation.watch, window=spec.window, cold=spec.cold
-    )
+    warning = "" if before else " The first start is slow."
+    operation.watch.tell(f"Starting {record.name} as {serial_on(record.port)}.{warning}")
+    process = launch(sdk, avd, record.port, server.port, operation.watch, window=spec.window, cold=spec.cold)
     machine = Machine(operation.home, record, [process])
     machine.await_boot(operation.watch, until=machine.console)
     return machine
 
 
 def _record_for(operation: Operation, name: str, spec: EmulatorSpec, *, is_agent: bool) -> Record:
-    registry = Registry(operation.home.store)
-    old = registry.get(name)
+    old = operation.registry.get(name)
     image = spec.of(old.image if old else Image.default())
     if old and old.image == image:
         return old
     if old and (old.is_made or old.port):
-        raise UsageError(
-            f"{name} has {old.image}, not {image}.",
-            Advice.RENAME_OR_DESTROY(name=name),
-        )
-    missing = missing_for(find_sdk(operation.home.settings), image)
+        raise UsageError(f"{name} has {old.image}, not {image}.", Advice.RENAME_OR_DESTROY(name=name))
+    missing = packages.missing_for(find_sdk(operation.home.settings), image)
     grant = None
     if is_agent:
         summary = (str(image), *([f"Downloads from Google: {', '.join(missing)}"] if missing else []))
-        is_costly = missing or len(registry.all()) >= _UNASKED_PHONES
+        is_costly = missing or len(operation.registry.all()) >= _UNASKED_PHONES
         title = f"Making the virtual phone {name}"
         reason = "it takes gigabytes of disk and of memory"
         grant = operation.consent(ApprovalSpec(title, reason, "always" if is_costly else "guarded", summary))
     operation.commit(grant)
     # Kept before anything is made, so that nothing is ever on the disk that `destroy` does not know of.
-    return registry.keep(replace(old, image=image) if old else Record(name, image))
+    return operation.registry.keep(replace(old, image=image) if old else Record(name, image))
 
 
-def _provide(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec) -> Record:
-    registry = Registry(operation.home.store)
-    avd = registry.avd(record)
+def _make_if_needed(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec) -> Record:
+    avd = operation.registry.avd(record)
     had_emulator = sdk.has("emulator")
-    # Before the download, where that can be known.
+    # If it can be, this is checked before gigabytes are downloaded.
     if had_emulator:
         check_acceleration(sdk, operation.watch)
-    install_for(operation, sdk, record.image, spec.licensee)
+    _install(operation, sdk, record.image, spec.licensee)
     if not had_emulator:
         check_acceleration(sdk, operation.watch)
     if record.is_made and avd.content.exists():
@@ -145,13 +137,12 @@ def _provide(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec)
     if record.is_made:
         operation.notes.append("Its files had been deleted, so it starts as new.")
     operation.watch.tell(f"Making {record.name}, with {record.image}.")
-    registry.keep(replace(record, is_made=False))
+    operation.registry.keep(replace(record, is_made=False))
     avd.create(sdk, record.image, operation.watch)
-    return registry.keep(replace(record, is_made=True))
+    return operation.registry.keep(replace(record, is_made=True))
 
 
-def install_for(operation: Operation, sdk: Sdk, image: Image, licensee: Owner | None) -> None:
-    """A `licensee` has accepted beforehand whichever licences there are."""
+def _install(operation: Operation, sdk: Sdk, image: Image, licensee: Owner | None) -> None:
     if not packages.missing_for(sdk, image):
         return
     # In the SDK, which other home folders share.
@@ -172,8 +163,7 @@ def _acceptance(licences: Sequence[Licence], wanted: Sequence[str]) -> ApprovalS
         title = "Accepting the Android SDK's licences"
         reading = f"This SDK shows no text. Google's terms: {_TERMS}"
     else:
-        names = " and ".join(licence.name for licence in licences)
-        title = f"Accepting {names}"
+        title = "Accepting " + " and ".join(licence.name for licence in licences)
         reading = "To read it at a terminal: phonewright approvals ID"
     return ApprovalSpec(
         title,

@@ -1,21 +1,20 @@
-"""`down`, `wipe` and `destroy`."""
+"""Stopping, wiping and destroying a virtual phone."""
 
 from dataclasses import asdict, replace
 
 from phonewright.advice import Advice
 from phonewright.errors import PhonewrightError
-from phonewright.gate import ApprovalSpec, Owner, Result
+from phonewright.gate import Owner, Result
 from phonewright.gate.lock_pin import LockPin
 from phonewright.virtual.machine import Machine
-from phonewright.virtual.manager import EmulatorManager
-from phonewright.virtual.operation import Operation
-from phonewright.virtual.registry import Registry, is_free, serial_on
+from phonewright.virtual.manager import EmulatorManager, Operation
+from phonewright.virtual.registry import is_free, serial_on
 from phonewright.virtual.starting import EmulatorSpec, start
 
 
 def down(manager: EmulatorManager, name: str | None) -> Result:
-    def work(operation: Operation) -> str:
-        with operation.on(name) as machine, operation.holding(machine):
+    def work(operation: Operation, machine: Machine) -> str:
+        with operation.holding(machine):
             if was_running := machine.is_running:
                 operation.commit()
                 if not machine.stop():
@@ -23,57 +22,52 @@ def down(manager: EmulatorManager, name: str | None) -> Result:
             operation.ctx.value = asdict(machine.describe())
         return f"{machine.name} is stopped, and keeps its data." if was_running else f"{machine.name} was not running."
 
-    return manager.perform("down", work)
+    return manager.perform_on(name, "down", work)
 
 
 def wipe(manager: EmulatorManager, name: str | None, owner: Owner | None = None, *, waits: bool = True) -> Result:
     """Its files are deleted now. With -wipe-data, they would stay on the disk until it was next started."""
 
-    def work(operation: Operation) -> str:
-        with operation.on(name) as machine:
-            was_running = machine.is_running
-            _erase(operation, machine, f"Wiping the virtual phone {machine.name}", owner)
-            machine = Machine(operation.home, Registry(operation.home.store).keep(machine.record.afresh()), [])
-            try:
-                if was_running:
-                    machine = start(operation, machine.record, EmulatorSpec())
-                if was_running and waits:
-                    machine.await_boot(operation.watch)
-            except PhonewrightError as error:
-                operation.notes.append(Advice.EMULATOR_NOT_READY(cause=error.message, name=machine.name))
-            operation.ctx.value = asdict(now := machine.describe())
+    def work(operation: Operation, machine: Machine) -> str:
+        was_running = machine.is_running
+        _erase(operation, machine, f"Wiping the virtual phone {machine.name}", owner)
+        machine = Machine(operation.home, operation.registry.keep(machine.record.afresh()), [])
+        try:
+            if was_running:
+                machine = start(operation, machine.record, EmulatorSpec())
+            if was_running and waits:
+                machine.await_boot(operation.watch)
+        except PhonewrightError as error:
+            operation.notes.append(Advice.EMULATOR_NOT_READY(cause=error.message, name=machine.name))
+        operation.ctx.value = asdict(now := machine.describe())
         states = {"ready": f", and is ready as {now.serial}", "starting": ", and is starting"}
         return f"{machine.name} is wiped{states.get(now.state, '')}."
 
-    return manager.perform("wipe", work)
+    return manager.perform_on(name, "wipe", work)
 
 
 def destroy(manager: EmulatorManager, name: str | None, owner: Owner | None = None) -> Result:
-    def work(operation: Operation) -> str:
-        registry = Registry(operation.home.store)
-        with operation.on(name) as machine:
-            _erase(operation, machine, f"Destroying the virtual phone {machine.name}", owner)
-            registry.drop(machine.record)
-        if machine.record.port and (serial := serial_on(machine.record.port)) in registry.scheduled():
+    def work(operation: Operation, machine: Machine) -> str:
+        _erase(operation, machine, f"Destroying the virtual phone {machine.name}", owner)
+        operation.registry.drop(machine.record)
+        if machine.record.port and (serial := serial_on(machine.record.port)) in operation.registry.scheduled():
             operation.notes.append(f"Schedules still name {serial}. `phonewright schedule list` shows them.")
         return f"{machine.name} is destroyed."
 
-    return manager.perform("destroy", work)
+    return manager.perform_on(name, "destroy", work)
 
 
 def _erase(operation: Operation, machine: Machine, title: str, owner: Owner | None) -> None:
     record = machine.record
     reason = "its apps, accounts, files and snapshots are deleted for good"
-    grant = operation.consent(ApprovalSpec(title, reason, "always", (str(record.image),), bound_to=record.id), owner)
-    with operation.holding(machine):
-        operation.commit(grant, for_good=True)
+    with operation.irreversible(machine, title, reason, owner, str(record.image)):
         operation.home.requests.withdraw_all(operation.ctx.entry.serial)
         if machine.serial:
             operation.home.requests.withdraw_all(machine.serial)
         if machine.is_running:
             machine.stop(saving=False)
         # First, so that what an interruption leaves is made again and not booted.
-        Registry(operation.home.store).keep(replace(record, is_made=False))
+        operation.registry.keep(replace(record, is_made=False))
         machine.avd.erase()
         # If something else has its port, the PIN may be that phone's.
         if record.port and (machine.serial or is_free(record.port)):
