@@ -1,17 +1,22 @@
-"""Argument types and policy checks that device care and the emulator toolbox share."""
+"""What device care and the emulator toolbox share: argument types, policy checks and their Python methods."""
 
 import difflib
+import inspect
 import re
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable
+from functools import wraps
+from os import PathLike, fspath
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from phonewright.devices.android.packages import Package, read_packages
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
-from phonewright.gate import ActionContext
+from phonewright.gate import ActionContext, Result
 
 Model = TypeVar("Model", bound=BaseModel)
+Method = TypeVar("Method", bound=Callable[..., Result])
 
 
 def _package(given: str) -> str:
@@ -25,10 +30,26 @@ PackageName = Annotated[str, Field(max_length=255), AfterValidator(_package)]
 
 def build(kind: type[Model], /, **given: Any) -> Model:
     """Checks a caller's arguments. Those that are None count as not given."""
+    given = {name: fspath(value) if isinstance(value, PathLike) else value for name, value in given.items()}
     try:
         return kind.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         raise UsageError(f"{explain(error)}.") from None
+
+
+def performs(kind: type[BaseModel]) -> Callable[[Method], Method]:
+    """Implements a bare method: its arguments make the action that it hands to `self._perform`."""
+
+    def implement(declared: Method) -> Method:
+        @wraps(declared)
+        def method(*args: Any, **kwargs: Any) -> Any:
+            given = inspect.signature(declared).bind(*args, **kwargs).arguments
+            return given.pop("self")._perform(build(kind, **given))
+
+        method.__doc__ = kind.__doc__
+        return cast(Method, method)
+
+    return implement
 
 
 def need_android(device: Device, family: str) -> None:

@@ -53,9 +53,9 @@ class BackgroundData(CareAction):
             return care_commands.set_policy(ctx.shell(), uid, wanted)
 
         title = f"{self.change.title()} the background data of {name}"
-        summary = f"Now: {before}. Then: {wanted}."
+        summary = (f"Now: {before}. Then: {wanted}.", _EFFECTS[wanted])
         reason = "it changes when the app may use the network"
-        said = ctx.change(send, ApprovalSpec(title, reason, "always", (summary, _EFFECTS[wanted]), str(uid)))
+        said = ctx.change(send, ApprovalSpec(title, reason, "always", summary, str(uid)))
         policies = read_back(ctx, care_commands.read_policies)
         after = policy_name(policies.policies.get(uid, 0)) if policies else None
         ctx.value["after"] = {"background_data": after}

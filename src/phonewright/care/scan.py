@@ -71,7 +71,7 @@ def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, tra
     # Android lists only the uids that have used the network.
     unused = Usage() if traffic.history else Usage(0, 0, None, None)
     usage = None if uid is None or counted is None else counted.get(uid, unused)
-    is_doubled = traffic.has_vpn and (package.name in survey.vpn_apps or bool(usage and usage.through_vpn))
+    is_vpn = package.name in survey.vpn_apps
     return {
         "package": package.name,
         "uid": uid,
@@ -82,8 +82,8 @@ def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, tra
         "sent_bytes": usage and usage.sent,
         "metered_bytes": usage and usage.metered,
         "metered_background_bytes": usage and usage.metered_in_background,
-        "is_vpn": package.name in survey.vpn_apps,
-        "vpn_double_count": is_doubled,
+        "is_vpn": is_vpn,
+        "vpn_double_count": traffic.has_vpn and (is_vpn or bool(usage and usage.through_vpn)),
         "shared_uid": None if uid is None else bool(package.shares_uid_with),
         "shares_uid_with": [name for name in package.shares_uid_with if not is_off_limits(ctx, name)],
     }

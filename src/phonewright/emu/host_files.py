@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from sysconfig import get_path
 from typing import IO, Annotated
@@ -137,11 +138,9 @@ def _resolved(given: str) -> Path:
 
 
 def _is_under(path: Path, *places: Path) -> bool:
-    return any(_is_same(each, place) for each in (path, *path.parents) for place in places)
-
-
-def _is_same(path: Path, other: Path) -> bool:
-    """By identity, since many disks ignore letter case."""
-    with suppress(OSError):
-        return path.samefile(other)
+    """Compares by identity, since many disks ignore letter case."""
+    for each, place in product((path, *path.parents), places):
+        with suppress(OSError):
+            if each.samefile(place):
+                return True
     return False

@@ -56,7 +56,7 @@ class StartActivity(EmulatorAction):
         refuse_if_off_limits(ctx, self.package)
         package = package_named(ctx, read_packages(emulator.shell), self.package).name
         component = f"{package}/{self.activity}" if "." in self.activity else f"{package}/.{self.activity}"
-        _open(emulator, package, lambda shell: emu_commands.start_activity(shell, component))
+        _open(ctx, emulator, package, lambda shell: emu_commands.start_activity(shell, component))
         return f"Started {component}."
 
 
@@ -77,7 +77,7 @@ class OpenOwnLink(EmulatorAction):
         if not (is_listed or package_named(ctx, read_packages(emulator.shell), package).is_ordinary_app):
             remedy = "The owner can add the scheme to link_schemes in policy.toml."
             raise LinkNotAllowed(f"{scheme}: links belong to the system, and are not allowed.", remedy)
-        _open(emulator, package, lambda shell: emu_commands.open_link_in(shell, package, self.url))
+        _open(ctx, emulator, package, lambda shell: emu_commands.open_link_in(shell, package, self.url))
         return f"Opened {quote(self.url[:200])} in {package}."
 
     def _app_for_link(self, ctx: ActionContext, shell: TimedShell) -> str:
@@ -93,10 +93,10 @@ class OpenOwnLink(EmulatorAction):
         return allowed[0]
 
 
-def _open(emulator: EmulatorContext, package: str, send: Callable[[TimedShell], None]) -> None:
-    ctx = emulator.ctx
+def _open(ctx: ActionContext, emulator: EmulatorContext, package: str, send: Callable[[TimedShell], None]) -> None:
     ctx.enforcer.admit(package)
-    ctx.before = before = read_awake(ctx, leaving=True)
+    before = read_awake(ctx, leaving=True)
+    ctx.before = before
     emulator.change(send)
     timeout = ctx.settings.settle_timeout if before.app == package else ctx.settings.find_timeout
     after = ctx.settle(lambda screen: screen.app == package and screen != before, timeout)

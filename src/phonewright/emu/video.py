@@ -99,15 +99,14 @@ def _approval_to_keep(ctx: ActionContext, since: float, after_entry: int) -> App
 
 
 def _private_moments(ctx: ActionContext, since: float, after_entry: int) -> Iterator[str]:
-    home = ctx.home
     screens = list[Screen | None]([ctx.reader.read()])
     ctx.reader.check_messages()
-    if home.inbox.arrived_within(time.time() - since):
+    if ctx.home.inbox.arrived_within(time.time() - since):
         yield "A one-time code arrived while it was recording."
-    if (home.store.last_takeovers.get(ctx.serial) or 0) >= since:
+    if (ctx.home.store.last_takeovers.get(ctx.serial) or 0) >= since:
         yield "You took the phone over while it was recording."
-    for entry in home.trace.since(ctx.serial, after_entry):
-        screens += map(home.screens.load, (entry.before, entry.after))
+    for entry in ctx.home.trace.since(ctx.serial, after_entry):
+        screens += map(ctx.home.screens.load, (entry.before, entry.after))
         if entry.touched and entry.action["action"] in ("type_secret", "wait_for_otp", "unlock"):
             yield "A secret or a one-time code was typed."
     for screen in filter(None, screens):

@@ -29,11 +29,10 @@ from phonewright.gate.redaction import scrub_result
 from phonewright.policy.restrictions import Restrictions
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
-from phonewright.tools.table import tool_named
+from phonewright.tools.table import ALWAYS_ALLOWED, tool_named
 from phonewright.tools.tool import PREFIX, Tool, ToolContext
 
 _log = logging.getLogger(__name__)
-
 _Short = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -72,7 +71,7 @@ class Dispatcher:
                     self.home, self.sessions, caller, common.device, common.idempotency_key, check_wanted
                 )
                 may_have_sent = tool.sends_input
-                return self._once(tool, context, common, arguments) if context.key else tool.run(context, arguments)
+                return self._once(tool, context, common, arguments) if context.key else _run(tool, context, arguments)
         except PhonewrightError as error:
             touched = isinstance(error, OutcomeUnknown) or (may_have_sent and isinstance(error, InProgress))
             return self._scrubbed(Result.of_error(verb, error, touched=touched))
@@ -94,17 +93,16 @@ class Dispatcher:
             raise
 
     def _once(self, tool: Tool, context: ToolContext, common: Common, arguments: BaseModel) -> Result:
-        key = context.key or ""
         # The gate keeps the results of the rest.
         is_kept_here = not (tool.sends_input or tool.only_reads or isinstance(arguments, Action))
         # A restriction or a release belongs to one session.
         whose = common.session if is_kept_here else None
         fingerprint = self.home.cipher.digest(tool.name, context.device, whose, arguments.model_dump(mode="json"))
-        call = KeyedCall(self.home, f"{self._scope} {key}", tool.verb, fingerprint)
-        with self._one_call_per_key(key, fingerprint):
+        call = KeyedCall(self.home, f"{self._scope} {context.key}", tool.verb, fingerprint)
+        with self._one_call_per_key(context.key or "", fingerprint):
             if earlier := call.stored():
                 return earlier
-            result = tool.run(context, arguments)
+            result = _run(tool, context, arguments)
             return call.finish(result) if is_kept_here else result
 
     @contextmanager
@@ -127,6 +125,13 @@ class Dispatcher:
         except PhonewrightError as error:
             return Result.of_error(result.action, error, touched=result.touched)
         return result
+
+
+def _run(tool: Tool, context: ToolContext, arguments: BaseModel) -> Result:
+    # Actions are left to the gate, where a repeat of one that was sent gets its stored result and not a refusal.
+    if not (isinstance(arguments, Action) or tool.verb in ALWAYS_ALLOWED):
+        context.caller.restrictions.over(context.home.policy()).check_preset(tool.group)
+    return tool.run(context, arguments)
 
 
 def _hide_folder(folder: str, result: Result) -> Result:

@@ -70,8 +70,7 @@ def in_tool_terms(text: str) -> str:
 
 def as_json(result: Result, picture: Callable[[Path], Any]) -> dict[str, Any]:
     """`picture` gives what stands for the screenshot."""
-    facts = result.to_json()
-    facts |= {
+    facts: dict[str, Any] = result.to_json() | {
         "steps": [as_json(step, picture) for step in result.steps],
         "notes": list(map(in_tool_terms, result.notes)),
         "screenshot": result.screenshot and picture(result.screenshot),

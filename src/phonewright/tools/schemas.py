@@ -28,8 +28,7 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     if brief and tool.group == "core" and not is_tap:
         left_out |= _SELDOM_NEEDED
     properties = {
-        name: _plain(each, full.get("$defs", {}), _selector() if is_tap else _SELECTOR_AGAIN)
-        | _described(each.get("description"))
+        name: _described(each, full.get("$defs", {}), _selector() if is_tap else _SELECTOR_AGAIN)
         for name, each in full.get("properties", {}).items()
         if name not in left_out
     }
@@ -45,16 +44,13 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
 def _selector() -> Schema:
     """Here an anchor is only text, though a whole selector is taken too."""
     parts = Selector.model_json_schema()["$defs"]["Selector"]["properties"]
-    described = {
-        name: _plain(each, {}, _TEXT) | _described(each["description"])
-        for name, each in parts.items()
-        if "description" in each
-    }
+    described = {name: _described(each, {}, _TEXT) for name, each in parts.items() if "description" in each}
     return {"type": "object", "description": _SELECTOR_HINT, "properties": described}
 
 
-def _described(description: str | None) -> Schema:
-    return {"description": description} if description else {}
+def _described(schema: Schema, definitions: dict[str, Schema], selector: Schema) -> Schema:
+    hint = {"description": schema["description"]} if schema.get("description") else {}
+    return _plain(schema, definitions, selector) | hint
 
 
 def _plain(schema: Schema, definitions: dict[str, Schema], selector: Schema) -> Schema:

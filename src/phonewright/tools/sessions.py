@@ -97,11 +97,9 @@ class Sessions:
 
     def begin(self, device: str | None) -> tuple[str, str]:
         """A new caller's handle, and the phone that it now holds."""
-        with self._lock:
-            idle = [handle for handle, caller in self._named.items() if self._is_idle(caller)]
-            if len(self._named) >= _MOST_SESSIONS and not idle:
+        if len(named := dict(self._named)) >= _MOST_SESSIONS:
+            if (oldest := next(filter(self._is_idle, named.values()), None)) is None:
                 raise DeviceBusy(f"{_MOST_SESSIONS} sessions are open.", "End one with phone_release.")
-        if len(self._named) >= _MOST_SESSIONS and idle and (oldest := self._named.get(idle[0])):
             self.end(oldest)
         caller = Caller(self._home, self._unnamed.device, Restrictions(self._unnamed.restrictions), keeps_phone=True)
         serial = caller.pick(device)

@@ -2,13 +2,10 @@
 
 import difflib
 import re
-from dataclasses import replace
-from typing import Any
 
 from phonewright.errors import UsageError
-from phonewright.gate import Action, Result
-from phonewright.tools import actions, approvals, phones, routines, virtual
-from phonewright.tools.tool import PREFIX, Tool, ToolContext
+from phonewright.tools import access, actions, routines, virtual
+from phonewright.tools.tool import PREFIX, Tool
 
 #: Groups keep a model's list short. They grant nothing: the policy does that.
 GROUPS = {
@@ -25,23 +22,12 @@ DEFAULT_GROUPS = ("core", "phones", "routines")
 _AROUND_ANY_WORK = ("wait_for_approval", "devices", "pick", "release")
 #: These groups can be listed alone, so they bring along what their work needs.
 _COMPANIONS = {"care": _AROUND_ANY_WORK, "emu": (*_AROUND_ANY_WORK, "observe")}
+#: Every preset allows these.
+ALWAYS_ALLOWED = (*_AROUND_ANY_WORK, "narrow")
 
-
-def _held_to_presets(tool: Tool) -> Tool:
-    """Refuses a tool outside the policy's preset, which is named after a group. The gate does this for actions."""
-
-    def run(context: ToolContext, arguments: Any) -> Result:
-        context.caller.restrictions.over(context.home.policy()).check_preset(tool.group)
-        return tool.run(context, arguments)
-
-    # A repeat of an action that was sent must get its stored result, and never a refusal.
-    is_gates_to_refuse = issubclass(tool.arguments, Action)
-    return tool if is_gates_to_refuse or tool.verb in (*_AROUND_ANY_WORK, "narrow") else replace(tool, run=run)
-
-
-_DECLARED = [each for module in (actions, approvals, phones, routines, virtual) for each in vars(module).values()]
-_ALL = [*actions.action_tools(), *(each for each in _DECLARED if isinstance(each, Tool))]
-TOOLS = {tool.name: _held_to_presets(tool) for group in GROUPS for tool in _ALL if tool.group == group}
+_DECLARED = [each for module in (actions, access, routines) for each in vars(module).values()]
+_ALL = [*actions.action_tools(), *(each for each in _DECLARED if isinstance(each, Tool)), *virtual.TOOLS]
+TOOLS = {tool.name: tool for group in GROUPS for tool in _ALL if tool.group == group}
 
 
 def tool_named(name: str) -> Tool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from functools import partial, wraps
+from functools import partial
 from time import monotonic
 from typing import Annotated, Any
 
@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 from phonewright.devices.sdk.programs import Watch
 from phonewright.errors import DeviceUnavailable, Interrupted, PhonewrightError, SdkError, UsageError, WaitTimedOut
 from phonewright.gate import Gate, Home, Result
-from phonewright.tools.tool import Arguments, Tool, ToolContext, tool
+from phonewright.tools.tool import Arguments, Tool, ToolContext, description_of
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named, machines
 from phonewright.virtual.manager import EmulatorManager
@@ -90,29 +90,7 @@ class _Manager(EmulatorManager):
                     caller.release()
 
 
-def _tool(*, only_reads: bool = False) -> Callable[[Callable[[_Manager, Any], Result]], Tool]:
-    def declare(work: Callable[[_Manager, Any], Result]) -> Tool:
-        @tool("virtual", only_reads=only_reads)
-        @wraps(work)
-        def run(context: ToolContext, asked: Arguments) -> Result:
-            try:
-                # A device that is not ours must not fall to the only phone that is.
-                if isinstance(asked, Which) and asked.name is None and context.device:
-                    asked = asked.model_copy(update={"name": machine_named(context.home, context.device).name})
-                return work(_Manager(context), asked)
-            except PhonewrightError as error:
-                # It is raised, because the dispatcher would keep a result that is pending under its idempotency key.
-                if isinstance(error, SdkError) or error.details.get("cause") == SdkError.code:
-                    error.remedy = "Tell the user. At the owner's terminal, the same command says more."
-                raise
-
-        return run
-
-    return declare
-
-
-@_tool(only_reads=True)
-def virtual_list(manager: _Manager, _: Arguments) -> Result:
+def _list(manager: _Manager) -> Result:
     """List the virtual phones that Phonewright has made."""
     phones = manager.phones()
     said = [" ".join(filter(None, [each.name, each.state, each.serial, f"Android {each.android}"])) for each in phones]
@@ -120,14 +98,13 @@ def virtual_list(manager: _Manager, _: Arguments) -> Result:
     return Result("done", "virtual_list", message, value=list(map(asdict, phones)))
 
 
-@_tool()
-def virtual_up(manager: _Manager, asked: Up) -> Result:
+def _up(manager: _Manager, name: str | None, timeout: float, **wanted: Any) -> Result:
     """Start a virtual phone, making it if need be, and give its serial. If the wait times out, call it again."""
     context = manager.context
-    name = starting.name_for_up(manager, asked.name)
-    spec = starting.EmulatorSpec(asked.android, asked.image, cold=asked.cold)
+    name = starting.name_for_up(manager, name)
+    spec = starting.EmulatorSpec(**wanted)
     key = (context.home.settings.home, context.caller, name, spec)
-    deadline = monotonic() + asked.timeout
+    deadline = monotonic() + timeout
     with _starts_lock:
         # What ended while nobody was waiting may no longer be true, and `up` is safe to repeat.
         for ended in [each for each, start in _starts.items() if start.outcome.done()]:
@@ -144,44 +121,45 @@ def virtual_up(manager: _Manager, asked: Up) -> Result:
     return start.outcome.result()
 
 
-@_tool()
-def virtual_down(manager: _Manager, asked: Which) -> Result:
-    """Stop a virtual phone. It keeps its data."""
-    return stopping.down(manager, asked.name)
-
-
-@_tool()
-def virtual_wipe(manager: _Manager, asked: Which) -> Result:
+def _wipe(manager: _Manager, name: str | None) -> Result:
     """Delete a virtual phone's data and snapshots. It waits for the owner. Afterwards, call virtual_up."""
-    return stopping.wipe(manager, asked.name, waits=False)
+    return stopping.wipe(manager, name, waits=False)
 
 
-@_tool()
-def virtual_destroy(manager: _Manager, asked: Which) -> Result:
-    """Delete a virtual phone for good. It waits for the owner."""
-    return stopping.destroy(manager, asked.name)
-
-
-@_tool(only_reads=True)
-def virtual_snapshots(manager: _Manager, asked: Which) -> Result:
+def _snapshots(manager: _Manager, name: str | None) -> Result:
     """List a running virtual phone's snapshots."""
-    kept = snapshots.snapshots(manager, asked.name)
+    kept = snapshots.snapshots(manager, name)
     return Result("done", "virtual_snapshots", "\n".join(kept) or "It has no snapshot.", value=kept)
 
 
-@_tool()
-def virtual_snapshot_save(manager: _Manager, asked: Snapshot) -> Result:
-    """Save a running virtual phone's whole state under a new name."""
-    return snapshots.save(manager, asked.name, asked.snapshot)
+def _tool(verb: str, arguments: type[Arguments], work: Callable[..., Result]) -> Tool:
+    """`work` takes the arguments by name, and its docstring is the description."""
+
+    def run(context: ToolContext, asked: Arguments) -> Result:
+        given = dict(asked)
+        try:
+            # A device that is not ours must not fall to the only phone that is.
+            if isinstance(asked, Which) and asked.name is None and context.device:
+                given["name"] = machine_named(context.home, context.device).name
+            return work(_Manager(context), **given)
+        except PhonewrightError as error:
+            # It is raised, because the dispatcher would keep a result that is pending under its idempotency key.
+            if isinstance(error, SdkError) or error.details.get("cause") == SdkError.code:
+                error.remedy = "Tell the user. At the owner's terminal, the same command says more."
+            raise
+
+    only_reads = work in (_list, _snapshots)
+    return Tool(f"virtual_{verb}", "virtual", description_of(work), arguments, run, only_reads=only_reads)
 
 
-@_tool()
-def virtual_snapshot_load(manager: _Manager, asked: Snapshot) -> Result:
-    """Take a virtual phone back to a snapshot. It waits for the owner."""
-    return snapshots.load(manager, asked.name, asked.snapshot)
-
-
-@_tool()
-def virtual_snapshot_delete(manager: _Manager, asked: Snapshot) -> Result:
-    """Delete a snapshot. It waits for the owner."""
-    return snapshots.delete(manager, asked.name, asked.snapshot)
+TOOLS = [
+    _tool("list", Arguments, _list),
+    _tool("up", Up, _up),
+    _tool("down", Which, stopping.down),
+    _tool("wipe", Which, _wipe),
+    _tool("destroy", Which, stopping.destroy),
+    _tool("snapshots", Which, _snapshots),
+    _tool("snapshot_save", Snapshot, snapshots.save),
+    _tool("snapshot_load", Snapshot, snapshots.load),
+    _tool("snapshot_delete", Snapshot, snapshots.delete),
+]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
@@ -149,17 +150,15 @@ class Operation:
     def locked(self, file: Path, subject: str, *, patient: bool) -> Iterator[None]:
         lock = FileLock(file)
         started = time.monotonic()
-        has_told = False
-        while not lock.is_locked:
+        for attempt in count():
             with suppress(Timeout):
                 lock.acquire(_LOCK_POLL_SECONDS)
                 break
             self.watch.pulse()
             if not patient and time.monotonic() - started >= self.home.settings.busy_timeout:
                 raise DeviceBusy(f"Another call is working on {subject}.", "Try again when it has finished.")
-            if patient and not has_told:
+            if patient and attempt == 0:
                 self.watch.tell(f"Waiting for another call that is working on {subject}.")
-                has_told = True
         try:
             yield
         finally:

@@ -22,6 +22,7 @@ def snapshots(manager: EmulatorManager, name: str | None) -> list[str]:
 
 
 def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
+    """Save a running virtual phone's whole state under a new name."""
     snapshot = _checked(snapshot)
 
     def work(operation: Operation, machine: Machine) -> str:
@@ -44,6 +45,7 @@ def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
 
 
 def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
+    """Take a virtual phone back to a snapshot. It waits for the owner."""
     snapshot = _checked(snapshot)
 
     def work(operation: Operation, machine: Machine) -> str:
@@ -63,6 +65,7 @@ def load(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner
 
 
 def delete(manager: EmulatorManager, name: str | None, snapshot: str, owner: Owner | None = None) -> Result:
+    """Delete a snapshot. It waits for the owner."""
     snapshot = _checked(snapshot)
 
     def work(operation: Operation, machine: Machine) -> str:

@@ -124,9 +124,8 @@ def _record_for(operation: Operation, name: str, spec: EmulatorSpec, *, is_agent
 
 def _make_if_needed(operation: Operation, sdk: Sdk, record: Record, spec: EmulatorSpec) -> Record:
     avd = operation.registry.avd(record)
-    had_emulator = sdk.has("emulator")
     # If it can be, this is checked before gigabytes are downloaded.
-    if had_emulator:
+    if had_emulator := sdk.has("emulator"):
         check_acceleration(sdk, operation.watch)
     _install(operation, sdk, record.image, spec.licensee)
     if not had_emulator:

@@ -13,6 +13,8 @@ from phonewright.virtual.starting import EmulatorSpec, start
 
 
 def down(manager: EmulatorManager, name: str | None) -> Result:
+    """Stop a virtual phone. It keeps its data."""
+
     def work(operation: Operation, machine: Machine) -> str:
         with operation.holding(machine):
             if was_running := machine.is_running:
@@ -35,8 +37,8 @@ def wipe(manager: EmulatorManager, name: str | None, owner: Owner | None = None,
         try:
             if was_running:
                 machine = start(operation, machine.record, EmulatorSpec())
-            if was_running and waits:
-                machine.await_boot(operation.watch)
+                if waits:
+                    machine.await_boot(operation.watch)
         except PhonewrightError as error:
             operation.notes.append(Advice.EMULATOR_NOT_READY(cause=error.message, name=machine.name))
         operation.ctx.value = asdict(now := machine.describe())
@@ -47,6 +49,8 @@ def wipe(manager: EmulatorManager, name: str | None, owner: Owner | None = None,
 
 
 def destroy(manager: EmulatorManager, name: str | None, owner: Owner | None = None) -> Result:
+    """Delete a virtual phone for good. It waits for the owner."""
+
     def work(operation: Operation, machine: Machine) -> str:
         _erase(operation, machine, f"Destroying the virtual phone {machine.name}", owner)
         operation.registry.drop(machine.record)
