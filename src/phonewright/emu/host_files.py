@@ -2,13 +2,13 @@
 
 import hashlib
 import secrets
+import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from sysconfig import get_path
 from typing import IO, Annotated
 
 from pydantic import Field
@@ -85,7 +85,8 @@ def destination(ctx: ActionContext, given: str, name: str, *, overwrite: bool) -
         if path.is_dir() or given.endswith(("/", "\\")):
             path = _allowed(ctx, str(path / name))
         # A virtual environment is often in the working folder, and a file put there would run as Phonewright.
-        if _is_under(path, Path(__file__).parent.parent, Path(get_path("purelib")), Path(get_path("scripts"))):
+        environment = (Path(sysconfig.get_path(each)) for each in ("purelib", "scripts"))
+        if _is_under(path, Path(__file__).parent.parent, *environment):
             raise Refused(f"{path} is where Phonewright is installed, and is never written for a caller.")
         if not path.parent.is_dir():
             raise UsageError(f"The folder {path.parent} does not exist.", "Make it first.")

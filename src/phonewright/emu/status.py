@@ -47,6 +47,7 @@ class Screenshot(EmulatorAction):
     overwrite: bool = False
 
     writes = False
+    shows = "nothing"
 
     def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         target = self.file and destination(ctx, self.file, "screenshot.png", overwrite=self.overwrite)

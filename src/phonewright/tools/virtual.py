@@ -109,8 +109,8 @@ def _up(manager: _Manager, name: str | None, timeout: float, **wanted: Any) -> R
         # What ended while nobody was waiting may no longer be true, and `up` is safe to repeat.
         for ended in [each for each, start in _starts.items() if start.outcome.done()]:
             del _starts[ended]
-        if (start := _starts.get(key)) is None:
-            start = _starts[key] = _Start()
+        fresh = _Start()
+        if (start := _starts.setdefault(key, fresh)) is fresh:
             threading.Thread(target=start.run, args=(manager, name, spec), daemon=False).start()
     while not wait([start.outcome], _POLL_SECONDS).done:
         context.check_wanted()
