@@ -1,19 +1,22 @@
-"""What device care and the emulator toolbox share: they look after an Android phone itself, and not its screen."""
-
-from __future__ import annotations
+"""What device care and the emulator toolbox share: argument types, policy checks and their Python methods."""
 
 import difflib
+import inspect
 import re
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable
+from functools import wraps
+from os import PathLike, fspath
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from phonewright.devices.android.packages import Package, read_packages
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
-from phonewright.gate import ActionContext
+from phonewright.gate import ActionContext, Result
 
 Model = TypeVar("Model", bound=BaseModel)
+Method = TypeVar("Method", bound=Callable[..., Result])
 
 
 def _package(given: str) -> str:
@@ -26,11 +29,27 @@ PackageName = Annotated[str, Field(max_length=255), AfterValidator(_package)]
 
 
 def build(kind: type[Model], /, **given: Any) -> Model:
-    """From a caller's arguments, of which those that are None were not given."""
+    """Checks a caller's arguments. Those that are None count as not given."""
+    given = {name: fspath(value) if isinstance(value, PathLike) else value for name, value in given.items()}
     try:
         return kind.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         raise UsageError(f"{explain(error)}.") from None
+
+
+def performs(kind: type[BaseModel]) -> Callable[[Method], Method]:
+    """Implements a bare method: its arguments make the action that it hands to `self._perform`."""
+
+    def implement(declared: Method) -> Method:
+        @wraps(declared)
+        def method(*args: Any, **kwargs: Any) -> Any:
+            given = inspect.signature(declared).bind(*args, **kwargs).arguments
+            return given.pop("self")._perform(build(kind, **given))
+
+        method.__doc__ = kind.__doc__
+        return cast(Method, method)
+
+    return implement
 
 
 def need_android(device: Device, family: str) -> None:
@@ -39,7 +58,7 @@ def need_android(device: Device, family: str) -> None:
 
 
 def is_off_limits(ctx: ActionContext, package: str) -> bool:
-    """Such an app is not even listed."""
+    """Whether the policy hides the app altogether."""
     return ctx.enforcer.access(package) in ("blocked", "excluded")
 
 
@@ -54,7 +73,7 @@ def refuse_if_limited_to_apps(ctx: ActionContext, what: str) -> None:
 
 
 def package_named(ctx: ActionContext, packages: dict[str, Package], name: str) -> Package:
-    """From here on, commands are given the phone's own spelling of the name, and not the caller's."""
+    """Finds a package in any letter case, so that commands get the phone's own spelling."""
     refuse_if_off_limits(ctx, name)
     alike = [package for package in packages.values() if package.name.lower() == name.lower()]
     if found := packages.get(name) or (alike[0] if len(alike) == 1 else None):

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -16,18 +17,20 @@ from phonewright.errors import Refused, UsageError
 from phonewright.gate import ActionContext
 from phonewright.policy.file import policy_path
 
-HostPath = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")]
+_HINT = Field(description="A path on the server's computer. Not over HTTP.")
+HostPath = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$"), _HINT]
+OptionalHostPath = Annotated[HostPath | None, _HINT]
 
 _MOST_BYTES = 2 * 2**30
-_PIECE = 2**20
 #: In a user's home folder, macOS and Windows hide these without a dot.
 _SYSTEMS_HIDDEN = ("Library", "AppData")
 
 
 @dataclass(frozen=True)
 class Source:
+    """A private copy of a file, so that what is sent is what was approved."""
+
     path: Path
-    #: A copy that nobody else can reach, so that what is sent is what was approved.
     content: IO[bytes]
     size: int
     digest: str
@@ -35,11 +38,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Destination:
+    """A path that the policy allows a caller to write."""
+
     path: Path
     overwrite: bool
 
     def write(self, content: bytes) -> None:
-        """A failure leaves no part of a file, and the one that was there."""
+        """A failure leaves no partial file, and keeps the old one."""
         target = self.path.with_name(f".{secrets.token_hex(8)}.part") if self.overwrite else self.path
         try:
             file = target.open("xb")
@@ -55,7 +60,7 @@ class Destination:
 
 
 @contextmanager
-def source(ctx: ActionContext, given: str) -> Iterator[Source]:
+def open_source(ctx: ActionContext, given: str) -> Iterator[Source]:
     path = _allowed(ctx, given)
     digest = hashlib.sha256()
     with tempfile.TemporaryFile() as copy:
@@ -65,7 +70,7 @@ def source(ctx: ActionContext, given: str) -> Iterator[Source]:
             if path.stat().st_size > _MOST_BYTES:
                 raise UsageError(f"{path} is larger than {_MOST_BYTES >> 30} GiB.", "Use adb itself for it.")
             with path.open("rb") as file:
-                while piece := file.read(_PIECE):
+                while piece := file.read(2**20):
                     digest.update(piece)
                     copy.write(piece)
         except OSError as error:
@@ -79,7 +84,9 @@ def destination(ctx: ActionContext, given: str, name: str, *, overwrite: bool) -
     try:
         if path.is_dir() or given.endswith(("/", "\\")):
             path = _allowed(ctx, str(path / name))
-        if _is_under(path, *_own_code()):
+        # A virtual environment is often in the working folder, and a file put there would run as Phonewright.
+        environment = (Path(sysconfig.get_path(each)) for each in ("purelib", "scripts"))
+        if _is_under(path, Path(__file__).parent.parent, *environment):
             raise Refused(f"{path} is where Phonewright is installed, and is never written for a caller.")
         if not path.parent.is_dir():
             raise UsageError(f"The folder {path.parent} does not exist.", "Make it first.")
@@ -116,11 +123,6 @@ def _is_hidden(path: Path, root: Path) -> bool:
     return has_dot or (_is_under(path, *hidden) and not _is_under(root, *hidden))
 
 
-def _own_code() -> list[Path]:
-    """A virtual environment is often in the working folder, and a file put there would run as Phonewright."""
-    return [Path(__file__).parent.parent, *(Path(sysconfig.get_path(each)) for each in ("purelib", "scripts"))]
-
-
 def _roots(ctx: ActionContext) -> list[Path]:
     if (named := ctx.enforcer.rules.policy.file_roots) is not None:
         return list(map(_resolved, named))
@@ -137,11 +139,9 @@ def _resolved(given: str) -> Path:
 
 
 def _is_under(path: Path, *places: Path) -> bool:
-    return any(_is_same(each, place) for each in (path, *path.parents) for place in places)
-
-
-def _is_same(path: Path, other: Path) -> bool:
-    """By identity, since many disks ignore letter case."""
-    with suppress(OSError):
-        return path.samefile(other)
+    """Compares by identity, since many disks ignore letter case."""
+    for each, place in product((path, *path.parents), places):
+        with suppress(OSError):
+            if each.samefile(place):
+                return True
     return False

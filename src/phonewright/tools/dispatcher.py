@@ -29,11 +29,10 @@ from phonewright.gate.redaction import scrub_result
 from phonewright.policy.restrictions import Restrictions
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
-from phonewright.tools.table import tool_named
+from phonewright.tools.table import ALWAYS_ALLOWED, tool_named
 from phonewright.tools.tool import PREFIX, Tool, ToolContext
 
 _log = logging.getLogger(__name__)
-
 _Short = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -58,7 +57,7 @@ class Dispatcher:
 
     def call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None] = lambda: None) -> Result:
         """Never raises."""
-        return _without(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
+        return _hide_folder(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
 
     def _call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None]) -> Result:
         verb = name.removeprefix(PREFIX)[:80]
@@ -66,13 +65,13 @@ class Dispatcher:
         try:
             tool = tool_named(name)
             common, arguments = _parsed(tool, given)
-            with self._minding_earlier_input(common.idempotency_key):
+            with self._unknown_if_sent_before(common.idempotency_key):
                 caller = self.sessions.caller(common.session)
                 context = ToolContext(
                     self.home, self.sessions, caller, common.device, common.idempotency_key, check_wanted
                 )
                 may_have_sent = tool.sends_input
-                return self._once(tool, context, common, arguments) if context.key else tool.run(context, arguments)
+                return self._once(tool, context, common, arguments) if context.key else _run(tool, context, arguments)
         except PhonewrightError as error:
             touched = isinstance(error, OutcomeUnknown) or (may_have_sent and isinstance(error, InProgress))
             return self._scrubbed(Result.of_error(verb, error, touched=touched))
@@ -81,7 +80,7 @@ class Dispatcher:
             return self._scrubbed(Result.of_error(verb, InternalError.of(error), touched=may_have_sent))
 
     @contextmanager
-    def _minding_earlier_input(self, key: str | None) -> Iterator[None]:
+    def _unknown_if_sent_before(self, key: str | None) -> Iterator[None]:
         """A repeat that cannot reach the gate must not read as `failed`, which would invite a second input."""
         try:
             yield
@@ -94,21 +93,20 @@ class Dispatcher:
             raise
 
     def _once(self, tool: Tool, context: ToolContext, common: Common, arguments: BaseModel) -> Result:
-        key = context.key or ""
         # The gate keeps the results of the rest.
         is_kept_here = not (tool.sends_input or tool.only_reads or isinstance(arguments, Action))
-        # One session's narrowing or release is not another's.
+        # A restriction or a release belongs to one session.
         whose = common.session if is_kept_here else None
         fingerprint = self.home.cipher.digest(tool.name, context.device, whose, arguments.model_dump(mode="json"))
-        call = KeyedCall(self.home, f"{self._scope} {key}", tool.verb, fingerprint)
-        with self._alone_with(key, fingerprint):
+        call = KeyedCall(self.home, f"{self._scope} {context.key}", tool.verb, fingerprint)
+        with self._one_call_per_key(context.key or "", fingerprint):
             if earlier := call.stored():
                 return earlier
-            result = tool.run(context, arguments)
+            result = _run(tool, context, arguments)
             return call.finish(result) if is_kept_here else result
 
     @contextmanager
-    def _alone_with(self, key: str, fingerprint: str) -> Iterator[None]:
+    def _one_call_per_key(self, key: str, fingerprint: str) -> Iterator[None]:
         with self._lock:
             if self._under_way.get(key, fingerprint) != fingerprint:
                 raise KeyReused("That idempotency key was used for a different call.", "Give each call its own.")
@@ -129,8 +127,15 @@ class Dispatcher:
         return result
 
 
-def _without(folder: str, result: Result) -> Result:
-    """Where the owner keeps the policy and the key is no business of an agent's."""
+def _run(tool: Tool, context: ToolContext, arguments: BaseModel) -> Result:
+    # Actions are left to the gate, where a repeat of one that was sent gets its stored result and not a refusal.
+    if not (isinstance(arguments, Action) or tool.verb in ALWAYS_ALLOWED):
+        context.caller.restrictions.over(context.home.policy()).check_preset(tool.group)
+    return tool.run(context, arguments)
+
+
+def _hide_folder(folder: str, result: Result) -> Result:
+    """Keeps from agents the path of the folder that holds the policy and the key."""
 
     def shortened(text: str) -> str:
         return text.replace(folder, "")
