@@ -9,7 +9,7 @@ from support.cli import BANK, SHOP, do, shop, taps
 from support.fake_model import FINISH, calls, does, finishes
 
 from phonewright.actions.taps import Tap
-from phonewright.agent.moves import Observation
+from phonewright.agent.conversation import Observation
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.devices.inputs import Key, Launch, Press, Stroke, Touch
 from phonewright.errors import ScreenChanged
@@ -141,7 +141,7 @@ def frame(colour, corner="white"):
 )
 def test_with_no_tree_the_picture_under_the_finger_decides(later, is_sent):
     screen, stale_check, frames = Screen((), (1080, 2400), "com.example.video"), StaleScreenCheck(None), iter(later)
-    stale_check.expect(Observation(screen, png=frame("navy")), Tap(at=(540, 1200)))
+    stale_check.chosen = (Observation(screen, png=frame("navy")), Tap(at=(540, 1200)))
     try:
         stale_check.check_aim(screen, Touch((540, 1200)), lambda: next(frames))
     except ScreenChanged:

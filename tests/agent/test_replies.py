@@ -5,12 +5,11 @@ from contextlib import suppress
 
 import pytest
 
+from phonewright.agent.conversation import History, Observation, Reply, Unusable
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.autoglm_parser import read_call, thinking_so_far
 from phonewright.agent.dialects.tools import ToolDialect
-from phonewright.agent.history import History
 from phonewright.agent.model import Model
-from phonewright.agent.moves import Observation, Reply, Unusable
 from phonewright.screen.model import Screen
 
 TAP, TEA = ("Tap", {"element": [1, 2]}), ("Type", {"text": "tea"})

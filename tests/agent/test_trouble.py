@@ -7,7 +7,7 @@ import pytest
 from support.cli import do, shop, taps
 from support.fake_model import FINISH, Raw, calls, does, finishes, says, stream
 
-from phonewright.agent.history import tokens_in
+from phonewright.agent.conversation import tokens_in
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
 

@@ -17,8 +17,8 @@ OPEN = {"/", "/panel", "/agent.md", "/healthz", "/panel/static/base.css", "/pane
 
 
 def every_route(server):
-    for door in App(server.home, Address("127.0.0.1", 0), ToolConfig()).doors:
-        for route in door.routes:
+    for group in App(server.home, Address("127.0.0.1", 0), ToolConfig()).groups:
+        for route in group.routes:
             if "{verb" in route.path:
                 yield from (("POST", f"/v1/{tool.verb}") for tool in TOOLS.values())
             elif hasattr(route, "methods"):

@@ -1,1 +1,1 @@
-"""The built-in agent: a model proposes, and the gate disposes."""
+"""The built-in agent: tasks in plain language, the loop that asks a model for each move, and the model's client."""

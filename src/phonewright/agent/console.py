@@ -3,8 +3,8 @@
 import sys
 from contextlib import suppress
 
+from phonewright.agent.conversation import Move, Reply
 from phonewright.agent.listener import Listener
-from phonewright.agent.moves import Move, Reply
 from phonewright.gate import Result
 from phonewright.screen import printable
 
@@ -12,11 +12,10 @@ _INDENT = " " * 5
 
 
 class ConsoleReporter(Listener):
-    """Every line is indented, so that nothing a model writes can pass for a request to the owner."""
+    """Prints a task's progress, indented so that nothing a model writes can pass for a request to the owner."""
 
-    def __init__(self) -> None:
-        self._margin = _INDENT
-        self._is_mid_line = False
+    _margin = _INDENT
+    _is_mid_line = False
 
     def asking(self, number: int) -> None:
         self._margin = f"{number:3}  "
@@ -45,7 +44,8 @@ class ConsoleReporter(Listener):
         self._write(f"{self._take_margin()}{' '.join(text.splitlines())}\n")
 
     def _end_line(self) -> None:
-        self._write("\n" * self._is_mid_line)
+        if self._is_mid_line:
+            self._write("\n")
         self._is_mid_line = False
 
     def _take_margin(self) -> str:

@@ -1,4 +1,4 @@
-"""One streamed chat completion from an OpenAI-compatible endpoint, with failures retried and then explained."""
+"""The client for an OpenAI-compatible endpoint."""
 
 import json
 import re
@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
+from phonewright.agent.conversation import EndpointDown, Reply, TakesNoPictures, TooLong
 from phonewright.agent.model import NO_KEY, Model
-from phonewright.agent.moves import EndpointDown, Reply, TakesNoPictures, TooLong
 from phonewright.config import LOOPBACK_NAMES
 from phonewright.errors import ModelError
 
@@ -37,8 +37,8 @@ _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)|余额不足|�
 
 
 @dataclass
-class _Gathered:
-    """A reply's pieces, as they arrive."""
+class _ReplyBuilder:
+    """Gathers a streamed reply from its pieces."""
 
     started: float = field(default_factory=time.monotonic)
     first_token: float | None = None
@@ -78,24 +78,26 @@ class _Gathered:
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def _ssl_context() -> ssl.SSLContext:
     """Loading the certificates is slow, and a batch makes an endpoint for each task."""
     return httpx2.create_ssl_context()
 
 
 class Endpoint:
+    """Streams a model's reply, retries what may pass, and explains the failures that do not."""
+
     def __init__(self, model: Model) -> None:
         parts = urlsplit(model.base_url)
         self._model = model
         self._where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         # Screenshots for a model on this computer must not go out through the user's proxy.
-        is_local = parts.hostname in LOOPBACK_NAMES
+        uses_proxy = parts.hostname not in LOOPBACK_NAMES
         self._client = openai.OpenAI(
             base_url=model.base_url,
             api_key=model.api_key,
             max_retries=0,
             timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultHttpxClient(trust_env=not is_local, verify=_trust()),
+            http_client=openai.DefaultHttpxClient(trust_env=uses_proxy, verify=_ssl_context()),
         )
 
     def close(self) -> None:
@@ -112,7 +114,8 @@ class Endpoint:
                 pause = self._pause(error, tries)
                 tries += 1
                 if pause is None or isinstance(failure, TooLong | TakesNoPictures):
-                    failure.message += f" It was tried {tries} times." * (tries > 1)
+                    if tries > 1:
+                        failure.message += f" It was tried {tries} times."
                     raise failure from None
             except (ValueError, TypeError, AttributeError):
                 raise self._not_a_completion() from None
@@ -120,7 +123,7 @@ class Endpoint:
             time.sleep(pause)
 
     def _ask_once(self, request: Json, on_text: Callable[[str, str], None]) -> Reply:
-        gathered = _Gathered()
+        builder = _ReplyBuilder()
         body = request | dict(self._model.options)
         create = self._client.chat.completions.create
         with create(model=self._model.name, messages=body.pop("messages"), stream=True, extra_body=body) as stream:
@@ -131,16 +134,16 @@ class Endpoint:
             for chunk in [json.loads(stream.response.read())] if "application/json" in kind else chunks:
                 for choice in (chunk.get("choices") or ())[:1]:
                     has_answered = True
-                    gathered.add(choice)
-                    on_text(gathered.reasoning, gathered.text)
-                if gathered.is_cut:
+                    builder.add(choice)
+                    on_text(builder.reasoning, builder.text)
+                if builder.is_cut:
                     break
         if not has_answered and "event-stream" not in kind:
             raise self._not_a_completion()
-        return gathered.reply()
+        return builder.reply()
 
     def _pause(self, error: Exception, tries: int) -> float | None:
-        """None where another try would not help."""
+        """Seconds until the next try, or None where another would not help."""
         is_unreached = isinstance(error.__cause__, httpx2.ConnectError | httpx2.TimeoutException)
         if tries >= (_TRIES_UNREACHED - 1 if is_unreached else len(_PAUSES)):
             return None
@@ -154,9 +157,8 @@ class Endpoint:
 
     def _explained(self, error: Exception) -> ModelError:
         if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
-            return EndpointDown(
-                f"{self._where} did not answer in time.", "Check that it is running and not overloaded."
-            )
+            remedy = "Check that it is running and not overloaded."
+            return EndpointDown(f"{self._where} did not answer in time.", remedy)
         if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
             cause = self._quoted(error.__cause__ or error)
             remedy = "Start the model's server, or name another with --base-url and --model."
@@ -192,7 +194,5 @@ class Endpoint:
         return (text if self._model.api_key == NO_KEY else text.replace(self._model.api_key, "[key]"))[:300].rstrip(".")
 
     def _not_a_completion(self) -> ModelError:
-        return ModelError(
-            f"{self._where} answered with something that is not a chat completion.",
-            "Check the base URL, which often ends in /v1.",
-        )
+        message = f"{self._where} answered with something that is not a chat completion."
+        return ModelError(message, "Check the base URL, which often ends in /v1.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from phonewright.agent.history import History
+from phonewright.agent.conversation import History
 from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
@@ -15,7 +15,7 @@ from phonewright.routines.heal import fixing
 from phonewright.routines.heal.failure import Failure
 from phonewright.store.recordings import Recording
 
-_MOST_BREAKS = 5
+_MOST_FAILURES = 5
 _DOUBT = "a model is doing it in a routine's place"
 
 
@@ -23,32 +23,30 @@ def fix_routine(
     gate: Gate, name: str, given: Mapping[str, Any], setup: Setup, *, restart: bool = False, key: str | None = None
 ) -> Result:
     """Made again while it waits for the owner, the same call goes on from the step that waited."""
-    mendings: list[Progress] = []
+    attempts: list[Progress] = []
 
     def work(_: Result | None) -> Result:
         broken = None if restart else fixing.last_failure(gate, name)
         paused = broken and _paused(gate, broken, given)
         found = broken if broken and paused else fixing.find_failure(gate, name, given, restart=restart)
         while isinstance(found, Failure):
-            mendings.append(
-                paused or Progress(_key(found), found.run.id, History(found.brief), found.last_entry, "fix")
-            )
-            result = _mend(gate, found, setup, mendings[-1])
+            progress = paused or Progress(_key(found), found.run.id, History(found.brief), found.last_entry, "fix")
+            attempts.append(progress)
+            result = _mend(gate, found, setup, progress)
             line = found.line
             paused = None
             found = fixing.after_run(gate, result)
             is_no_further = isinstance(found, Failure) and (found.line == line or fixing.is_unconfirmed(result))
-            found = result if is_no_further or len(mendings) == _MOST_BREAKS else found
+            found = result if is_no_further or len(attempts) == _MOST_FAILURES else found
         return found
 
     try:
         result = gate.once("routine", key, ["fix", name, dict(given)], work, writes=True)
     except PhonewrightError as error:
         result = Result.of_error("routine", error)
-    own = [step for progress in mendings for step in progress.steps]
-    result.touched = result.touched or any(step.touched for step in own)
-    calls = sum(each.calls for each in mendings)
-    seconds = sum(each.model_seconds for each in mendings)
+    result.touched = result.touched or any(each.touched for each in attempts)
+    calls = sum(each.calls for each in attempts)
+    seconds = sum(each.model_seconds for each in attempts)
     result.task = result.task or {"model_calls": calls, "model_seconds": round(seconds, 3)}
     return fixing.as_fixed(result)
 

@@ -1,10 +1,12 @@
-"""Whoever watches a task as it goes. This one hears nothing."""
+"""The events of a running task."""
 
-from phonewright.agent.moves import Move, Reply
+from phonewright.agent.conversation import Move, Reply
 from phonewright.gate import Result
 
 
 class Listener:
+    """Is told of each event in a task. This base class ignores them all."""
+
     def asking(self, number: int) -> None:
         """A request to the model begins."""
 

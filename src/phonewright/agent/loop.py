@@ -1,25 +1,31 @@
 """The one loop of both dialects: look, ask the model, and take its move to the gate."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from phonewright.actions.base import Pressing
 from phonewright.actions.reads import Observe
-from phonewright.agent import outcome
+from phonewright.agent.conversation import (
+    EndpointDown,
+    Exchange,
+    Move,
+    Observation,
+    Reply,
+    TakesNoPictures,
+    TooLong,
+    Unusable,
+)
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
-from phonewright.agent.history import Exchange
 from phonewright.agent.listener import Listener
 from phonewright.agent.model import Model
-from phonewright.agent.moves import EndpointDown, Move, Observation, Reply, TakesNoPictures, TooLong, Unusable
 from phonewright.agent.observer import Observer
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
@@ -41,7 +47,7 @@ if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint
 
 #: Nothing that the model could do next would get past these.
-_ENDINGS = (
+_FATAL_CODES = (
     *("pending", "denied", "observe_only", "budget_spent", "bad_policy"),
     *("device_unavailable", "device_busy", "store", "internal", "idempotency_key_reused"),
 )
@@ -59,6 +65,8 @@ _GRID = 60
 
 @dataclass(frozen=True)
 class Setup:
+    """The model that a task uses, its most steps, and who is told of its progress."""
+
     model: Model
     max_steps: int = 100
     listener: Listener = field(default_factory=Listener)
@@ -68,44 +76,37 @@ class Setup:
             raise UsageError(f"The most steps is {self.max_steps!r}.", "Give a whole number, from 1 up.")
 
 
+@dataclass
 class Loop:
     """Looks at the screen, asks the model for a move, and takes it to the gate, until the task ends."""
 
-    def __init__(
-        self,
-        gate: Gate,
-        setup: Setup,
-        progress: Progress,
-        stale_check: StaleScreenCheck,
-        has_arrived: Callable[[Screen], bool] | None = None,
-    ) -> None:
-        """Where `has_arrived` says so, the task is over without the model's word."""
-        self._gate = gate
-        self._setup = setup
-        self.progress = progress
-        self._stale_check = stale_check
-        self._listener = setup.listener
-        self._has_arrived = has_arrived
-        dialect = AutoGlmDialect if setup.model.dialect == "autoglm" else ToolDialect
+    gate: Gate
+    setup: Setup
+    progress: Progress
+    stale_check: StaleScreenCheck
+    #: Where this says so, the task is over without the model's word.
+    has_arrived: Callable[[Screen], bool] | None = None
+    #: The latest step's move, and whether all of it was carried out.
+    move: Move | None = None
+    went_well: bool = False
+
+    def __post_init__(self) -> None:
+        model = self.setup.model
         # A secret that is written into a prompt file reaches the model as its name, as one in the task does.
-        prompt = setup.model.system_prompt and gate.home.scrubber().text(setup.model.system_prompt)
-        model = replace(setup.model, system_prompt=prompt)
-        self.dialect = dialect(model, progress.history, [secret.name for secret in gate.home.vault.all()])
-        self._observer = Observer(gate, self.dialect, self._perform)
+        prompt = model.system_prompt and self.gate.home.scrubber().text(model.system_prompt)
+        dialect = AutoGlmDialect if model.dialect == "autoglm" else ToolDialect
+        secret_names = [secret.name for secret in self.gate.home.vault.all()]
+        self.dialect = dialect(replace(model, system_prompt=prompt), self.progress.history, secret_names)
+        self._observer = Observer(self.gate, self.dialect, self._perform)
         self._loop_detector = LoopDetector()
-        self._tokens = setup.model.context_tokens
+        self._tokens = model.context_tokens
         self._unusable = 0
-        #: The latest step's move, and whether all of it was carried out.
-        self.move: Move | None = None
-        self.went_well = False
 
     def run(self) -> Result:
-        try:
+        with closing(self):
             while (result := self.step()) is None:
                 pass
-            return result
-        finally:
-            self.close()
+        return result
 
     def close(self) -> None:
         if "_endpoint" in vars(self):
@@ -118,57 +119,55 @@ class Loop:
     def step(self) -> Result | None:
         """One move. Returns a result once the task has ended, or waits for the owner. The gate must be held."""
         started = time.monotonic()
-        waited = self._gate.waited
+        waited = self.gate.waited
         try:
-            with self._gate.sequence(self.progress.run, self.progress.kind), self._gate.hooked(self._stale_check):
+            with self.gate.sequence(self.progress.run, self.progress.kind), self.gate.hooked(self.stale_check):
                 result = self._step()
         except PhonewrightError as error:
-            result = outcome.stopped(self._gate.home, self.progress, error)
-        self.progress.seconds += time.monotonic() - started - (self._gate.waited - waited)
+            result = self.progress.stopped(self.gate.home, error)
+        self.progress.seconds += time.monotonic() - started - (self.gate.waited - waited)
         if result:
             self._keep_if_it_can_go_on(result)
         return result
 
     def _keep_if_it_can_go_on(self, result: Result) -> None:
-        """Given again from the top, the task would repeat what it has sent."""
+        """Stores a task that waits or was held up. Started afresh, it would repeat what it has sent."""
         if result.touched and result.status == "failed" and isinstance(result.error, _HOLD_UPS):
             self.progress.due = []
             self.progress.told.append("The task was held up here, so look at the screen afresh.")
             result.notes.append("Within an hour, the same command goes on from here; --restart starts again.")
         elif not isinstance(result.error, Pending):
             return
-        self.progress.keep(self._gate.home, self._gate.serial)
+        self.progress.keep(self.gate.home, self.gate.serial)
 
     def _step(self) -> Result | None:
         progress = self.progress
         wants_picture = bool(self.move and self.move.wants_picture)
         self.went_well = False
         if not progress.due:
-            if progress.calls >= self._setup.max_steps:
-                raise TaskFailed(
-                    f"The task was not finished in {progress.calls} steps.",
-                    "Raise --max-steps, or split it.",
-                    max_steps=progress.calls,
-                )
+            if progress.calls >= self.setup.max_steps:
+                message = f"The task was not finished in {progress.calls} steps."
+                raise TaskFailed(message, "Raise --max-steps, or split it.", max_steps=progress.calls)
             observation = self._observer.look(progress.told, wants_picture=wants_picture)
-            self.move = move = self._next_move(observation)
-            if move is None or self._is_going_in_circles(observation, move):
+            move = self._next_move(observation)
+            self.move = move
+            if move is None or self._is_repeating(observation, move):
                 # What is painted out of the next picture goes by the tree, which is as old as the model's thinking.
                 self._perform(Observe())
                 return None
             if move.closing is not None:
-                return outcome.finished(self._gate.home, progress, move.closing, says_done=move.is_success)
+                return progress.finished(self.gate.home, move.closing, says_done=move.is_success)
             progress.due = list(map(self._with_caution, move.actions))
             progress.due_on = observation
             progress.told += filter(None, [move.remark])
             # This also makes the gate read the screen again before it acts.
-            self._gate.sleep(move.wait_seconds)
+            self.gate.sleep(move.wait_seconds)
             if not move.actions:
                 self._perform(Observe())
-        self.went_well = self._make_what_is_due()
-        screen = self._gate.last_screen
-        has_arrived = self._has_arrived and self.went_well and screen and self._has_arrived(screen)
-        return outcome.ended(progress, "done", "The routine can go on.") if has_arrived else None
+        self.went_well = self._perform_due()
+        screen = self.gate.last_screen
+        has_arrived = self.has_arrived and self.went_well and screen and self.has_arrived(screen)
+        return progress.ended("done", "The routine can go on.") if has_arrived else None
 
     def _next_move(self, observation: Observation) -> Move | None:
         progress = self.progress
@@ -184,12 +183,12 @@ class Loop:
         try:
             move = self.dialect.move(reply, observation)
         except Unusable as unusable:
-            self._listener.answered(reply, None)
+            self.setup.listener.answered(reply, None)
             self._tell(str(unusable))
             self._unusable += 1
             if self._unusable < _MOST_UNUSABLE:
                 return None
-            model = self._setup.model
+            model = self.setup.model
             last = quote(exchange.answer["content"][:200])
             raise ModelError(
                 f"{self._unusable} replies in a row could not be used. The last was {last}.",
@@ -197,7 +196,7 @@ class Loop:
             ) from None
         self._unusable = 0
         exchange.said = move.said
-        self._listener.answered(reply, move)
+        self.setup.listener.answered(reply, move)
         return move
 
     def _ask(self, observation: Observation) -> Reply:
@@ -206,45 +205,44 @@ class Loop:
 
         def on_text(reasoning: str, text: str) -> None:
             nonlocal heard
-            now = reasoning + "\n" * bool(reasoning and text) + self.dialect.thinking(text)
+            now = (f"{reasoning}\n" if reasoning and text else reasoning) + self.dialect.thinking(text)
             if now.startswith(heard) and now != heard:
-                self._listener.thinking(now[len(heard) :])
+                self.setup.listener.thinking(now[len(heard) :])
                 heard = now
 
-        self._listener.asking(self.progress.calls + 1)
+        self.setup.listener.asking(self.progress.calls + 1)
         while True:
             request = self.dialect.request(observation, self._tokens)
             try:
-                reply = self._endpoint.ask(request, on_text, self._listener.remark)
+                reply = self._endpoint.ask(request, on_text, self.setup.listener.remark)
             except TooLong:
                 while shrinkings < _MOST_SHRINKINGS and self.dialect.request(observation, self._tokens) == request:
                     self._tokens = self._tokens * 2 // 3
-                    shrinkings = shrinkings + 1
+                    shrinkings += 1
                 if self.dialect.request(observation, self._tokens) == request:
                     raise
-                self._listener.remark("That was too long for the model, so the history is cut shorter.")
+                self.setup.listener.remark("That was too long for the model, so the history is cut shorter.")
             except TakesNoPictures:
                 if self.dialect.needs_pictures or observation.png is None:
                     raise
                 self._observer.model_takes_pictures = False
                 observation = replace(observation, png=None)
-                self._listener.remark("The model takes no pictures, so it goes by the text alone.")
+                self.setup.listener.remark("The model takes no pictures, so it goes by the text alone.")
             else:
                 self.progress.calls += 1
                 self.progress.model_seconds += reply.seconds
                 return reply
 
     @cached_property
-    def _endpoint(self) -> Endpoint:
+    def _endpoint(self) -> "Endpoint":
         # Its client takes most of a second to import, which a replay should not pay.
         from phonewright.agent.endpoint import Endpoint
 
-        return Endpoint(self._setup.model)
+        return Endpoint(self.setup.model)
 
-    def _is_going_in_circles(self, observation: Observation, move: Move) -> bool:
-        beyond = self._loop_detector.times_made(observation, move) - (
-            _MOST_WAITS if move.wait_seconds else _MOST_REPEATS
-        )
+    def _is_repeating(self, observation: Observation, move: Move) -> bool:
+        most = _MOST_WAITS if move.wait_seconds else _MOST_REPEATS
+        beyond = self._loop_detector.times_made(observation, move) - most
         if beyond > 1:
             raise TaskFailed(f"The model kept repeating {move.said[:200]}, to no effect.", "Word the task another way.")
         if beyond > 0:
@@ -252,10 +250,10 @@ class Loop:
         return beyond > 0
 
     def _with_caution(self, action: Action) -> Action:
-        is_marked = isinstance(action, Pressing) and self._stale_check.caution and not action.sensitive
-        return action.model_copy(update={"sensitive": self._stale_check.caution}) if is_marked else action
+        is_marked = isinstance(action, Pressing) and self.stale_check.caution and not action.sensitive
+        return action.model_copy(update={"sensitive": self.stale_check.caution}) if is_marked else action
 
-    def _make_what_is_due(self) -> bool:
+    def _perform_due(self) -> bool:
         progress = self.progress
         while progress.due:
             result = self._perform(progress.due[0], progress.due_on)
@@ -265,25 +263,25 @@ class Loop:
             if result.error:
                 progress.due = []
                 refusals = sum(step.status == "refused" for step in progress.steps)
-                if result.error.code in _ENDINGS or refusals >= _MOST_REFUSALS:
+                if result.error.code in _FATAL_CODES or refusals >= _MOST_REFUSALS:
                     raise result.error
                 return False
             # The Enter after a text may wait for the owner, and belongs to the screen that the text went to.
-            screen = self._gate.last_screen
+            screen = self.gate.last_screen
             progress.due = progress.due[1:]
             progress.due_on = Observation(screen) if screen else None
         return True
 
     def _perform(self, action: Action, chosen_on: Observation | None = None) -> Result:
-        self._stale_check.expect(chosen_on, action)
-        result = self._gate.perform(action)
+        self.stale_check.chosen = (chosen_on, action) if chosen_on else None
+        result = self.gate.perform(action)
         if not isinstance(action, Observe):
             steps = self.progress.steps
             # An action that waited for the owner is one step, however often it was tried.
             if steps and steps[-1].status == "pending" and not steps[-1].touched:
                 steps.pop()
             steps.append(result)
-            self._listener.acted(result)
+            self.setup.listener.acted(result)
         return result
 
     def _report(self, result: Result) -> str:
@@ -295,7 +293,7 @@ class Loop:
 
     def _tell(self, text: str) -> None:
         self.progress.told.append(text)
-        self._listener.remark(text)
+        self.setup.listener.remark(text)
 
 
 class LoopDetector:
@@ -306,19 +304,16 @@ class LoopDetector:
         self._made: Counter[tuple[int, str]] = Counter()
 
     def times_made(self, observation: Observation, move: Move) -> int:
-        """This time included."""
+        """How often this move has been made on this screen, this time included."""
         screen = observation.screen
         drawn = pixels.bands(observation.png) if observation.png and screen.gap else []
         look = hash((screen.app, screen.activity, *(_CLOCK.sub("", element_line(e)) for e in screen.elements), *drawn))
         if look not in self._seen:
             self._seen.add(look)
             self._made.clear()
-        key = (
-            look,
-            "wait" if move.wait_seconds else " ".join(_gist(observation, each) for each in move.actions) or move.said,
-        )
-        self._made[key] += 1
-        return self._made[key]
+        gist = "wait" if move.wait_seconds else " ".join(_gist(observation, each) for each in move.actions) or move.said
+        self._made[look, gist] += 1
+        return self._made[look, gist]
 
 
 def _gist(observation: Observation, action: Action) -> str:

@@ -19,6 +19,8 @@ _LANGUAGES = {"cn": "cn", "zh": "cn", "zh-cn": "cn", "zh_cn": "cn", "chinese": "
 
 @dataclass(frozen=True)
 class Model:
+    """A model's address, name and key, and the dialect and language to use with it."""
+
     base_url: str
     name: str
     api_key: str = field(repr=False)

@@ -1,13 +1,14 @@
-"""Gets the phone to a screen that the model may see, and makes a sight of it."""
+"""Gets the phone to a screen that the model may see."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 from phonewright.actions.keys import PressKey
 from phonewright.actions.owner import RequestHuman
 from phonewright.actions.reads import Observe
+from phonewright.agent.conversation import Observation
 from phonewright.agent.dialects.base import Dialect
-from phonewright.agent.moves import Observation
 from phonewright.devices import app_names
 from phonewright.devices.inputs import Key
 from phonewright.errors import AppBlocked, AppNotAllowed, DeviceError, Locked, ObserveOnly, Unsupported
@@ -20,19 +21,21 @@ _MOST_ATTEMPTS = 5
 
 
 class _AskToUnlock(RequestHuman):
+    """Asks the owner to unlock the phone. It is no step of the task."""
+
     reason: str = "Unlock the phone, so that the task can go on."
 
     is_preparatory = True
 
 
+@dataclass
 class Observer:
-    """Wakes the phone or asks for a hand where need be, and gives the screen as the model will see it."""
+    """Wakes the phone or asks the owner where need be, and gives the screen as the model will see it."""
 
-    def __init__(self, gate: Gate, dialect: Dialect, perform: Callable[[Action], Result]) -> None:
-        self._gate = gate
-        self._dialect = dialect
-        self._perform = perform
-        self.model_takes_pictures = True
+    gate: Gate
+    dialect: Dialect
+    perform: Callable[[Action], Result]
+    model_takes_pictures: bool = True
 
     def look(self, told: list[str], *, wants_picture: bool) -> Observation:
         """Adds to what the model will be `told`. Raises whatever keeps it from seeing, `Pending` included."""
@@ -51,7 +54,7 @@ class Observer:
 
     def _screen(self, told: list[str]) -> Screen:
         """The read that followed the last action will do, if it was a good one."""
-        if (screen := self._gate.last_screen) and not screen.unreadable:
+        if (screen := self.gate.last_screen) and not screen.unreadable:
             return screen
         try:
             self._must(Observe())
@@ -62,17 +65,17 @@ class Observer:
                 raise refusal from None
             told.append(f"{refusal.message} It was left for the home screen.")
             self._must(Observe())
-        assert self._gate.last_screen
-        return self._gate.last_screen
+        assert self.gate.last_screen
+        return self.gate.last_screen
 
     def _observation(self, screen: Screen, told: list[str], *, wants_picture: bool) -> Observation | None:
         """None where the model could only guess."""
-        needs_picture = self._dialect.needs_pictures
-        shown = self._gate.present(Result("done", "observe", ""), whole=True)
+        needs_picture = self.dialect.needs_pictures
+        shown = self.gate.present(Result("done", "observe", ""), whole=True)
         png = None
         if self.model_takes_pictures and (needs_picture or wants_picture or shown.screenshot):
             try:
-                png = shown.screenshot.read_bytes() if shown.screenshot else self._gate.reader.picture()
+                png = shown.screenshot.read_bytes() if shown.screenshot else self.gate.reader.picture()
             except (DeviceError, Unsupported) as error:
                 told += [] if needs_picture else [f"There is no screenshot. {error.message}"]
         if png and pixels.is_blacked_out(png):
@@ -83,15 +86,15 @@ class Observer:
         return Observation(screen, shown.screen or "", self._name_of(screen.app) if needs_picture else "", png)
 
     def _name_of(self, package: str) -> str:
-        if package in self._gate.device.system_surfaces():
+        if package in self.gate.device.system_surfaces():
             return ""
         known = app_names.known().get(package)
-        return known[self._dialect.lang == "cn"] if known else self._labels.get(package, package)
+        return known[self.dialect.lang == "cn"] if known else self._labels.get(package, package)
 
     @cached_property
     def _labels(self) -> dict[str, str]:
-        return {app.package: app.names[0] for app in self._gate.apps() if app.names}
+        return {app.package: app.names[0] for app in self.gate.apps() if app.names}
 
     def _must(self, action: Action) -> None:
-        if error := self._perform(action).error:
+        if error := self.perform(action).error:
             raise error

@@ -1,14 +1,19 @@
-"""How far a task has got. One that waits, or was held up, is kept, so that the same call goes on from there."""
+"""How far a task has got, and the result that it ends with."""
 
 import json
 import time
 from dataclasses import asdict, dataclass, field
+from itertools import takewhile
 from typing import Self
 
+from pydantic import TypeAdapter
+
 from phonewright.actions.base import parse_action
-from phonewright.agent.history import Exchange, History
-from phonewright.agent.moves import Observation
+from phonewright.agent.conversation import History, Observation
+from phonewright.errors import PhonewrightError, Status, TaskFailed
 from phonewright.gate import Action, Home, Result
+from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky
+from phonewright.screen import quote
 from phonewright.store.state import PausedTask
 from phonewright.store.trace import RunKind
 
@@ -16,10 +21,14 @@ from phonewright.store.trace import RunKind
 _PAUSE_SECONDS = 3600
 #: Until then, the same call is more likely a late answer than the next day's.
 _SAME_CALL_SECONDS = 12 * 3600
+#: A task that tried one of these was not a question, so it cannot be done with nothing sent.
+_INPUTS = (*PRESSES, *TYPING, *OPENING)
 
 
 @dataclass
 class Progress:
+    """A task's state. It is stored while the task waits or is held up, so that the same call goes on from there."""
+
     #: What the same call finds it by.
     key: str
     #: The name under which its actions are traced.
@@ -42,6 +51,43 @@ class Progress:
     #: It was kept too long ago to go on.
     has_lapsed: bool = False
 
+    @property
+    def touched(self) -> bool:
+        return any(step.touched for step in self.steps)
+
+    def finished(self, home: Home, closing: str, *, says_done: bool) -> Result:
+        """The model's word that it is done counts only if the gate does not know better."""
+        closing = home.scrubber().text(closing)
+        steps = self.steps
+        if error := _last_grave_error(steps) or (says_done and not self.touched and _last_failed_input(steps)):
+            result = self.stopped(home, error)
+            result.notes.append(f"The model then said: {quote(closing)}")
+            return result
+        if not says_done:
+            return self.stopped(home, TaskFailed(f"The model gave up: {closing}"))
+        result = self.ended("done", closing)
+        if steps and steps[-1].error:
+            self.unteachable = "Its last step failed."
+            result.notes.append(f"That is the model's word, and its last step had failed: {steps[-1].message}")
+        elif not result.touched:
+            result.notes.append("That is the model's word: nothing was sent to the phone.")
+        result.notes += [f"On the way, a step was {step.status}: {step.message}" for step in steps if _is_grave(step)]
+        return result
+
+    def stopped(self, home: Home, error: PhonewrightError) -> Result:
+        writes = [step for step in self.steps if step.touched]
+        is_in_doubt = error.status == "failed" and bool(writes) and writes[-1].status == "unknown"
+        result = self.ended("unknown" if is_in_doubt else error.status, error.message)
+        result.error = error
+        if is_in_doubt:
+            result.notes.append("The last input may have happened. Look at the screen before acting again.")
+        if risky := first_risky(home.trace.of_run(self.run, self.kind)):
+            result.notes.append(f"Before it stopped, it did this: {risky}")
+        return result
+
+    def ended(self, status: Status, message: str) -> Result:
+        return Result(status, "task", message, self.touched, steps=list(self.steps))
+
     def keep(self, home: Home, serial: str) -> None:
         stored = vars(self) | {
             "history": asdict(self.history),
@@ -55,7 +101,7 @@ class Progress:
 
     @classmethod
     def take(cls, home: Home, serial: str, key: str) -> Self | None:
-        """The one that is kept under this key for this phone. It is handed out once."""
+        """Removes and returns the one that is kept under this key for this phone."""
         with home.store.transaction():
             paused = home.store.paused_tasks.all()
             key = home.cipher.digest(serial, key)
@@ -65,17 +111,28 @@ class Progress:
         if key not in paused.keys() - old:
             return None
         stored = json.loads(home.cipher.unseal(paused[key].sealed.encode()))
-        progress = cls(**stored)
-        history = stored["history"]
         screen = home.screens.load(stored["due_on"])
-        progress.history = History(
-            history["task"], [Exchange(**each) for each in history["exchanges"]], history["notes"]
-        )
-        progress.steps = [Result.from_stored(step) for step in stored["steps"]]
+        progress = cls(**stored)
+        progress.history = TypeAdapter(History).validate_python(stored["history"])
+        progress.steps = list(map(Result.from_stored, stored["steps"]))
         progress.due = list(map(parse_action, stored["due"]))
         progress.due_on = Observation(screen) if screen else None
         if stored["due_on"] and screen is None:
             progress.due = []
-            progress.told = [*progress.told, "That was not carried out. Look again."]
+            progress.told.append("That was not carried out. Look again.")
         progress.has_lapsed = time.time() - paused[key].at > _PAUSE_SECONDS
         return progress
+
+
+def _is_grave(step: Result) -> bool:
+    return step.status in ("refused", "unknown")
+
+
+def _last_grave_error(steps: list[Result]) -> PhonewrightError | None:
+    """Unless the model has got on since. Going back or home is not getting on."""
+    latest = takewhile(lambda step: step.error or step.action == "key" or not step.touched, reversed(steps))
+    return next((step.error for step in latest if _is_grave(step)), None)
+
+
+def _last_failed_input(steps: list[Result]) -> PhonewrightError | None:
+    return next((step.error for step in reversed(steps) if step.error and step.action in _INPUTS), None)

@@ -1,13 +1,14 @@
-"""The model takes seconds to think. Its input is sent only if what it aimed at is still there."""
+"""The model takes seconds to think, so its input is sent only if its target is still there."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from io import BytesIO
 
 from PIL import Image, ImageChops, ImageFilter
 
 from phonewright.actions.base import Place
 from phonewright.actions.codes import WaitForOtp
-from phonewright.agent.moves import Observation
+from phonewright.agent.conversation import Observation
 from phonewright.devices.inputs import Input, Key, Press, Stroke, Text, Touch
 from phonewright.errors import ScreenChanged
 from phonewright.gate import Action, Hooks
@@ -27,32 +28,26 @@ _MOVES_BY = 1
 _CHANGED_SHARE = 0.15
 
 
+@dataclass
 class StaleScreenCheck(Hooks):
-    def __init__(self, recording: Recording | None, doubt: str = "", caution: str = "") -> None:
-        """With a `caution`, each of the model's taps is taken as sensitive, for that reason."""
-        self.recording = recording
-        self._doubt = doubt
-        self.caution = caution
-        self._chosen: tuple[Observation, Action] | None = None
+    """Gate hooks that stop an input if the screen has changed since the model saw it."""
 
-    def expect(self, observation: Observation | None, action: Action) -> None:
-        """With no sight, the action was not chosen by looking."""
-        self._chosen = (observation, action) if observation else None
-
-    @property
-    def doubt(self) -> str:
-        return self._doubt
+    recording: Recording | None
+    doubt: str = ""
+    #: If given, each of the model's taps is taken as sensitive, for this reason.
+    caution: str = ""
+    #: The action that is about to be made, and the observation that it was chosen on, if any.
+    chosen: tuple[Observation, Action] | None = None
 
     def check_aim(self, screen: Screen, what: Input, photo: Callable[[], bytes]) -> None:
-        is_aimed = isinstance(what, Touch | Stroke | Text) or (isinstance(what, Press) and what.key is not Key.HOME)
-        if self._chosen is None or not is_aimed:
+        has_target = isinstance(what, Touch | Stroke | Text) or (isinstance(what, Press) and what.key is not Key.HOME)
+        if self.chosen is None or not has_target:
             return
-        observation, action = self._chosen
+        observation, action = self.chosen
         change = _change(observation, action, screen, what, photo)
         # The picture is taken after the tree is read, so it may have shown the model what the tree only now does.
-        if change and not (
-            observation.png and observation.screen.app == screen.app and _is_same_picture(observation.png, photo())
-        ):
+        then = observation.png if observation.screen.app == screen.app else None
+        if change and not (then and _is_same_picture(then, photo())):
             raise ScreenChanged(f"Nothing was sent, because {change} while the model was thinking.", "Look again.")
 
 
@@ -71,11 +66,8 @@ def _change(observation: Observation, action: Action, now: Screen, what: Input, 
     if (then.activity, then.size) != (now.activity, now.size):
         return "the page changed"
     if isinstance(what, Touch) and shows_only_pixels(then, what.point) and shows_only_pixels(now, what.point):
-        return (
-            "the picture there changed"
-            if observation.png and _has_changed(observation.png, photo, what.point, now)
-            else ""
-        )
+        has_changed = observation.png and _has_changed(observation.png, photo, what.point, now)
+        return "the picture there changed" if has_changed else ""
     if isinstance(what, Touch):
         return "" if _under(then, what.point) == _under(now, what.point) else "the control there changed"
     goes_to_a_field = isinstance(what, Text) and not (isinstance(action, Place) and action.is_given)
@@ -110,7 +102,7 @@ def _patch(png: bytes, point: Point, screen: Screen) -> Image.Image:
 
 def _differing(one: Image.Image, other: Image.Image, by: int) -> Image.Image:
     red, green, blue = ImageChops.difference(one, other).split()
-    return ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda level: 255 * (level > by))
+    return ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda level: 255 if level > by else 0)
 
 
 def _share(mask: Image.Image) -> float:

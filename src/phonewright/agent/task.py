@@ -1,9 +1,10 @@
-"""A request in plain language: replayed if a routine answers it, and otherwise given to the model and learnt."""
+"""A request in plain language."""
 
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from phonewright.agent.history import History
+from phonewright.agent.conversation import History
 from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
@@ -32,28 +33,31 @@ def checked_task(text: str) -> str:
     return as_saved(text).strip()
 
 
+@dataclass
 class Task:
-    def __init__(
-        self, gate: Gate, text: str, setup: Setup, *, learns: bool = True, replays: bool = True, restart: bool = False
-    ) -> None:
-        self._gate = gate
-        self._setup = setup
-        self._learns = learns
-        self._replays = replays
-        self._restart = restart
+    """Replays the routine that answers a request, or else gives the request to the model and learns a routine."""
+
+    gate: Gate
+    text: str
+    setup: Setup
+    learns: bool = True
+    replays: bool = True
+    restart: bool = False
+    loop: Loop | None = None
+
+    def __post_init__(self) -> None:
         # A stored secret that is written into the task reaches the model as its name.
-        self._text = gate.home.scrubber().text(checked_task(text))
+        self.text = self.gate.home.scrubber().text(checked_task(self.text))
         self._notes: list[str] = []
-        self.loop: Loop | None = None
 
     def run(self, idempotency_key: str | None = None) -> Result:
         """Made again while it waits for the owner, the same call goes on from the step that waited."""
 
         def work(earlier: Result | None) -> Result:
             started = self._start(earlier)
-            return self._ended(started, started.run()) if isinstance(started, Loop) else started
+            return self._ended(started.progress, started.run()) if isinstance(started, Loop) else started
 
-        return self._held(work, idempotency_key)
+        return self._once(work, idempotency_key)
 
     def step(self) -> Result | None:
         """One move of the model's. Returns a result once the task has ended, or waits for the owner."""
@@ -66,98 +70,90 @@ class Task:
             if (result := started.step()) is None:
                 return going_on
             started.close()
-            return self._ended(started, result)
+            return self._ended(started.progress, result)
 
-        return None if (result := self._held(work, None)) is going_on else result
+        return None if (result := self._once(work, None)) is going_on else result
 
-    def _held(self, work: Callable[[Result | None], Result], key: str | None) -> Result:
+    def _once(self, work: Callable[[Result | None], Result], key: str | None) -> Result:
         try:
-            return self._gate.once("task", key, ["task", self._text], work, writes=True)
+            return self.gate.once("task", key, ["task", self.text], work, writes=True)
         except PhonewrightError as error:
             steps = self.loop.progress.steps if self.loop else []
             return Result(error.status, "task", error.message, any(step.touched for step in steps), error, steps=steps)
 
     def _start(self, earlier: Result | None) -> Loop | Result:
-        gate = self._gate
-        key = normal(self._text).casefold()
+        gate = self.gate
+        key = normal(self.text).casefold()
         progress = Progress.take(gate.home, gate.serial, key)
-        if progress and not (self._restart or progress.has_lapsed):
-            self._setup.listener.remark("Going on from where this task stopped.")
+        if progress and not (self.restart or progress.has_lapsed):
+            self.setup.listener.remark("Going on from where this task stopped.")
         elif earlier and earlier.run:
             return self._as_task(resume_routine(gate, earlier.run["routine"], run_id=earlier.run["id"]))
         elif earlier and earlier.touched:
             raise TaskFailed("The task with this key can no longer go on.", "Start it again with another key.")
-        elif progress and not self._restart and (risky := first_risky(gate.home.trace.of_run(progress.run, "task"))):
+        elif progress and not self.restart and (risky := first_risky(gate.home.trace.of_run(progress.run, "task"))):
             raise TaskFailed(
                 f"This task stopped too long ago to go on, and starting again may repeat this: {risky}",
                 "If that is meant, give the task once more.",
             )
         else:
-            latest = gate.home.trace.latest(1)
-            progress = Progress(
-                key, f"task-{secrets.token_hex(4)}", History(self._text), (latest and latest[0].id) or 0
-            )
-            if learning.asks_for_an_answer(self._text):
+            after_entry = next((entry.id or 0 for entry in gate.home.trace.latest(1)), 0)
+            progress = Progress(key, f"task-{secrets.token_hex(4)}", History(self.text), after_entry)
+            if learning.asks_for_an_answer(self.text):
                 progress.unteachable = "It asks for an answer, which a replay could not give."
-            found = learning.routine_for(Library(gate.home), self._text) if self._replays else None
+            found = learning.routine_for(Library(gate.home), self.text) if self.replays else None
             if found and (replayed := self._replay(*found, progress)):
                 return replayed
-        will_learn = self._learns and not progress.unteachable
+        will_learn = self.learns and not progress.unteachable
         recording = Recording(gate.serial, progress.run, progress.after_entry) if will_learn else None
-        self.loop = Loop(gate, self._setup, progress, StaleScreenCheck(recording))
+        self.loop = Loop(gate, self.setup, progress, StaleScreenCheck(recording))
         return self.loop
 
     def _replay(self, routine: Routine, values: dict[str, str], progress: Progress) -> Result | None:
         """None where it broke before doing anything risky, and the model is to go on from there."""
-        runs = Runs(self._gate.home)
-        self._setup.listener.remark(f"Replaying the routine {routine.name}.")
-        result = run_routine(self._gate, routine, values, from_the_top=self._restart)
-        run = runs.get(result.run["id"]) if result.run else None
-        if run is None or not is_broken(run) or risky_input(self._gate.home, run):
+        self.setup.listener.remark(f"Replaying the routine {routine.name}.")
+        result = run_routine(self.gate, routine, values, from_the_top=self.restart)
+        run = Runs(self.gate.home).get(result.run["id"]) if result.run else None
+        if run is None or not is_broken(run) or risky_input(self.gate.home, run):
             return self._as_task(result)
-        self._setup.listener.remark(f"{result.message} The model takes over.")
+        self.setup.listener.remark(f"{result.message} The model takes over.")
         self._notes.append(result.message)
         progress.steps = [step for step in result.steps if step.touched]
         if progress.steps:
             done = " ".join(step.message for step in progress.steps)
             progress.told.append(f"This much of the task is done already, so do not repeat it: {done}")
-            progress.unteachable = (
-                f"A routine did a part of it. `phonewright routine fix {routine.name}` mends that one."
-            )
+            fix = f"phonewright routine fix {routine.name}"
+            progress.unteachable = f"A routine did a part of it. `{fix}` mends that one."
         return None
 
     def _as_task(self, result: Result) -> Result:
-        """A routine's result, with what it saved."""
+        """A routine's result, with the model calls and time that it saved."""
         name = result.run["routine"] if result.run else None
         result.task = {"model_calls": 0, "model_seconds": 0, "routine": name}
-        cost = self._gate.home.store.task_costs.get(name) if name and result.status == "done" else None
+        cost = self.gate.home.store.task_costs.get(name) if name and result.status == "done" else None
         if cost and result.run:
             seconds = round(max(0, cost.seconds - self._seconds_of(result.run["id"])), 1)
             result.task["saved"] = {"model_calls": cost.calls, "seconds": seconds}
-            result.notes.append(
-                f"That saved {cost.calls} model calls and {seconds:g} s, against the run it was learnt from."
-            )
+            saved = f"{cost.calls} model calls and {seconds:g} s"
+            result.notes.append(f"That saved {saved}, against the run it was learnt from.")
         return result
 
     def _seconds_of(self, run_id: str) -> float:
-        """With those of the runs that it went on from, and without the waits for the owner."""
-        run = Runs(self._gate.home).get(run_id)
+        """A run's time, with that of the runs it resumed and without the waits for the owner."""
+        run = Runs(self.gate.home).get(run_id)
         if run is None or run.result is None or run.result.run is None:
             return 0
-        facts = run.result.run
-        return float(
-            run.result.seconds - facts["time"]["waiting_for_owner"] + self._seconds_of(facts.get("resumes", ""))
-        )
+        waited: float = run.result.run["time"]["waiting_for_owner"]
+        return run.result.seconds - waited + self._seconds_of(run.result.run.get("resumes", ""))
 
-    def _ended(self, loop: Loop, result: Result) -> Result:
-        progress = loop.progress
+    def _ended(self, progress: Progress, result: Result) -> Result:
         result.seconds = progress.seconds
         result.notes = self._notes + result.notes
         result.task = {"model_calls": progress.calls, "model_seconds": round(progress.model_seconds, 3)}
-        if self._learns and result.status == "done" and result.touched:
+        if self.learns and result.status == "done" and result.touched:
             try:
                 routine = self._learn(progress)
-                request = request_approval(self._gate.home, routine)
+                request = request_approval(self.gate.home, routine)
             except PhonewrightError as error:
                 result.notes.append(f"It was not kept as a routine. {error.message} {error.remedy}".strip())
             else:
@@ -170,19 +166,17 @@ class Task:
                 if request:
                     approve = f"phonewright routine approve {routine.name}"
                     result.notes.append(f"Kept as a draft routine. Next time it needs no model, after: {approve}")
-        return self._gate.present(result, whole=True)
+        return self.gate.present(result, whole=True)
 
     def _learn(self, progress: Progress) -> Routine:
         if progress.unteachable:
             raise RoutineError(progress.unteachable)
-        entries = self._gate.home.trace.since(self._gate.serial, progress.after_entry)
-        if any(
-            entry.touched and entry.run != progress.run and entry.action["action"] != "by_hand" for entry in entries
-        ):
+        entries = self.gate.home.trace.since(self.gate.serial, progress.after_entry)
+        if any(each.touched and each.run != progress.run and each.action["action"] != "by_hand" for each in entries):
             raise RoutineError("Something else used the phone while it waited.")
         own = [entry for entry in entries if entry.run == progress.run]
         if sum(entry.touched and not entry.preparatory for entry in own) < sum(step.touched for step in progress.steps):
             raise RoutineError("Its first steps are no longer in the trace.", "Raise PHONEWRIGHT_TRACE_ENTRIES.")
-        routine = learning.learn(self._gate, self._text, steps_of(self._gate.home, own))
-        self._gate.home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
+        routine = learning.learn(self.gate, self.text, steps_of(self.gate.home, own))
+        self.gate.home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
         return routine

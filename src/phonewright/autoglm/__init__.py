@@ -1,7 +1,5 @@
 """Open-AutoGLM's Python API, on our gate. A script written for `phone_agent` moves over by changing its imports."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -37,6 +35,8 @@ _SAMPLING = ("max_tokens", "temperature", "top_p", "frequency_penalty")
 
 @dataclass
 class ModelConfig:
+    """The model's address, name and sampling settings."""
+
     base_url: str = DEFAULT_URL
     api_key: str = field(default=NO_KEY, repr=False)
     model_name: str = DEFAULT_NAME
@@ -50,6 +50,8 @@ class ModelConfig:
 
 @dataclass
 class AgentConfig:
+    """The phone, the prompt and the most steps for a task."""
+
     max_steps: int = 100
     device_id: str | None = None
     lang: str = "cn"
@@ -59,6 +61,8 @@ class AgentConfig:
 
 @dataclass
 class StepResult:
+    """What one step did, and whether the task is over."""
+
     success: bool
     finished: bool
     action: dict[str, Any] | None
@@ -67,7 +71,7 @@ class StepResult:
 
 
 class PhoneAgent:
-    """The callbacks answer for the owner, unless the owner has set a passphrase."""
+    """Runs tasks on a phone. The callbacks answer for the owner, unless the owner has set a passphrase."""
 
     def __init__(
         self,
@@ -92,7 +96,7 @@ class PhoneAgent:
         try:
             result = work.run()
         finally:
-            self._let_go()
+            self._close()
         return self._ended(result)
 
     def step(self, task: str | None = None) -> StepResult:
@@ -108,16 +112,18 @@ class PhoneAgent:
             self._gate.close()
         loop = self._task.loop
         move = loop and loop.move
-        action, thinking = (move.parsed, move.thinking) if move else (None, "")
+        action = move.parsed if move else None
+        thinking = move.thinking if move else ""
         if self.result is None:
             assert loop
             return StepResult(loop.went_well, False, action, thinking, "\n".join(loop.progress.told) or None)
-        self._let_go()
+        self._close()
         return StepResult(self.result.status == "done", True, action, thinking, self._ended(self.result))
 
     def reset(self) -> None:
-        self._let_go()
-        self._task = self.result = None
+        self._close()
+        self._task = None
+        self.result = None
 
     @property
     def context(self) -> list[dict[str, Any]]:
@@ -142,8 +148,7 @@ class PhoneAgent:
             options={name: getattr(given, name) for name in _SAMPLING} | (given.extra_body or {}),
         )
         setup = Setup(model, config.max_steps, ConsoleReporter() if config.verbose else Listener())
-        device = open_device(settings, config.device_id)
-        gate = Gate(Home(settings), device, WaitOptions(on_request=self._put))
+        gate = Gate(Home(settings), open_device(settings, config.device_id), WaitOptions(on_request=self._ask_owner))
         self._task = Task(gate, task, setup, replays=replays)
         self._gate = gate
         self._callback_error = None
@@ -153,9 +158,9 @@ class PhoneAgent:
         self.result = result
         if error := self._callback_error:
             raise error
-        return _last_word(result)
+        return _final_message(result)
 
-    def _let_go(self) -> None:
+    def _close(self) -> None:
         if self._task and self._task.loop:
             self._task.loop.close()
         if gate := self._gate:
@@ -163,7 +168,7 @@ class PhoneAgent:
             gate.close()
             gate.home.store.close()
 
-    def _put(self, request: Request) -> None:
+    def _ask_owner(self, request: Request) -> None:
         """A request that gets no answer here stays open for the owner."""
         assert self._gate
         if self._gate.home.passphrase.is_set:
@@ -196,7 +201,7 @@ def _at_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
-def _last_word(result: Result) -> str:
+def _final_message(result: Result) -> str:
     """Scripts compare it with the texts that Open-AutoGLM gives."""
     error = result.error
     if error is None:

@@ -1,4 +1,4 @@
-"""Open-AutoGLM's `ADBConnection`, which reports a failure by its return value."""
+"""Open-AutoGLM's helpers for adb."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from phonewright.errors import PhonewrightError
 
 
 class ConnectionType(Enum):
+    """How adb reaches a phone."""
+
     USB = "usb"
     WIFI = "wifi"
     REMOTE = "remote"
@@ -18,6 +20,8 @@ class ConnectionType(Enum):
 
 @dataclass
 class DeviceInfo:
+    """A phone as adb lists it."""
+
     device_id: str
     status: str
     connection_type: ConnectionType
@@ -25,9 +29,11 @@ class DeviceInfo:
     android_version: str | None = None
 
 
+@dataclass(eq=False)
 class ADBConnection:
-    def __init__(self, adb_path: str = "adb") -> None:
-        self.adb_path = adb_path
+    """Connects and lists phones, and reports a failure by its return value."""
+
+    adb_path: str = "adb"
 
     def connect(self, address: str, timeout: int = 10) -> tuple[bool, str]:
         def work() -> str:

@@ -1,1 +1,1 @@
-"""Routines on the phones of several hosts. The queues, the timeouts and the history are Temporal's."""
+"""Routines on the phones of several hosts, through Temporal: the sender's side, the workflows and the worker."""

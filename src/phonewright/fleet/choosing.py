@@ -32,7 +32,7 @@ def places(order: Order, offered: Sequence[Phone]) -> list[list[Phone] | Outcome
 
 
 def wanted(order: Order) -> str:
-    return "any of " * order.on_any + ", ".join(filter(None, [*order.phones, _group(order)]))
+    return ("any of " if order.on_any else "") + ", ".join(filter(None, [*order.phones, _group(order)]))
 
 
 def may_try_again(outcome: Outcome) -> bool:
@@ -47,7 +47,7 @@ def is_repeated_time(order: Order, due: datetime) -> bool:
 
 
 def _group(order: Order) -> str:
-    return f"tag {'+'.join(order.tags)}" if order.tags else "all" * order.on_all
+    return f"tag {'+'.join(order.tags)}" if order.tags else "all" if order.on_all else ""
 
 
 def _is_called(phone: Phone, name: str) -> bool:

@@ -1,10 +1,9 @@
 """Reaching the Temporal cluster that the owner has named, and no other."""
 
-import ipaddress
 import logging
 import re
 from collections.abc import Awaitable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, Tele
 from temporalio.service import RetryConfig, RPCError, RPCStatusCode, TLSConfig
 
 from phonewright.config import Settings
+from phonewright.devices.connection import is_loopback
 from phonewright.errors import FleetError, SettingsError
 from phonewright.fleet.messages import QUEUE
 
@@ -33,15 +33,14 @@ async def connect(settings: Settings) -> Client:
     key = settings.fleet_api_key.get_secret_value().strip() if settings.fleet_api_key else None
     if key and not (key.isascii() and key.isprintable()):
         raise SettingsError("PHONEWRIGHT_FLEET_API_KEY is not one line of plain text.", "Copy it again.")
-    tls = _tls(settings, is_local=_is_local(found[1] or found[2]))
-    patience = timedelta(seconds=settings.fleet_timeout)
+    tls = _tls(settings, is_local=is_loopback(found[1] or found[2]))
     try:
         return await Client.connect(
             address,
             namespace=settings.fleet_namespace.strip(),
             api_key=key,
             tls=tls,
-            connect_timeout=patience,
+            connect_timeout=timedelta(seconds=settings.fleet_timeout),
             retry_config=RetryConfig(max_elapsed_time_millis=int(settings.fleet_timeout * 1000)),
             identity="phonewright",
             runtime=_runtime(),
@@ -104,12 +103,6 @@ def _read(file: Path) -> bytes:
     if b"-----BEGIN " not in pem:
         raise SettingsError(f"{file} is not a PEM file.", "Give the form that starts with -----BEGIN.")
     return pem
-
-
-def _is_local(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 @cache

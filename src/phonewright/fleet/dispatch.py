@@ -26,14 +26,14 @@ _NO_WORKER = ("No worker is running.", "Start `phonewright fleet worker` on each
 
 
 class Fleet:
-    """Synchronous, like the rest of the core."""
+    """Starts, follows and cancels runs on the cluster, synchronously."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._silence = home.settings.fleet_timeout
+        self._timeout = home.settings.fleet_timeout
         self._runner = asyncio.Runner()
         #: How long a worker that has taken a workflow's step, and died, holds it up.
-        self.task_timeout = timedelta(seconds=min(10, self._silence / 2))
+        self.task_timeout = timedelta(seconds=min(10, self._timeout / 2))
 
     def __enter__(self) -> Self:
         try:
@@ -48,13 +48,13 @@ class Fleet:
 
     def call(self, request: Coroutine[Any, Any, T]) -> T:
         with cluster.explained():
-            return self._runner.run(asyncio.wait_for(request, 3 * self._silence))
+            return self._runner.run(asyncio.wait_for(request, 3 * self._timeout))
 
     def check_params(self, order: Order) -> None:
-        """Before they enter the history, which nothing can take them out of. Only this computer's secrets are known."""
+        """Refuses this computer's secrets before they enter the history, which nothing can take them out of."""
         scrubber = self._home.scrubber()
-        for text in (f"{name} {value}" for name, value in order.job.params.items()):
-            if scrubber.text(text) != text:
+        for name, value in order.job.params.items():
+            if scrubber.text(text := f"{name} {value}") != text:
                 raise UsageError(
                     "A parameter holds a secret or a one-time code, and would stay in Temporal's history.",
                     "Store it on each host, and use type_secret(NAME) in the routine.",
@@ -63,32 +63,31 @@ class Fleet:
             refuse_forbidden(value, name)
 
     def survey(self) -> Survey:
-        if not self._has_workers():
+        if not self._workers():
             return Survey()
         asked = self.client.execute_workflow(
             messages.SURVEY,
-            self._silence,
+            self._timeout,
             id=f"survey-{secrets.token_hex(8)}",
             task_queue=messages.QUEUE,
             result_type=Survey,
-            execution_timeout=timedelta(seconds=2 * self._silence),
+            execution_timeout=timedelta(seconds=2 * self._timeout),
             task_timeout=self.task_timeout,
         )
         try:
             found: Survey = self.call(asked)
         except WorkflowFailureError:
-            gone = self.call(cluster.workers(self.client, self._silence))
-            return Survey(silent=[*map(messages.host_named, gone)])
+            return Survey(silent=[*map(messages.host_named, self._workers())])
         return found
 
     def start(self, order: Order, run_id: str) -> bool:
-        """False if there is such a run already, which is then not made again."""
+        """Starts a run. False if there is one with this id already."""
         self.check_params(order)
         if earlier := self._find(run_id):
             if self.call(Report.of(earlier)).order != order:
                 raise KeyReused("That idempotency key was used for a different run.", "Give each run a key of its own.")
             return False
-        if not self._has_workers():
+        if not self._workers():
             raise FleetError(*_NO_WORKER)
         asked = self.client.start_workflow(
             messages.RUN,
@@ -111,7 +110,7 @@ class Fleet:
         return self.call(Report.of(self._get(run_id)))
 
     def follow(self, run_id: str, *, ends_it: bool) -> Iterator[Report]:
-        """Until it is over, or no worker is left to move it on. `ends_it` then, so that it cannot begin unwatched."""
+        """Reports until the run is over or has no worker. `ends_it` then, so that it cannot begin unwatched."""
         run = self._get(run_id)
         length = 0
         moved = time.monotonic()
@@ -123,7 +122,7 @@ class Fleet:
                 if run.history_length != length or not run.raw_description.HasField("pending_workflow_task"):
                     length = run.history_length
                     moved = time.monotonic()
-                elif time.monotonic() - moved > self._silence:
+                elif time.monotonic() - moved > self._timeout:
                     if not ends_it:
                         raise FleetError(_NO_WORKER[0])
                     # It may have ended by itself just now.
@@ -146,8 +145,8 @@ class Fleet:
 
         return self.call(listed())
 
-    def _has_workers(self) -> bool:
-        return bool(self.call(cluster.workers(self.client, self._silence)))
+    def _workers(self) -> list[str]:
+        return self.call(cluster.workers(self.client, self._timeout))
 
     def _get(self, run_id: str) -> WorkflowExecutionDescription:
         run = self._find(run_id) if run_id else None

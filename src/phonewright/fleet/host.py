@@ -42,11 +42,13 @@ class Offer:
 
 
 class NoSuchRoutine(RoutineError):
-    """Told apart from a routine that crashed, because its message does not travel."""
+    """The host offers no such routine. It has a class because error messages stay on the host."""
 
 
 @dataclass
 class Host:
+    """Lists this host's phones for the cluster, and runs routines on them."""
+
     home: Home
     offer: Offer
     tell: Callable[[str], None]
@@ -72,7 +74,6 @@ class Host:
     async def attempt(self, attempt: Attempt) -> Outcome:
         """It raises nothing, because an exception's text would enter the history."""
         serial = attempt.serial
-        job = attempt.job
         run_id = activity.info().workflow_id
         if serial not in self.offer.phones:
             return Outcome(serial, "failed", code="not_offered")
@@ -80,8 +81,8 @@ class Host:
         key = f"fleet {run_id} on {serial}"
         try:
             run = PhoneRun(
-                *(self.home, serial, lambda gate: self._carry_out(gate, job, key)),
-                wait=job.wait,
+                *(self.home, serial, lambda gate: self._carry_out(gate, attempt.job, key)),
+                wait=attempt.job.wait,
                 restriction=self.offer.restriction,
                 beside=list(self.offer.phones),
             )
@@ -98,17 +99,17 @@ class Host:
                 run.stopping.set()
                 deadline = min(deadline, time.monotonic() + STOP_SECONDS)
         result = run.result_so_far()
-        said = f"{run_id}: {job.routine} on {serial}: {result.status}. {result.error or result.message}"
+        said = f"{run_id}: {attempt.job.routine} on {serial}: {result.status}. {result.error or result.message}"
         # What cannot be scrubbed cannot be shown.
         with suppress(PhonewrightError):
             self.tell(self.home.scrubber().text(said))
         return _outcome(run, result)
 
     def _list(self) -> None:
-        listings = []
-        with suppress(PhonewrightError):
-            listings = all_phones(self.home.settings)
-        self._states = {row.serial: row.state for row in listings}
+        try:
+            self._states = {row.serial: row.state for row in all_phones(self.home.settings)}
+        except PhonewrightError:
+            self._states = {}
 
     def _carry_out(self, gate: Gate, job: Job, key: str) -> Result:
         library = Library(self.home)

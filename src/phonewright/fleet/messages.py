@@ -41,6 +41,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Order:
+    """A job, with the phones to run it on and how late it may begin."""
+
     job: Job
     #: Each is SERIAL@HOST, or a serial that only one host offers.
     phones: list[str] = field(default_factory=list)
@@ -59,6 +61,8 @@ class Order:
 
 @dataclass(frozen=True)
 class Phone:
+    """A phone that a worker offers."""
+
     serial: str
     #: The worker's identity: its host's name, and after a # what tells it from another of that name.
     worker: str
@@ -72,6 +76,8 @@ class Phone:
 
 @dataclass(frozen=True)
 class Survey:
+    """The phones that the hosts offer now."""
+
     phones: list[Phone] = field(default_factory=list)
     #: Hosts that were there a short while ago, and did not answer.
     silent: list[str] = field(default_factory=list)
@@ -79,6 +85,8 @@ class Survey:
 
 @dataclass(frozen=True)
 class Attempt:
+    """A job for one phone, as its host receives it."""
+
     serial: str
     job: Job
 

@@ -1,4 +1,4 @@
-"""A run as the cluster has it, put into words here, since no host's own words travel."""
+"""Puts a run into words on the sender's side, since no host's own words travel."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self, cast
@@ -40,6 +40,8 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class Report:
+    """A run's state on every phone, read from the cluster."""
+
     id: str
     order: Order
     started: float

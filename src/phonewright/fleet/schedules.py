@@ -23,6 +23,8 @@ _TIMES_COMPARED = 1500
 
 @dataclass(frozen=True)
 class Listed:
+    """A schedule, with its next time and last run."""
+
     name: str
     order: Order
     paused: bool
@@ -31,6 +33,8 @@ class Listed:
 
 
 class Schedules:
+    """Adds, lists, pauses and removes the cluster's schedules."""
+
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self._client = fleet.client
@@ -87,9 +91,8 @@ class Schedules:
         info = found.info
         last = None
         paused = found.schedule.state.paused
-        if info.recent_actions and isinstance(
-            started := info.recent_actions[-1].action, temporal.ScheduleActionExecutionStartWorkflow
-        ):
+        started = info.recent_actions[-1].action if info.recent_actions else None
+        if isinstance(started, temporal.ScheduleActionExecutionStartWorkflow):
             # Its history may have passed the namespace's retention.
             with suppress(UsageError):
                 last = self._fleet.report(started.workflow_id)

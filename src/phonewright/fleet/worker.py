@@ -46,13 +46,13 @@ def serve(host: Host, on_ready: Callable[[], None]) -> None:
 async def _serve(host: Host, on_ready: Callable[[], None], stop: asyncio.Event) -> None:
     name = host.offer.name
     client = await cluster.connect(host.home.settings)
-    with cluster.explained():
-        await cluster.workers(client, host.home.settings.fleet_timeout)
 
     @activity.defn(name=messages.LIST_HOSTS)
     async def list_hosts() -> list[str]:
         return await cluster.workers(client, host.home.settings.fleet_timeout)
 
+    with cluster.explained():
+        await list_hosts()
     try:
         only_one = FileLock(host.home.store.folder("locks") / f"fleet-{name}").acquire(0)
     except Timeout:

@@ -54,6 +54,8 @@ async def _survey(silence_seconds: float, only: set[str] | None = None) -> Surve
 
 @workflow.defn(name=messages.SURVEY)
 class SurveyWorkflow:
+    """Asks every host which phones it offers."""
+
     @workflow.run
     async def run(self, silence_seconds: float) -> Survey:
         return await _survey(silence_seconds)
@@ -61,6 +63,8 @@ class SurveyWorkflow:
 
 @workflow.defn(name=messages.RUN)
 class RunWorkflow:
+    """Carries out an order: chooses the phones, and makes an attempt on each."""
+
     @workflow.init
     def __init__(self, order: Order) -> None:
         info = workflow.info()
@@ -108,8 +112,10 @@ class RunWorkflow:
                 outcome = await self._attempt(place, phone, tried)
                 if not may_try_again(outcome):
                     return self._note(place, outcome)
-                tried += [phone.name] * (phone.name not in tried)
-                busy += [phone] * (outcome.code == "device_busy")
+                if phone.name not in tried:
+                    tried.append(phone.name)
+                if outcome.code == "device_busy":
+                    busy.append(phone)
             if not busy or self._seconds_left() <= pause:
                 return self._note(place, outcome)
             self._note(place, replace(outcome, status="queued"))
@@ -120,7 +126,7 @@ class RunWorkflow:
 
     async def _attempt(self, place: int, phone: Phone, tried: list[str]) -> Outcome:
         order = self._order
-        silence = timedelta(seconds=self._order.silence_seconds)
+        silence = timedelta(seconds=order.silence_seconds)
         untouched = Outcome(phone.name, "failed", others=[name for name in tried if name != phone.name])
         if self._is_cancelled:
             return replace(untouched, code="interrupted")

@@ -1,1 +1,1 @@
-"""MCP, REST, webhooks and the panel."""
+"""The web server: the tools over MCP and REST, the webhooks, the owner's panel, and the tokens that open them."""

@@ -1,8 +1,6 @@
 """The names that a server answers to."""
 
-import ipaddress
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -16,6 +14,8 @@ _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?", re
 
 @dataclass(frozen=True)
 class Address:
+    """Where a server listens, and the host names and origins that it accepts."""
+
     host: str
     port: int
     #: Where a proxy or a tunnel makes it reachable.
@@ -49,14 +49,8 @@ def host_name(host_header: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host or "").is_loopback
-    return host == "localhost"
-
-
 def checked_url(url: str) -> str:
-    """As a browser would give it in `Origin`."""
+    """The URL as a browser would give it in `Origin`."""
     scheme, _, authority = url.strip().lower().rstrip("/").partition("://")
     if scheme not in ("http", "https") or not host_name(authority):
         raise UsageError(

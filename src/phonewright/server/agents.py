@@ -1,4 +1,4 @@
-"""What the holder of the agent's token has on a server. Its sessions and pictures end with the token."""
+"""Runs agents' tool calls in threads, and cuts short those that are no longer wanted."""
 
 import secrets
 import threading
@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 import anyio
 
-from phonewright.errors import DeviceBusy
+from phonewright.errors import DeviceBusy, ServerError
 from phonewright.gate import Home, Result
 from phonewright.policy.restrictions import Restrictions
-from phonewright.server.cancellation import in_a_thread
 from phonewright.server.tokens import Tokens
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.screenshot import scaled_file
@@ -24,9 +23,20 @@ _PICTURES_KEPT = 30
 Reply = TypeVar("Reply")
 
 
+@dataclass(frozen=True)
+class ToolConfig:
+    """The default phone, the groups of tools that are listed, and the most that an agent may do."""
+
+    device: str | None = None
+    groups: str = "default"
+    ceiling: Restrictions = field(default_factory=Restrictions)
+
+
 class Agents:
-    def __init__(self, home: Home, device: str | None, ceiling: Restrictions) -> None:
-        self._new_dispatcher = partial(Dispatcher, home, device, ceiling, is_shared=True)
+    """Serves the holder of the agent's token. Its sessions and screenshots end with that token."""
+
+    def __init__(self, home: Home, config: ToolConfig) -> None:
+        self._new_dispatcher = partial(Dispatcher, home, config.device, config.ceiling, is_shared=True)
         self._tokens = Tokens(home)
         self._lock = threading.Lock()
         self._token = self._tokens.of("agent")
@@ -64,7 +74,7 @@ class Agents:
         return await in_a_thread(work, lambda: self._is_open and self._tokens.opens("agent", token), self._threads)
 
     def stop_calls(self) -> None:
-        """Each ends before its next input, and says how far it got."""
+        """Makes each call end before its next input, and say how far it got."""
         self._is_open = False
 
     def offer_picture(self, base_url: str, file: Path) -> dict[str, Any] | None:
@@ -80,9 +90,22 @@ class Agents:
         return self._pictures.get(handle)
 
 
-@dataclass(frozen=True)
-class ToolConfig:
-    device: str | None = None
-    #: Of the tools that are listed.
-    groups: str = "default"
-    ceiling: Restrictions = field(default_factory=Restrictions)
+async def in_a_thread(
+    work: Callable[[Callable[[], None]], Reply],
+    may_go_on: Callable[[], bool] = lambda: True,
+    limiter: anyio.CapacityLimiter | None = None,
+) -> Reply:
+    """A thread cannot be ended, so `work` is given a check that raises once this is cancelled or not `may_go_on`."""
+    abandoned = threading.Event()
+
+    def check_wanted() -> None:
+        if abandoned.is_set() or not may_go_on():
+            raise ServerError(
+                "The call was cut short: it was cancelled, its token was replaced, or the server is stopping.",
+                "Observe, and go on with a new idempotency key.",
+            )
+
+    try:
+        return await anyio.to_thread.run_sync(work, check_wanted, abandon_on_cancel=True, limiter=limiter)
+    finally:
+        abandoned.set()

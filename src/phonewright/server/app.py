@@ -1,4 +1,4 @@
-"""Every route, behind its door."""
+"""Builds the web app."""
 
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
@@ -12,41 +12,42 @@ from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
-from phonewright.server.middleware import Middleware, RouteGroup, bearer_token
-from phonewright.server.panel.routes import panel_doors
-from phonewright.server.refusals import refusal
+from phonewright.server.middleware import Middleware, RouteGroup, bearer_token, refusal
+from phonewright.server.panel.routes import panel_groups
 from phonewright.server.rest import rest_routes
 from phonewright.server.webhooks import webhook_routes
 from phonewright.tools.docs import agent_guide
 
 
 class App(Middleware):
+    """The web app: every group of routes, each with its authentication."""
+
     def __init__(self, home: Home, address: Address, config: ToolConfig) -> None:
-        self.agents = agents = Agents(home, config.device, config.ceiling)
+        self.agents = Agents(home, config)
         # Stateless, so that a restart breaks no client. What an agent keeps, it keeps by a handle.
         mcp = StreamableHTTPSessionManager(
-            mcp_server(agents.call, config.groups, is_shared=True),
+            mcp_server(self.agents.call, config.groups, is_shared=True),
             json_response=True,
             stateless=True,
             json_cancel_on_disconnect=True,
         )
-        agent_routes = [
-            *(Route(path, StreamableHTTPASGIApp(mcp)) for path in ("/mcp", "/mcp/")),
-            *rest_routes(agents, address),
-        ]
-        self.doors = [
-            RouteGroup("agent", agent_routes, lambda request: agents.admits(bearer_token(request)), _not_an_agent),
-            *panel_doors(home, address, config.device),
+        mcp_routes = [Route(path, StreamableHTTPASGIApp(mcp)) for path in ("/mcp", "/mcp/")]
+        groups = [
+            RouteGroup("agent", mcp_routes + rest_routes(self.agents, address), self._is_agent, _not_an_agent),
+            *panel_groups(home, address, config.device),
             RouteGroup("signed", webhook_routes(home, address)),
             RouteGroup("open", _open_routes(address)),
         ]
         routed = Starlette(
-            routes=[route for group in self.doors for route in group.routes],
+            routes=[route for group in groups for route in group.routes],
             lifespan=lambda _: mcp.run(),
             exception_handlers={HTTPException: _no_such_route},
         )
         routed.router.redirect_slashes = False
-        super().__init__(routed, self.doors, address, home.settings.requests_per_minute)
+        super().__init__(routed, groups, address, home.settings.requests_per_minute)
+
+    def _is_agent(self, request: Request) -> bool:
+        return self.agents.admits(bearer_token(request))
 
 
 def _open_routes(address: Address) -> list[Route]:
@@ -70,6 +71,4 @@ def _not_an_agent(_: Request) -> Response:
 def _no_such_route(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     remedy = "Agents start at /agent.md, and the owner at /panel/."
-    response = refusal(error.status_code, UsageError.code, f"{error.detail}.", remedy)
-    response.headers.update(error.headers or {})
-    return response
+    return refusal(error.status_code, UsageError.code, f"{error.detail}.", remedy, error.headers)

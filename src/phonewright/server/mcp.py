@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from phonewright.errors import UsageError
 from phonewright.gate import Result
-from phonewright.server.cancellation import in_a_thread
+from phonewright.server.agents import in_a_thread
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.docs import INSTRUCTIONS
 from phonewright.tools.reply import as_json, as_text
@@ -23,7 +23,8 @@ from phonewright.tools.screenshot import scaled_file
 from phonewright.tools.table import tools_in
 from phonewright.tools.tool import Tool
 
-Call = Callable[[str, Mapping[str, Any], Callable[[Result], types.CallToolResult]], Awaitable[types.CallToolResult]]
+Replier = Callable[[Result], types.CallToolResult]
+Call = Callable[[str, Mapping[str, Any], Replier], Awaitable[types.CallToolResult]]
 Context = ServerRequestContext[Any, Any]
 
 
@@ -53,9 +54,7 @@ def mcp_server(call: Call, groups: str, *, is_shared: bool) -> Server[Any]:
 async def serve_stdio(dispatcher: Dispatcher, groups: str) -> None:
     in_order = anyio.Lock()
 
-    async def call(
-        name: str, given: Mapping[str, Any], reply: Callable[[Result], types.CallToolResult]
-    ) -> types.CallToolResult:
+    async def call(name: str, given: Mapping[str, Any], reply: Replier) -> types.CallToolResult:
         # A model may send "type" and "tap" at once, and means them in that order.
         async with nullcontext() if name == "phone_wait_for_approval" else in_order:
             return await in_a_thread(lambda check: reply(dispatcher.call(name, given, check)))
@@ -77,8 +76,7 @@ def _listed(tool: Tool, is_shared: bool) -> types.Tool:
 def _reply(result: Result) -> types.CallToolResult:
     """The JSON goes in `_meta`: as structured content, some clients would show it to the model instead of the text."""
     picture = scaled_file(result.screenshot) if result.screenshot else None
-    text = as_text(result, picture.caption if picture else None)
-    content: list[types.ContentBlock] = [types.TextContent(text=text)]
+    content: list[types.ContentBlock] = [types.TextContent(text=as_text(result, picture.caption if picture else None))]
     if picture:
         content.append(types.ImageContent(data=base64.b64encode(picture.jpeg).decode(), mime_type="image/jpeg"))
     facts = as_json(result, lambda _: picture and {"scale": picture.scale})

@@ -12,8 +12,8 @@ from phonewright.errors import InProgress, InternalError, KeyReused, UsageError
 from phonewright.gate import Result
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents
+from phonewright.server.middleware import refusal
 from phonewright.server.openapi import answers_get, openapi
-from phonewright.server.refusals import refusal
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tool_named
 from phonewright.tools.tool import PREFIX
@@ -31,9 +31,8 @@ def rest_routes(agents: Agents, address: Address) -> list[Route]:
         except UsageError as error:
             return refusal(404, error.code, error.message, f"{error.remedy} /agent.md lists them.")
         if request.method != "POST" and not answers_get(tool):
-            response = refusal(405, UsageError.code, f"{tool.verb} needs a POST.", "Send its arguments as JSON.")
-            response.headers["Allow"] = "POST"
-            return response
+            remedy = "Send its arguments as JSON."
+            return refusal(405, UsageError.code, f"{tool.verb} needs a POST.", remedy, {"Allow": "POST"})
         reply = partial(_reply, request, partial(agents.offer_picture, address.as_reached(request.headers["host"])))
         try:
             return await agents.call(tool.name, _arguments(request, await request.body()), reply)

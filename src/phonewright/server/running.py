@@ -1,21 +1,31 @@
-"""Listening, with the schedules kept going beside it."""
+"""Runs the web server, with a Cloudflare quick tunnel to it if asked."""
 
+import queue
+import re
+import shutil
 import socket
+import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import uvicorn
 
+from phonewright.devices.connection import is_loopback
 from phonewright.errors import ServerError
 from phonewright.gate import Home
-from phonewright.server.address import Address, is_loopback
+from phonewright.server.address import Address
 from phonewright.server.agents import ToolConfig
 from phonewright.server.app import App
-from phonewright.server.tunnel import quick_tunnel
 
 _STOP_SECONDS = 3
+# Its errors name api.trycloudflare.com, which is not ours.
+_TUNNEL_URL = re.compile(r"https://(?!api\.)[a-z0-9-]+\.trycloudflare\.com")
+_TUNNEL_START_SECONDS = 45
+_TUNNEL_STOP_SECONDS = 5
+_INSTEAD = "or use a proxy of your own, and give its address with --url."
 
 
 @contextmanager
@@ -27,11 +37,12 @@ def serving(
         listener = stack.enter_context(_listen(wanted))
         address = Address(wanted.host, listener.getsockname()[1], wanted.public)
         if tunnels:
-            address = Address(address.host, address.port, stack.enter_context(quick_tunnel(address.local, tell)))
+            address = Address(address.host, address.port, stack.enter_context(_quick_tunnel(address.local, tell)))
         is_public = bool(address.public) or not is_loopback(address.host)
         stack.enter_context(home.servers.running_at(address.url, is_public=is_public))
+        app = App(home, address, config)
         settings = uvicorn.Config(
-            app := App(home, address, config),
+            app,
             # A sign-in link is in the path.
             access_log=False,
             log_config=None,
@@ -65,3 +76,48 @@ def _listen(wanted: Address) -> socket.socket:
     # asyncio does not set this on a socket that it was handed, and each answer would wait 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+@contextmanager
+def _quick_tunnel(local_url: str, tell: Callable[[str], None]) -> Iterator[str]:
+    if (program := shutil.which("cloudflared")) is None:
+        raise ServerError("--public needs cloudflared, which is not installed.", f"Install it, {_INSTEAD}")
+    process = subprocess.Popen(
+        [program, "tunnel", "--no-autoupdate", "--url", local_url],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    found: queue.Queue[str] = queue.Queue()
+    last_words: deque[str] = deque(maxlen=3)
+    in_use = threading.Event()
+
+    def listen(lines: Iterable[str]) -> None:
+        # To the end, or it would stall on a full pipe.
+        for line in lines:
+            last_words.append(line.strip())
+            if not in_use.is_set() and (address := _TUNNEL_URL.search(line)):
+                found.put(address[0])
+        found.put("")
+        if in_use.is_set():
+            tell("cloudflared has ended, so the public address no longer works. Restart the server for a new one.")
+
+    threading.Thread(target=listen, args=[process.stdout], daemon=True).start()
+    try:
+        url = ""
+        with suppress(queue.Empty):
+            url = found.get(timeout=_TUNNEL_START_SECONDS)
+        if not url:
+            said = " ".join(last_words) or "nothing"
+            raise ServerError(f"cloudflared gave no address. It said: {said}", f"Check the network, {_INSTEAD}")
+        in_use.set()
+        yield url
+    finally:
+        in_use.clear()
+        process.terminate()
+        try:
+            process.wait(_TUNNEL_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()

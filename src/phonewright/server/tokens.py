@@ -16,7 +16,7 @@ _GIVEN_TOKEN = re.compile(r"[\x21-\x7e]{32,512}")
 
 
 class Tokens:
-    """They are read from the store each time, so a rotation holds at once in a server that is running."""
+    """Reads and rotates the tokens. Each use reads the store, so a rotation holds at once in a running server."""
 
     def __init__(self, home: Home) -> None:
         self._home = home

@@ -14,7 +14,7 @@ from phonewright.errors import Refused, UsageError
 from phonewright.gate import Home
 from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
 from phonewright.server.address import Address
-from phonewright.server.refusals import refusal
+from phonewright.server.middleware import refusal
 
 _NO_REPLY = '<?xml version="1.0" encoding="UTF-8"?><Response/>'
 

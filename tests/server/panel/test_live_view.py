@@ -65,12 +65,13 @@ def test_a_playing_video_is_no_change(server, device, monkeypatch):
         return png.getvalue()
 
     monkeypatch.setattr(device, "screenshot", playing)
-    owner, camera = Owner.signed_in(server.home), FrameSource()
+    owner = Owner.signed_in(server.home)
+    source = FrameSource()
     frames = []
-    eventually(lambda: frames.append(camera.latest(owner, device).id) or len(set(frames)) == 4)
-    camera.aimed(owner, device, frames[-1], (540, 800))
+    eventually(lambda: frames.append(source.latest(owner, device).id) or len(set(frames)) == 4)
+    source.check_unchanged(owner, device, frames[-1], (540, 800))
     with pytest.raises(Exception, match="has changed"):
-        camera.aimed(owner, device, frames[0], (540, 800))
+        source.check_unchanged(owner, device, frames[0], (540, 800))
 
 
 def test_what_the_owner_types_and_sees_is_kept_nowhere(server, sim, add, home):

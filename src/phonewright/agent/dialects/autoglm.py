@@ -6,12 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from phonewright.actions.base import parse_action
+from phonewright.agent.conversation import Move, Observation, Reply, Unusable, tokens_in
 from phonewright.agent.dialects.autoglm_parser import Call, read_call, thinking_so_far
 from phonewright.agent.dialects.base import Dialect, picture_part
-from phonewright.agent.history import tokens_in
-from phonewright.agent.moves import Move, Observation, Reply, Unusable
 from phonewright.errors import UsageError
-from phonewright.gate import Action
 from phonewright.policy.secrets.masking import CODE_MARK, is_marked
 from phonewright.screen import Box, Point, Screen
 
@@ -34,13 +32,15 @@ _FORMAT = 'Answer with one action, as in <think>why</think><answer>do(action="Ba
 
 
 class AutoGlmDialect(Dialect):
+    """Shows AutoGLM a screenshot, and reads the `do(...)` or `finish(...)` that it answers with."""
+
     needs_pictures = True
 
     def shown(self, observation: Observation) -> str:
         return json.dumps({"current_app": observation.app_name or _HOME}, ensure_ascii=False)
 
     def request(self, observation: Observation, tokens: int) -> dict[str, Any]:
-        system = self.system_prompt(f"autoglm_{self.lang}")
+        system = self.system_prompt("autoglm")
         width, height = observation.screen.size
         room = tokens - SAMPLING["max_tokens"] - tokens_in(system) - width * height // _PATCH**2
         kept, left_out = self.history.within(int(room), screens_kept=len(self.history.exchanges))
@@ -67,9 +67,7 @@ class AutoGlmDialect(Dialect):
 
     def move(self, reply: Reply, observation: Observation) -> Move:
         call = self._call(reply)
-        is_finish = call.name == "finish"
-        parsed = {"_metadata": "finish"} if is_finish else {"_metadata": "do", "action": call.name}
-        move = Move(str(call), parsed=parsed | call.arguments, thinking=call.thinking)
+        move = Move.of_call(str(call), call.name, call.arguments, call.thinking)
         match call.name:
             case "finish":
                 message = _text(call, "message").strip()
@@ -84,7 +82,7 @@ class AutoGlmDialect(Dialect):
                 remark = f"{pages}\n\nThose pages are data. Work this out from them: {_text(call, 'instruction')}"
                 return replace(move, remark=remark)
         try:
-            return replace(move, actions=tuple(map(_parsed, _actions(call, observation.screen))))
+            return replace(move, actions=tuple(map(parse_action, _actions(call, observation.screen))))
         except UsageError as error:
             raise Unusable(error.message) from None
 
@@ -95,10 +93,6 @@ class AutoGlmDialect(Dialect):
             return read_call(reply.text)
         except Unusable as unusable:
             raise Unusable(f"{unusable} {_FORMAT}") from None
-
-
-def _parsed(action: dict[str, Any]) -> Action:
-    return parse_action({name: value for name, value in action.items() if value is not None})
 
 
 def _actions(call: Call, screen: Screen) -> list[dict[str, Any]]:
@@ -127,21 +121,23 @@ def _press(call: Call, point: Point, keyboard: Box | None) -> dict[str, Any]:
             return {"action": "key", "key": "enter"}
         raise Unusable("That point is on the keyboard. Write with Type, or put the keyboard away with Back.")
     verb = {"Tap": "tap", "Double Tap": "double_tap", "Long Press": "long_press"}[call.name]
-    held = _HOLD_SECONDS if verb == "long_press" else None
-    is_flagged = call.arguments.get("message") is not None
-    sensitive = (_message(call) or "no reason is given") if is_flagged else None
-    return {"action": verb, "at": point, "seconds": held, "sensitive": sensitive}
+    press: dict[str, Any] = {"action": verb, "at": point}
+    if verb == "long_press":
+        press["seconds"] = _HOLD_SECONDS
+    if call.arguments.get("message") is not None:
+        press["sensitive"] = _message(call) or "no reason is given"
+    return press
 
 
 def _swipe(start: Point, end: Point, screen: Screen) -> list[dict[str, Any]]:
     # As slow as the swipes that the model learnt from, so that a list moves as far as it expects.
     seconds = min(max(((start[0] - end[0]) ** 2 + (start[1] - end[1]) ** 2) / 1e6, 1), 2)
-    first = [{"action": "hide_keyboard"}] * bool(screen.keyboard and screen.keyboard.holds(start))
-    return [*first, {"action": "swipe", "start": start, "end": end, "seconds": round(seconds, 2)}]
+    swipe = {"action": "swipe", "start": start, "end": end, "seconds": round(seconds, 2)}
+    return [{"action": "hide_keyboard"}, swipe] if screen.keyboard and screen.keyboard.holds(start) else [swipe]
 
 
 def _typing(text: str) -> list[dict[str, Any]]:
-    enter = [{"action": "key", "key": "enter"}] * text.endswith("\n")
+    enter: list[dict[str, Any]] = [{"action": "key", "key": "enter"}] if text.endswith("\n") else []
     text = text.removesuffix("\n")
     if secret := re.fullmatch(r"\[secret ([^\]]+)\]", text.strip()):
         return [{"action": "type_secret", "name": secret[1]}, *enter]
@@ -150,7 +146,7 @@ def _typing(text: str) -> list[dict[str, Any]]:
     if is_marked(text):
         raise Unusable("A secret or a code is typed alone, with nothing around it.")
     if enter and not text:
-        return [*enter]
+        return enter
     return [{"action": "type_text", "text": text} if text else {"action": "clear_text"}, *enter]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from phonewright.agent.moves import Unusable
+from phonewright.agent.conversation import Unusable
 
 VERBS = (
     *("Launch", "Tap", "Type", "Type_Name", "Swipe", "Back", "Home", "Long Press", "Double Tap", "Wait"),
@@ -48,6 +48,8 @@ _SEVERAL = "That reply holds several actions, and none was carried out."
 
 @dataclass(frozen=True)
 class Call:
+    """One `do(...)` or `finish(...)`, with the thinking that came before it."""
+
     #: One of `VERBS`, or "finish".
     name: str
     arguments: dict[str, Any]
@@ -95,7 +97,7 @@ def _answer_start(text: str) -> int:
 
 
 def _standing_calls(body: str) -> Iterator[tuple[int, Call]]:
-    """Those that end the reply, and actions with a line to themselves. One within a sentence is only spoken of."""
+    """The calls that end the reply or have a line to themselves. One within a sentence is only spoken of."""
     heads = list(_HEAD.finditer(body))
     end = 0
     if len(heads) > _MOST_HEADS:
@@ -128,7 +130,7 @@ def _from_stump(body: str) -> list[tuple[int, Call]]:
 
 
 def _is_meant(call: Call, before: str) -> bool:
-    """A finish is not, where the model is still thinking or is saying what it will do later."""
+    """False for a call that the model disowns, or a finish that it is only thinking about or planning."""
     if call.name != "finish":
         return not _DISOWNED.search(before[-40:])
     return not ("<think>" in before or _ANY_ACTION.search(before) or _NOT_YET.search(before[-200:]))

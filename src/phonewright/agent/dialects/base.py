@@ -2,24 +2,28 @@
 
 import base64
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
-from typing import Any
+from typing import Any, ClassVar
 
-from phonewright.agent.history import History
+from phonewright.agent.conversation import History, Move, Observation, Reply
 from phonewright.agent.model import Model
-from phonewright.agent.moves import Move, Observation, Reply
 
 
+@dataclass
 class Dialect(ABC):
-    #: It cannot go by the tree, so without a picture the owner must take over.
-    needs_pictures: bool
+    """Writes the requests for one kind of model, and reads its replies as moves."""
 
-    def __init__(self, model: Model, history: History, secrets: list[str]) -> None:
-        self.model = model
-        self.history = history
-        self.lang = model.language_for(history.task)
-        self._secrets = secrets
+    #: It cannot go by the tree, so without a picture the owner must take over.
+    needs_pictures: ClassVar[bool]
+    model: Model
+    history: History
+    secret_names: list[str]
+
+    @property
+    def lang(self) -> str:
+        return self.model.language_for(self.history.task)
 
     @abstractmethod
     def shown(self, observation: Observation) -> str:
@@ -27,7 +31,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def request(self, observation: Observation, tokens: int) -> dict[str, Any]:
-        """For the history's last exchange, which has no answer yet."""
+        """The request for the history's last exchange, which has no answer yet."""
 
     @abstractmethod
     def answer(self, reply: Reply) -> dict[str, Any]:
@@ -35,7 +39,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def move(self, reply: Reply, observation: Observation) -> Move:
-        """Raises `Unusable`."""
+        """What the reply asks for. Raises `Unusable`."""
 
     def thinking(self, text: str) -> str:
         """The part of a reply, whole or still arriving, that is for people to read."""
@@ -44,15 +48,13 @@ class Dialect(ABC):
     def system_prompt(self, name: str) -> str:
         if self.model.system_prompt is not None:
             return self.model.system_prompt
-        text = (files("phonewright.agent") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+        text = (files("phonewright.agent") / "prompts" / f"{name}_{self.lang}.md").read_text("utf-8").strip()
         today = date.today()
-        is_chinese = name.endswith("cn")
-        day = (
-            f"{today.year}年{today.month}月{today.day}日，星期{'一二三四五六日'[today.weekday()]}"
-            if is_chinese
-            else f"{today:%Y-%m-%d, %A}"
-        )
-        secrets = ", ".join(self._secrets) or ("无" if is_chinese else "none")
+        if self.lang == "cn":
+            day = f"{today.year}年{today.month}月{today.day}日，星期{'一二三四五六日'[today.weekday()]}"
+        else:
+            day = f"{today:%Y-%m-%d, %A}"
+        secrets = ", ".join(self.secret_names) or ("无" if self.lang == "cn" else "none")
         return text.replace("{today}", day).replace("{secrets}", secrets)
 
 

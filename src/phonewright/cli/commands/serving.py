@@ -59,9 +59,9 @@ def _server_url(call: Call, given: str | None) -> str:
 
 
 def _is_only_local(url: str) -> bool:
-    from phonewright.server.address import is_loopback
+    from phonewright.devices.connection import is_loopback
 
-    return is_loopback(urlsplit(url).hostname)
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 @command(app, DEVICE, RESTRICTIONS)
@@ -112,7 +112,7 @@ def serve(
 
 
 def _announce(call: Call, address: "Address") -> None:
-    from phonewright.server.address import is_loopback
+    from phonewright.devices.connection import is_loopback
     from phonewright.server.panel.keys import PanelKeys
 
     # A log may be read by others, and with a passphrase set, this may be an agent's terminal.

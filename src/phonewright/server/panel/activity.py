@@ -38,10 +38,9 @@ def step(req: PanelRequest) -> Response:
     home = req.home
     if (entry := home.trace.entry(req.number("entry"))) is None:
         raise UsageError("That step is no longer kept.")
-    mark = _aimed_at(home, entry)
     screens = [
-        (moment, link(f"screens/{digest}", mark=mark * (moment == "Before")), home.scrubber().text(render(screen)))
-        for moment, digest in (("Before", entry.before), ("After", entry.after))
+        (moment, link(f"screens/{digest}", mark=mark), home.scrubber().text(render(screen)))
+        for moment, digest, mark in (("Before", entry.before, _target_box(home, entry)), ("After", entry.after, ""))
         if (screen := home.screens.load(digest))
     ]
     return req.page("step.html", entry=_shown(home, entry), screens=screens, run=Runs(home).get(entry.run or ""))
@@ -65,7 +64,7 @@ def picture(req: PanelRequest) -> Response:
 
 
 def _stretches(latest_first: list[Entry]) -> list[list[Entry]]:
-    """The latest first, each in the order that it happened."""
+    """Groups entries into timelines: the latest first, each in the order that it happened."""
     stretches: list[list[Entry]] = []
     open_on: dict[str, list[Entry]] = {}
     for entry in latest_first:
@@ -83,13 +82,13 @@ def _routine_run(entry: Entry) -> str | None:
 
 
 def _shown(home: Home, entry: Entry) -> dict[str, object]:
-    """A value may have been made a secret since it was seen."""
+    """An entry for a template, scrubbed again because a value may have been made a secret since."""
     said = {"message": entry.message, "decisions": entry.remarks}
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
     return plain | {"verb": entry.action["action"]} | dict(home.scrubber().data(said))
 
 
-def _aimed_at(home: Home, entry: Entry) -> str:
+def _target_box(home: Home, entry: Entry) -> str:
     if not entry.targets or (screen := home.screens.load(entry.before)) is None:
         return ""
     x, y = entry.targets[0]["point"]

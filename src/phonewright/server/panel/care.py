@@ -11,10 +11,9 @@ from phonewright.care.force_stop import ForceStop
 from phonewright.care.scan import Scan
 from phonewright.care.trim import TrimCaches
 from phonewright.devices.protocol import Device
-from phonewright.errors import OutcomeUnknown, PhonewrightError
+from phonewright.errors import PhonewrightError
 from phonewright.gate import Action, Gate, Result
-from phonewright.server.panel.phones import attached, named_phone, shown_phone
-from phonewright.server.panel.request import Pages, PanelRequest
+from phonewright.server.panel.request import Pages, PanelRequest, checked
 from phonewright.server.panel.templating import link
 from phonewright.units import size_text
 
@@ -24,9 +23,9 @@ pages = Pages()
 @pages.get("care")
 def scan(req: PanelRequest) -> Response:
     serial = req["device"]
-    phones = attached(req)
+    phones = req.phones()
     try:
-        serial = (device := shown_phone(req)).serial
+        serial = (device := req.shown_phone()).serial
         facts = _perform(req, device, Scan()).value
     except PhonewrightError as error:
         return req.page("care.html", scan=None, error=error, serial=serial, phones=phones)
@@ -49,19 +48,15 @@ def trim_caches(req: PanelRequest) -> Response:
 
 
 def _change(req: PanelRequest, action: Action) -> Response:
-    device = named_phone(req)
+    device = req.named_phone()
     result = _perform(req, device, action)
-    said = " ".join([result.message, *result.notes])
-    return req.done(said, link("care", device=device.serial) if result.touched else None)
+    return req.done(
+        " ".join([result.message, *result.notes]), link("care", device=device.serial) if result.touched else None
+    )
 
 
 def _perform(req: PanelRequest, device: Device, action: Action) -> Result:
     """The owner need not take the phone over for this, but then waits for it like anyone else."""
     takes_turns = not req.home.store.takeovers.get(device.serial)
     with closing(Gate(req.home, device, viewer="owner", owner=req.owner, takes_turns=takes_turns)) as gate:
-        result = gate.perform(action)
-    if result.status == "unknown":
-        raise OutcomeUnknown(result.message, "It may have reached the phone. Reload this page to see.")
-    if result.error:
-        raise result.error
-    return result
+        return checked(gate.perform(action), "Reload this page to see.")

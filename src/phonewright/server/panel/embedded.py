@@ -9,7 +9,6 @@ from typing import Any, BinaryIO
 from urllib.parse import urldefrag
 
 import anyio
-import anyio.to_thread
 import httpx2
 from markupsafe import escape
 from pydantic import BaseModel, Field, ValidationError
@@ -19,7 +18,7 @@ from phonewright.errors import InternalError, explain
 from phonewright.gate import Owner
 from phonewright.server.address import DEFAULT_PORT, Address
 from phonewright.server.middleware import Middleware
-from phonewright.server.panel.routes import panel_doors
+from phonewright.server.panel.routes import panel_groups
 from phonewright.server.panel.templating import render
 from phonewright.server.tokens import Tokens
 
@@ -27,7 +26,9 @@ _STATIC = files("phonewright.server.panel") / "static"
 _SIGNED_OUT = {"status": 401}
 
 
-class Asked(BaseModel):
+class EmbeddedRequest(BaseModel):
+    """An HTTP request that the host program passes on from its frame."""
+
     path: str = Field(pattern=r"^/panel/[^\s\\]*$")
     method: str = Field(default="GET", pattern="^(GET|POST)$")
     accept: str = "text/html"
@@ -39,14 +40,14 @@ class Asked(BaseModel):
 
 
 class EmbeddedPanel:
-    """It is signed in until it signs out, the passphrase changes, or the operator's token does."""
+    """Serves the panel over a pipe, until a sign-out or a change of the passphrase or the operator's token."""
 
     def __init__(self, owner: Owner, device: str | None) -> None:
         home = owner.home
         # Nothing listens there for this panel. It is the server that the pages tell agents and webhooks to use.
         address = Address("127.0.0.1", DEFAULT_PORT, home.servers.url())
-        doors = [group for group in panel_doors(home, address, device) if group.name == "owner"]
-        app = Middleware(Starlette(routes=doors[0].routes), doors, address, home.settings.requests_per_minute)
+        owners = next(group for group in panel_groups(home, address, device) if group.name == "owner")
+        app = Middleware(Starlette(routes=owners.routes), [owners], address, home.settings.requests_per_minute)
         self._client = httpx2.AsyncClient(
             # The browser may be on another computer.
             transport=httpx2.ASGITransport(app, client=("frame", 0)),
@@ -58,14 +59,14 @@ class EmbeddedPanel:
         self._passphrase = home.store.passphrase.get()
 
     async def serve(self, reading: BinaryIO, writing: BinaryIO) -> None:
-        """Each line is a JSON-RPC request whose `params` are an `Asked`."""
+        """Each line is a JSON-RPC request whose `params` are an `EmbeddedRequest`."""
 
         async def reply(line: bytes) -> None:
             said: dict[str, Any] = {}
             try:
                 message = json.loads(line)
                 said["id"] = message["id"]
-                said["result"] = await self.answer(Asked.model_validate(message["params"]))
+                said["result"] = await self.answer(EmbeddedRequest.model_validate(message["params"]))
             except ValidationError as error:
                 said["error"] = {"message": f"{explain(error)}."}
             except Exception as error:  # the host would wait for ever
@@ -77,14 +78,13 @@ class EmbeddedPanel:
             while line := await anyio.to_thread.run_sync(reading.readline):
                 replies.start_soon(reply, line)
 
-    async def answer(self, asked: Asked) -> dict[str, Any]:
+    async def answer(self, asked: EmbeddedRequest) -> dict[str, Any]:
         if asked.path == "/panel/sign-out" or self._store.passphrase.get() != self._passphrase:
             self._client.headers.pop("Authorization", None)
         if "Authorization" not in self._client.headers:
             return _SIGNED_OUT
         url = urldefrag(asked.path).url
-        headers = {"Accept": asked.accept}
-        response = await self._client.request(asked.method, url, headers=headers, content=asked.body)
+        response = await self._client.request(asked.method, url, headers={"Accept": asked.accept}, content=asked.body)
         status = response.status_code
         kind = response.headers.get("content-type", "")
         if status == 401:
@@ -95,17 +95,17 @@ class EmbeddedPanel:
         if asked.opens:
             said = {"heading": "This cannot be shown", "message": f"The panel answered {status}.", "remedy": ""}
             html = response.text if is_page else render("message.html", waiting=0, **said)
-            return {"status": status, "page": _whole(_with_pictures_put_off(html), asked)}
-        return {"status": status, "text": _with_pictures_put_off(response.text) if is_page else response.text}
+            return {"status": status, "page": _self_contained(_defer_pictures(html), asked)}
+        return {"status": status, "text": _defer_pictures(response.text) if is_page else response.text}
 
 
-def _with_pictures_put_off(html: str) -> str:
+def _defer_pictures(html: str) -> str:
     """framed.js asks for them. Only a template can hold these patterns, since all other text is escaped."""
     logo = _data_url("image/svg+xml", (_STATIC / "logo.svg").read_bytes())
     return re.sub(r'(<img [^>]*)\bsrc="/', r'\1data-src="/', html.replace('"/panel/static/logo.svg"', f'"{logo}"'))
 
 
-def _whole(html: str, asked: Asked) -> str:
+def _self_contained(html: str, asked: EmbeddedRequest) -> str:
     nonce = secrets.token_hex(16)
     modules = {
         f"panel/{file.name}": _data_url("text/javascript", file.read_bytes().replace(b' from "./', b' from "panel/'))

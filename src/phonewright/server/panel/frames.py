@@ -37,6 +37,8 @@ _SCREEN_SHARE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """One picture of the phone, ready to send and to compare."""
+
     seen: LiveFrame
     picture: bytes
     media_type: str
@@ -47,9 +49,11 @@ class Frame:
 
 
 class FrameSource:
+    """Takes one phone's frames at a limited rate, and keeps the latest to check the owner's input against."""
+
     def __init__(self) -> None:
         #: Held by whoever sends the owner's input, so that it goes in the order that it came.
-        self.hand = threading.Lock()
+        self.input_lock = threading.Lock()
         self._lock = threading.Lock()
         self._frames: deque[Frame] = deque(maxlen=_FRAMES_KEPT)
         self._rests_until = 0.0
@@ -66,7 +70,7 @@ class FrameSource:
     def note_input(self) -> None:
         self._inputs += 1
 
-    def aimed(self, owner: Owner, device: Device, frame_id: str, point: Point | None) -> None:
+    def check_unchanged(self, owner: Owner, device: Device, frame_id: str, point: Point | None) -> None:
         """Raises unless the phone still shows, there and on the whole, what that frame did."""
         with self._lock:
             then = self.frame(frame_id)
@@ -79,9 +83,8 @@ class FrameSource:
         started = time.monotonic()
         epoch = self._epoch(owner, device)
         seen = live_frame(owner, device)
-        last = self._frames[-1] if self._frames else None
-        if last is None or (last.seen, last.epoch) != (seen, epoch):
-            self._frames.append(_framed(seen, epoch))
+        if not self._frames or (self._frames[-1].seen, self._frames[-1].epoch) != (seen, epoch):
+            self._frames.append(_encoded(seen, epoch))
         owed = 0 if epoch[0] else (time.monotonic() - started) * _REST_PER_SECOND_SPENT
         self._rests_until = time.monotonic() + max(_LEAST_REST_SECONDS, owed)
         return self._frames[-1]
@@ -90,18 +93,7 @@ class FrameSource:
         return owner.home.store.takeovers.get(device.serial), self._inputs
 
 
-class FrameSources:
-    def __init__(self) -> None:
-        self._cameras: dict[str, FrameSource] = {}
-
-    def of(self, device: Device) -> FrameSource:
-        return self._cameras.setdefault(device.serial, FrameSource())
-
-    def frame(self, frame_id: str) -> Frame | None:
-        return next(filter(None, (source.frame(frame_id) for source in list(self._cameras.values()))), None)
-
-
-def _framed(seen: LiveFrame, epoch: tuple[float | None, int]) -> Frame:
+def _encoded(seen: LiveFrame, epoch: tuple[float | None, int]) -> Frame:
     image = Image.open(BytesIO(seen.png)).convert("RGB")
     cells = image.reduce(max(1, min(image.size) // _CELLS)).convert("L")
     if seen.layout:
@@ -145,7 +137,7 @@ def _always_moving(frames: list[Frame]) -> Box:
 
 
 def _changed(one: Frame, other: Frame) -> Image.Image:
-    return ImageChops.difference(one.cells, other.cells).point(lambda step: 255 * (step > _CHANGED_BY))
+    return ImageChops.difference(one.cells, other.cells).point(lambda step: 255 if step > _CHANGED_BY else 0)
 
 
 def _share(mask: Image.Image) -> float:

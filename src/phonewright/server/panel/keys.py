@@ -12,6 +12,8 @@ COOKIE_SECONDS = 7 * 86400
 
 
 class PanelKeys:
+    """Issues and checks the panel's sign-in links, cookies and CSRF tokens."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self._store = home.store

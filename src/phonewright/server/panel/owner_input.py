@@ -1,4 +1,4 @@
-"""The owner's input from the live view. It passes the gate like any other, once they have taken over."""
+"""The owner's input from the live view, which passes the gate like any other, and teaching a routine with it."""
 
 from contextlib import closing
 from typing import Any
@@ -14,46 +14,45 @@ from phonewright.actions.reads import Observe
 from phonewright.actions.taps import LongPress, Tap
 from phonewright.actions.typing import TypeText
 from phonewright.devices.inputs import Input, Key, Launch, Press, Stroke, Text, Touch, Wake
-from phonewright.errors import OffScreen, OutcomeUnknown, UsageError
+from phonewright.errors import OffScreen, RoutineError, UsageError
 from phonewright.gate import Action, Gate
 from phonewright.gate.enforcer import is_permission_dialog
+from phonewright.routines import params
+from phonewright.routines.approval import request_approval
+from phonewright.routines.record.recorder import recorded_so_far, start_recording, stop_recording
 from phonewright.screen import Box, Flag, Point, Role, Screen
 from phonewright.screen.touch import element_at
-from phonewright.server.panel.phones import holding, named_phone
-from phonewright.server.panel.request import Pages, PanelRequest
+from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
+from phonewright.server.panel.templating import link
 
 pages = Pages()
 
-_AIMED = ("tap", "long_press", "swipe")
-_VERBS = (*_AIMED, "key", "type_text", "type_secret", "wait_for_otp", "open_app")
+_AT_A_POINT = ("tap", "long_press", "swipe")
+_VERBS = (*_AT_A_POINT, "key", "type_text", "type_secret", "wait_for_otp", "open_app")
 _CODE_SECONDS = 30
 
 
 @pages.post("phone/input")
 def send(req: PanelRequest) -> Response:
-    device = named_phone(req)
+    device = req.named_phone()
     action = _asked(req)
-    source = req.panel.frame_sources.of(device)
-    with source.hand, closing(Gate(req.home, device, viewer="owner", owner=req.owner)) as gate:
+    source = req.panel.frame_sources[device.serial]
+    with source.input_lock, closing(Gate(req.home, device, viewer="owner", owner=req.owner)) as gate:
         gate.hold()
         if holding(req.home, device.serial).lesson:
             action = _as_taught(gate, action)
-        elif by_hand := _by_hand(action):
-            action = ByHand(what=by_hand)
-        if req["action"] in _AIMED:
-            source.aimed(req.owner, device, req["frame"], _point(req, ""))
+        elif raw := _raw_input(action):
+            action = ByHand(what=raw)
+        if req["action"] in _AT_A_POINT:
+            source.check_unchanged(req.owner, device, req["frame"], _point(req, ""))
         elif req["action"] in ("type_text", "type_secret", "wait_for_otp") or req["key"] == Key.ENTER:
             # These go to whichever window is in front, so only that has to be the same.
-            source.aimed(req.owner, device, req["frame"], None)
+            source.check_unchanged(req.owner, device, req["frame"], None)
         try:
             result = gate.perform(action)
         finally:
             source.note_input()
-    if result.status == "unknown":
-        raise OutcomeUnknown(result.message, "It may have reached the phone. Look before you do it again.")
-    if result.error:
-        raise result.error
-    return req.done(result.message)
+    return req.done(checked(result, "Look before you do it again.").message)
 
 
 def _asked(req: PanelRequest) -> Action:
@@ -72,13 +71,13 @@ def _asked(req: PanelRequest) -> Action:
 
 def _point(req: PanelRequest, prefix: str) -> Point:
     point = (req.number(f"{prefix}x"), req.number(f"{prefix}y"))
-    frame = req.panel.frame_sources.frame(req["frame"])
+    frame = req.panel.frame(req["frame"])
     if frame and not Box(0, 0, *frame.seen.size).holds(point):
         raise OffScreen("That point is off the screen.")
     return point
 
 
-def _by_hand(action: Action) -> Input | None:
+def _raw_input(action: Action) -> Input | None:
     """None for a secret or a code, which only the gate knows how to type."""
     match action:
         case Tap(at=(x, y)):
@@ -102,19 +101,76 @@ def _as_taught(gate: Gate, action: Action) -> Action:
         return action.model_copy(update={"fresh": True})
     gate.perform(Observe())
     screen = gate.last_screen
-    by_hand = _by_hand(action)
-    if screen and by_hand and (screen.locked or not screen.awake or is_permission_dialog(screen)):
-        return ByHand(what=by_hand)
-    if screen and isinstance(by_hand, Stroke) and _scrolls(screen, by_hand):
-        return parse_action({"action": "scroll", "direction": "down" if by_hand.end[1] < by_hand.start[1] else "up"})
+    raw = _raw_input(action)
+    if screen and raw and (screen.locked or not screen.awake or is_permission_dialog(screen)):
+        return ByHand(what=raw)
+    if screen and isinstance(raw, Stroke) and _scrolls(screen, raw):
+        return parse_action({"action": "scroll", "direction": "down" if raw.end[1] < raw.start[1] else "up"})
     return action
 
 
 def _scrolls(screen: Screen, stroke: Stroke) -> bool:
-    x, y = stroke.start
-    end_x, end_y = stroke.end
     under = element_at(screen, stroke.start)
     if any(each.role is Role.WHEEL and each.box.holds(stroke.start) for each in screen.in_front):
         return False
     is_in_list = any(Flag.SCROLLABLE in node.flags and node.box.holds(stroke.start) for node in screen.nodes)
-    return is_in_list and abs(end_y - y) > abs(end_x - x) * 2 and not (under and under.role is Role.SLIDER)
+    is_vertical = abs(stroke.end[1] - stroke.start[1]) > abs(stroke.end[0] - stroke.start[0]) * 2
+    return is_in_list and is_vertical and not (under and under.role is Role.SLIDER)
+
+
+@pages.post("teach/start")
+def start_teaching(req: PanelRequest) -> Response:
+    serial = req.named_phone().serial
+    with req.home.store.transaction(durable=True):
+        start_recording(req.home, serial, "-".join(req["name"].split()))
+        req.owner.take_over(serial)
+        recording = req.home.recordings.on(serial)
+        req.home.store.lessons.set(serial, (recording.name, recording.after_entry) if recording else None)
+    return req.done("Recording. Begin by opening the app.", link("phone", device=serial))
+
+
+@pages.get("teach")
+def review_lesson(req: PanelRequest) -> Response:
+    serial = _taught_on(req)
+    try:
+        draft = recorded_so_far(req.home, serial)
+    except RoutineError:
+        return req.page("teach.html", serial=serial, name=holding(req.home, serial).lesson, code="", params={})
+    code = draft.content.code
+    return req.page("teach.html", serial=serial, name=draft.name, code=code, params=params.defaults(code), draft=draft)
+
+
+@pages.post("teach/save")
+def save_lesson(req: PanelRequest) -> Response:
+    names = {old: _as_name(new) for old, new in req.starting_with("name:").items()}
+    tapped = {_as_name(name): value for value, name in req.starting_with("tapped:").items() if name.strip()}
+    serial = _taught_on(req)
+    routine, _ = stop_recording(req.home, serial, tapped, names=names, incomplete=bool(req["incomplete"]))
+    _end_lesson(req, serial)
+    request_approval(req.home, routine)
+    return req.done(f"Saved version {routine.version}. Read it, then approve it.", link(f"routines/{routine.name}"))
+
+
+@pages.post("teach/discard")
+def discard_lesson(req: PanelRequest) -> Response:
+    req.home.recordings.end(serial := _taught_on(req))
+    _end_lesson(req, serial)
+    return req.done("The recording was dropped.", link("phone", device=serial))
+
+
+def _as_name(typed: str) -> str:
+    return "_".join(typed.replace("-", " ").split())
+
+
+def _taught_on(req: PanelRequest) -> str:
+    serial = req["device"] or req.named_phone().serial
+    if holding(req.home, serial).lesson is None:
+        raise RoutineError("Nothing is being taught on this phone.", "Press Record on the Phone page.")
+    return serial
+
+
+def _end_lesson(req: PanelRequest, serial: str) -> None:
+    """Unlike handing back, this does not say that the owner has done what an agent asked of them."""
+    with req.home.store.transaction(durable=True):
+        req.home.store.lessons.set(serial, None)
+        req.home.store.takeovers.set(serial, None)

@@ -1,10 +1,13 @@
-"""One request of the signed-in owner's, and the routes that serve such requests."""
+"""What every page of the panel is built on: the request, the phone that it is about, and the routing."""
 
 import hmac
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -13,11 +16,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from phonewright.errors import InternalError, PhonewrightError, Refused, UsageError
-from phonewright.gate import Home, Owner
+from phonewright.advice import Advice
+from phonewright.devices.discovery import all_phones, open_device
+from phonewright.devices.protocol import Device, Listing
+from phonewright.errors import DeviceUnavailable, InternalError, OutcomeUnknown, PhonewrightError, Refused, UsageError
+from phonewright.gate import Home, Owner, Result
+from phonewright.gate.lease import Lease
 from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
-from phonewright.server.panel.frames import FrameSources
+from phonewright.server.panel.frames import Frame, FrameSource
 from phonewright.server.panel.keys import PanelKeys
 from phonewright.server.panel.templating import in_panel_terms, render
 
@@ -26,15 +33,22 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Panel:
+    """What all the panel's pages share."""
+
     home: Home
     address: Address
     #: The phone that is shown first.
     device: str | None
     keys: PanelKeys
-    frame_sources: FrameSources
+    frame_sources: dict[str, FrameSource] = field(default_factory=lambda: defaultdict(FrameSource))
+
+    def frame(self, frame_id: str) -> Frame | None:
+        return next(filter(None, (source.frame(frame_id) for source in list(self.frame_sources.values()))), None)
 
 
 class PanelRequest:
+    """One request of the signed-in owner's: its fields, its phone, and the ways to answer it."""
+
     def __init__(self, panel: Panel, request: Request, body: bytes) -> None:
         self.panel = panel
         self.home = panel.home
@@ -55,6 +69,25 @@ class PanelRequest:
 
     def starting_with(self, prefix: str) -> dict[str, str]:
         return {name.removeprefix(prefix): value for name, value in self.fields.items() if name.startswith(prefix)}
+
+    def phones(self) -> list[Listing]:
+        with suppress(DeviceUnavailable):
+            return all_phones(self.home.settings, self.panel.device)
+        return []
+
+    def named_phone(self) -> Device:
+        """The phone to act on, which is never one of several by default."""
+        serial = self["device"] or self.panel.device
+        if serial is None and len(ready := [each.serial for each in self.phones() if each.ready]) == 1:
+            serial = ready[0]
+        return open_device(self.home.settings, serial)
+
+    def shown_phone(self) -> Device:
+        if self["device"] or self.panel.device:
+            return self.named_phone()
+        if not (phones := self.phones()):
+            raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
+        return open_device(self.home.settings, max(phones, key=lambda each: each.ready).serial)
 
     def page(self, template: str, /, http_status: int = 200, **values: Any) -> Response:
         common = {"csrf": self.panel.keys.csrf(self.cookie), "waiting": len(self.home.requests.open())}
@@ -88,26 +121,29 @@ class Pages:
         self._handlers: list[tuple[str, str, Handler]] = []
 
     def get(self, path: str) -> Callable[[Handler], Handler]:
-        return self._adder("GET", path)
+        return partial(self._add, "GET", path)
 
     def post(self, path: str) -> Callable[[Handler], Handler]:
-        return self._adder("POST", path)
+        return partial(self._add, "POST", path)
 
     def routes(self, panel: Panel) -> list[Route]:
-        def route(method: str, path: str, handler: Handler) -> Route:
-            async def endpoint(request: Request) -> Response:
-                return await run_in_threadpool(_serve, handler, PanelRequest(panel, request, await request.body()))
+        async def serve(handler: Handler, request: Request) -> Response:
+            return await run_in_threadpool(_serve, handler, PanelRequest(panel, request, await request.body()))
 
-            return Route(f"/panel/{path}", endpoint, methods=[method])
+        return [Route(path, partial(serve, handler), methods=[method]) for method, path, handler in self._handlers]
 
-        return [route(*each) for each in self._handlers]
+    def _add(self, method: str, path: str, handler: Handler) -> Handler:
+        self._handlers.append((method, f"/panel/{path}", handler))
+        return handler
 
-    def _adder(self, method: str, path: str) -> Callable[[Handler], Handler]:
-        def add(handler: Handler) -> Handler:
-            self._handlers.append((method, path, handler))
-            return handler
 
-        return add
+def checked(result: Result, advice: str) -> Result:
+    """Raises unless it is done. `advice` is for when its outcome is unknown."""
+    if result.status == "unknown":
+        raise OutcomeUnknown(result.message, f"It may have reached the phone. {advice}")
+    if result.error:
+        raise result.error
+    return result
 
 
 def form_fields(body: bytes) -> dict[str, str]:
@@ -133,3 +169,23 @@ def _serve(handler: Handler, req: PanelRequest) -> Response:
         response = req.failed(InternalError.of(error))
         response.status_code = 500
         return response
+
+
+@dataclass(frozen=True)
+class Holding:
+    """Who has a phone now."""
+
+    #: "teaching", "yours", "paused", "agent" or "idle"
+    mode: str
+    #: The name of the routine that is being taught, even if the phone has since been handed back.
+    lesson: str | None
+
+
+def holding(home: Home, serial: str) -> Holding:
+    recording = home.recordings.on(serial)
+    lease = Lease(home.store, serial)
+    is_taught = recording is not None and home.store.lessons.get(serial) == (recording.name, recording.after_entry)
+    lesson = recording.name if recording and is_taught else None
+    if home.store.takeovers.get(serial):
+        return Holding("teaching" if lesson else "yours", lesson)
+    return Holding("paused" if lease.is_paused else "agent" if lease.is_held() else "idle", lesson)

@@ -1,4 +1,4 @@
-"""What waits for the owner."""
+"""The requests that wait for the owner, and the review of a routine that is up for approval."""
 
 import json
 from contextlib import suppress
@@ -10,19 +10,36 @@ from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
+from phonewright.routines.approval import changes_in_repair, describe_changes
 from phonewright.routines.library import Library
+from phonewright.routines.routine import Routine
+from phonewright.routines.summary import summarise
 from phonewright.server.panel.request import Pages, PanelRequest
-from phonewright.server.panel.reviewing import Review, review_of
 from phonewright.server.panel.templating import link
 from phonewright.store.requests import Request
 
 pages = Pages()
 
 _ANSWERS = {"approve": (True, False), "always": (True, True), "deny": (False, False)}
+_DIFF_KINDS = {"+": "added", "-": "removed", "@": "gap"}
+
+
+@dataclass(frozen=True)
+class Review:
+    """A version of a routine, as the owner reads it before approving."""
+
+    routine: Routine
+    is_approved: bool
+    summary: dict[str, list[str]]
+    #: The version that `changes` start from: the one that it repairs, or else the last approved before it.
+    base: int | None
+    changes: list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Card:
+    """A request as the owner is shown it."""
+
     request: Request
     details: dict[str, Any]
     picture: str | None
@@ -38,8 +55,7 @@ def card(home: Home, request: Request) -> Card:
     if request.kind == "handoff":
         with suppress(ValueError):
             shown["reason"] = json.loads(shown["reason"])
-    picture, is_drawn = _picture(home, details)
-    return Card(request, details | shown, picture, is_drawn, _review(home, request))
+    return Card(request, details | shown, *_picture(home, details), _review(home, request))
 
 
 @pages.get("")
@@ -99,3 +115,22 @@ def _review(home: Home, request: Request) -> Review | None:
             routine = Library(home).get(request.subject, request.details["version"])
             return review_of(home, routine) if routine.digest == request.binding else None
     return None
+
+
+def review_of(home: Home, routine: Routine) -> Review:
+    library = Library(home)
+    base = library.repair_of(routine)
+    changes = changes_in_repair(library, routine)
+    if not changes:
+        earlier = (library.get(routine.name, each) for each in library.versions(routine.name)[::-1])
+        approved = next((r for r in earlier if r.version < routine.version and library.is_approved(r)), None)
+        base = approved.version if approved else None
+        changes = describe_changes(approved, routine) if approved else ""
+    summary = {heading: items for heading, items in summarise(routine, home.policy()).sections.items() if items}
+    return Review(routine, library.is_approved(routine), summary, base, diff_lines(changes))
+
+
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    """Each line of a diff with its kind, less the two that name the versions."""
+    lines = diff.splitlines()[2 if diff.startswith("--- ") else 0 :]
+    return [(_DIFF_KINDS.get(line[:1], "same"), line) for line in lines]

@@ -10,27 +10,15 @@ from starlette.types import Scope
 from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.middleware import RouteGroup
-from phonewright.server.panel import (
-    activity,
-    care,
-    live,
-    owner_input,
-    requests,
-    routines,
-    runs,
-    setup,
-    sign_in,
-    teaching,
-)
-from phonewright.server.panel.frames import FrameSources
+from phonewright.server.panel import activity, care, live, owner_input, requests, routines, runs, setup, sign_in
 from phonewright.server.panel.keys import PanelKeys
 from phonewright.server.panel.request import Panel
 
-_MODULES = (requests, live, owner_input, teaching, routines, runs, activity, care, setup, sign_in)
+_MODULES = (requests, live, owner_input, routines, runs, activity, care, setup, sign_in)
 
 
-class _KeptBriefly(StaticFiles):
-    """Or each page would fetch its styles and scripts again, through a tunnel and over a phone's network."""
+class _CachedFiles(StaticFiles):
+    """Static files that a browser may keep briefly, so that not every page fetches them through a tunnel."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
@@ -38,9 +26,9 @@ class _KeptBriefly(StaticFiles):
         return response
 
 
-def panel_doors(home: Home, address: Address, device: str | None) -> list[RouteGroup]:
-    panel = Panel(home, address, device, PanelKeys(home), FrameSources())
-    static = Mount("/panel/static", _KeptBriefly(packages=[("phonewright.server.panel", "static")]))
+def panel_groups(home: Home, address: Address, device: str | None) -> list[RouteGroup]:
+    panel = Panel(home, address, device, PanelKeys(home))
+    static = Mount("/panel/static", _CachedFiles(packages=[("phonewright.server.panel", "static")]))
     owners = [route for module in _MODULES for route in module.pages.routes(panel)]
     is_owner = partial(sign_in.is_signed_in, panel)
     return [

@@ -15,10 +15,9 @@ from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.start import DEFAULT_SECONDS
 from phonewright.routines.schedules import times
 from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Schedules, add_schedule
-from phonewright.server.panel.phones import attached, named_phone
 from phonewright.server.panel.request import Pages, PanelRequest
-from phonewright.server.panel.reviewing import review_of
-from phonewright.server.panel.runs import given_params, state_of
+from phonewright.server.panel.requests import review_of
+from phonewright.server.panel.runs import given_params, named_routine, state_of
 from phonewright.server.panel.templating import link
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.schedules import Schedule
@@ -31,26 +30,25 @@ _RUNS_SHOWN = 10
 @pages.get("routines")
 def listing(req: PanelRequest) -> Response:
     rows = [_row(req.home, name) for name in Library(req.home).names()]
-    has_choice = len([each for each in attached(req) if each.ready]) > 1
+    has_choice = len([each for each in req.phones() if each.ready]) > 1
     return req.page("routines.html", rows=rows, has_choice=has_choice, nonce=secrets.token_hex(8))
 
 
 @pages.get("routines/{name}")
 def one(req: PanelRequest) -> Response:
     home = req.home
-    library = Library(req.home)
-    name = req["name"]
-    routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
+    library = Library(home)
+    routine = named_routine(req)
     return req.page(
         "routine.html",
         review=review_of(home, routine),
-        versions=[(v, library.is_approved(library.get(name, v))) for v in library.versions(name)[::-1]],
+        versions=[(v, library.is_approved(library.get(routine.name, v))) for v in library.versions(routine.name)[::-1]],
         offered=overview.listing(home, routine.name)["repair_on_offer"],
         params=params.defaults(routine.code) or {},
         consents=Consents(home.store).of(routine.name, routine.digest),
         schedules=_schedules(home, routine.name),
         runs=[(run, state_of(home, run)) for run in Runs(home).of(routine.name, _RUNS_SHOWN)],
-        phones=[each for each in attached(req) if each.ready],
+        phones=[each for each in req.phones() if each.ready],
         serial=req.panel.device,
         nonce=secrets.token_hex(8),
     )
@@ -85,7 +83,7 @@ def schedule(req: PanelRequest) -> Response:
     cron = times.cron_at(req["at"], ",".join(days))
     zone = times.zone_named(req["zone"].strip() or None)
     draft = Schedule(
-        *(0, name, cron, zone, named_phone(req).serial, b"", bool(req["heal"])),
+        *(0, name, cron, zone, req.named_phone().serial, b"", bool(req["heal"])),
         *(DEFAULT_LATE_MINUTES, DEFAULT_SECONDS, False, time.time()),
     )
     add_schedule(req.owner, draft, given_params(req))
@@ -129,6 +127,6 @@ def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
         with suppress(LookupError, SecretError):
             due = schedules.next_due(each, time.time())
             values = schedules.params(each)
-        listed.append({"it": each, "words": times.in_words(each.cron), "due": due, "params": values})
-        listed[-1]["last"] = schedules.last(each)
+        words = times.in_words(each.cron)
+        listed.append({"it": each, "words": words, "due": due, "params": values, "last": schedules.last(each)})
     return listed

@@ -20,10 +20,10 @@ from phonewright.routines.library import Library
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.start import resume_routine, run_routine
-from phonewright.server.panel.phones import named_phone
+from phonewright.routines.routine import Routine
+from phonewright.screen.images import pixels
 from phonewright.server.panel.request import Pages, PanelRequest
-from phonewright.server.panel.requests import card
-from phonewright.server.panel.reviewing import diff_lines
+from phonewright.server.panel.requests import card, diff_lines
 from phonewright.server.panel.templating import link
 from phonewright.server.panel.wireframe import wireframe
 
@@ -34,13 +34,29 @@ _WAIT = WaitOptions(600)
 _WORDS_SHOWN = 24
 
 
+@dataclass(frozen=True)
+class FailureView:
+    """What a failed step expected, beside what was on the screen."""
+
+    expected: str
+    expected_picture: str | None
+    seen: list[str]
+    seen_app: str
+    seen_picture: str | None
+
+
+def named_routine(req: PanelRequest) -> Routine:
+    library = Library(req.home)
+    return library.get(req["name"], req.number("version")) if req["version"] else library.current(req["name"])
+
+
 def given_params(req: PanelRequest) -> dict[str, str]:
     """A required parameter that is left empty has no value, rather than an empty one."""
     return req.starting_with("param:") | {name: v for name, v in req.starting_with("needed:").items() if v.strip()}
 
 
 def state_of(home: Home, run: Run) -> str:
-    """Its status, or "running"."""
+    """The run's status, or "running"."""
     if run.result:
         return run.status
     is_latest = Runs(home).of(run.routine, serial=run.serial)[0].id == run.id
@@ -52,28 +68,24 @@ def state_of(home: Home, run: Run) -> str:
 
 @pages.post("routines/{name}/run")
 def start(req: PanelRequest) -> Response:
-    library = Library(req.home)
+    routine = named_routine(req)
+    if not Library(req.home).is_approved(routine):
+        raise RoutineError(f"Version {routine.version} is not approved.", "Read it, and approve it first.")
     given = given_params(req)
     key = _key(req)
-    name = req["name"]
-    routine = library.get(name, req.number("version")) if req["version"] else library.current(name)
-    if not library.is_approved(routine):
-        raise RoutineError(f"Version {routine.version} is not approved.", "Read it, and approve it first.")
-    return _launch(
-        req, routine.name, named_phone(req), lambda gate: run_routine(gate, routine, given, idempotency_key=key)
-    )
+    device = req.named_phone()
+    return _launch(req, routine.name, device, lambda gate: run_routine(gate, routine, given, idempotency_key=key))
 
 
 @pages.post("runs/{id}/resume")
 def resume(req: PanelRequest) -> Response:
     run = _run(req)
-    key = _key(req)
-    if (step := req["stopped_step"]) not in ("", "retry", "skip"):
+    step: Any = req["stopped_step"] or None
+    if step not in (None, "retry", "skip"):
         raise UsageError("stopped_step is retry or skip.")
 
     def go_on(gate: Gate) -> Result:
-        stopped_step: Any = step or None
-        return resume_routine(gate, run.routine, stopped_step=stopped_step, run_id=run.id, idempotency_key=key)
+        return resume_routine(gate, run.routine, stopped_step=step, run_id=run.id, idempotency_key=_key(req))
 
     return _launch(req, run.routine, open_device(req.home.settings, run.serial), go_on)
 
@@ -81,18 +93,18 @@ def resume(req: PanelRequest) -> Response:
 @pages.get("runs/{id}")
 def follow(req: PanelRequest) -> Response:
     home = req.home
-    kept = Runs(req.home)
+    runs = Runs(home)
     state = state_of(home, _run(req))
     run = _run(req)
-    result = kept.result(run)
-    calls = kept.calls(run)
+    result = runs.result(run)
+    calls = runs.calls(run)
     source: list[str] = []
     with suppress(PhonewrightError):
         source = Library(home).get(run.routine, run.version).code.split("\n")
     facts = result.run or {}
     is_open = state in ("running", "pending")
     asked = [each for each in home.requests.open() if is_open and each.serial == run.serial and each.created >= run.at]
-    is_latest = kept.of(run.routine, serial=run.serial)[0].id == run.id
+    is_latest = runs.of(run.routine, serial=run.serial)[0].id == run.id
     return req.page(
         "run.html",
         run=run,
@@ -102,7 +114,7 @@ def follow(req: PanelRequest) -> Response:
         calls=[(call, "".join(source[call.line - 1 : call.line]).strip()) for call in calls],
         cards=[card(home, each) for each in asked],
         repair=diff_lines(facts.get("repair", {}).get("diff", "")),
-        miss=miss_of(home, run),
+        miss=_failure_view(home, run),
         can_resume=is_latest and bool(calls) and state in ("failed", "unknown", "pending"),
         is_in_doubt=bool(calls) and not calls[-1].is_done and calls[-1].may_have_happened,
         nonce=secrets.token_hex(8) if state != "running" else "",
@@ -111,7 +123,7 @@ def follow(req: PanelRequest) -> Response:
 
 @pages.get("runs/{id}/expected")
 def expected(req: PanelRequest) -> Response:
-    if (recorded := remembered(req.home, _run(req))) is None:
+    if (recorded := _recorded_target(req.home, _run(req))) is None:
         raise RoutineError("Nothing is remembered of that step.")
     mark = recorded.element.box if recorded.element else None
     return Response(wireframe(req.home.scrubber().screen(recorded.screen), mark), media_type="image/svg+xml")
@@ -124,12 +136,12 @@ def _run(req: PanelRequest) -> Run:
 
 
 def _key(req: PanelRequest) -> str | None:
-    """A form that is sent twice runs once."""
+    """An idempotency key, so that a form that is sent twice runs once."""
     return f"panel {req['name']} {req['nonce']}" if req["nonce"] else None
 
 
 def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate], Result]) -> Response:
-    """It outlasts the request, which waits only to learn that it has begun or why it has not."""
+    """Runs `work` in a thread, and waits only to learn that it has begun or why it has not."""
     home = req.home
     ended = Future[Result]()
     if Lease(home.store, device.serial).is_paused:
@@ -156,48 +168,33 @@ def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate],
     raise result.error or RoutineError(result.message)
 
 
-@dataclass(frozen=True)
-class Miss:
-    expected: str
-    expected_picture: str | None
-    seen: list[str]
-    seen_app: str
-    seen_picture: str | None
-
-
-def miss_of(home: Home, run: Run) -> Miss | None:
+def _failure_view(home: Home, run: Run) -> FailureView | None:
     result = run.result
     if not (result and result.error and result.status in ("failed", "unknown")):
         return None
     digest = next((entry.after for entry in home.trace.of_run(run.id, "routine")[::-1] if entry.after), None)
     screen = home.screens.load(digest)
     picture = link(f"screens/{digest}") if digest else None
-    is_black = any(note.startswith("The screenshot is black") for note in result.notes)
-    if result.screenshot and result.screenshot.exists() and not is_black:
+    if result.screenshot and result.screenshot.exists() and not pixels.is_blacked_out(result.screenshot.read_bytes()):
         picture = link(f"pictures/{result.screenshot.name}")
     words = dict.fromkeys(each.own_name for each in screen.elements if each.own_name) if screen else ()
-    return Miss(
+    return FailureView(
         expected=str(result.error.details.get("expected", "")),
-        expected_picture=link(f"runs/{run.id}/expected") if remembered(home, run) else None,
+        expected_picture=link(f"runs/{run.id}/expected") if _recorded_target(home, run) else None,
         seen=home.scrubber().data(list(words)[:_WORDS_SHOWN]),
         seen_app=screen.app if screen else "",
         seen_picture=picture,
     )
 
 
-def remembered(home: Home, run: Run) -> RecordedTarget | None:
-    """The recorded sight of the step that stopped it."""
+def _recorded_target(home: Home, run: Run) -> RecordedTarget | None:
+    """What was recorded of the target of the step that stopped the run."""
     library = Library(home)
     result = run.result
     with suppress(PhonewrightError):
         if result and result.error and result.steps:
-            said = _said(result)
-            verb = result.steps[-1].action
+            said = f"{result.error.message} {result.error.details.get('expected')}"
             targets = library.memory(library.get(run.routine, run.version)).targets
-            named = [each for each in targets if each.verb == verb and str(each.selector) in said]
+            named = [each for each in targets if each.verb == result.steps[-1].action and str(each.selector) in said]
             return max(named, key=lambda each: len(str(each.selector)), default=None)
     return None
-
-
-def _said(result: Result) -> str:
-    return f"{result.error.message} {result.error.details.get('expected')}" if result.error else ""

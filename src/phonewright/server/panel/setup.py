@@ -16,7 +16,6 @@ from phonewright.inbox.mail import Mailbox
 from phonewright.inbox.webhooks import READERS
 from phonewright.policy import budget
 from phonewright.policy.file import policy_text, save_policy
-from phonewright.server.panel.phones import shown_phone
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 
@@ -49,8 +48,9 @@ def policy(req: PanelRequest) -> Response:
         problem = error.message
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
     editable = escape(text)
-    was = req.home.cipher.digest(text)
-    return req.page("setup_policy.html", policy=in_force, problem=problem, text=editable, was=was)
+    return req.page(
+        "setup_policy.html", policy=in_force, problem=problem, text=editable, was=req.home.cipher.digest(text)
+    )
 
 
 @pages.post("setup/policy")
@@ -93,15 +93,15 @@ def secrets(req: PanelRequest) -> Response:
 
 @pages.post("setup/secrets")
 def change_secret(req: PanelRequest) -> Response:
-    vault = req.home.vault
     name = req["name"].strip()
     if req["change"] == "remove":
-        vault.remove(name)
+        req.home.vault.remove(name)
         return req.done("Removed.", link("setup/secrets"))
     bound = [owner_setup.checked_package(each) for each in re.findall(r"[^\s,]+", req["apps"])]
-    vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
-    caution = " It starts or ends with a space, which will be typed too." * (value != value.strip())
-    return req.done(f"Stored.{'' if req['totp'] else caution}", link("setup/secrets"))
+    req.home.vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
+    if value != value.strip() and not req["totp"]:
+        return req.done("Stored. It starts or ends with a space, which will be typed too.", link("setup/secrets"))
+    return req.done("Stored.", link("setup/secrets"))
 
 
 @pages.get("setup/identity")
@@ -135,8 +135,7 @@ def change_notices(req: PanelRequest) -> Response:
 def inbox(req: PanelRequest) -> Response:
     stored = json.loads(req.home.vault.credential("mailbox") or "{}")
     mailbox = {name: value for name, value in stored.items() if name != "password"}
-    url = req.panel.address.url
-    return req.page("setup_inbox.html", mailbox=mailbox, sources=_sources(req.home), url=url)
+    return req.page("setup_inbox.html", mailbox=mailbox, sources=_sources(req.home), url=req.panel.address.url)
 
 
 @pages.post("setup/inbox/message")
@@ -171,7 +170,7 @@ def change_webhook(req: PanelRequest) -> Response:
 
 def _installed(req: PanelRequest) -> list[App]:
     with suppress(PhonewrightError):
-        return shown_phone(req).apps(named=True)
+        return req.shown_phone().apps(named=True)
     return []
 
 

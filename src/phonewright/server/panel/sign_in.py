@@ -8,11 +8,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from phonewright.server.middleware import bearer_token
+from phonewright.server.middleware import bearer_token, refusal
 from phonewright.server.panel.keys import COOKIE_SECONDS
 from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
 from phonewright.server.panel.templating import render
-from phonewright.server.refusals import refusal
 
 pages = Pages()
 

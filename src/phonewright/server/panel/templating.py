@@ -1,4 +1,4 @@
-"""The templates, and the few ways in which they show a value."""
+"""Renders the panel's templates, with their filters and the panel's wording of advice."""
 
 import re
 from datetime import UTC, datetime
@@ -44,12 +44,12 @@ def link(path: str, **query: object) -> str:
 
 
 def _shown(value: object) -> object:
-    """Characters that reorder a line could make a payee or a line of code read as another."""
+    """Escapes characters that reorder a line, which could make a payee or a line of code read as another."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _moment(seconds: float, style: str = "relative") -> Markup:
-    """The page's script puts it in the reader's own time zone."""
+    """A time element, which the page's script puts in the reader's own time zone."""
     moment = datetime.fromtimestamp(seconds, UTC)
     shape = Markup('<time datetime="{}" data-style="{}">{}</time>')
     return shape.format(moment.isoformat(timespec="seconds"), style, moment.strftime("%d %b %H:%M UTC"))

@@ -17,6 +17,8 @@ _MOST_ELEMENTS = 400
 
 @dataclass(frozen=True)
 class _Line:
+    """A line of text, placed and sized."""
+
     text: str
     x: int
     y: int
@@ -31,7 +33,7 @@ def wireframe(screen: Screen, mark: Box | None = None) -> str:
     lines = [line for element in elements for line in _words(element, unit)]
     if screen.is_blank:
         lines += _fitted(screen.gap, Box(unit * 8, 0, screen.size[0] - unit * 8, screen.size[1]), unit, "faint middle")
-    return render("sketch.svg", screen=screen, shapes=shapes, lines=lines, mark=mark, unit=unit)
+    return render("wireframe.svg", screen=screen, shapes=shapes, lines=lines, mark=mark, unit=unit)
 
 
 def _shape(element: Element) -> str:
@@ -55,7 +57,7 @@ def _words(element: Element, unit: int) -> Iterator[_Line]:
 
 
 def _fitted(text: str, box: Box, unit: int, style: str) -> Iterator[_Line]:
-    """In the largest type that fits the box."""
+    """The text in the largest type that fits the box."""
     for size in range(max(min(int(box.height / _LEADING), unit * 5), unit * 2), unit * 2 - 1, -max(1, unit // 4)):
         rows = _wrapped(text[:400], max(2, int(box.width / (size * _LETTER))))
         if len(rows) * size * _LEADING <= box.height:
