@@ -1,5 +1,3 @@
-"""Tells a person at a terminal what the model thinks and does, as it happens."""
-
 import sys
 from contextlib import suppress
 

@@ -1,5 +1,3 @@
-"""The client for an OpenAI-compatible endpoint."""
-
 import json
 import re
 import ssl
@@ -73,8 +71,7 @@ class _ReplyBuilder:
 
     def reply(self) -> Reply:
         calls = tuple({name: value for name, value in call.items() if name != "index"} for call in self.calls)
-        seconds = time.monotonic() - self.started
-        return Reply(self.text, self.reasoning, calls, self.is_cut, seconds, self.first_token)
+        return Reply(self.text, self.reasoning, calls, self.is_cut, time.monotonic() - self.started, self.first_token)
 
 
 @cache

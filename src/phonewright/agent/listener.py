@@ -1,5 +1,3 @@
-"""The events of a running task."""
-
 from phonewright.agent.conversation import Move, Reply
 from phonewright.gate import Result
 

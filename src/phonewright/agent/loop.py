@@ -276,11 +276,14 @@ class Loop:
         self.stale_check.chosen = (chosen_on, action) if chosen_on else None
         result = self.gate.perform(action)
         if not isinstance(action, Observe):
-            steps = self.progress.steps
             # An action that waited for the owner is one step, however often it was tried.
-            if steps and steps[-1].status == "pending" and not steps[-1].touched:
-                steps.pop()
-            steps.append(result)
+            if (
+                self.progress.steps
+                and self.progress.steps[-1].status == "pending"
+                and not self.progress.steps[-1].touched
+            ):
+                self.progress.steps.pop()
+            self.progress.steps.append(result)
             self.setup.listener.acted(result)
         return result
 

@@ -1,5 +1,3 @@
-"""Which model to ask, and how to speak to it."""
-
 import os
 import re
 from collections.abc import Mapping

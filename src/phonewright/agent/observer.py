@@ -1,5 +1,3 @@
-"""Gets the phone to a screen that the model may see."""
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +6,7 @@ from phonewright.actions.keys import PressKey
 from phonewright.actions.owner import RequestHuman
 from phonewright.actions.reads import Observe
 from phonewright.agent.conversation import Observation
-from phonewright.agent.dialects.base import Dialect
+from phonewright.agent.dialects import Dialect
 from phonewright.devices import app_names
 from phonewright.devices.inputs import Key
 from phonewright.errors import AppBlocked, AppNotAllowed, DeviceError, Locked, ObserveOnly, Unsupported

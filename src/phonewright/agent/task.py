@@ -1,5 +1,3 @@
-"""A request in plain language."""
-
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -109,6 +109,5 @@ def _read(file: Path) -> bytes:
 def _runtime() -> Runtime:
     """By default the library logs to the console, and tells the cluster about this computer."""
     logs = LoggingConfig("ERROR", LogForwardingConfig(logging.getLogger(__name__)))
-    return Runtime(
-        telemetry=TelemetryConfig(logging=logs), worker_heartbeat_interval=None, disable_environment_info=True
-    )
+    telemetry = TelemetryConfig(logging=logs)
+    return Runtime(telemetry=telemetry, worker_heartbeat_interval=None, disable_environment_info=True)

@@ -1,5 +1,3 @@
-"""Starting and following runs, from any computer that can reach the cluster."""
-
 import asyncio
 import hashlib
 import secrets
@@ -52,9 +50,8 @@ class Fleet:
 
     def check_params(self, order: Order) -> None:
         """Refuses this computer's secrets before they enter the history, which nothing can take them out of."""
-        scrubber = self._home.scrubber()
         for name, value in order.job.params.items():
-            if scrubber.text(text := f"{name} {value}") != text:
+            if self._home.scrubber().text(text := f"{name} {value}") != text:
                 raise UsageError(
                     "A parameter holds a secret or a one-time code, and would stay in Temporal's history.",
                     "Store it on each host, and use type_secret(NAME) in the routine.",

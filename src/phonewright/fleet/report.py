@@ -106,9 +106,8 @@ class Report:
         return said.format(**facts), remedy
 
     def to_json(self) -> dict[str, Any]:
-        phones = [
-            asdict(each) | dict(zip(("message", "remedy"), self.words(each), strict=True)) for each in self.outcomes
-        ]
+        names = ("message", "remedy")
+        phones = [asdict(each) | dict(zip(names, self.words(each), strict=True)) for each in self.outcomes]
         return {
             "status": self.status,
             "id": self.id,

@@ -88,15 +88,14 @@ class Schedules:
         if found is None or messages.ORDER not in found.raw_description.memo.fields:
             return None
         order = self._fleet.call(found.memo_value(messages.ORDER, type_hint=Order))
-        info = found.info
         last = None
         paused = found.schedule.state.paused
-        started = info.recent_actions[-1].action if info.recent_actions else None
+        started = found.info.recent_actions[-1].action if found.info.recent_actions else None
         if isinstance(started, temporal.ScheduleActionExecutionStartWorkflow):
             # Its history may have passed the namespace's retention.
             with suppress(UsageError):
                 last = self._fleet.report(started.workflow_id)
-        due = info.next_action_times[0].timestamp() if info.next_action_times and not paused else None
+        due = found.info.next_action_times[0].timestamp() if found.info.next_action_times and not paused else None
         return Listed(name, order, paused, due, last)
 
 

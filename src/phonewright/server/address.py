@@ -1,5 +1,3 @@
-"""The names that a server answers to."""
-
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -53,7 +51,6 @@ def checked_url(url: str) -> str:
     """The URL as a browser would give it in `Origin`."""
     scheme, _, authority = url.strip().lower().rstrip("/").partition("://")
     if scheme not in ("http", "https") or not host_name(authority):
-        raise UsageError(
-            f"{url!r} is not the address of a server.", "Give a scheme and a host, as in https://phone.example.com."
-        )
+        remedy = "Give a scheme and a host, as in https://phone.example.com."
+        raise UsageError(f"{url!r} is not the address of a server.", remedy)
     return f"{scheme}://{authority.removesuffix(':443' if scheme == 'https' else ':80')}"

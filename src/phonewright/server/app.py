@@ -1,22 +1,30 @@
-"""Builds the web app."""
+"""Builds the web app, and holds the routes that need no token: the signed webhooks and the open pages."""
+
+import time
+from dataclasses import replace
+from functools import partial
 
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from phonewright.errors import UsageError
+from phonewright.devices.protocol import Message
+from phonewright.errors import Refused, UsageError
 from phonewright.gate import Home
+from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
 from phonewright.server.middleware import Middleware, RouteGroup, bearer_token, refusal
 from phonewright.server.panel.routes import panel_groups
 from phonewright.server.rest import rest_routes
-from phonewright.server.webhooks import webhook_routes
 from phonewright.tools.docs import agent_guide
+
+_EMPTY_TWIML = '<?xml version="1.0" encoding="UTF-8"?><Response/>'
 
 
 class App(Middleware):
@@ -35,7 +43,7 @@ class App(Middleware):
         groups = [
             RouteGroup("agent", mcp_routes + rest_routes(self.agents, address), self._is_agent, _not_an_agent),
             *panel_groups(home, address, config.device),
-            RouteGroup("signed", webhook_routes(home, address)),
+            RouteGroup("signed", _webhook_routes(home, address)),
             RouteGroup("open", _open_routes(address)),
         ]
         routed = Starlette(
@@ -72,3 +80,39 @@ def _no_such_route(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     remedy = "Agents start at /agent.md, and the owner at /panel/."
     return refusal(error.status_code, UsageError.code, f"{error.detail}.", remedy, error.headers)
+
+
+def _webhook_routes(home: Home, address: Address) -> list[Route]:
+    async def receive(service: Service, request: Request) -> Response:
+        query = request.scope["query_string"].decode("latin-1")
+        bases = dict.fromkeys([address.url, address.as_reached(request.headers["host"])])
+        urls = [f"{base}/webhooks/{service}{f'?{query}' if query else ''}" for base in bases]
+        return await run_in_threadpool(
+            _take_delivery, home, service, Delivery(urls, request.headers, await request.body())
+        )
+
+    return [Route(f"/webhooks/{service}", partial(receive, service), methods=["POST"]) for service in READERS]
+
+
+def _take_delivery(home: Home, service: Service, delivery: Delivery) -> Response:
+    if (key := home.vault.credential(f"webhook:{service}")) is None:
+        remedy = f"The owner can run `phonewright inbox webhook {service}`."
+        return refusal(403, Refused.code, "This webhook is not set up.", remedy)
+    try:
+        message = read_delivery(service, key, delivery)
+    except (Refused, UsageError) as error:
+        return refusal(403 if isinstance(error, Refused) else 400, error.code, error.message, error.remedy)
+    has_code = message is not None and _add_once(home, replace(message, key=f"{service}:{message.key}"))
+    if service == "twilio":
+        return Response(_EMPTY_TWIML, media_type="text/xml")
+    return JSONResponse({"status": "done", "has_code": has_code})
+
+
+def _add_once(home: Home, message: Message) -> bool:
+    """Twilio signs no time, so a delivery that held a code is remembered for longer than the inbox keeps it."""
+    key = home.cipher.digest(message.key)
+    with home.store.transaction(durable=True):
+        is_new = not home.store.webhook_deliveries.get(key) and bool(home.inbox.add([message]))
+        if is_new:
+            home.store.webhook_deliveries.set(key, time.time())
+    return is_new

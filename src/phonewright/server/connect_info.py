@@ -24,7 +24,8 @@ def instructions(client: str, ways: dict[str, Any], *, over_http: bool) -> str:
     rest = ways["rest"]
     match client:
         case "claude":
-            return f"# Claude Code: run this\n{_command_line(['claude', 'mcp', 'add', *_claude_arguments(server)])}"
+            join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+            return f"# Claude Code: run this\nclaude mcp add {join(_claude_arguments(server))}"
         case "cursor":
             return f"# Cursor: add to ~/.cursor/mcp.json\n{json.dumps({'mcpServers': {'phone': server}}, indent=2)}"
         case "hermes":
@@ -43,7 +44,3 @@ def _claude_arguments(server: dict[str, Any]) -> list[str]:
         return ["--transport", "http", "phone", server["url"], "--header", header]
     settings = [word for name, value in server["env"].items() for word in ("--env", f"{name}={value}")]
     return ["phone", *settings, "--", server["command"], *server["args"]]
-
-
-def _command_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -81,9 +81,8 @@ class Middleware:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        request = Request(scope, receive)
         try:
-            passed = await self._checked_body(request)
+            passed = await self._checked_body(Request(scope, receive))
         except ClientDisconnect:
             return None
         except PhonewrightError as error:

@@ -33,6 +33,15 @@ _PARAMETERS = {
     "session": {"in": "query", "schema": _SHORT, "description": "What pick returned"},
     "Idempotency-Key": {"in": "header", "schema": _SHORT, "description": "For 7 days, a repeat acts no second time"},
 }
+_GET_SCREENSHOT = {
+    "operationId": "get_picture",
+    "description": "The picture that a result's screenshot.url names.",
+    "parameters": [{"name": "handle", "in": "path", "required": True, "schema": _TEXT}],
+    "responses": {
+        "200": {"description": "A screenshot", "content": {"image/jpeg": {}}},
+        "404": {"description": "It is no longer kept"},
+    },
+}
 
 
 class Picture(BaseModel):
@@ -69,12 +78,8 @@ def answers_get(tool: Tool) -> bool:
     return tool.only_reads and not any(each.is_required() for each in tool.arguments.model_fields.values())
 
 
-def openapi(base_url: str) -> dict[str, Any]:
-    return _description() | {"servers": [{"url": base_url}]}
-
-
 @cache
-def _description() -> dict[str, Any]:
+def openapi() -> dict[str, Any]:
     kinds: set[type[BaseModel]] = {Result, *(tool.arguments for tool in TOOLS.values())}
     named, shared = models_json_schema([(kind, "validation") for kind in kinds], ref_template=_SCHEMAS + "{model}")
     schemas = shared["$defs"]
@@ -88,7 +93,7 @@ def _description() -> dict[str, Any]:
         "security": [{"agent": []}],
         "tags": [{"name": group, "description": purpose} for group, purpose in GROUPS.items()],
         "paths": {f"/v1/{tool.verb}": _operations(tool, bodies[tool.arguments]) for tool in TOOLS.values()}
-        | {"/v1/screenshots/{handle}": {"get": _screenshot()}},
+        | {"/v1/screenshots/{handle}": {"get": _GET_SCREENSHOT}},
         "components": {
             "schemas": schemas,
             "securitySchemes": {"agent": {"type": "http", "scheme": "bearer"}},
@@ -114,15 +119,3 @@ def _operations(tool: Tool, body: dict[str, Any]) -> dict[str, Any]:
     }
     post = common | {"operationId": tool.name, "requestBody": {"content": {"application/json": {"schema": schema}}}}
     return {"post": post} | ({"get": common | {"operationId": f"get_{tool.verb}"}} if answers_get(tool) else {})
-
-
-def _screenshot() -> dict[str, Any]:
-    return {
-        "operationId": "get_picture",
-        "description": "The picture that a result's screenshot.url names.",
-        "parameters": [{"name": "handle", "in": "path", "required": True, "schema": _TEXT}],
-        "responses": {
-            "200": {"description": "A screenshot", "content": {"image/jpeg": {}}},
-            "404": {"description": "It is no longer kept"},
-        },
-    }

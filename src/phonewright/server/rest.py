@@ -45,7 +45,7 @@ def rest_routes(agents: Agents, address: Address) -> list[Route]:
         return refusal(404, UsageError.code, "That screenshot is no longer kept.", "Take another.")
 
     def description(request: Request) -> Response:
-        return JSONResponse(openapi(address.as_reached(request.headers["host"])))
+        return JSONResponse(openapi() | {"servers": [{"url": address.as_reached(request.headers["host"])}]})
 
     return [
         Route("/v1/screenshots/{handle}", screenshot),

@@ -22,11 +22,10 @@ class Tokens:
         self._home = home
 
     def of(self, side: Side) -> str:
-        vault = self._home.vault
-        if token := vault.credential(f"token:{side}"):
+        if token := self._home.vault.credential(f"token:{side}"):
             return token
         with self._home.store.transaction(durable=True):
-            return vault.credential(f"token:{side}") or self._keep(side, _new(side))
+            return self._home.vault.credential(f"token:{side}") or self._keep(side, _new(side))
 
     def opens(self, side: Side, offered: str) -> bool:
         return hmac.compare_digest(offered.encode(errors="replace"), self.of(side).encode())
@@ -58,8 +57,9 @@ class Tokens:
                     self._keep(side, token)
 
     def _given(self, side: Side) -> str | None:
-        settings = self._home.settings
-        if (given := settings.agent_token if side == "agent" else settings.operator_token) is None:
+        if (
+            given := self._home.settings.agent_token if side == "agent" else self._home.settings.operator_token
+        ) is None:
             return None
         if not _GIVEN_TOKEN.fullmatch(token := given.get_secret_value().strip()):
             raise ServerError(

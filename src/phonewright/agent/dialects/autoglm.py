@@ -7,8 +7,8 @@ from typing import Any
 
 from phonewright.actions.base import parse_action
 from phonewright.agent.conversation import Move, Observation, Reply, Unusable, tokens_in
+from phonewright.agent.dialects import Dialect, picture_part
 from phonewright.agent.dialects.autoglm_parser import Call, read_call, thinking_so_far
-from phonewright.agent.dialects.base import Dialect, picture_part
 from phonewright.errors import UsageError
 from phonewright.policy.secrets.masking import CODE_MARK, is_marked
 from phonewright.screen import Box, Point, Screen

@@ -1,5 +1,3 @@
-"""Tool calling, for general models."""
-
 import json
 import re
 from dataclasses import replace
@@ -9,7 +7,7 @@ from typing import Any
 from phonewright.actions.base import VERBS, parse_action
 from phonewright.actions.reads import Observe, Screenshot
 from phonewright.agent.conversation import Exchange, Move, Observation, Reply, Unusable, tokens_in
-from phonewright.agent.dialects.base import Dialect, picture_part
+from phonewright.agent.dialects import Dialect, picture_part
 from phonewright.errors import UsageError
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.screenshot import scaled

@@ -83,7 +83,8 @@ def _routine_run(entry: Entry) -> str | None:
 
 def _shown(home: Home, entry: Entry) -> dict[str, object]:
     """An entry for a template, scrubbed again because a value may have been made a secret since."""
-    said = {"message": entry.message, "decisions": entry.remarks}
+    risky = [str(each) for each in entry.decisions if each.kind == "risky"]
+    said = {"message": entry.message, "decisions": entry.remarks, "risky": risky}
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
     return plain | {"verb": entry.action["action"]} | dict(home.scrubber().data(said))
 

@@ -14,7 +14,6 @@ from phonewright.devices.protocol import Device
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Action, Gate, Result
 from phonewright.server.panel.request import Pages, PanelRequest, checked
-from phonewright.server.panel.templating import link
 from phonewright.units import size_text
 
 pages = Pages()
@@ -50,9 +49,7 @@ def trim_caches(req: PanelRequest) -> Response:
 def _change(req: PanelRequest, action: Action) -> Response:
     device = req.named_phone()
     result = _perform(req, device, action)
-    return req.done(
-        " ".join([result.message, *result.notes]), link("care", device=device.serial) if result.touched else None
-    )
+    return req.done(" ".join([result.message, *result.notes]), "care" if result.touched else None, device=device.serial)
 
 
 def _perform(req: PanelRequest, device: Device, action: Action) -> Result:

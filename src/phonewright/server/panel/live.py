@@ -14,7 +14,6 @@ from phonewright.devices.protocol import Capability
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
 from phonewright.server.address import host_name
 from phonewright.server.panel.request import Pages, PanelRequest, holding
-from phonewright.server.panel.templating import link
 
 pages = Pages()
 
@@ -80,7 +79,7 @@ def picture(req: PanelRequest) -> Response:
 @pages.post("phone/take-over")
 def take_over(req: PanelRequest) -> Response:
     req.owner.take_over(serial := req.named_phone().serial)
-    return req.done("The phone is yours. No agent can use or see it.", link("phone", device=serial))
+    return req.done("The phone is yours. No agent can use or see it.", "phone", device=serial)
 
 
 @pages.post("phone/hand-back")
@@ -90,19 +89,19 @@ def hand_back(req: PanelRequest) -> Response:
     if lesson := holding(req.home, serial).lesson:
         raise UsageError(f"{lesson} is still being recorded.", "Save or discard it first.")
     req.owner.hand_back(serial)
-    return req.done("Agents may use the phone again.", link("phone", device=serial))
+    return req.done("Agents may use the phone again.", "phone", device=serial)
 
 
 @pages.post("phone/pause")
 def pause(req: PanelRequest) -> Response:
     req.owner.pause(serial := req.named_phone().serial, paused=True)
-    return req.done("Paused. An action that has begun will finish.", link("phone", device=serial))
+    return req.done("Paused. An action that has begun will finish.", "phone", device=serial)
 
 
 @pages.post("phone/resume")
 def resume(req: PanelRequest) -> Response:
     req.owner.pause(serial := req["device"] or req.named_phone().serial, paused=False)
-    return req.done("Resumed.", link("phone", device=serial))
+    return req.done("Resumed.", "phone", device=serial)
 
 
 @pages.post("phone/pop-out")

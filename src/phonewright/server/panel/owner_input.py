@@ -23,7 +23,6 @@ from phonewright.routines.record.recorder import recorded_so_far, start_recordin
 from phonewright.screen import Box, Flag, Point, Role, Screen
 from phonewright.screen.touch import element_at
 from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
-from phonewright.server.panel.templating import link
 
 pages = Pages()
 
@@ -126,7 +125,7 @@ def start_teaching(req: PanelRequest) -> Response:
         req.owner.take_over(serial)
         recording = req.home.recordings.on(serial)
         req.home.store.lessons.set(serial, (recording.name, recording.after_entry) if recording else None)
-    return req.done("Recording. Begin by opening the app.", link("phone", device=serial))
+    return req.done("Recording. Begin by opening the app.", "phone", device=serial)
 
 
 @pages.get("teach")
@@ -148,14 +147,14 @@ def save_lesson(req: PanelRequest) -> Response:
     routine, _ = stop_recording(req.home, serial, tapped, names=names, incomplete=bool(req["incomplete"]))
     _end_lesson(req, serial)
     request_approval(req.home, routine)
-    return req.done(f"Saved version {routine.version}. Read it, then approve it.", link(f"routines/{routine.name}"))
+    return req.done(f"Saved version {routine.version}. Read it, then approve it.", f"routines/{routine.name}")
 
 
 @pages.post("teach/discard")
 def discard_lesson(req: PanelRequest) -> Response:
     req.home.recordings.end(serial := _taught_on(req))
     _end_lesson(req, serial)
-    return req.done("The recording was dropped.", link("phone", device=serial))
+    return req.done("The recording was dropped.", "phone", device=serial)
 
 
 def _as_name(typed: str) -> str:

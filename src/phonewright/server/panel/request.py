@@ -26,7 +26,7 @@ from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
 from phonewright.server.panel.frames import Frame, FrameSource
 from phonewright.server.panel.keys import PanelKeys
-from phonewright.server.panel.templating import in_panel_terms, render
+from phonewright.server.panel.templating import in_panel_terms, link, render
 
 _log = logging.getLogger(__name__)
 
@@ -93,22 +93,23 @@ class PanelRequest:
         common = {"csrf": self.panel.keys.csrf(self.cookie), "waiting": len(self.home.requests.open())}
         return HTMLResponse(render(template, **common, **values), http_status)
 
-    def done(self, message: str, location: str | None = None, **more: Any) -> Response:
-        """With no `location`, the page stays and shows the message."""
+    def done(self, message: str, page: str | None = None, **query: object) -> Response:
+        """Goes on to `page`. With none, this page stays and shows the message."""
+        location = None if page is None else link(page, **query)
         if wants_json(self.request):
-            return JSONResponse({"status": "done", "message": message, "location": location, **more})
+            return JSONResponse({"status": "done", "message": message, "location": location})
         if location:
             return RedirectResponse(location, 303)
-        return self.page("message.html", heading="Done", message=message, remedy="")
+        return self.page("message.html", title="Done", message=message, remedy="")
 
     def failed(self, error: PhonewrightError) -> Response:
         status = 403 if error.status == "refused" else 400 if self.request.method == "POST" else 404
         if wants_json(self.request):
             said = " ".join(filter(None, [error.message, in_panel_terms(error.remedy)]))
             return JSONResponse({"status": error.status, "message": said, "code": error.code}, status)
-        heading = "Nothing was changed" if self.request.method == "POST" else "This cannot be shown"
-        heading = "It may have happened" if error.status == "unknown" else heading
-        return self.page("message.html", status, heading=heading, message=error.message, remedy=error.remedy)
+        title = "Nothing was changed" if self.request.method == "POST" else "This cannot be shown"
+        title = "It may have happened" if error.status == "unknown" else title
+        return self.page("message.html", status, title=title, message=error.message, remedy=error.remedy)
 
 
 Handler = Callable[[PanelRequest], Response]

@@ -96,7 +96,7 @@ def answer(req: PanelRequest) -> Response:
     if yes and request.kind == "handoff" and not req.home.store.lessons.get(request.serial):
         req.home.store.takeovers.set(request.serial, None)
     said = "Denied." if not yes else "The agent can go on." if request.kind == "handoff" else "Approved."
-    return req.done(said, link(f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else ""))
+    return req.done(said, f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else "")
 
 
 def _picture(home: Home, details: dict[str, Any]) -> tuple[str | None, bool]:

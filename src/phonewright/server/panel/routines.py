@@ -18,7 +18,6 @@ from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Sched
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.requests import review_of
 from phonewright.server.panel.runs import given_params, named_routine, state_of
-from phonewright.server.panel.templating import link
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.schedules import Schedule
 
@@ -36,18 +35,17 @@ def listing(req: PanelRequest) -> Response:
 
 @pages.get("routines/{name}")
 def one(req: PanelRequest) -> Response:
-    home = req.home
-    library = Library(home)
+    library = Library(req.home)
     routine = named_routine(req)
     return req.page(
         "routine.html",
-        review=review_of(home, routine),
+        review=review_of(req.home, routine),
         versions=[(v, library.is_approved(library.get(routine.name, v))) for v in library.versions(routine.name)[::-1]],
-        offered=overview.listing(home, routine.name)["repair_on_offer"],
+        offered=overview.listing(req.home, routine.name)["repair_on_offer"],
         params=params.defaults(routine.code) or {},
-        consents=Consents(home.store).of(routine.name, routine.digest),
-        schedules=_schedules(home, routine.name),
-        runs=[(run, state_of(home, run)) for run in Runs(home).of(routine.name, _RUNS_SHOWN)],
+        consents=Consents(req.home.store).of(routine.name, routine.digest),
+        schedules=_schedules(req.home, routine.name),
+        runs=[(run, state_of(req.home, run)) for run in Runs(req.home).of(routine.name, _RUNS_SHOWN)],
         phones=[each for each in req.phones() if each.ready],
         serial=req.panel.device,
         nonce=secrets.token_hex(8),
@@ -61,7 +59,7 @@ def approve(req: PanelRequest) -> Response:
         raise RoutineError("It has been edited since this page was loaded.", "Reload, and read it again.")
     saving.check(routine)
     req.owner.approve_routine(routine.name, routine.digest)
-    return req.done(f"Approved version {routine.version}.", link(f"routines/{routine.name}"))
+    return req.done(f"Approved version {routine.version}.", f"routines/{routine.name}")
 
 
 @pages.post("routines/{name}/revoke")
@@ -69,9 +67,9 @@ def revoke(req: PanelRequest) -> Response:
     name = Library(req.home).get(req["name"]).name
     Consents(req.home.store).take_back_all(name)
     if req["only"] == "consents":
-        return req.done("Every risky step will ask again.", link(f"routines/{name}"))
+        return req.done("Every risky step will ask again.", f"routines/{name}")
     req.home.routine_approvals.revoke(name)
-    return req.done("No version is approved now.", link(f"routines/{name}"))
+    return req.done("No version is approved now.", f"routines/{name}")
 
 
 @pages.post("routines/{name}/schedules")
@@ -87,7 +85,7 @@ def schedule(req: PanelRequest) -> Response:
         *(DEFAULT_LATE_MINUTES, DEFAULT_SECONDS, False, time.time()),
     )
     add_schedule(req.owner, draft, given_params(req))
-    return req.done(f"It will run {times.in_words(cron)} ({zone}).", link(f"routines/{name}"))
+    return req.done(f"It will run {times.in_words(cron)} ({zone}).", f"routines/{name}")
 
 
 @pages.post("schedules/{id}")
@@ -103,7 +101,7 @@ def change_schedule(req: PanelRequest) -> Response:
             schedules.remove(found)
         case _:
             raise UsageError("The change is one of: pause, resume, remove.")
-    return req.done(f"The schedule is {req['change']}d.", link(f"routines/{found.routine}"))
+    return req.done(f"The schedule is {req['change']}d.", f"routines/{found.routine}")
 
 
 def _row(home: Home, name: str) -> dict[str, Any]:

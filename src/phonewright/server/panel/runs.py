@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from typing import Any
 
 from starlette.responses import Response
@@ -34,17 +33,6 @@ _WAIT = WaitOptions(600)
 _WORDS_SHOWN = 24
 
 
-@dataclass(frozen=True)
-class FailureView:
-    """What a failed step expected, beside what was on the screen."""
-
-    expected: str
-    expected_picture: str | None
-    seen: list[str]
-    seen_app: str
-    seen_picture: str | None
-
-
 def named_routine(req: PanelRequest) -> Routine:
     library = Library(req.home)
     return library.get(req["name"], req.number("version")) if req["version"] else library.current(req["name"])
@@ -59,8 +47,7 @@ def state_of(home: Home, run: Run) -> str:
     """The run's status, or "running"."""
     if run.result:
         return run.status
-    is_latest = Runs(home).of(run.routine, serial=run.serial)[0].id == run.id
-    if is_latest and Lease(home.store, run.serial).is_held():
+    if Runs(home).of(run.routine, serial=run.serial)[0].id == run.id and Lease(home.store, run.serial).is_held():
         return "running"
     # It may have ended since it was read.
     return (Runs(home).get(run.id) or run).status
@@ -114,7 +101,7 @@ def follow(req: PanelRequest) -> Response:
         calls=[(call, "".join(source[call.line - 1 : call.line]).strip()) for call in calls],
         cards=[card(home, each) for each in asked],
         repair=diff_lines(facts.get("repair", {}).get("diff", "")),
-        miss=_failure_view(home, run),
+        failure=_failure_view(home, run),
         can_resume=is_latest and bool(calls) and state in ("failed", "unknown", "pending"),
         is_in_doubt=bool(calls) and not calls[-1].is_done and calls[-1].may_have_happened,
         nonce=secrets.token_hex(8) if state != "running" else "",
@@ -142,33 +129,33 @@ def _key(req: PanelRequest) -> str | None:
 
 def _launch(req: PanelRequest, name: str, device: Device, work: Callable[[Gate], Result]) -> Response:
     """Runs `work` in a thread, and waits only to learn that it has begun or why it has not."""
-    home = req.home
     ended = Future[Result]()
-    if Lease(home.store, device.serial).is_paused:
+    if Lease(req.home.store, device.serial).is_paused:
         raise UsageError(f"You have paused {device.serial}.", "Resume it first, on the Phone page.")
-    before = [run.id for run in Runs(home).of(name, serial=device.serial)]
+    before = [run.id for run in Runs(req.home).of(name, serial=device.serial)]
 
     def carry_out() -> None:
         try:
-            with closing(Gate(home, device, _WAIT, viewer="owner")) as gate:
+            with closing(Gate(req.home, device, _WAIT, viewer="owner")) as gate:
                 ended.set_result(work(gate))
         except Exception as error:
             ended.set_exception(error)
 
     threading.Thread(target=carry_out, daemon=True).start()
     while not ended.done():
-        if (latest := [run.id for run in Runs(home).of(name, serial=device.serial)]) not in (before, []):
-            return req.done("", link(f"runs/{latest[0]}"))
+        if (latest := [run.id for run in Runs(req.home).of(name, serial=device.serial)]) not in (before, []):
+            return req.done("", f"runs/{latest[0]}")
         time.sleep(0.05)
     if (result := ended.result()).run:
-        return req.done("", link(f"runs/{result.run['id']}"))
+        return req.done("", f"runs/{result.run['id']}")
     if result.status == "unknown" and before:
         # The form was sent again, and its first run has not ended.
-        return req.done("", link(f"runs/{before[0]}"))
+        return req.done("", f"runs/{before[0]}")
     raise result.error or RoutineError(result.message)
 
 
-def _failure_view(home: Home, run: Run) -> FailureView | None:
+def _failure_view(home: Home, run: Run) -> dict[str, Any] | None:
+    """What a failed step expected, beside what was on the screen."""
     result = run.result
     if not (result and result.error and result.status in ("failed", "unknown")):
         return None
@@ -178,13 +165,13 @@ def _failure_view(home: Home, run: Run) -> FailureView | None:
     if result.screenshot and result.screenshot.exists() and not pixels.is_blacked_out(result.screenshot.read_bytes()):
         picture = link(f"pictures/{result.screenshot.name}")
     words = dict.fromkeys(each.own_name for each in screen.elements if each.own_name) if screen else ()
-    return FailureView(
-        expected=str(result.error.details.get("expected", "")),
-        expected_picture=link(f"runs/{run.id}/expected") if _recorded_target(home, run) else None,
-        seen=home.scrubber().data(list(words)[:_WORDS_SHOWN]),
-        seen_app=screen.app if screen else "",
-        seen_picture=picture,
-    )
+    return {
+        "expected": str(result.error.details.get("expected", "")),
+        "expected_picture": link(f"runs/{run.id}/expected") if _recorded_target(home, run) else None,
+        "seen": home.scrubber().data(list(words)[:_WORDS_SHOWN]),
+        "seen_app": screen.app if screen else "",
+        "seen_picture": picture,
+    }
 
 
 def _recorded_target(home: Home, run: Run) -> RecordedTarget | None:

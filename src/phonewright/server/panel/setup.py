@@ -17,7 +17,6 @@ from phonewright.inbox.webhooks import READERS
 from phonewright.policy import budget
 from phonewright.policy.file import policy_text, save_policy
 from phonewright.server.panel.request import Pages, PanelRequest
-from phonewright.server.panel.templating import link
 
 pages = Pages()
 
@@ -46,11 +45,9 @@ def policy(req: PanelRequest) -> Response:
     except BadPolicy as error:
         in_force = None
         problem = error.message
+    was = req.home.cipher.digest(text)
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
-    editable = escape(text)
-    return req.page(
-        "setup_policy.html", policy=in_force, problem=problem, text=editable, was=req.home.cipher.digest(text)
-    )
+    return req.page("setup_policy.html", policy=in_force, problem=problem, text=escape(text), was=was)
 
 
 @pages.post("setup/policy")
@@ -61,7 +58,7 @@ def change_policy(req: PanelRequest) -> Response:
         save_policy(req.home.settings.home, req["text"].removeprefix("\ufeff"))
     except BadPolicy as error:
         raise UsageError(error.message, "It was not saved.") from None
-    return req.done("Saved. It holds from the next action.", link("setup/policy"))
+    return req.done("Saved. It holds from the next action.", "setup/policy")
 
 
 @pages.post("setup/refill")
@@ -82,8 +79,8 @@ def apps(req: PanelRequest) -> Response:
 def change_app(req: PanelRequest) -> Response:
     package = req["package"].strip()
     if req["change"] == "revoke":
-        return req.done(owner_setup.revoke_app(req.owner, package), link("setup/apps"))
-    return req.done(owner_setup.allow_app(req.owner, package, blind_taps=req["change"] == "blind"), link("setup/apps"))
+        return req.done(owner_setup.revoke_app(req.owner, package), "setup/apps")
+    return req.done(owner_setup.allow_app(req.owner, package, blind_taps=req["change"] == "blind"), "setup/apps")
 
 
 @pages.get("setup/secrets")
@@ -96,12 +93,12 @@ def change_secret(req: PanelRequest) -> Response:
     name = req["name"].strip()
     if req["change"] == "remove":
         req.home.vault.remove(name)
-        return req.done("Removed.", link("setup/secrets"))
+        return req.done("Removed.", "setup/secrets")
     bound = [owner_setup.checked_package(each) for each in re.findall(r"[^\s,]+", req["apps"])]
     req.home.vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
     if value != value.strip() and not req["totp"]:
-        return req.done("Stored. It starts or ends with a space, which will be typed too.", link("setup/secrets"))
-    return req.done("Stored.", link("setup/secrets"))
+        return req.done("Stored. It starts or ends with a space, which will be typed too.", "setup/secrets")
+    return req.done("Stored.", "setup/secrets")
 
 
 @pages.get("setup/identity")
@@ -112,7 +109,7 @@ def identity(req: PanelRequest) -> Response:
 @pages.post("setup/identity")
 def change_identity(req: PanelRequest) -> Response:
     owner_setup.set_identity(req.owner, {name: req[name] for name in ("number", "email") if name in req.fields})
-    return req.done("Saved.", link("setup/identity"))
+    return req.done("Saved.", "setup/identity")
 
 
 @pages.get("setup/notices")
@@ -126,9 +123,9 @@ def change_notices(req: PanelRequest) -> Response:
         return req.done(req.home.notices.send_test())
     if req["change"] == "clear":
         req.home.notices.clear()
-        return req.done("No notices will be sent.", link("setup/notices"))
+        return req.done("No notices will be sent.", "setup/notices")
     req.home.notices.add(req["url"].strip())
-    return req.done("Added. Send a test to be sure.", link("setup/notices"))
+    return req.done("Added. Send a test to be sure.", "setup/notices")
 
 
 @pages.get("setup/inbox")
@@ -142,20 +139,19 @@ def inbox(req: PanelRequest) -> Response:
 def pass_on(req: PanelRequest) -> Response:
     if not owner_setup.pass_on_message(req.owner, req["text"], req["sender"].strip()):
         raise UsageError("That holds no one-time code, so nothing was kept.")
-    return req.done("Added its code.", link("setup/inbox"))
+    return req.done("Added its code.", "setup/inbox")
 
 
 @pages.post("setup/inbox/mail")
 def change_mailbox(req: PanelRequest) -> Response:
     if req["change"] == "remove":
         owner_setup.set_mailbox(req.owner, None)
-        return req.done("No mailbox is read now.", link("setup/inbox"))
+        return req.done("No mailbox is read now.", "setup/inbox")
     security: Any = req["security"]
     host, user, folder = (req[name].strip() for name in ("host", "user", "folder"))
-    owner_setup.set_mailbox(
-        req.owner, Mailbox(host, user, req["password"], req.number("port"), folder or "INBOX", security)
-    )
-    return req.done("Signed in. Codes will be read from there.", link("setup/inbox"))
+    mailbox = Mailbox(host, user, req["password"], req.number("port"), folder or "INBOX", security)
+    owner_setup.set_mailbox(req.owner, mailbox)
+    return req.done("Signed in. Codes will be read from there.", "setup/inbox")
 
 
 @pages.post("setup/inbox/webhook")
@@ -165,7 +161,7 @@ def change_webhook(req: PanelRequest) -> Response:
     if req["change"] != "remove" and service == "sms":
         return req.done(f"Copy this token now. It is not shown again: `{owner_setup.new_forwarder_token(req.owner)}`")
     owner_setup.set_webhook(req.owner, service, None if req["change"] == "remove" else req["key"])
-    return req.done("Removed." if req["change"] == "remove" else "Stored.", link("setup/inbox"))
+    return req.done("Removed." if req["change"] == "remove" else "Stored.", "setup/inbox")
 
 
 def _installed(req: PanelRequest) -> list[App]:

@@ -1,4 +1,4 @@
-"""Renders the panel's templates, with their filters and the panel's wording of advice."""
+"""Renders the panel's templates, with their filters and its wording of advice."""
 
 import re
 from datetime import UTC, datetime
