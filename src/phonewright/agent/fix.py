@@ -46,8 +46,8 @@ def fix_routine(
         result = Result.of_error("routine", error)
     result.touched = result.touched or any(each.touched for each in attempts)
     calls = sum(each.calls for each in attempts)
-    seconds = sum(each.model_seconds for each in attempts)
-    result.task = result.task or {"model_calls": calls, "model_seconds": round(seconds, 3)}
+    seconds = round(sum(each.model_seconds for each in attempts), 3)
+    result.task = result.task or {"model_calls": calls, "model_seconds": seconds}
     return fixing.as_fixed(result)
 
 

@@ -277,11 +277,8 @@ class Loop:
         result = self.gate.perform(action)
         if not isinstance(action, Observe):
             # An action that waited for the owner is one step, however often it was tried.
-            if (
-                self.progress.steps
-                and self.progress.steps[-1].status == "pending"
-                and not self.progress.steps[-1].touched
-            ):
+            last = self.progress.steps[-1] if self.progress.steps else None
+            if last and last.status == "pending" and not last.touched:
                 self.progress.steps.pop()
             self.progress.steps.append(result)
             self.setup.listener.acted(result)

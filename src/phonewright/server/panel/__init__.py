@@ -1,1 +1,1 @@
-"""The owner's panel: a module for each page, Jinja templates, and small ES modules."""
+"""The owner's panel: a module for each tab, Jinja templates, and small ES modules."""

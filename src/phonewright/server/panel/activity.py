@@ -14,7 +14,7 @@ from phonewright.server.panel.templating import link
 from phonewright.server.panel.wireframe import wireframe
 from phonewright.store.trace import Entry
 
-pages = Pages()
+pages = Pages("activity")
 
 _PAGE = 60
 #: A longer silence than this starts a new timeline.

@@ -16,7 +16,7 @@ from phonewright.gate import Action, Gate, Result
 from phonewright.server.panel.request import Pages, PanelRequest, checked
 from phonewright.units import size_text
 
-pages = Pages()
+pages = Pages("care")
 
 
 @pages.get("care")

@@ -49,8 +49,9 @@ class Panel:
 class PanelRequest:
     """One request of the signed-in owner's: its fields, its phone, and the ways to answer it."""
 
-    def __init__(self, panel: Panel, request: Request, body: bytes) -> None:
+    def __init__(self, panel: Panel, tab: str, request: Request, body: bytes) -> None:
         self.panel = panel
+        self.tab = tab
         self.home = panel.home
         self.request = request
         self.owner = Owner.signed_in(panel.home)
@@ -91,7 +92,7 @@ class PanelRequest:
 
     def page(self, template: str, /, http_status: int = 200, **values: Any) -> Response:
         common = {"csrf": self.panel.keys.csrf(self.cookie), "waiting": len(self.home.requests.open())}
-        return HTMLResponse(render(template, **common, **values), http_status)
+        return HTMLResponse(render(template, tab=self.tab, **common, **values), http_status)
 
     def done(self, message: str, page: str | None = None, **query: object) -> Response:
         """Goes on to `page`. With none, this page stays and shows the message."""
@@ -115,11 +116,12 @@ class PanelRequest:
 Handler = Callable[[PanelRequest], Response]
 
 
+@dataclass
 class Pages:
-    """Collects a module's handlers. Each is run in a thread, and each POST is checked for forgery first."""
+    """The handlers of one tab. Each is run in a thread, and each POST is checked for forgery first."""
 
-    def __init__(self) -> None:
-        self._handlers: list[tuple[str, str, Handler]] = []
+    tab: str = ""
+    _handlers: list[tuple[str, str, Handler]] = field(default_factory=list)
 
     def get(self, path: str) -> Callable[[Handler], Handler]:
         return partial(self._add, "GET", path)
@@ -129,7 +131,9 @@ class Pages:
 
     def routes(self, panel: Panel) -> list[Route]:
         async def serve(handler: Handler, request: Request) -> Response:
-            return await run_in_threadpool(_serve, handler, PanelRequest(panel, request, await request.body()))
+            return await run_in_threadpool(
+                _serve, handler, PanelRequest(panel, self.tab, request, await request.body())
+            )
 
         return [Route(path, partial(serve, handler), methods=[method]) for method, path, handler in self._handlers]
 
@@ -139,7 +143,7 @@ class Pages:
 
 
 def checked(result: Result, advice: str) -> Result:
-    """Raises unless it is done. `advice` is for when its outcome is unknown."""
+    """Raises its error, if any. `advice` is for an unknown outcome."""
     if result.status == "unknown":
         raise OutcomeUnknown(result.message, f"It may have reached the phone. {advice}")
     if result.error:

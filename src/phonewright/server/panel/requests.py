@@ -18,7 +18,7 @@ from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 from phonewright.store.requests import Request
 
-pages = Pages()
+pages = Pages("requests")
 
 _ANSWERS = {"approve": (True, False), "always": (True, True), "deny": (False, False)}
 _DIFF_KINDS = {"+": "added", "-": "removed", "@": "gap"}

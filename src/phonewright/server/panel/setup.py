@@ -18,7 +18,7 @@ from phonewright.policy import budget
 from phonewright.policy.file import policy_text, save_policy
 from phonewright.server.panel.request import Pages, PanelRequest
 
-pages = Pages()
+pages = Pages("setup")
 
 
 @pages.get("setup")
