@@ -1,5 +1,3 @@
-"""Which model to ask, and how to speak to it."""
-
 import os
 import re
 from collections.abc import Mapping
@@ -19,6 +17,8 @@ _LANGUAGES = {"cn": "cn", "zh": "cn", "zh-cn": "cn", "zh_cn": "cn", "chinese": "
 
 @dataclass(frozen=True)
 class Model:
+    """A model's address, name and key, and the dialect and language to use with it."""
+
     base_url: str
     name: str
     api_key: str = field(repr=False)
