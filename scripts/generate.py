@@ -1,7 +1,9 @@
-"""Writes the files that are derived from the verbs and the tools: `.venv/bin/python scripts/generate.py`."""
+"""Writes the files that are derived from the verbs, tools and commands: `.venv/bin/python scripts/generate.py`."""
 
 import json
+import pkgutil
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,8 @@ import typer.main
 
 from phonewright.actions.base import VERBS
 from phonewright.actions.verbs import parameters
-from phonewright.cli.app import app
+from phonewright.cli import commands
+from phonewright.cli.app import INDEX, SECTIONS
 from phonewright.screen.select.selector import Selector
 from phonewright.tools.docs import INSTRUCTIONS, reference_page
 from phonewright.tools.schemas import input_schema
@@ -37,10 +40,12 @@ _UNMARKED = ("passphrase", "token")
 
 
 def files() -> dict[Path, str]:
-    owners = sorted([*_owners_commands(typer.main.get_command(app)), *_UNMARKED])
+    top = _top_level_commands()
+    owners = sorted([*_owners_commands(top), *_UNMARKED])
     tools = ",\n".join(json.dumps(_listed(tool), ensure_ascii=False) for tool in TOOLS.values())
     manifest, heading, _ = (PLUGIN / "plugin.yaml").read_text(encoding="utf-8").partition("provides_tools:\n")
     return {
+        ROOT / "src/phonewright/cli" / INDEX.name: "".join(_index_line(name, each) for name, each in top.items()),
         ROOT / "docs/tools.md": reference_page(),
         ROOT / "src/phonewright/actions/signatures.pyi": _signatures(),
         PLUGIN / "tools.json": f'{{"owners_commands": {json.dumps(owners)},\n"tools": [\n{tools}\n]}}\n',
@@ -72,9 +77,26 @@ def _listed(tool: Tool) -> dict[str, Any]:
     }
 
 
-def _owners_commands(group: Any, *path: str) -> Iterator[str]:
-    for name, each in getattr(group, "commands", {}).items():
-        yield from [" ".join([*path, name])] if each.help.startswith("Owner:") else _owners_commands(each, *path, name)
+def _top_level_commands() -> dict[str, Any]:
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    listed = " ".join(SECTIONS.values()).split()
+    if odd := commands.TOP_LEVEL.keys() ^ set(listed):
+        raise SystemExit(f"SECTIONS in cli/app.py and the commands differ in: {', '.join(sorted(odd))}")
+    return {name: typer.main.get_command(commands.TOP_LEVEL[name]) for name in listed}
+
+
+def _index_line(name: str, command: Any) -> str:
+    module = commands.TOP_LEVEL[name].registered_commands[0].callback.__module__
+    return f"{name} {module.rpartition('.')[2]} {command.get_short_help_str()}\n"
+
+
+def _owners_commands(group: dict[str, Any], *path: str) -> Iterator[str]:
+    for name, each in group.items():
+        if each.help.startswith("Owner:"):
+            yield " ".join([*path, name])
+        else:
+            yield from _owners_commands(getattr(each, "commands", {}), *path, name)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def test_without_the_extra_each_command_says_how_to_get_it(cli, monkeypatch, lin
 
 
 def test_what_the_commands_need_before_saying_so_does_not_import_it():
-    probe = "import sys, phonewright.cli.app, phonewright.fleet.messages; sys.exit('temporalio' in sys.modules)"
+    probe = "import sys, phonewright.cli.commands.fleet; sys.exit('temporalio' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", probe]).returncode == 0
 
 

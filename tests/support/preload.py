@@ -15,5 +15,5 @@ for name in ("campaign.caller", "cryptography.fernet", *(f"phonewright.{each}" f
 for kind in VERBS.values():
     kind.model_rebuild()
 typer.main.get_command = cache(typer.main.get_command)
-typer.main.get_command(app)
+list(typer.main.get_command(app).commands.values())
 gc.freeze()

@@ -1,4 +1,4 @@
-"""The `phonewright` program. Commands are thin, and import what they need only when they run."""
+"""The `phonewright` program: it runs one command, and turns an error into a message and an exit code."""
 
 import gc
 import io
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import typer
 
+from phonewright.cli.app import app as root
 from phonewright.cli.output import Output
 from phonewright.errors import EXIT_CODES, InternalError, Interrupted, PhonewrightError, UsageError
 
@@ -45,20 +46,18 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    from phonewright.cli.app import app_for
-
     if any("\ud800" <= char <= "\udfff" for argument in arguments for char in argument):
         raise UsageError("An argument is not UTF-8 text.", "Set the terminal's encoding to UTF-8.")
     if arguments[:1] in ([], ["help"]):
         arguments = [*arguments[1:], "--help"]
     try:
-        return int(app_for(arguments)(arguments, prog_name="phonewright", standalone_mode=False) or 0)
+        return int(root(arguments, prog_name="phonewright", standalone_mode=False) or 0)
     except typer.Abort:
         return _INTERRUPTED_EXIT
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         message = getattr(error, "format_message", error.__str__)()
-        hint = "Put quotes around words that belong together. " * ("extra argument" in message)
+        hint = "Put quotes around words that belong together. " if "extra argument" in message else ""
         raise UsageError(message, f"{hint}See `{context.command_path if context else 'phonewright'} --help`.") from None
     except PhonewrightError:
         raise

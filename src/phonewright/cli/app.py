@@ -1,152 +1,98 @@
-"""The command tree."""
+"""The root command and its help. To start quickly, it imports nothing heavy and no module of commands."""
 
-from copy import copy
-from functools import cache
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from phonewright.cli.call import DEVICE, Call, command, group
-from phonewright.cli.commands import (
-    actions,
-    agent,
-    apps,
-    care,
-    emu,
-    fleet,
-    fleet_schedules,
-    hermes,
-    inbox,
-    ios,
-    observe,
-    owner,
-    phones,
-    policy,
-    resident,
-    routines,
-    schedules,
-    secrets,
-    serving,
-    sim,
-    trace,
-    virtual,
-)
+from phonewright.cli.commands import TOP_LEVEL, new_tree
+from phonewright.cli.output import Output
 from phonewright.errors import UsageError
 
-#: The command that opens each part of the help. The rest follow in the order that they are added below.
-_HEADINGS = {
-    "demo": "Getting started",
-    "observe": "Reading the screen",
-    "tap": "Acting",
-    "routine": "Routines",
-    "mcp": "Agents and the panel",
-    "approvals": "The owner's say",
-    "up": "Virtual phones",
-    "care": "Device care and emulators",
-    "trace": "Looking inside",
+SECTIONS = {
+    "Getting started": "demo doctor devices connect disconnect pair",
+    "Reading the screen": "observe read-text screenshot wait-for checkpoint media",
+    "Acting": "tap type set swipe drag scroll key hide-keyboard open batch shell request-human do",
+    "Routines": "routine schedule fleet",
+    "Agents and the panel": "mcp serve token panel-link connect-info hermes",
+    "The owner's say": "approvals approve deny takeover handback notify-test passphrase notify apps secret otp inbox "
+    "identity policy resident",
+    "Device care and emulators": "care emu",
+    "Virtual phones": "up down destroy virtual ios",
+    "Looking inside": "trace sim",
 }
+#: Each line has a command's name, its module and its summary. scripts/generate.py writes it.
+INDEX = Path(__file__).with_name("index.txt")
 
 
-class _Sectioned(TyperGroup):
+class _Commands(Mapping[str, Any]):
+    """The commands in the index. Each is imported and built when it is looked up."""
+
+    def __init__(self) -> None:
+        rows = [line.split(maxsplit=2) for line in INDEX.read_text(encoding="utf-8").splitlines()]
+        self.modules = {name: module for name, module, _ in rows}
+        self.summaries = {name: summary for name, _, summary in rows}
+
+    def __getitem__(self, name: str) -> Any:
+        import_module(f"phonewright.cli.commands.{self.modules[name]}")
+        return typer.main.get_command(TOP_LEVEL[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.modules)
+
+    def __len__(self) -> int:
+        return len(self.modules)
+
+
+class _Root(TyperGroup):
+    """Takes its commands from the index, and lists them under headings."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands: Any = _Commands()
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
-        rows: list[tuple[str, str]] = []
-        for name, each in self.commands.items():
-            if name in _HEADINGS:
-                rows = sections[_HEADINGS[name]] = []
-            rows.append((name.ljust(max(map(len, self.commands))), each.get_short_help_str()))
-        for heading, rows in sections.items():
+        width = max(map(len, self.commands))
+        for heading, names in SECTIONS.items():
             with formatter.section(heading):
-                formatter.write_dl(rows)
+                formatter.write_dl([(name.ljust(width), self.commands.summaries[name]) for name in names.split()])
 
 
-app = group(cls=_Sectioned)
+app = new_tree()
 
 
-@command(app, DEVICE, default=True)
-def _root(call: Call, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+@app.callback(cls=_Root, invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    device: Annotated[
+        str | None, typer.Option("--device", "-d", metavar="SERIAL", help='The phone\'s serial, or "sim".')
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON value.")] = False,
+) -> None:
     """Give an agent a phone that it cannot misuse. Start with `phonewright demo`, then `phonewright doctor`.
 
     Exit codes: 0 done, 1 failed, 2 usage, 3 pending, 4 refused, 5 unknown.
     """
-    from importlib.metadata import version as installed
-
+    keep_options(context, {"device": device, "json": json}, has_own=version)
+    if context.invoked_subcommand:
+        return
     if not version:
         raise UsageError("No command was given.", "See `phonewright --help`.")
-    call.output.show({"version": installed("phonewright")}, installed("phonewright"))
+    from importlib.metadata import version as installed
+
+    Output(json).show({"version": installed("phonewright")}, installed("phonewright"))
 
 
-@command(app)
-def demo(call: Call) -> None:
-    """Teach a task, replay it with no model, and watch the gate guard a bank app. Needs no phone."""
-    from phonewright.cli.demo import run_demo
-
-    run_demo(call.output)
-
-
-fleet.app.add_typer(fleet_schedules.app)
-for module in (
-    phones,
-    observe,
-    actions,
-    agent,
-    routines,
-    schedules,
-    fleet,
-    serving,
-    hermes,
-    owner,
-    apps,
-    secrets,
-    inbox,
-    policy,
-    resident,
-    care,
-    emu,
-    virtual,
-    ios,
-    trace,
-    sim,
-):
-    app.add_typer(module.app)
-
-
-def app_for(arguments: list[str]) -> typer.Typer:
-    """Typer builds every command that it is given, which takes longer than most of them take to run."""
-    words = iter(arguments)
-    for word in words:
-        if word in ("--device", "-d"):
-            next(words, None)
-        elif word in ("--help", "-h"):
-            return _outline(app)
-        elif word != "--json":
-            return _only(app, word) or app
-    return app
-
-
-@cache
-def _only(tree: typer.Typer, name: str) -> typer.Typer | None:
-    """The tree with just that command or group in it. A module's tree that has no name lends its own to the root."""
-    part = copy(tree)
-    part.registered_commands = [each for each in tree.registered_commands if each.name == name]
-    part.registered_groups = []
-    for inner in filter(None, (each.typer_instance for each in tree.registered_groups)):
-        is_named = isinstance(inner.info.name, str)
-        if kept := (inner if inner.info.name == name else None) if is_named else _only(inner, name):
-            part.add_typer(kept)
-    return part if part.registered_commands or part.registered_groups else None
-
-
-@cache
-def _outline(tree: typer.Typer) -> typer.Typer:
-    """Enough for the list of commands: their names and summaries, without their options or their own commands."""
-    part = copy(tree)
-    is_named = isinstance(tree.info.name, str)
-    part.registered_commands = [copy(each) for each in tree.registered_commands if not is_named]
-    for each in part.registered_commands:
-        each.callback = lambda: None
-    part.registered_groups = []
-    for inner in filter(None, (each.typer_instance for each in tree.registered_groups if not is_named)):
-        part.add_typer(_outline(inner))
-    return part
+def keep_options(context: typer.Context, shared: dict[str, Any], *, has_own: bool) -> None:
+    """Adds the shared options that were given to `context.obj`, since they may stand before or after a command."""
+    given = {name: value for name, value in shared.items() if value is not False and value not in (None, [])}
+    context.obj = (context.obj or {}) | given
+    if given.get("device") == "":
+        # As from an unset variable in a script, which must not fall to whichever phone is attached.
+        raise UsageError("--device is empty.", "Give a serial, or leave it out.")
+    if has_own and context.invoked_subcommand:
+        raise UsageError(f"Those options are not for `{context.invoked_subcommand}`.", "Leave them out.")

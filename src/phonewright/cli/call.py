@@ -1,6 +1,4 @@
-"""The options that commands share, and what one call of a command works with."""
-
-from __future__ import annotations
+"""How a command is declared, the options that commands share, and `Call`, which each command works with."""
 
 import inspect
 import json
@@ -8,13 +6,20 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args
+from functools import cached_property, update_wrapper
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar, get_args, get_origin
 
 import typer
+from pydantic import ValidationError
 
 from phonewright.cli import prompts
+from phonewright.cli.app import keep_options
+from phonewright.cli.commands import TOP_LEVEL, new_tree
 from phonewright.cli.output import Output, progress
+from phonewright.config import Settings, load_settings
+from phonewright.devices.backends import tidy
+from phonewright.devices.protocol import Device
 from phonewright.errors import (
     InternalError,
     OutcomeUnknown,
@@ -24,14 +29,15 @@ from phonewright.errors import (
     WrongPassphrase,
     explain,
 )
+from phonewright.gate import Gate, Home, Hooks, Owner, Result, WaitOptions
+from phonewright.policy.rules import Restriction
+from phonewright.screen.select import Selector
+from phonewright.store.requests import Request
 
-if TYPE_CHECKING:
-    from phonewright.config import Settings
-    from phonewright.gate import Gate, Home, Hooks, Owner, WaitOptions
-    from phonewright.policy.rules import Restriction
-    from phonewright.store.requests import Request
-
-Command = TypeVar("Command", bound=Callable[..., int | None])
+#: What a command returns: a result to show, or its exit code. None is 0.
+Outcome = Result | int | None
+Command = TypeVar("Command", bound=Callable[..., Outcome])
+Options = Sequence[inspect.Parameter]
 
 
 def option(name: str, kind: Any, help: str, *flags: str, **more: Any) -> inspect.Parameter:
@@ -56,123 +62,129 @@ RESTRICTIONS = [
     option("mode", str | None, "Narrow the policy to this mode.", metavar="MODE", envvar="PHONEWRIGHT_MODE"),
     option("preset", str | None, "Narrow the policy to care.", metavar="NAME", envvar="PHONEWRIGHT_PRESET"),
 ]
-GATE = [
-    *DEVICE,
-    option("wait", float | None, "Wait this long for the owner's answer.", metavar="SECONDS", min=0),
-    option("idempotency_key", str | None, "A repeat with this key returns the first result.", metavar="KEY"),
-    *RESTRICTIONS,
+WAIT = [option("wait", float | None, "Wait this long for the owner's answer.", metavar="SECONDS", min=0)]
+KEY = [option("idempotency_key", str | None, "A repeat with this key returns the first result.", metavar="KEY")]
+GATE = [*DEVICE, *WAIT, *KEY, *RESTRICTIONS]
+MODEL = [
+    option("base_url", str | None, "An OpenAI-compatible endpoint.", metavar="URL"),
+    option("model", str | None, "The model's name there.", metavar="NAME"),
+    option(
+        "apikey", str | None, "Its key. PHONEWRIGHT_API_KEY keeps it off the command line.", "--api-key", metavar="KEY"
+    ),
+    option("dialect", str | None, "autoglm or tools. By default, as the model's name suggests.", metavar="NAME"),
+    option("lang", str | None, "The prompt's language: cn or en. By default, the task's.", metavar="LANG"),
+    option("system_prompt", Path | None, "Use this file in place of our prompt.", metavar="FILE"),
+    option(
+        "context_tokens", int | None, "The tokens that the model can hold: 25000 by default.", metavar="N", min=1000
+    ),
+    option("max_steps", int | None, "The most model calls.", metavar="N", min=1, envvar="PHONE_AGENT_MAX_STEPS"),
+    option("quiet", bool, "Show only the outcome.", "-q"),
 ]
-#: A command's options, or a function that gives them when that command is built.
-Options = Sequence[inspect.Parameter] | Callable[[], Sequence[inspect.Parameter]]
 
 
-@cache
-def selector_options() -> list[inspect.Parameter]:
-    """One for each described field of `Selector`, whose import is too slow for every command to pay."""
-    from phonewright.screen.select import Selector
-
-    options = []
+def _selector_options() -> Iterator[inspect.Parameter]:
     for name, field in Selector.model_fields.items():
         kinds = {field.annotation, *get_args(field.annotation)}
         if field.description and int in kinds:
-            options.append(option(name, int | None, f"{field.description}.", metavar="N"))
+            yield option(name, int | None, f"{field.description}.", metavar="N")
         elif field.description:
-            options.append(option(name, bool if bool in kinds else str | None, f"{field.description}."))
-    return [*options, option("unchecked", bool, "Only if off.")]
+            yield option(name, bool if bool in kinds else str | None, f"{field.description}.")
 
 
-def target_options() -> list[inspect.Parameter]:
-    return [
-        *selector_options(),
-        option("ref", str | None, "A ref from the screen last shown, such as e3.", metavar="REF"),
-        option("at", str | None, "A point, in pixels.", metavar="X,Y"),
-    ]
+SELECTOR = [*_selector_options(), option("unchecked", bool, "Only if off.")]
+TARGET = [
+    *SELECTOR,
+    option("ref", str | None, "A ref from the screen last shown, such as e3.", metavar="REF"),
+    option("at", str | None, "A point, in pixels.", metavar="X,Y"),
+]
 
 
-def group(help: str | None = None, **options: Any) -> typer.Typer:
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-    app = typer.Typer(
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings=settings,
-        **options,
-    )
-    if help:
+class Group:
+    """Commands under one name. With `help`, the name alone is an error that lists them."""
+
+    def __init__(self, name: str | None = None, help: str | None = None, *, parent: Self | None = None) -> None:
+        self.tree = new_tree(name)
+        if parent:
+            parent.tree.add_typer(self.tree)
+        elif name:
+            TOP_LEVEL[name] = self.tree
+        self._path: str = f"{parent._path} {name}" if parent else f"phonewright {name}"
 
         def alone(call: Call) -> None:
-            names = ", ".join(each.name or "" for each in app.registered_commands)
-            raise UsageError(f"Give one of these commands: {names}.", f"See `phonewright {app.info.name} --help`.")
+            names = ", ".join(each.name or "" for each in self.tree.registered_commands)
+            raise UsageError(f"Give one of these commands: {names}.", f"See `{self._path} --help`.")
 
-        alone.__doc__ = help
-        command(app, default=True)(alone)
-    return app
+        if help:
+            alone.__doc__ = help
+            self.default()(alone)
 
+    def command(self, *shared: Options, name: str = "", takes_negatives: bool = False) -> Callable[[Command], Command]:
+        return command(*shared, name=name, takes_negatives=takes_negatives, tree=self.tree)
 
-class _Callback:
-    """What Typer calls for a command. Its signature, with the shared options, is made only if Typer asks for it."""
+    def default(self, *shared: Options) -> Callable[[Command], Command]:
+        """Registers what runs when the group's name is given alone."""
 
-    def __init__(self, function: Callable[..., int | None], shared: Sequence[Options], *, is_default: bool) -> None:
-        self._function = function
-        self._shared = shared
-        self._is_default = is_default
-        self._own = list(inspect.signature(function).parameters.values())[1:]
-        self.__doc__ = function.__doc__
-        self.__name__ = function.__name__
+        def register(function: Command) -> Command:
+            self.tree.callback(invoke_without_command=True, short_help=_summary(function))(_callback(function, shared))
+            return function
 
-    @cached_property
-    def _extras(self) -> list[inspect.Parameter]:
-        extras = [each for options in self._shared for each in (options() if callable(options) else options)]
-        return extras if any(each.name == "device" for each in extras) else extras + _UNUSED_DEVICE
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("__signature__", "__annotations__"):
-            raise AttributeError(name)
-        first = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
-        parameters = [first, *self._own, *self._extras]
-        if name == "__signature__":
-            return inspect.Signature(parameters)
-        return {parameter.name: parameter.annotation for parameter in parameters}
-
-    def __call__(self, context: typer.Context, **given: Any) -> int | None:
-        values = {each.name: given.pop(each.name) for each in self._extras}
-        # An option may also stand before the command's name.
-        options = (context.obj or {}) | {key: v for key, v in values.items() if v is not False and v not in (None, [])}
-        if options.get("device") == "":
-            # As from an unset variable in a script, which must not fall to whichever phone is attached.
-            raise UsageError("--device is empty.", "Give a serial, or leave it out.")
-        if self._is_default and context.invoked_subcommand:
-            if any(given[each.name] not in (each.default, []) for each in self._own):
-                raise UsageError(f"Those options are not for `{context.invoked_subcommand}`.", "Leave them out.")
-            context.obj = options
-            return None
-        with ExitStack() as stack:
-            return self._function(Call(options, stack), **given)
+        return register
 
 
 def command(
-    app: typer.Typer,
-    *shared: Options,
-    name: str | None = None,
-    default: bool = False,
-    takes_negatives: bool = False,
+    *shared: Options, name: str = "", takes_negatives: bool = False, tree: typer.Typer | None = None
 ) -> Callable[[Command], Command]:
-    """Registers a function whose first argument is a `Call`. A `default` one runs when its group is given alone."""
+    """Registers a function whose first argument is a `Call`, which carries the `shared` options.
+
+    The rest are Typer's parameters, except that `Annotated[kind, "Help."]` is enough for a plain option or flag.
+    """
 
     def register(function: Command) -> Command:
-        invoke = _Callback(function, (*shared, JSON), is_default=default)
-        # The list of commands would cut a longer sentence short.
-        summary = re.split(r"(?<=\.)\s", function.__doc__ or "")[0]
-        if default:
-            app.info.help = function.__doc__
-            app.info.short_help = summary
-            app.callback(invoke_without_command=True)(invoke)
-        else:
-            word = name or function.__name__.rstrip("_").replace("_", "-")
-            app.command(word, short_help=summary, context_settings={"ignore_unknown_options": takes_negatives})(invoke)
+        word = name or function.__name__.rstrip("_").replace("_", "-")
+        if tree is None:
+            TOP_LEVEL[word] = new_tree()
+        settings = {"ignore_unknown_options": takes_negatives}
+        add = (tree or TOP_LEVEL[word]).command(word, short_help=_summary(function), context_settings=settings)
+        add(_callback(function, shared))
         return function
 
     return register
+
+
+def _summary(function: Callable[..., object]) -> str:
+    return re.split(r"(?<=\.)\s", function.__doc__ or "")[0]
+
+
+def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+    match get_args(parameter.annotation):
+        case (kind, str(help)) if get_origin(parameter.annotation) is Annotated:
+            described = typer.Option(f"--{parameter.name.replace('_', '-')}", help=help)
+            return parameter.replace(annotation=Annotated[kind, described])
+    return parameter
+
+
+def _callback(function: Callable[..., Outcome], shared: Sequence[Options]) -> Any:
+    """What Typer calls. Its signature has the function's own parameters and the shared options."""
+    own = [_for_typer(each) for each in inspect.signature(function).parameters.values()][1:]
+    extras = [each for options in (*shared, JSON) for each in options]
+    if all(each.name != "device" for each in extras):
+        extras += _UNUSED_DEVICE
+
+    def invoke(context: typer.Context, **given: Any) -> int | None:
+        values = {each.name: given.pop(each.name) for each in extras}
+        keep_options(context, values, has_own=any(given[each.name] not in (each.default, []) for each in own))
+        if context.invoked_subcommand:
+            return None
+        with ExitStack() as stack:
+            call = Call(context.obj, stack)
+            outcome = function(call, **given)
+            return call.output.result(outcome) if isinstance(outcome, Result) else outcome
+
+    parameters = [inspect.signature(invoke).parameters["context"], *own, *extras]
+    callback: Any = update_wrapper(invoke, function)
+    callback.__signature__ = inspect.Signature(parameters)
+    callback.__annotations__ = {each.name: each.annotation for each in parameters}
+    return callback
 
 
 def point(text: str) -> tuple[int, int]:
@@ -183,17 +195,18 @@ def point(text: str) -> tuple[int, int]:
 
 
 class Call:
+    """One call of a command: its shared options, its output, and the home folder and phone, opened on first use."""
+
     def __init__(self, options: dict[str, Any], stack: ExitStack) -> None:
         self.options = options
         self._stack = stack
         self.output = Output(bool(options.get("json")))
+        self.key: str | None = options.get("idempotency_key")
         #: What `act` adds to the gate.
         self.hooks: Callable[[Gate], Hooks] | None = None
 
     @cached_property
     def settings(self) -> Settings:
-        from phonewright.config import load_settings
-
         return load_settings()
 
     @property
@@ -202,20 +215,14 @@ class Call:
 
     @cached_property
     def home(self) -> Home:
-        from phonewright.gate import Home
-
         return self._stack.enter_context(Home(self.settings))
 
     @cached_property
     def owner(self) -> Owner:
-        from phonewright.gate import Owner
-
         return Owner(self.home, prompts.passphrase)
 
     def serials(self) -> list[str]:
         """For a command that takes `DEVICES`: each phone that was named, once."""
-        from phonewright.devices.backends import tidy
-
         given = self.options.get("device", [])
         parts = [given] if isinstance(given, str) else given
         named = [tidy(each.strip()) for part in parts for each in part.split(",")]
@@ -223,14 +230,19 @@ class Call:
             raise UsageError("--device is empty, or has an empty place.", "Give a serial, or leave it out.")
         return list(dict.fromkeys(named))
 
-    def serial(self) -> str:
+    def open_device(self) -> Device:
+        # The drivers and the verbs are slow to import, and most of the owner's commands need neither.
         from phonewright.devices.discovery import open_device
 
-        return open_device(self.home.settings, self.device).serial
+        return open_device(self.settings, self.device)
+
+    def serial(self) -> str:
+        _ = self.home  # The simulator needs the folder to exist.
+        return self.open_device().serial
 
     def selector(self, text: str | None = None) -> dict[str, Any]:
         """`text` is the same as --text, for commands that take it as an argument."""
-        parts = {each.name: self.options[each.name] for each in selector_options() if each.name in self.options}
+        parts = {each.name: self.options[each.name] for each in SELECTOR if each.name in self.options}
         if text is not None and "text" in parts:
             raise UsageError("The text is given twice: as an argument and with --text.")
         if parts.pop("unchecked", False):
@@ -250,10 +262,6 @@ class Call:
         return {"selector": self.selector(text) or None, "ref": ref, "at": None if at is None else point(at)}
 
     def restriction(self) -> Restriction | None:
-        from pydantic import ValidationError
-
-        from phonewright.policy.rules import Restriction
-
         if not self.options.keys() & {"only_app", "mode", "preset"}:
             return None
         try:
@@ -263,19 +271,14 @@ class Call:
             raise UsageError("--" + re.sub(r"^apps[.\d]*", "only-app", explain(error)) + ".") from None
 
     def wait_options(self) -> WaitOptions:
-        from phonewright.gate import WaitOptions
-
         asks = prompts.at_terminal() and not self.output.as_json
         return WaitOptions(self.options.get("wait", 0), self._ask if asks else self._say_waiting)
 
     @contextmanager
     def gate(self) -> Iterator[Gate]:
-        from phonewright.devices.discovery import open_device
-        from phonewright.gate import Gate
-
         wait_options = self.wait_options()
         restriction = self.restriction()
-        gate = Gate(self.home, open_device(self.settings, self.device), wait_options)
+        gate = Gate(self.home, self.open_device(), wait_options)
         started = time.time()
         try:
             if restriction:
@@ -302,13 +305,13 @@ class Call:
     def act(self, action: str, **arguments: Any) -> int:
         from phonewright.actions.base import parse_action
 
-        arguments |= {"action": action, "idempotency_key": self.options.get("idempotency_key")}
+        arguments |= {"action": action, "idempotency_key": self.key}
         parsed = parse_action({name: value for name, value in arguments.items() if value is not None})
         with self.gate() as gate, gate.hooked(self.hooks(gate)) if self.hooks else nullcontext():
             return self.output.result(gate.perform(parsed))
 
     def _ask(self, request: Request) -> None:
-        if (yes := prompts.put(request)) is not None:
+        if (yes := prompts.ask_about(request)) is not None:
             try:
                 self.owner.answer(request.id, yes=yes)
             except WrongPassphrase as error:

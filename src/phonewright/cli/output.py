@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TextIO
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
 
 def progress(text: str) -> None:
     _write(sys.stderr, text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def minute(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def _write(stream: TextIO, text: str) -> None:
@@ -54,16 +63,24 @@ def _as_option(name: str, value: object) -> str:
 
 @dataclass(frozen=True)
 class Output:
+    """Prints each outcome as text or as JSON."""
+
     as_json: bool
 
     def show(self, value: object, text: str) -> None:
         if self.as_json or text:
             _write(sys.stdout, json.dumps(value, ensure_ascii=False) if self.as_json else text)
 
+    def text(self, text: str) -> None:
+        """Prints what only a person needs, so nothing with --json."""
+        if not self.as_json:
+            self.show(None, text)
+
     def done(self, message: str, **facts: object) -> None:
         self.show({"status": "done", "message": message, **facts}, message)
 
     def table(self, value: object, heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+        # Most commands print no table, and should not wait for this.
         from rich.cells import cell_len
 
         cells = [[str(cell) for cell in row] for row in rows]
@@ -94,7 +111,7 @@ class Output:
         if result.status == "done":
             lines += [] if result.action in ("observe", "screenshot") else [result.message]
         else:
-            self.show(None, "\n".join(lines))
+            self.text("\n".join(lines))
             said = [result.message] if result.error is None or result.message != result.error.message else []
             # A batch or a routine is corrected in its own file, where a selector is not written as options.
             error = _for_a_shell(result.error) if result.error and not result.steps else str(result.error or "")
@@ -106,5 +123,5 @@ class Output:
         elif result.action in ("routine", "wait_for_otp") and result.value is not None:
             lines.append(f"value: {json.dumps(result.value, ensure_ascii=False)}")
         lines += [result.screen or "", f"screenshot: {result.screenshot}" if result.screenshot else ""]
-        self.show(None, "\n".join(filter(None, lines)))
+        self.text("\n".join(filter(None, lines)))
         return result.exit_code

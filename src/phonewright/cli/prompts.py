@@ -1,16 +1,11 @@
 """Asking at a terminal, or reading standard input where there is none."""
 
-from __future__ import annotations
-
 import getpass
 import sys
-from typing import TYPE_CHECKING
 
 from phonewright.cli.output import progress
 from phonewright.errors import UsageError, WrongPassphrase
-
-if TYPE_CHECKING:
-    from phonewright.store.requests import Request
+from phonewright.store.requests import Request
 
 
 def at_terminal() -> bool:
@@ -69,7 +64,7 @@ def describe(request: Request, *, with_code: bool = False) -> str:
     return "\n".join([f"{request.id}  {request.title}{where}", *(f"    {line}" for line in lines + code)])
 
 
-def put(request: Request) -> bool | None:
+def ask_about(request: Request) -> bool | None:
     progress(describe(request, with_code=True))
     question = "Have you finished?" if request.kind == "handoff" else "Approve?"
     return agrees(f"{question} [y]es, [n]o, or Enter to decide later:")

@@ -101,7 +101,7 @@ def test_an_owners_command_does_nothing_without_the_passphrase(name, phone, cli,
 def test_a_yes_at_the_agents_own_terminal_needs_it_too(sim, cli, owned, monkeypatch):
     owned.passphrase.set(PHRASE)
     monkeypatch.setattr(prompts, "at_terminal", lambda: True)
-    monkeypatch.setattr(prompts, "put", lambda request: True)
+    monkeypatch.setattr(prompts, "ask_about", lambda request: True)
     assert cli("shell", "getprop ro.product.brand", stdin="a guess\n").code == 3
     assert ["getprop", "ro.product.brand"] not in sim.commands()
     assert cli("shell", "getprop ro.product.brand", stdin=f"{PHRASE}\n").code == 0

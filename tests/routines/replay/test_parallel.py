@@ -140,7 +140,7 @@ def test_an_unapproved_routine_is_asked_about_once(cli, sims, run, monkeypatch):
     assert [each.inputs() for each in sims.values()] == [[]] * 4
     asked = []
     monkeypatch.setattr(prompts, "at_terminal", lambda: True)
-    monkeypatch.setattr(prompts, "put", lambda request: asked.append(request.id) or True)
+    monkeypatch.setattr(prompts, "ask_about", lambda request: asked.append(request.id) or True)
     assert (cli("routine", "run", "task", "--all").code, asked) == (0, [request["id"]])
 
 

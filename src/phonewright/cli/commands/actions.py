@@ -4,26 +4,26 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
+from phonewright.actions.batch import parse_steps, run_batch
 from phonewright.cli import prompts
-from phonewright.cli.call import GATE, Call, command, group, parse_json, point, target_options
+from phonewright.cli.call import GATE, TARGET, Call, command, parse_json, point
 from phonewright.cli.commands.observe import Image, Words
 from phonewright.errors import UsageError
+from phonewright.textfile import read_text
 
-app = group()
-
-Seconds = Annotated[float | None, typer.Option(metavar="N", help="How long the finger stays down.")]
+Seconds = Annotated[float | None, Option(metavar="N", help="How long the finger stays down.")]
 _REF = re.compile(r"e\d+")
 _POINT = re.compile(r"@?-?\d+, ?-?\d+")
 
 
-@command(app, target_options, GATE)
+@command(TARGET, GATE)
 def tap(
     call: Call,
     words: Words = None,
-    double: Annotated[bool, typer.Option("--double", help="Tap twice.")] = False,
-    long: Annotated[bool, typer.Option("--long", help="Press and hold.")] = False,
+    double: Annotated[bool, "Tap twice."] = False,
+    long: Annotated[bool, "Press and hold."] = False,
     seconds: Seconds = None,
     image: Image = None,
 ) -> int:
@@ -44,18 +44,16 @@ def tap(
     return call.act("double_tap" if double else "long_press" if long else "tap", seconds=seconds, **call.target(words))
 
 
-@command(app, target_options, GATE)
+@command(TARGET, GATE)
 def type_(
     call: Call,
-    value: Annotated[
-        str | None, typer.Argument(metavar="TEXT", help="Put -- before text that starts with a dash.")
-    ] = None,
-    secret: Annotated[str | None, typer.Option(metavar="NAME", help="Type a stored secret.")] = None,
-    otp: Annotated[bool, typer.Option("--otp", help="Wait for a one-time code, and type it.")] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Only empty the field.")] = False,
-    append: Annotated[bool, typer.Option("--append", help="Add to what the field holds.")] = False,
-    sender: Annotated[str | None, typer.Option(help="With --otp: only a code from this sender.")] = None,
-    timeout: Annotated[float | None, typer.Option(help="With --otp: seconds to wait; 60 by default.")] = None,
+    value: Annotated[str | None, Argument(metavar="TEXT", help="Put -- before text that starts with a dash.")] = None,
+    secret: Annotated[str | None, Option(metavar="NAME", help="Type a stored secret.")] = None,
+    otp: Annotated[bool, "Wait for a one-time code, and type it."] = False,
+    clear: Annotated[bool, "Only empty the field."] = False,
+    append: Annotated[bool, "Add to what the field holds."] = False,
+    sender: Annotated[str | None, "With --otp: only a code from this sender."] = None,
+    timeout: Annotated[float | None, "With --otp: seconds to wait; 60 by default."] = None,
 ) -> int:
     """Replace what a field holds, and read it back. With no selector, the field that has the focus."""
     if [value is not None, secret is not None, otp, clear].count(True) != 1:
@@ -77,22 +75,20 @@ def type_(
     return call.act(action, **given, **call.target())
 
 
-@command(app, target_options, GATE, takes_negatives=True)
+@command(TARGET, GATE, takes_negatives=True)
 def set_(
     call: Call,
-    value: Annotated[str, typer.Argument(help="on or off, a number, an option's words, 19:30 or 2027-03-15.")],
+    value: Annotated[str, Argument(help="on or off, a number, an option's words, 19:30 or 2027-03-15.")],
     words: Words = None,
 ) -> int:
     """Set a switch, wheel, slider, stepper, drop-down or date picker, and read it back."""
     return call.act("set_value", value=value, **call.target(words))
 
 
-@command(app, target_options, GATE)
+@command(TARGET, GATE)
 def swipe(
     call: Call,
-    path: Annotated[
-        list[str], typer.Argument(metavar="DIRECTION | X,Y X,Y", help="up, down, left or right; or two points.")
-    ],
+    path: Annotated[list[str], Argument(metavar="DIRECTION | X,Y X,Y", help="up, down, left or right; or two points.")],
     seconds: Seconds = None,
 ) -> int:
     """Move a finger across the screen or an element."""
@@ -102,7 +98,7 @@ def swipe(
     return call.act("swipe", **way, seconds=seconds, **call.target())
 
 
-@command(app, GATE)
+@command(GATE)
 def drag(call: Call, source: str, destination: str, seconds: Seconds = None) -> int:
     """Pick one thing up and drop it on another. Each is a text, a ref or X,Y."""
 
@@ -114,11 +110,11 @@ def drag(call: Call, source: str, destination: str, seconds: Seconds = None) -> 
     return call.act("drag", source=place(source), destination=place(destination), seconds=seconds)
 
 
-@command(app, target_options, GATE)
+@command(TARGET, GATE)
 def scroll(
     call: Call,
-    direction: Annotated[str, typer.Argument(help="Where the content lies: down, up, left or right.")] = "down",
-    until: Annotated[str | None, typer.Option(metavar="TEXT", help="Go on until this is visible.")] = None,
+    direction: Annotated[str, Argument(help="Where the content lies: down, up, left or right.")] = "down",
+    until: Annotated[str | None, Option(metavar="TEXT", help="Go on until this is visible.")] = None,
 ) -> int:
     """Scroll the largest list, or the one that a selector picks."""
     if until is None:
@@ -128,49 +124,44 @@ def scroll(
     return call.act("scroll_until", selector=until, direction=direction, within=call.selector() or None)
 
 
-@command(app, GATE)
+@command(GATE)
 def key(call: Call, name: str) -> int:
     """Press back, home, enter, recents, volume_up or another key."""
     return call.act("key", key=name)
 
 
-@command(app, GATE)
+@command(GATE)
 def hide_keyboard(call: Call) -> int:
     """Put the keyboard away, if it is showing."""
     return call.act("hide_keyboard")
 
 
-@command(app, GATE)
+@command(GATE)
 def open_(
     call: Call,
-    what: Annotated[str, typer.Argument(metavar="APP | URL", help="A package, an app's name, or a link.")],
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start the app at its first screen.")] = False,
+    what: Annotated[str, Argument(metavar="APP | URL", help="A package, an app's name, or a link.")],
+    fresh: Annotated[bool, "Start the app at its first screen."] = False,
 ) -> int:
     """Open an app or a link."""
     is_link = re.match(r"\s*[a-z][a-z0-9+.-]*:\S", what, re.I)
     return call.act("open_url", url=what) if is_link else call.act("open_app", app=what, fresh=fresh)
 
 
-@command(app, GATE)
-def batch(
-    call: Call, file: Annotated[Path, typer.Argument(help="A JSON list of actions, or - for standard input.")]
-) -> int:
+@command(GATE)
+def batch(call: Call, file: Annotated[Path, Argument(help="A JSON list of actions, or - for standard input.")]) -> int:
     """Carry out several actions, halting at the first that is not done."""
-    from phonewright.actions.batch import parse_steps, run_batch
-    from phonewright.textfile import read_text
-
     steps = parse_steps(parse_json(prompts.standard_input() if str(file) == "-" else read_text(file), "The batch"))
     with call.gate() as gate:
-        return call.output.result(run_batch(gate, steps, call.options.get("idempotency_key")))
+        return call.output.result(run_batch(gate, steps, call.key))
 
 
-@command(app, GATE)
-def shell(call: Call, line: Annotated[str, typer.Argument(metavar="COMMAND", help="One argument, quoted.")]) -> int:
+@command(GATE)
+def shell(call: Call, line: Annotated[str, Argument(metavar="COMMAND", help="One argument, quoted.")]) -> int:
     """Run a raw command on the phone, with the owner's approval."""
     return call.act("shell", command=line)
 
 
-@command(app, GATE)
+@command(GATE)
 def request_human(call: Call, reason: str) -> int:
     """Ask the owner to do something on the phone. Pending until they have finished."""
     return call.act("request_human", reason=reason)

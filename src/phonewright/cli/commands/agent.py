@@ -1,52 +1,54 @@
-"""`do`, which also takes the flags of Open-AutoGLM's command."""
+"""`do`, which gives a task to a model. It also takes the flags of Open-AutoGLM's command."""
 
 import re
+from dataclasses import replace
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
+from phonewright.agent.console import ConsoleReporter
+from phonewright.agent.listener import Listener
+from phonewright.agent.loop import Setup
+from phonewright.agent.model import Model
+from phonewright.agent.task import Task, checked_task
 from phonewright.cli import prompts
-from phonewright.cli.call import GATE, Call, command, group
+from phonewright.cli.call import GATE, MODEL, Call, command
 from phonewright.cli.commands import phones
-from phonewright.cli.model_options import MODEL, setup_of, show
-from phonewright.cli.output import progress
+from phonewright.cli.output import counted, progress
+from phonewright.config import load_settings
+from phonewright.devices.android.adb import wireless
+from phonewright.devices.android.backend import adb_server
+from phonewright.devices.app_names import known
+from phonewright.devices.harmony import backend
 from phonewright.errors import PhonewrightError, UsageError
-
-app = group()
+from phonewright.gate import Result
+from phonewright.textfile import read_text
 
 _MOST_STEPS = 100
 _WDA_URL = "http://localhost:8100"
-_LEAVING = ("quit", "exit", "q", "退出")
-
-
-def _flag(name: str, help: str) -> object:
-    return typer.Option(name, help=help)
+_QUIT_WORDS = ("quit", "exit", "q", "退出")
 
 
 def _variable(name: str, help: str, metavar: str) -> object:
-    return typer.Option(envvar=f"PHONE_AGENT_{name}", help=help, metavar=metavar, show_default=False)
+    return Option(envvar=f"PHONE_AGENT_{name}", help=help, metavar=metavar, show_default=False)
 
 
-@command(app, MODEL, GATE)
+@command(MODEL, GATE)
 def do(
     call: Call,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help="With none, it asks for tasks.")] = None,
-    no_learn: Annotated[
-        bool, _flag("--no-learn", "Keep no draft routine, and open apps where they were left.")
-    ] = False,
-    no_replay: Annotated[bool, _flag("--no-replay", "Ask the model, even if a routine answers the task.")] = False,
-    restart: Annotated[bool, _flag("--restart", "From the start, even if this task stopped halfway.")] = False,
+    words: Annotated[list[str] | None, Argument(metavar="[TASK]", help="With none, it asks for tasks.")] = None,
+    no_learn: Annotated[bool, "Keep no draft routine, and open apps where they were left."] = False,
+    no_replay: Annotated[bool, "Ask the model, even if a routine answers the task."] = False,
+    restart: Annotated[bool, "From the start, even if this task stopped halfway."] = False,
     device_id: Annotated[str | None, _variable("DEVICE_ID", "The same as --device.", "SERIAL")] = None,
     device_type: Annotated[str | None, _variable("DEVICE_TYPE", "adb, hdc or ios.", "TYPE")] = None,
     wda_url: Annotated[str | None, _variable("WDA_URL", "WebDriverAgent, for an iPhone.", "URL")] = None,
-    connect: Annotated[str | None, typer.Option("--connect", "-c", metavar="ADDRESS", help="Use this phone.")] = None,
-    disconnect: Annotated[bool, _flag("--disconnect", "Disconnect the address that follows, or all.")] = False,
-    enable_tcpip: Annotated[
-        bool, _flag("--enable-tcpip", "Switch to Wi-Fi, on the port that follows or 5555.")
-    ] = False,
-    list_devices: Annotated[bool, _flag("--list-devices", "List the phones.")] = False,
-    list_apps: Annotated[bool, _flag("--list-apps", "List the apps that are known in both languages.")] = False,
-    for_iphone: Annotated[bool, typer.Option("--pair", "--wda-status", hidden=True)] = False,
+    connect: Annotated[str | None, Option("--connect", "-c", metavar="ADDRESS", help="Use this phone.")] = None,
+    disconnect: Annotated[bool, "Disconnect the address that follows, or all."] = False,
+    enable_tcpip: Annotated[bool, "Switch to Wi-Fi, on the port that follows or 5555."] = False,
+    list_devices: Annotated[bool, "List the phones."] = False,
+    list_apps: Annotated[bool, "List the apps that are known in both languages."] = False,
+    for_iphone: Annotated[bool, Option("--pair", "--wda-status", hidden=True)] = False,
 ) -> int | None:
     """Carry out a task given in plain language. Once its routine is approved, it needs no model."""
     task = None if words is None else " ".join(words)
@@ -62,7 +64,7 @@ def do(
     kind = _choose_phone(call, device_id, device_type, wda_url)
     if (enable_tcpip and kind != "adb") or (kind == "ios" and (disconnect or connect is not None)):
         raise UsageError(f"That option is not for --device-type {kind}.", "`phonewright doctor` says how to reach it.")
-    prefix = "hdc:" * (kind == "hdc")
+    prefix = "hdc:" if kind == "hdc" else ""
     if list_apps or list_devices:
         return _list_apps(call) if list_apps else phones.devices(call)
     if disconnect:
@@ -77,12 +79,10 @@ def do(
         call.options["device"] = _connected(call, kind, connect)
 
     def carry_out(text: str) -> int:
-        from phonewright.agent.task import Task, checked_task
-
         text = checked_task(text)
         with call.gate() as gate:
             work = Task(gate, text, setup, learns=not no_learn, replays=not no_replay, restart=restart)
-            return show(call, work.run(call.options.get("idempotency_key")))
+            return show_task(call, work.run(call.key))
 
     if task is not None:
         return carry_out(task)
@@ -90,7 +90,7 @@ def do(
         cause = "and there is no terminal to ask at" if not prompts.at_terminal() else "and those options need one"
         raise UsageError(f"No task is given, {cause}.", 'Give it as in: phonewright do "open the shop"')
     progress(f"Type a task for {setup.model.name}, or quit.")
-    while (text := prompts.line("task>")) is not None and text.lower() not in _LEAVING:
+    while (text := prompts.line("task>")) is not None and text.lower() not in _QUIT_WORDS:
         try:
             if text:
                 carry_out(text)
@@ -102,9 +102,7 @@ def do(
 
 
 def _choose_phone(call: Call, device_id: str | None, device_type: str | None, wda_url: str | None) -> str:
-    """Returns its kind."""
-    from phonewright.config import load_settings
-
+    """Sets the call's phone from Open-AutoGLM's flags, and returns its kind: adb, hdc or ios."""
     kind = (device_type or "adb").strip().lower()
     if kind not in ("adb", "hdc", "ios"):
         raise UsageError(f"There is no device type {device_type!r}.", "Give adb, hdc or ios.")
@@ -124,10 +122,6 @@ def _choose_phone(call: Call, device_id: str | None, device_type: str | None, wd
 
 
 def _connected(call: Call, kind: str, address: str) -> str:
-    from phonewright.devices.android.adb import wireless
-    from phonewright.devices.android.backend import adb_server
-    from phonewright.devices.harmony import backend
-
     if kind == "hdc":
         return backend.connect(call.settings, address)
     return wireless.connect(adb_server(call.settings, call.device), address)
@@ -140,10 +134,44 @@ def _port(given: str | None) -> int:
 
 
 def _list_apps(call: Call) -> int:
-    from phonewright.devices.app_names import known
-
     listed = [{"package": package, "names": names} for package, names in known().items()]
     rows = [(names[0], names[1], package) for package, names in known().items()]
     call.output.table(listed, ("ENGLISH", "中文", "PACKAGE"), rows, "")
     progress("Any other installed app opens by the name on its icon; `phonewright apps` lists those.")
     return 0
+
+
+def setup_of(call: Call, max_steps: int) -> Setup:
+    given = call.options.get
+    prompt = read_text(file).strip() if (file := given("system_prompt")) else None
+    if prompt == "":
+        raise UsageError(f"{file} is empty.", "Write the prompt in it, or leave --system-prompt out.")
+    model = Model.chosen(
+        call.settings,
+        base_url=given("base_url"),
+        name=given("model"),
+        api_key=given("apikey"),
+        dialect=given("dialect"),
+        lang=given("lang"),
+        system_prompt=prompt,
+        context_tokens=given("context_tokens", Model.context_tokens),
+    )
+    return Setup(model, given("max_steps", max_steps), Listener() if given("quiet") else ConsoleReporter())
+
+
+def show_task(call: Call, result: Result) -> int:
+    if call.output.as_json:
+        return call.output.result(result)
+    facts = result.task or {}
+    is_quiet = call.options.get("quiet")
+    notes = list(result.notes)
+    if (calls := facts.get("model_calls")) and not is_quiet:
+        notes.insert(0, f"{counted(calls, 'model call')} took {facts['model_seconds']:.1f} s.")
+    # A model's steps were told as they were made, and a replay's screen is its only answer.
+    is_told = result.action == "task" and not is_quiet
+    steps = [] if is_told or (is_quiet and result.status == "done") else result.steps
+    screen = None if is_quiet or result.action == "task" else result.screen
+    code = call.output.result(replace(result, steps=steps, notes=notes, screen=screen))
+    if diff := (result.run or {}).get("repair", {}).get("diff"):
+        call.output.text(f"\n{diff}")
+    return code

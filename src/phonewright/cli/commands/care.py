@@ -1,64 +1,70 @@
-"""`care ...`"""
+"""Commands that check and tidy a phone's storage, battery and use of the network."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+import shlex
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
 
-import typer
+from typer import Argument, Option
 
-from phonewright.cli.call import GATE, Call, command, group
+from phonewright.actions.android import build
+from phonewright.care.data_policy import BackgroundData
+from phonewright.care.doctor import Doctor
+from phonewright.care.force_stop import ForceStop
+from phonewright.care.report import findings_text, scan_text
+from phonewright.care.scan import Scan
+from phonewright.care.trim import TrimCaches
+from phonewright.cli.call import GATE, Call, Group
+from phonewright.devices.android.backend import adb_server
+from phonewright.devices.backends import backend_names, tidy
+from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceUnavailable
+from phonewright.gate import Action, Result
 
-if TYPE_CHECKING:
-    from phonewright.gate import Action, Result
+app = Group("care", "Look after a phone: its storage, its battery, and its apps' use of the network.")
 
-app = group("Look after a phone: its storage, its battery, and its apps' use of the network.", name="care")
-
-Package = Annotated[str, typer.Argument(help="A third-party app's package, as `care scan` lists it.")]
+Package = Annotated[str, Argument(help="A third-party app's package, as `care scan` lists it.")]
 _APPS_SHOWN = 20
 
 
-def _perform(call: Call, kind: "type[Action]", **given: Any) -> "Result":
-    from phonewright.actions.android import build
-
-    action = build(kind, **given, idempotency_key=call.options.get("idempotency_key"))
+def _perform(call: Call, kind: type[Action], **given: Any) -> Result:
+    action = build(kind, **given, idempotency_key=call.key)
     with call.gate() as gate:
         return gate.perform(action)
 
 
-@command(app, GATE)
+def _adb_is_missing(call: Call) -> bool:
+    """Whether the phone is one that adb would reach, and adb does not answer."""
+    if tidy(call.device or "").partition(":")[0] in backend_names():
+        return False
+    try:
+        adb_server(call.settings, call.device).query("host:version")
+    except DeviceUnavailable:
+        return True
+    return False
+
+
+@app.command(GATE)
 def doctor(call: Call) -> int:
     """Check adb, the phone, its Android version, and whether it can trim caches."""
-    from dataclasses import asdict
-
-    from phonewright.care.doctor import Doctor
-    from phonewright.care.report import findings_text
-    from phonewright.devices.protocol import Finding
-    from phonewright.gate import Result
-
     try:
         result = _perform(call, Doctor)
     except DeviceUnavailable as error:
         result = Result.of_error("care_doctor", error)
-        subject = "adb" if "adb" in error.message else "phone"
+        subject = "adb" if _adb_is_missing(call) else "phone"
         result.value = {"findings": [asdict(Finding("problem", subject, error.message, error.remedy))]}
     if call.output.as_json or not result.value:
         return call.output.result(result)
-    call.output.show(None, findings_text(result.value["findings"]))
+    call.output.text(findings_text(result.value["findings"]))
     return result.exit_code
 
 
-@command(app, GATE)
+@app.command(GATE)
 def scan(
     call: Call,
-    days: Annotated[
-        int | None, typer.Option(metavar="N", help="Count this many days of traffic; 30 by default.")
-    ] = None,
-    everything: Annotated[bool, typer.Option("--all", help=f"List every app, not the first {_APPS_SHOWN}.")] = False,
+    days: Annotated[int | None, Option(metavar="N", help="Count this many days of traffic; 30 by default.")] = None,
+    everything: Annotated[bool, Option("--all", help=f"List every app, not the first {_APPS_SHOWN}.")] = False,
 ) -> int:
     """Show storage, battery, and third-party apps by network use, with recommendations. It changes nothing."""
-    import shlex
-
-    from phonewright.care.report import scan_text
-    from phonewright.care.scan import Scan
 
     def as_command(advice: dict[str, Any]) -> str:
         verb = advice["tool"].removeprefix("care_").replace("_", "-")
@@ -71,31 +77,23 @@ def scan(
     return call.output.result(result)
 
 
-@command(app, GATE)
-def force_stop(call: Call, package: Package) -> int:
+@app.command(GATE)
+def force_stop(call: Call, package: Package) -> Result:
     """Stop one third-party app, with the owner's approval. Its data is kept."""
-    from phonewright.care.force_stop import ForceStop
-
-    return call.output.result(_perform(call, ForceStop, package=package))
+    return _perform(call, ForceStop, package=package)
 
 
-@command(app, GATE)
+@app.command(GATE)
 def background_data(
-    call: Call,
-    package: Package,
-    change: Annotated[Literal["restrict", "restore"], typer.Argument(case_sensitive=False)],
-) -> int:
+    call: Call, package: Package, change: Annotated[Literal["restrict", "restore"], Argument(case_sensitive=False)]
+) -> Result:
     """Keep an app off metered data in the background, or undo that, with the owner's approval."""
-    from phonewright.care.data_policy import BackgroundData
-
-    return call.output.result(_perform(call, BackgroundData, package=package, change=change))
+    return _perform(call, BackgroundData, package=package, change=change)
 
 
-@command(app, GATE)
+@app.command(GATE)
 def trim_caches(
-    call: Call, free: Annotated[str, typer.Argument(help="The free space to reach, such as 12G or 500M.")]
-) -> int:
+    call: Call, free: Annotated[str, Argument(help="The free space to reach, such as 12G or 500M.")]
+) -> Result:
     """Have Android delete caches until this much is free, with the owner's approval."""
-    from phonewright.care.trim import TrimCaches
-
-    return call.output.result(_perform(call, TrimCaches, free=free))
+    return _perform(call, TrimCaches, free=free)

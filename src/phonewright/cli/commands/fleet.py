@@ -1,25 +1,34 @@
-"""`fleet worker`, `run`, `status` and `cancel`."""
+"""Commands that offer this host's phones to the fleet, and that run and schedule routines on it."""
 
 import re
-import time
-from contextlib import suppress
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from phonewright.cli.call import DEVICES, GATE, RESTRICTIONS, Call, command, group, option
+from phonewright.cli.call import DEVICES, KEY, RESTRICTIONS, Call, Group, option
 from phonewright.cli.commands.runs import NoHeal, Params, Restart, Timeout, attached, parse_params
-from phonewright.cli.output import progress
-from phonewright.cli.progress_table import Row, live_rows, remarks, show_rows
+from phonewright.cli.commands.schedules import At, Cron, Days, Heal, Zone, cron_line
+from phonewright.cli.output import minute, progress
+from phonewright.cli.parallel_run import Row, live_rows, remarks, show_rows
 from phonewright.errors import FleetError, OutcomeUnknown, UsageError
+from phonewright.fleet.choosing import wanted
+from phonewright.fleet.messages import Job, Order
+from phonewright.routines.replay.start import check_timeout
+from phonewright.routines.routine import checked_name
+from phonewright.routines.schedules import times
 
 if TYPE_CHECKING:
     from phonewright.fleet.dispatch import Fleet
-    from phonewright.fleet.messages import Job, Order
     from phonewright.fleet.report import Report
+    from phonewright.fleet.schedules import Listed, Schedules
 
-app = group("Run routines on the phones of several hosts, through Temporal.", name="fleet")
+app = Group("fleet", "Run routines on the phones of several hosts, through Temporal.")
+schedule = Group("schedule", "Schedules that live in the cluster.", parent=app)
 
 _LATEST_RUNS = 10
 #: How a run or a schedule picks its phones.
@@ -30,17 +39,20 @@ WHERE = [
     option("any", bool, "Only one of those phones: the first that is free."),
     option("wait", float | None, "Wait this long for a host's owner to answer.", metavar="SECONDS", min=0, max=86400),
 ]
-Late = Annotated[float, typer.Option(min=0, max=1440, metavar="MINUTES", help="How late it may still start.")]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="The id that `fleet run` printed.")]
+Late = Annotated[float, Option(min=0, max=1440, metavar="MINUTES", help="How late it may still start.")]
+RunId = Annotated[str, Argument(metavar="RUN", help="The id that `fleet run` printed.")]
+
+Which = Annotated[str, Argument(metavar="SCHEDULE", help="Its name.")]
 
 
 def _need_the_extra() -> None:
+    """Whatever needs Temporal is imported only after this check."""
     if find_spec("temporalio") is None:
         remedy = 'Install the fleet extra: pip install ".[fleet]" in a checkout. One host needs none of this.'
         raise FleetError("The fleet needs Temporal's library, which is not installed.", remedy)
 
 
-def connected(call: Call) -> "Fleet":
+def _connected(call: Call) -> "Fleet":
     _need_the_extra()
     from phonewright.fleet.dispatch import Fleet
 
@@ -48,14 +60,10 @@ def connected(call: Call) -> "Fleet":
 
 
 def _tags(given: list[str] | None) -> list[str]:
-    from phonewright.routines.routine import checked_name
-
     return sorted({checked_name(tag, "a tag") for part in given or () for tag in part.split(",")})
 
 
-def order_of(call: Call, job: "Job", late_minutes: float) -> "Order":
-    from phonewright.fleet.messages import Order
-
+def _order(call: Call, job: Job, late_minutes: float) -> Order:
     phones = call.serials()
     tags = _tags(call.options.get("tag"))
     on_all = "all" in call.options
@@ -64,38 +72,30 @@ def order_of(call: Call, job: "Job", late_minutes: float) -> "Order":
     return Order(job, phones, tags, on_all, "any" in call.options, late_minutes * 60, call.settings.fleet_timeout)
 
 
-def job_of(call: Call, routine: str, param: list[str] | None, timeout: float, *, heals: bool, restart: bool) -> "Job":
-    from phonewright.fleet.messages import Job
-    from phonewright.routines.replay.start import check_timeout
-    from phonewright.routines.routine import checked_name
-
+def _job(call: Call, routine: str, param: list[str] | None, timeout: float, *, heals: bool, restart: bool) -> Job:
     check_timeout(timeout)
     return Job(checked_name(routine), parse_params(param), timeout, heals, restart, call.wait_options().seconds)
 
 
-@command(app, DEVICES, RESTRICTIONS)
+@app.command(DEVICES, RESTRICTIONS)
 def worker(
     call: Call,
-    name: Annotated[str | None, typer.Option(metavar="HOST", help="This computer's name by default.")] = None,
-    tag: Annotated[
-        list[str] | None, typer.Option(metavar="[SERIAL=]TAG", help="For all its phones, or for one.")
-    ] = None,
-    routine: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Offer only this routine.")] = None,
-    unlock: Annotated[bool, typer.Option("--unlock", help="Use stored PINs. It needs the passphrase.")] = False,
+    name: Annotated[str | None, Option(metavar="HOST", help="This computer's name by default.")] = None,
+    tag: Annotated[list[str] | None, Option(metavar="[SERIAL=]TAG", help="For all its phones, or for one.")] = None,
+    routine: Annotated[list[str] | None, Option(metavar="NAME", help="Offer only this routine.")] = None,
+    unlock: Annotated[bool, "Use stored PINs. It needs the passphrase."] = False,
 ) -> None:
     """Offer this host's phones, until Ctrl+C. Without --device, they are those attached now."""
     _need_the_extra()
-    import socket
 
     from phonewright.fleet.host import Host, Offer
     from phonewright.fleet.worker import serve
-    from phonewright.routines.routine import checked_name
 
     name = checked_name(re.sub(r"\W", "-", socket.gethostname().split(".")[0]) if name is None else name, "a host")
     serials = call.serials() or attached(call)
     tagged = [each.rpartition("=") for each in tag or ()]
-    if strangers := [serial for serial, equals, _ in tagged if equals and serial.strip() not in serials]:
-        raise UsageError(f"--tag names {strangers[0]!r}, which is not offered.", f"These are: {', '.join(serials)}.")
+    if unknown := [serial for serial, equals, _ in tagged if equals and serial.strip() not in serials]:
+        raise UsageError(f"--tag names {unknown[0]!r}, which is not offered.", f"These are: {', '.join(serials)}.")
     phones = {serial: _tags([tags for on, _, tags in tagged if on.strip() in ("", serial)]) for serial in serials}
     routines = [checked_name(each) for part in routine or () for each in part.split(",")] or None
     host = Host(
@@ -106,7 +106,7 @@ def worker(
     call.output.done("The worker has stopped.")
 
 
-@command(app, WHERE, [each for each in GATE if each.name == "idempotency_key"])
+@app.command(WHERE, KEY)
 def run(
     call: Call,
     name: str,
@@ -115,14 +115,14 @@ def run(
     no_heal: NoHeal = False,
     restart: Restart = False,
     late: Late = 1,
-    detach: Annotated[bool, typer.Option("--detach", help="Print the run's id, and do not follow it.")] = False,
+    detach: Annotated[bool, "Print the run's id, and do not follow it."] = False,
 ) -> int:
     """Run a routine that each host has approved, on phones picked by name or tag, and follow it."""
-    order = order_of(call, job_of(call, name, param, timeout, heals=not no_heal, restart=restart), late)
-    with connected(call) as fleet:
+    order = _order(call, _job(call, name, param, timeout, heals=not no_heal, restart=restart), late)
+    with _connected(call) as fleet:
         from phonewright.fleet.dispatch import run_id_for
 
-        run_id = run_id_for(call.options.get("idempotency_key"))
+        run_id = run_id_for(call.key)
         try:
             is_new = fleet.start(order, run_id)
             said = f"Started {run_id}." if is_new else f"This key has started {run_id} before; nothing is done again."
@@ -138,16 +138,16 @@ def run(
             raise
 
 
-@command(app)
+@app.command()
 def status(
     call: Call,
-    run_id: Annotated[str | None, typer.Argument(metavar="RUN", help="With none, the whole fleet.")] = None,
-    follow: Annotated[bool, typer.Option("--follow", help="Until the run ends, with its exit code.")] = False,
+    run_id: Annotated[str | None, Argument(metavar="RUN", help="With none, the whole fleet.")] = None,
+    follow: Annotated[bool, "Until the run ends, with its exit code."] = False,
 ) -> int:
     """Show the phones on offer and the latest runs, or how one run stands."""
     if follow and run_id is None:
         raise UsageError("--follow is for one run.", "Give its id; `phonewright fleet status` lists the latest.")
-    with connected(call) as fleet:
+    with _connected(call) as fleet:
         if run_id is None:
             _show_fleet(call, fleet)
         elif follow:
@@ -157,10 +157,10 @@ def status(
     return 0
 
 
-@command(app)
+@app.command()
 def cancel(call: Call, run_id: RunId) -> None:
     """Stop a run before each phone's next step, and show how far each got."""
-    with connected(call) as fleet:
+    with _connected(call) as fleet:
         _stop(call, fleet, run_id.strip())
 
 
@@ -190,8 +190,9 @@ def _follow(call: Call, fleet: "Fleet", run_id: str, *, ends_it: bool) -> int:
 
 
 def _rows(report: "Report", *, with_remedy: bool = False) -> list[Row]:
+    most = 2 if with_remedy else 1
     return [
-        Row(each.device, each.status, each.steps, each.seconds, " ".join(report.words(each)[: 1 + with_remedy]))
+        Row(each.device, each.status, each.steps, each.seconds, " ".join(report.words(each)[:most]))
         for each in report.outcomes
     ]
 
@@ -202,8 +203,6 @@ def _show(call: Call, report: "Report") -> None:
 
 
 def _show_fleet(call: Call, fleet: "Fleet") -> None:
-    from phonewright.fleet.choosing import wanted
-
     survey = fleet.survey()
     runs = fleet.latest(_LATEST_RUNS)
     output = call.output
@@ -215,15 +214,102 @@ def _show_fleet(call: Call, fleet: "Fleet") -> None:
         "No phone is offered. Start `phonewright fleet worker` on each host that has some.",
     )
     if not output.as_json:
-        output.show(None, "".join(f"The host {host} did not answer.\n" for host in survey.silent) + "\nLatest runs:")
+        output.text("".join(f"The host {host} did not answer.\n" for host in survey.silent) + "\nLatest runs:")
         rows = [
-            (
-                each.id,
-                time.strftime("%Y-%m-%d %H:%M", time.localtime(each.started)),
-                each.order.job.routine,
-                wanted(each.order),
-                each.tally,
-            )
-            for each in runs
+            (each.id, minute(each.started), each.order.job.routine, wanted(each.order), each.tally) for each in runs
         ]
         output.table(None, ("RUN", "STARTED", "ROUTINE", "ON", "OUTCOME"), rows, "None.")
+
+
+@contextmanager
+def _schedules(call: Call) -> Iterator["Schedules"]:
+    with _connected(call) as fleet:
+        from phonewright.fleet.schedules import Schedules
+
+        yield Schedules(fleet)
+
+
+def _facts(listed: "Listed") -> dict[str, Any]:
+    order = listed.order
+    job = order.job
+    return {
+        "name": listed.name,
+        "routine": job.routine,
+        "params": job.params,
+        "on": wanted(order),
+        "cron": order.cron,
+        "tz": order.zone,
+        "late_minutes": order.late_seconds / 60,
+        "heal": job.heals,
+        "paused": listed.paused,
+        "next": listed.next_due,
+        "last": listed.last and listed.last.to_json(),
+    }
+
+
+@schedule.command(WHERE)
+def add(
+    call: Call,
+    routine: str,
+    at: At = None,
+    days: Days = None,
+    cron: Cron = None,
+    tz: Zone = None,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The routine's by default.")] = None,
+    param: Params = None,
+    heal: Heal = False,
+    late: Late = 60,
+    timeout: Timeout = 300,
+) -> None:
+    """Run a routine on the fleet at a time of day, or by a cron line."""
+    job = _job(call, routine, param, timeout, heals=heal, restart=True)
+    order = replace(_order(call, job, max(late, 1)), cron=cron_line(at, days, cron), zone=times.zone_named(tz))
+    with _schedules(call) as schedules:
+        facts = _facts(schedules.add(job.routine if name is None else checked_name(name, "a schedule"), order))
+    said = (
+        f"The schedule {facts['name']} runs {job.routine} on {facts['on']} {times.in_words(order.cron)} ({order.zone})."
+    )
+    due = f"\nIt is next due {times.in_zone(facts['next'], order.zone)}." if facts["next"] else ""
+    call.output.done(said + due, **facts)
+
+
+@schedule.command()
+def list_(call: Call) -> None:
+    """List them, with when each is next due and how it last ended."""
+    with _schedules(call) as schedules:
+        found = schedules.all()
+    listed = [_facts(each) for each in found]
+    rows = [
+        (
+            *(each.name, facts["routine"], facts["on"], f"{times.in_words(facts['cron'])} ({facts['tz']})"),
+            times.in_zone(each.next_due, facts["tz"]) if each.next_due else "paused" if each.paused else "never",
+            f"{each.last.tally}, as {each.last.id}" if each.last else "never",
+        )
+        for each, facts in zip(found, listed, strict=True)
+    ]
+    empty = "The fleet has no schedules. Add one with `phonewright fleet schedule add NAME --tag TAG --at 08:00`."
+    call.output.table(listed, ("NAME", "ROUTINE", "ON", "WHEN", "NEXT", "LAST"), rows, empty)
+
+
+@schedule.command()
+def pause(call: Call, which: Which) -> None:
+    """Stop a schedule until it is resumed."""
+    with _schedules(call) as schedules:
+        schedules.pause(which, paused=True)
+    call.output.done(f"Paused {which}.")
+
+
+@schedule.command()
+def resume(call: Call, which: Which) -> None:
+    """Start a paused schedule again, from its next time."""
+    with _schedules(call) as schedules:
+        schedules.pause(which, paused=False)
+    call.output.done(f"Resumed {which}.")
+
+
+@schedule.command()
+def remove(call: Call, which: Which) -> None:
+    """Delete a schedule. A run that it has begun goes on."""
+    with _schedules(call) as schedules:
+        schedules.remove(which)
+    call.output.done(f"Removed {which}.")

@@ -1,23 +1,24 @@
-"""`hermes ...`: the two things that the Hermes plugin needs, and that no other command gives."""
+"""The two commands that only the Hermes plugin needs: requests worded for a chat, and the embedded panel."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+import anyio
+from typer import Argument, Option
 
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.errors import UsageError
+from phonewright.routines import saving
+from phonewright.routines.approval import request_approval
+from phonewright.routines.library import Library
+from phonewright.screen import printable
+from phonewright.store.requests import Request
 
-if TYPE_CHECKING:
-    from phonewright.store.requests import Request
-
-app = group("Serve the Hermes plugin, which runs these itself.", name="hermes")
+app = Group("hermes", "Serve the Hermes plugin, which runs these itself.")
 
 
-def _for_a_chat(call: Call, request: "Request") -> dict[str, Any]:
-    from phonewright.screen import printable
-
+def _for_a_chat(call: Call, request: Request) -> dict[str, Any]:
     # A value may have been made a secret since this was asked, and a chat keeps what it is sent.
     scrubber = call.home.scrubber()
     details = request.details
@@ -31,21 +32,17 @@ def _for_a_chat(call: Call, request: "Request") -> dict[str, Any]:
     }
 
 
-@command(app)
+@app.command()
 def requests(
     call: Call,
-    request_id: Annotated[str | None, typer.Argument(metavar="ID")] = None,
-    routine: Annotated[str | None, typer.Option(metavar="NAME", help="The request for its latest version.")] = None,
+    request_id: Annotated[str | None, Argument(metavar="ID")] = None,
+    routine: Annotated[str | None, Option(metavar="NAME", help="The request for its latest version.")] = None,
 ) -> None:
     """Word the open requests, or one request, for a chat."""
     home = call.home
     if routine is None:
         found = home.requests.open() if request_id is None else [home.requests.get(request_id)]
     elif request_id is None:
-        from phonewright.routines import saving
-        from phonewright.routines.approval import request_approval
-        from phonewright.routines.library import Library
-
         saving.check(latest := Library(home).get(routine))
         found = [home.requests.get(asked)] if (asked := request_approval(home, latest)) else []
     else:
@@ -54,17 +51,15 @@ def requests(
     call.output.show(facts, "\n".join(map(prompts.describe, found)) or "Nothing is waiting.")
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def panel(call: Call) -> None:
     """Owner: serve the panel on standard input and output. The first line is the passphrase, or blank."""
     if not call.home.passphrase.is_set:
         prompts.standard_input(one_line=True)
     owner = call.owner
-
-    import anyio
-
+    # Slow to import, and `requests` does not need it.
     from phonewright.server.panel.embedded import EmbeddedPanel
 
-    framed = EmbeddedPanel(owner, call.device)
+    embedded = EmbeddedPanel(owner, call.device)
     call.output.done("Serving the panel.")
-    anyio.run(framed.serve, sys.stdin.buffer, sys.stdout.buffer)
+    anyio.run(embedded.serve, sys.stdin.buffer, sys.stdout.buffer)

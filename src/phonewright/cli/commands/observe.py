@@ -1,33 +1,42 @@
-"""Commands that only read."""
+"""Commands that only read: the screen, and the trace of what was done."""
 
+import re
 import sys
+import time
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from phonewright.cli.call import GATE, Call, command, group, selector_options, target_options
+from phonewright.cli.call import DEVICE, GATE, SELECTOR, TARGET, Call, command
 from phonewright.errors import UsageError
+from phonewright.phone import Phone
+from phonewright.screen import element_line
+from phonewright.screen.dumps import read_dump
+from phonewright.screen.parse.common import MAX_BYTES
+from phonewright.screen.render import render
+from phonewright.screen.select import parse_selector
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector_for import element_to_json
+from phonewright.store.trace import Entry
 
-app = group()
-
-Words = Annotated[str | None, typer.Argument(metavar="TEXT", help="The same as --text.")]
-App = Annotated[str | None, typer.Option("--app", metavar="APP", help="This app is in front.")]
-Image = Annotated[str | None, typer.Option("--image", metavar="FILE", help="A piece of a screenshot to look for.")]
-Gone = Annotated[bool, typer.Option("--gone", help="It is not there.")]
-Changed = Annotated[bool, typer.Option("--changed", help="It reads otherwise than before the last input.")]
-Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to wait; 10 by default.")]
+Words = Annotated[str | None, Argument(metavar="TEXT", help="The same as --text.")]
+App = Annotated[str | None, Option("--app", metavar="APP", help="This app is in front.")]
+Image = Annotated[str | None, Option("--image", metavar="FILE", help="A piece of a screenshot to look for.")]
+Gone = Annotated[bool, "It is not there."]
+Changed = Annotated[bool, "It reads otherwise than before the last input."]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="How long to wait; 10 by default.")]
 
 
-@command(app, selector_options, GATE)
+@command(SELECTOR, GATE)
 def observe(
     call: Call,
     source: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="FILE", help="Read a saved dump (- for standard input), with no phone."),
+        Path | None, Option("--from", metavar="FILE", help="Read a saved dump (- for standard input), with no phone.")
     ] = None,
-    screenshot: Annotated[bool, typer.Option("--screenshot", help="Attach a screenshot.")] = False,
+    screenshot: Annotated[bool, "Attach a screenshot."] = False,
 ) -> int:
     """Show the screen as compact text. With --from, a selector shows the one element that it finds."""
     if source is not None:
@@ -40,14 +49,6 @@ def observe(
 
 
 def _observe_file(call: Call, source: Path) -> int:
-    from phonewright.screen import element_line
-    from phonewright.screen.dumps import read_dump
-    from phonewright.screen.parse.common import MAX_BYTES
-    from phonewright.screen.render import render
-    from phonewright.screen.select import parse_selector
-    from phonewright.screen.select.resolve import resolve
-    from phonewright.screen.select.selector_for import element_to_json
-
     try:
         with nullcontext(sys.stdin.buffer) if str(source) == "-" else source.open("rb") as file:
             screen = read_dump(file.read(MAX_BYTES + 1))
@@ -65,17 +66,15 @@ def _observe_file(call: Call, source: Path) -> int:
     return 0
 
 
-@command(app, target_options, GATE)
+@command(TARGET, GATE)
 def read_text(call: Call, words: Words = None) -> int:
     """Print an element's words or a field's value. A recording keeps it as the run's value."""
     return call.act("read_text", **call.target(words))
 
 
-@command(app, GATE)
-def screenshot(call: Call, file: Annotated[Path | None, typer.Argument(help="Copy the PNG here.")] = None) -> int:
+@command(GATE)
+def screenshot(call: Call, file: Annotated[Path | None, Argument(help="Copy the PNG here.")] = None) -> int:
     """Take a screenshot, with secrets and codes painted out."""
-    from phonewright.phone import Phone
-
     if file and file.suffix.lower() in (".jpg", ".jpeg", ".webp", ".gif", ".bmp"):
         raise UsageError("A screenshot is a PNG.", f"Name the file {file.with_suffix('.png')}.")
     with call.gate() as gate:
@@ -85,7 +84,7 @@ def screenshot(call: Call, file: Annotated[Path | None, typer.Argument(help="Cop
     return call.output.result(result)
 
 
-@command(app, selector_options, GATE)
+@command(SELECTOR, GATE)
 def wait_for(
     call: Call, words: Words = None, app: App = None, image: Image = None, gone: Gone = False, timeout: Timeout = None
 ) -> int:
@@ -93,16 +92,64 @@ def wait_for(
     return call.act("wait_for", selector=call.selector(words) or None, app=app, image=image, gone=gone, timeout=timeout)
 
 
-@command(app, selector_options, GATE)
+@command(SELECTOR, GATE)
 def checkpoint(
     call: Call, name: str, app: App = None, gone: Gone = False, changed: Changed = False, timeout: Timeout = None
 ) -> int:
     """A named wait, which a recording keeps."""
-    sights = {"selector": call.selector() or None, "app": app, "gone": gone, "changed": changed}
-    return call.act("checkpoint", name=name, **sights, timeout=timeout)
+    condition = {"selector": call.selector() or None, "app": app, "gone": gone, "changed": changed}
+    return call.act("checkpoint", name=name, **condition, timeout=timeout)
 
 
-@command(app, GATE)
+@command(GATE)
 def media(call: Call) -> int:
     """Say what is playing."""
     return call.act("media")
+
+
+@command(DEVICE)
+def trace(
+    call: Call,
+    number: Annotated[
+        int | None, Argument(metavar="ENTRY", min=1, max=2**62, help="Show this one, with its screens.")
+    ] = None,
+    last: Annotated[int, Option("--last", "-n", min=1, max=10**6, help="How many entries.")] = 50,
+    screens: Annotated[bool, "Show every entry's screens."] = False,
+) -> None:
+    """Show each action, what the gate decided, and the screens before and after."""
+    store = call.home.trace
+    serial = call.options.get("device")
+    entries = store.latest(last, serial) if number is None else list(filter(None, [store.entry(number)]))
+    if number is not None and not entries:
+        raise UsageError(
+            f"The trace has no entry {number}.", "Old entries are dropped; `phonewright trace` lists the latest."
+        )
+    with_screens = screens or number is not None
+    # A value may have been made a secret since it was seen.
+    listed = call.home.scrubber().data([_facts(call, entry, with_screens or call.output.as_json) for entry in entries])
+    lines = []
+    for entry, each in zip(entries, listed, strict=True):
+        when = time.strftime("%m-%d %H:%M:%S", time.localtime(each["at"]))
+        # The candidates that such a message leads up to are not kept.
+        message = re.sub(r"( The nearest)?:$", "", each["message"])
+        lines.append(
+            f"{each['id']:>5}  {when}  {each['serial']}  {each['status']:8} {each['action']['action']}: {message}"
+        )
+        lines += [f"{'':7}{remark}" for remark in call.home.scrubber().data(entry.remarks)]
+        for moment in ("before", "after"):
+            if with_screens and each[moment]:
+                lines += [f"{'':7}{moment}:", *(f"{'':9}{line}" for line in each[moment].split("\n"))]
+    empty = f"Nothing has been done{f' on {serial}' if serial else ''} yet."
+    call.output.show(listed if number is None else listed[0], "\n".join(lines) or empty)
+
+
+def _facts(call: Call, entry: Entry, with_screens: bool) -> dict[str, Any]:
+    loaded = {
+        moment: call.home.screens.load(getattr(entry, moment)) if with_screens else None
+        for moment in ("before", "after")
+    }
+    return (
+        asdict(entry)
+        | {"decisions": list(map(str, entry.decisions))}
+        | {moment: screen and render(screen) for moment, screen in loaded.items()}
+    )

@@ -1,22 +1,22 @@
-"""Answering requests, taking the phone over, and the passphrase."""
+"""The owner's commands that answer requests, take a phone over, and set the passphrase and notices."""
 
 from typing import Annotated
 
-import typer
+from typer import Argument
 
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, Group, command
 from phonewright.errors import RequestError, UsageError
+from phonewright.server.tokens import Tokens
 
-app = group()
-passphrase = group("Keep an agent that has a shell from running the owner's commands.", name="passphrase")
-notify = group("Where the owner is told about requests.", name="notify")
+passphrase = Group("passphrase", "Keep an agent that has a shell from running the owner's commands.")
+notify = Group("notify", "Where the owner is told about requests.")
 
-RequestId = Annotated[str, typer.Argument(metavar="ID")]
+RequestId = Annotated[str, Argument(metavar="ID")]
 
 
-@command(app)
-def approvals(call: Call, request_id: Annotated[str | None, typer.Argument(metavar="ID")] = None) -> None:
+@command()
+def approvals(call: Call, request_id: Annotated[str | None, Argument(metavar="ID")] = None) -> None:
     """List what waits for the owner, or show one request."""
     if request_id:
         request = call.home.requests.get(request_id)
@@ -28,37 +28,32 @@ def approvals(call: Call, request_id: Annotated[str | None, typer.Argument(metav
         )
 
 
-@command(app)
+@command()
 def approve(
     call: Call,
     request_id: RequestId,
-    always: Annotated[
-        bool,
-        typer.Option(
-            "--always", help="From now on too: this routine's step on these terms, or blind taps in this app."
-        ),
-    ] = False,
+    always: Annotated[bool, "From now on too: this routine's step on these terms, or blind taps in this app."] = False,
 ) -> None:
     """Owner: say yes to a request, or that you have finished lending a hand."""
     request = call.owner.answer(request_id, yes=True, always=always)
     call.output.done(f"Approved: {prompts.describe(request)}", request=request.to_json())
 
 
-@command(app)
+@command()
 def deny(call: Call, request_id: RequestId) -> None:
     """Owner: say no to a request."""
     request = call.owner.answer(request_id, yes=False)
     call.output.done(f"Denied: {request.title}", request=request.to_json())
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def takeover(call: Call) -> None:
     """Owner: stop every agent from driving or reading a phone."""
     call.owner.take_over(serial := call.serial())
     call.output.done(f"{serial} is yours until you run `phonewright handback`.", device=serial)
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def handback(call: Call) -> None:
     """Owner: give a phone back, and finish what you were asked to do on it."""
     owner = call.owner
@@ -73,54 +68,49 @@ def handback(call: Call) -> None:
     call.output.done(f"Agents may use {serials[0]} again.", device=serials[0])
 
 
-@command(passphrase)
+@passphrase.command()
 def set_(call: Call) -> None:
     """Set or change it. Without a terminal, give the old one (if any) and the new one as lines of input."""
-    from phonewright.server.tokens import Tokens
+    owner = call.owner
+    owner.home.passphrase.set(prompts.hidden("New passphrase", twice=True))
+    said = "Every owner's command now needs the passphrase."
+    # Until now, an agent with a shell may have been able to read the token.
+    if Tokens(owner.home).sign_out_everywhere(owner):
+        said += " The operator's token is new, so sign in to the panel again with `phonewright panel-link`."
+    call.output.done(said)
 
-    (owner := call.owner).home.passphrase.set(prompts.hidden("New passphrase", twice=True))
-    # Until now, an agent with a shell may have been able to read it.
-    renewed = " The operator's token is new, so sign in to the panel again with `phonewright panel-link`."
-    renewed *= Tokens(owner.home).sign_out_everywhere(owner)
-    call.output.done(f"Every owner's command now needs the passphrase.{renewed}")
 
-
-@command(passphrase)
+@passphrase.command()
 def remove(call: Call) -> None:
     """Do without one."""
     call.owner.home.passphrase.set(None)
     call.output.done("There is no passphrase now.")
 
 
-@command(notify)
+@notify.command()
 def add(
-    call: Call,
-    url: Annotated[str | None, typer.Argument(help="An Apprise address. Asked for if it is left out.")] = None,
+    call: Call, url: Annotated[str | None, Argument(help="An Apprise address. Asked for if it is left out.")] = None
 ) -> None:
     """Owner: send notices to this service too."""
     call.owner.home.notices.add((url or prompts.hidden("Apprise address")).strip())
     call.output.done("Added. Try it with `phonewright notify-test`.")
 
 
-@command(notify)
+@notify.command()
 def list_(call: Call) -> None:
     """List the services, without their addresses."""
     services = call.home.notices.described()
     call.output.show(services, "\n".join(services) or "None. Add one with `phonewright notify add`.")
 
 
-@command(notify)
+@notify.command()
 def clear(call: Call) -> None:
     """Owner: send no more notices."""
     call.owner.home.notices.clear()
     call.output.done("No notices will be sent.")
 
 
-@command(app)
+@command()
 def notify_test(call: Call) -> None:
     """Send a test notice to each service."""
     call.output.done(call.home.notices.send_test())
-
-
-app.add_typer(passphrase)
-app.add_typer(notify)

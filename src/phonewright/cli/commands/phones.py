@@ -1,27 +1,28 @@
-"""Finding, connecting and checking phones."""
+"""Commands that find, connect and check phones."""
 
+import time
 from dataclasses import asdict
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from phonewright.advice import Advice
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, command
+from phonewright.devices.android.adb import wireless
+from phonewright.devices.android.backend import adb_server, open_shell
+from phonewright.devices.discovery import all_phones, examine_phones
+from phonewright.devices.harmony import backend
+from phonewright.devices.protocol import Finding
+from phonewright.devices.sdk.doctor import examine_sdk
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
-
-app = group()
 
 _RESTART_SECONDS = 10
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def doctor(call: Call) -> int:
     """Check each phone and the owner's set-up, and say how to mend what is wrong."""
-    from phonewright.devices.discovery import examine_phones
-    from phonewright.devices.protocol import Finding
-    from phonewright.devices.sdk.doctor import examine_sdk
-
     findings: list[Finding] = []
     try:
         findings.append(Finding("ok", "home", str(call.home.settings.home)))
@@ -48,11 +49,9 @@ def doctor(call: Call) -> int:
     return int(not is_well)
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def devices(call: Call) -> None:
     """List the phones, each with its state and, if it is not ready, the remedy."""
-    from phonewright.devices.discovery import all_phones
-
     listings = all_phones(call.settings, call.device)
     rows = [(row.serial, row.state, row.model or "", row.remedy) for row in listings]
     call.output.table(
@@ -60,31 +59,22 @@ def devices(call: Call) -> None:
     )
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def connect(
     call: Call,
-    address: Annotated[str | None, typer.Argument(help="HOST or HOST:PORT; for HarmonyOS, hdc:IP:PORT.")] = None,
-    tcpip: Annotated[
-        bool, typer.Option("--tcpip", help="Switch the cabled phone to Wi-Fi, and connect to it.")
-    ] = False,
-    port: Annotated[int, typer.Option(min=1024, max=65535, help="The port for --tcpip.")] = 5555,
+    address: Annotated[str | None, Argument(help="HOST or HOST:PORT; for HarmonyOS, hdc:IP:PORT.")] = None,
+    tcpip: Annotated[bool, "Switch the cabled phone to Wi-Fi, and connect to it."] = False,
+    port: Annotated[int, Option(min=1024, max=65535, help="The port for --tcpip.")] = 5555,
 ) -> None:
     """Connect to a phone over the network."""
-    import time
-
-    from phonewright.devices.android.adb import wireless
-    from phonewright.devices.android.backend import adb_server, open_shell
-
     if bool(address) == tcpip:
         raise UsageError("Give an address, or --tcpip for a phone that is on a cable.")
     if address and (target := _for_hdc(address)) is not None:
-        from phonewright.devices.harmony import backend
-
         serial = backend.connect(call.settings, target)
         return call.output.done(f"Connected to {serial}.", serial=serial)
     address = address or wireless.enable_tcpip(open_shell(call.settings, call.device), port)
     # After the switch, the phone's adb takes a moment to listen again.
-    deadline = time.monotonic() + _RESTART_SECONDS * tcpip
+    deadline = time.monotonic() + (_RESTART_SECONDS if tcpip else 0)
     while True:
         try:
             serial = wireless.connect(adb_server(call.settings, call.device), address)
@@ -93,7 +83,7 @@ def connect(
             if time.monotonic() >= deadline:
                 raise
             time.sleep(0.5)
-    caution = " This link is not encrypted: use it only on a network that you trust." * tcpip
+    caution = " This link is not encrypted: use it only on a network that you trust." if tcpip else ""
     return call.output.done(f"Connected to {serial}.{caution}", serial=serial)
 
 
@@ -102,33 +92,25 @@ def _for_hdc(address: str) -> str | None:
     return target.strip() if name.strip().lower() == "hdc" else None
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def disconnect(
-    call: Call, address: Annotated[str | None, typer.Argument(help="With none, every Android one.")] = None
+    call: Call, address: Annotated[str | None, Argument(help="With none, every Android one.")] = None
 ) -> None:
     """Disconnect a phone that is on the network."""
-    from phonewright.devices.android.adb import wireless
-    from phonewright.devices.android.backend import adb_server
-
     if address and (target := _for_hdc(address)) is not None:
-        from phonewright.devices.harmony import backend
-
         backend.disconnect(call.settings, target)
     else:
         wireless.disconnect(adb_server(call.settings, call.device), address)
     call.output.done(f"Disconnected {address or 'every phone that was on the network'}.")
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def pair(
     call: Call,
-    address: Annotated[str, typer.Argument(help="HOST:PORT, from the phone's pairing dialog.")],
-    code: Annotated[str | None, typer.Argument(help="Asked for if it is left out.")] = None,
+    address: Annotated[str, Argument(help="HOST:PORT, from the phone's pairing dialog.")],
+    code: Annotated[str | None, Argument(help="Asked for if it is left out.")] = None,
 ) -> None:
     """Pair with a phone's wireless debugging (Android 11 and later)."""
-    from phonewright.devices.android.adb import wireless
-    from phonewright.devices.android.backend import adb_server
-
     wireless.pair(adb_server(call.settings, call.device), address, code or prompts.hidden("Pairing code"))
     call.output.done(
         "Paired. Now run `phonewright connect` with the address on the Wireless debugging page; its port differs."

@@ -1,36 +1,39 @@
-"""`routine ...`"""
+"""The `routine` commands that record, save, approve and show routines. Those that run them are in `runs`."""
 
 import re
-import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from phonewright.advice import Advice
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.commands import runs
-from phonewright.cli.commands.runs import Version, library
-from phonewright.cli.output import progress
+from phonewright.cli.commands.runs import Version
+from phonewright.cli.output import minute, progress
 from phonewright.errors import RoutineError, UsageError
+from phonewright.routines import saving
+from phonewright.routines.approval import describe_changes, request_approval
+from phonewright.routines.library import Library
+from phonewright.routines.overview import last_run, listing, review, review_text, standing
+from phonewright.routines.record.recorder import start_recording, stop_recording
+from phonewright.routines.routine import Routine, image_name
+from phonewright.routines.saving import image_from, import_folder
+from phonewright.screen import Box
+from phonewright.store.routine_approvals import Consents
+from phonewright.textfile import read_text
 
-if TYPE_CHECKING:
-    from phonewright.routines.routine import Routine
-
-app = group("Record a task, approve it, and replay it with no model.", name="routine")
+app = Group("routine", "Record a task, approve it, and replay it with no model.")
+app.tree.add_typer(runs.app.tree)
 
 
-def _facts(call: Call, routine: "Routine") -> dict[str, Any]:
-    from phonewright.routines.overview import standing
-
+def _facts(call: Call, routine: Routine) -> dict[str, Any]:
     return standing(call.home, routine) | {"path": str(routine.folder)}
 
 
-def _report_saved(call: Call, routine: "Routine", notes: Sequence[str] = ()) -> None:
-    from phonewright.routines.approval import request_approval
-
+def _report_saved(call: Call, routine: Routine, notes: Sequence[str] = ()) -> None:
     request_id = request_approval(call.home, routine)
     state = (
         f"It awaits approval: phonewright routine approve {routine.name}" if request_id else "It is approved already."
@@ -47,18 +50,12 @@ def _report_saved(call: Call, routine: "Routine", notes: Sequence[str] = ()) -> 
     call.output.show(facts | ({"notes": notes} if notes else {}), "\n".join(lines))
 
 
-def _review(call: Call, routine: "Routine") -> tuple[dict[str, Any], str]:
-    from phonewright.routines.overview import review, review_text
-
+def _review(call: Call, routine: Routine) -> tuple[dict[str, Any], str]:
     facts = _facts(call, routine) | review(call.home, routine)
     return facts, review_text(facts)
 
 
 def _image(given: str) -> tuple[str, bytes]:
-    from phonewright.routines.routine import image_name
-    from phonewright.routines.saving import image_from
-    from phonewright.screen import Box
-
     name, equals, rest = given.partition("=")
     found = re.fullmatch(r"(.+)@([-\d,. ]+)", rest)
     edges = re.fullmatch(r"(\d+),(\d+),(\d+),(\d+)", found[2].replace(" ", "")) if found else None
@@ -71,32 +68,26 @@ def _image(given: str) -> tuple[str, bytes]:
     return image_name(name), image_from(Path(found[1] if found else rest).expanduser(), box)
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def record(call: Call, name: str) -> None:
     """Start recording what is done on a phone, from any front end."""
-    from phonewright.routines.record.recorder import start_recording
-
     start_recording(call.home, serial := call.serial(), name)
     call.output.done(
         f"Recording {name} on {serial}. Do the task, then run `phonewright routine stop`.", name=name, device=serial
     )
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def stop(
     call: Call,
     param: Annotated[
         list[str] | None,
-        typer.Option("--param", "-p", metavar="NAME=VALUE", help="Make a parameter of what was typed, set or tapped."),
+        Option("--param", "-p", metavar="NAME=VALUE", help="Make a parameter of what was typed, set or tapped."),
     ] = None,
-    incomplete: Annotated[
-        bool, typer.Option("--incomplete", help="Save it though a step is missing. Each run leaves that to the owner.")
-    ] = False,
-    discard: Annotated[bool, typer.Option("--discard", help="Keep nothing.")] = False,
+    incomplete: Annotated[bool, "Save it though a step is missing. Each run leaves that to the owner."] = False,
+    discard: Annotated[bool, "Keep nothing."] = False,
 ) -> None:
     """End the recording, and save it as a version that awaits approval."""
-    from phonewright.routines.record.recorder import stop_recording
-
     serials = [each.serial for each in call.home.recordings.all() if call.device in (None, each.serial)]
     if not serials:
         raise RoutineError("Nothing is being recorded.", Advice.START_RECORDING())
@@ -109,35 +100,30 @@ def stop(
         _report_saved(call, *stop_recording(call.home, serials[0], runs.parse_params(param), incomplete=incomplete))
 
 
-@command(app)
+@app.command()
 def save(
     call: Call,
     name: str,
-    file: Annotated[Path, typer.Argument(help="Python source, or - for standard input.")],
+    file: Annotated[Path, Argument(help="Python source, or - for standard input.")],
     image: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=PNG@L,T,R,B", help="Cut an image from a screenshot. With no box, the whole file."),
+        Option(metavar="NAME=PNG@L,T,R,B", help="Cut an image from a screenshot. With no box, the whole file."),
     ] = None,
 ) -> None:
     """Check a routine that you wrote or edited, and save it as a new version."""
-    from phonewright.routines import saving
-    from phonewright.textfile import read_text
-
     code = prompts.standard_input() + "\n" if str(file) == "-" else read_text(file)
-    _report_saved(call, saving.save(library(call), name, code, dict(map(_image, image or ()))))
+    _report_saved(call, saving.save(Library(call.home), name, code, dict(map(_image, image or ()))))
 
 
-@command(app)
+@app.command()
 def approve(
     call: Call,
     name: str,
     version: Version = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> int:
     """Owner: read a version, and allow exactly that to run."""
-    from phonewright.routines import saving
-
-    routine = library(call).get(name, version)
+    routine = Library(call.home).get(name, version)
     saving.check(routine)
     progress(_review(call, routine)[1])
     if not yes and not prompts.at_terminal():
@@ -150,14 +136,10 @@ def approve(
     return 0
 
 
-@command(app)
-def revoke(
-    call: Call, name: str, consents: Annotated[bool, typer.Option("--consents", help="Only those.")] = False
-) -> None:
+@app.command()
+def revoke(call: Call, name: str, consents: Annotated[bool, "Only those."] = False) -> None:
     """Owner: take back the approval of every version, and the standing consents."""
-    from phonewright.store.routine_approvals import Consents
-
-    routine = library(call).get(name)
+    routine = Library(call.home).get(name)
     Consents(call.owner.home.store).take_back_all(routine.name)
     if consents:
         call.output.done(f"Every risky step of {routine.name} will ask again.")
@@ -166,34 +148,27 @@ def revoke(
     call.output.done(f"No version of {routine.name} is approved now.")
 
 
-app.add_typer(runs.app)
-
-
-@command(app)
+@app.command()
 def list_(call: Call) -> None:
     """List the routines, with each one's version and last run."""
-    from phonewright.routines.overview import listing
-
-    stored = library(call)
+    stored = Library(call.home)
     listed = []
     rows = []
     for name in stored.names():
         listed.append(facts := _facts(call, stored.current(name)) | listing(call.home, name))
         ran = facts["last_run"]
         offered = facts["repair_on_offer"]
-        when = f"{ran['status']}, {time.strftime('%Y-%m-%d %H:%M', time.localtime(ran['at']))}" if ran else "never"
+        when = f"{ran['status']}, {minute(ran['at'])}" if ran else "never"
         version = f"{facts['version']}{f' (repair {offered} is on offer)' if offered else ''}"
         rows.append((name, version, "yes" if facts["approved"] else "no", when))
     empty = "There are no routines yet. Start one with `phonewright routine record NAME`."
     call.output.table(listed, ("NAME", "VERSION", "APPROVED", "LAST RUN"), rows, empty)
 
 
-@command(app)
+@app.command()
 def show(call: Call, name: str, version: Version = None) -> None:
     """Show what a routine does, its code, and how its last run ended."""
-    from phonewright.routines.overview import last_run
-
-    routine = library(call).get(name, version)
+    routine = Library(call.home).get(name, version)
     facts, text = _review(call, routine)
     ran = last_run(call.home, routine.name)
     lines = [text, f"Files: {routine.folder}"]
@@ -208,17 +183,15 @@ def show(call: Call, name: str, version: Version = None) -> None:
     call.output.show(facts | {"last_run": ran}, "\n".join(lines).rstrip())
 
 
-@command(app)
+@app.command()
 def diff(
     call: Call,
     name: str,
-    old: Annotated[int | None, typer.Argument(min=1, help="By default, the one before NEW.")] = None,
-    new: Annotated[int | None, typer.Argument(min=1, help="By default, the latest.")] = None,
+    old: Annotated[int | None, Argument(min=1, help="By default, the one before NEW.")] = None,
+    new: Annotated[int | None, Argument(min=1, help="By default, the latest.")] = None,
 ) -> None:
     """Show how two versions differ."""
-    from phonewright.routines.approval import describe_changes
-
-    stored = library(call)
+    stored = Library(call.home)
     after = stored.get(name, new)
     earlier = [version for version in stored.versions(name) if version < after.version]
     if old is None and not earlier:
@@ -230,24 +203,20 @@ def diff(
     )
 
 
-@command(app)
+@app.command()
 def export(
     call: Call,
     name: str,
-    folder: Annotated[Path | None, typer.Argument(help="./NAME by default.")] = None,
+    folder: Annotated[Path | None, Argument(help="./NAME by default.")] = None,
     version: Version = None,
 ) -> None:
     """Write a routine's files to a new folder, to edit, share or keep in git."""
-    routine = library(call).get(name, version)
-    library(call).export(routine, folder := folder or Path(routine.name))
+    routine = Library(call.home).get(name, version)
+    Library(call.home).export(routine, folder := folder or Path(routine.name))
     call.output.done(f"Wrote version {routine.version} of {routine.name} to {folder}.", path=str(folder))
 
 
-@command(app)
-def import_(
-    call: Call, folder: Path, name: Annotated[str | None, typer.Option(help="The folder's name by default.")] = None
-) -> None:
+@app.command()
+def import_(call: Call, folder: Path, name: Annotated[str | None, "The folder's name by default."] = None) -> None:
     """Add an exported routine as a new version. An approval never comes with it."""
-    from phonewright.routines.saving import import_folder
-
-    _report_saved(call, import_folder(library(call), folder, name or folder.resolve().name))
+    _report_saved(call, import_folder(Library(call.home), folder, name or folder.resolve().name))

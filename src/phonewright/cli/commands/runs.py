@@ -1,38 +1,33 @@
-"""`routine run`, `resume`, `fix`, `runs` and `report`."""
+"""The `routine` commands that run a routine, resume or fix it, and report on its runs."""
 
-import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Option
 
 from phonewright.advice import Advice
-from phonewright.cli.call import DEVICE, DEVICES, GATE, Call, command, group
-from phonewright.cli.model_options import MODEL, setup_of, show
-from phonewright.cli.output import progress
+from phonewright.cli.call import DEVICES, GATE, KEY, MODEL, RESTRICTIONS, WAIT, Call, Group
+from phonewright.cli.output import minute, progress
+from phonewright.devices.discovery import all_phones
 from phonewright.errors import DeviceUnavailable, RoutineError, UsageError
+from phonewright.gate import Result
+from phonewright.routines.library import Library
+from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.junit import junit_xml
+from phonewright.routines.replay.start import resume_routine, run_routine
+from phonewright.routines.replay.timing import report_lines
 
-if TYPE_CHECKING:
-    from phonewright.gate import Result
-    from phonewright.routines.library import Library
-
-app = group()
+app = Group()
 
 _MOST_STEPS_TO_MEND = 10
 
-Version = Annotated[int | None, typer.Option(min=1, help="The latest by default.")]
-Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="K=V", help="A value for one of PARAMS.")]
-Timeout = Annotated[float, typer.Option(min=0.1, max=86400, help="Seconds, not counting waits for the owner.")]
-Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.", dir_okay=False)]
-Restart = Annotated[bool, typer.Option("--restart", help="From the top, even if a run waits for the owner.")]
-NoHeal = Annotated[bool, typer.Option("--no-heal", help="Stop at the first target that has changed.")]
-
-
-def library(call: Call) -> "Library":
-    from phonewright.routines.library import Library
-
-    return Library(call.home)
+Version = Annotated[int | None, Option(min=1, help="The latest by default.")]
+Params = Annotated[list[str] | None, Option("--param", "-p", metavar="K=V", help="A value for one of PARAMS.")]
+Timeout = Annotated[float, Option(min=0.1, max=86400, help="Seconds, not counting waits for the owner.")]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write a JUnit report.", dir_okay=False)]
+Restart = Annotated[bool, "From the top, even if a run waits for the owner."]
+NoHeal = Annotated[bool, "Stop at the first target that has changed."]
 
 
 def parse_params(pairs: list[str] | None) -> dict[str, str]:
@@ -48,7 +43,7 @@ def parse_params(pairs: list[str] | None) -> dict[str, str]:
 
 
 def _check_writable(junit: Path | None) -> None:
-    """Before the run, which cannot be made again just for its report."""
+    """Checked before the run, which cannot be made again just for its report."""
     try:
         if junit:
             junit.parent.mkdir(parents=True, exist_ok=True)
@@ -57,9 +52,7 @@ def _check_writable(junit: Path | None) -> None:
         raise UsageError(f"{junit} cannot be written: {error.strerror}.") from None
 
 
-def _write_junit(junit: Path | None, runs: Mapping[str, "Result"]) -> None:
-    from phonewright.routines.replay.junit import junit_xml
-
+def _write_junit(junit: Path | None, runs: Mapping[str, Result]) -> None:
     try:
         if junit:
             junit.write_bytes(junit_xml(runs))
@@ -67,33 +60,28 @@ def _write_junit(junit: Path | None, runs: Mapping[str, "Result"]) -> None:
         progress(f"{junit} could not be written: {error.strerror}.")
 
 
-def _show(call: Call, name: str, result: "Result", junit: Path | None, *, with_time: bool = False) -> int:
-    from phonewright.routines.replay.timing import report_lines
-
+def _show(call: Call, name: str, result: Result, junit: Path | None, *, with_time: bool = False) -> int:
     _write_junit(junit, {name: result})
     code = call.output.result(result)
     facts = result.run or {}
-    if not call.output.as_json:
-        is_timed = "time" in facts and (with_time or facts["time"]["over_budget"])
-        extras = [facts.get("repair", {}).get("diff", ""), "\n".join(report_lines(facts["time"])) if is_timed else ""]
-        call.output.show(None, "".join(f"\n{extra}\n" for extra in extras if extra).rstrip())
+    is_timed = "time" in facts and (with_time or facts["time"]["over_budget"])
+    extras = [facts.get("repair", {}).get("diff", ""), "\n".join(report_lines(facts["time"])) if is_timed else ""]
+    call.output.text("".join(f"\n{extra}\n" for extra in extras if extra).rstrip())
     return code
 
 
 def attached(call: Call) -> list[str]:
-    """Those that are not ready too, so that none is passed over in silence."""
-    from phonewright.devices.discovery import all_phones
-
+    """Every attached phone, even one that is not ready, so that none is passed over in silence."""
     if not (listings := all_phones(call.settings)):
         raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
     return list(dict.fromkeys(row.serial for row in listings))
 
 
-@command(app, DEVICES, [each for each in GATE if each not in DEVICE])
+@app.command(DEVICES, WAIT, KEY, RESTRICTIONS)
 def run(
     call: Call,
     name: str,
-    on_all: Annotated[bool, typer.Option("--all", help="On every phone that is attached, at once.")] = False,
+    on_all: Annotated[bool, Option("--all", help="On every phone that is attached, at once.")] = False,
     param: Params = None,
     version: Version = None,
     timeout: Timeout = 300,
@@ -102,17 +90,20 @@ def run(
     junit: Junit = None,
 ) -> int:
     """Replay an approved routine, healing what has changed. On several phones, it runs on all at once."""
-    from phonewright.routines.replay.start import run_routine
-
     given = parse_params(param)
-    key = call.options.get("idempotency_key")
     serials = call.serials()
     if on_all and serials:
         raise UsageError("Give --all or --device, not both.")
-    routine = library(call).get(name, version) if version else library(call).current(name)
+    routine = Library(call.home).get(name, version) if version else Library(call.home).current(name)
     _check_writable(junit)
-    how: dict[str, Any] = {"seconds": timeout, "heals": not no_heal, "from_the_top": restart, "idempotency_key": key}
+    how: dict[str, Any] = {
+        "seconds": timeout,
+        "heals": not no_heal,
+        "from_the_top": restart,
+        "idempotency_key": call.key,
+    }
     if on_all or len(serials) > 1:
+        # The live table's library is slow to import, and one phone does not need it.
         from phonewright.cli.parallel_run import run_and_show
 
         code, results = run_and_show(call, routine, serials or attached(call), given, how)
@@ -123,23 +114,21 @@ def run(
         return _show(call, routine.name, run_routine(gate, routine, given, **how), junit)
 
 
-@command(app, GATE)
+@app.command(GATE)
 def resume(
     call: Call,
     name: str,
-    skip: Annotated[bool, typer.Option("--skip", help="Take the step that stopped it as done.")] = False,
-    retry: Annotated[bool, typer.Option("--retry", help="Make that step again, though it may have happened.")] = False,
-    version: Annotated[int | None, typer.Option(min=1, help="A corrected version; by default, the run's own.")] = None,
+    skip: Annotated[bool, "Take the step that stopped it as done."] = False,
+    retry: Annotated[bool, "Make that step again, though it may have happened."] = False,
+    version: Annotated[int | None, Option(min=1, help="A corrected version; by default, the run's own.")] = None,
     timeout: Timeout = 300,
     no_heal: NoHeal = False,
     junit: Junit = None,
 ) -> int:
     """Go on from where the last run stopped, repeating nothing that it did."""
-    from phonewright.routines.replay.start import resume_routine
-
     if skip and retry:
         raise UsageError("Give --skip or --retry, not both.")
-    name = library(call).get(name).name
+    name = Library(call.home).get(name).name
     _check_writable(junit)
     with call.gate() as gate:
         result = resume_routine(
@@ -149,60 +138,54 @@ def resume(
             stopped_step="skip" if skip else "retry" if retry else None,
             seconds=timeout,
             heals=not no_heal,
-            idempotency_key=call.options.get("idempotency_key"),
+            idempotency_key=call.key,
         )
         return _show(call, name, result, junit)
 
 
-@command(app, MODEL, GATE)
+@app.command(MODEL, GATE)
 def fix(
     call: Call,
     name: str,
     param: Params = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Run it from the top, to find where it breaks.")] = False,
+    restart: Annotated[bool, "Run it from the top, to find where it breaks."] = False,
 ) -> int:
     """Have a model do the step that a routine breaks at, and offer that as a repair."""
+    # A replay should not wait for the model's code to load.
     from phonewright.agent.fix import fix_routine
+    from phonewright.cli.commands.agent import setup_of, show_task
 
     given = parse_params(param)
-    name = library(call).get(name).name
+    name = Library(call.home).get(name).name
     setup = setup_of(call, _MOST_STEPS_TO_MEND)
     with call.gate() as gate:
-        key = call.options.get("idempotency_key")
-        return show(call, fix_routine(gate, name, given, setup, restart=restart, key=key))
+        return show_task(call, fix_routine(gate, name, given, setup, restart=restart, key=call.key))
 
 
-@command(app)
-def runs(call: Call, name: str, count: Annotated[int, typer.Option(min=1, max=10000, help="How many.")] = 20) -> None:
+@app.command()
+def runs(call: Call, name: str, count: Annotated[int, Option(min=1, max=10000, help="How many.")] = 20) -> None:
     """List a routine's latest runs."""
-    from phonewright.routines.replay.history import Runs
-
     kept = Runs(call.home)
-    found = [(each, kept.result(each)) for each in kept.of(library(call).get(name).name, count)]
+    found = [(each, kept.result(each)) for each in kept.of(Library(call.home).get(name).name, count)]
     listed = [
         {"id": run.id, "version": run.version, "device": run.serial, "at": run.at, "status": run.status}
         | {"message": result.message, "value": result.value}
         for run, result in found
     ]
-    rows = [
-        (run.id, time.strftime("%Y-%m-%d %H:%M", time.localtime(run.at)), run.version, run.status, result.message)
-        for run, result in found
-    ]
+    rows = [(run.id, minute(run.at), run.version, run.status, result.message) for run, result in found]
     call.output.table(listed, ("RUN", "STARTED", "VERSION", "STATUS", "OUTCOME"), rows, f"{name} has not run yet.")
 
 
-@command(app)
+@app.command()
 def report(
     call: Call,
     name: str,
-    run_id: Annotated[str | None, typer.Option("--run", metavar="ID", help="The latest by default.")] = None,
+    run_id: Annotated[str | None, Option("--run", metavar="ID", help="The latest by default.")] = None,
     junit: Junit = None,
 ) -> None:
     """Show a run's steps, what it healed, and where its time went."""
-    from phonewright.routines.replay.history import Runs
-
     kept = Runs(call.home)
-    name = library(call).get(name).name
+    name = Library(call.home).get(name).name
     found = kept.get(run_id) if run_id else kept.latest(name)
     if found is None or found.routine != name:
         said = f"{name} has no run {run_id}." if run_id else f"{name} has not run yet."

@@ -1,38 +1,38 @@
-"""`schedule ...`"""
+"""Commands for this computer's schedules, and for the PINs with which they unlock phones."""
 
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.commands.runs import Params, Timeout, parse_params
-from phonewright.cli.output import progress
+from phonewright.cli.output import counted, progress
 from phonewright.errors import SecretError, UsageError
+from phonewright.gate.lock_pin import LockPin
+from phonewright.routines.library import Library
+from phonewright.routines.schedules import times
+from phonewright.routines.schedules.scheduler import Scheduler
+from phonewright.routines.schedules.times import in_words, in_zone
+from phonewright.routines.schedules.timetable import Schedules, add_schedule
+from phonewright.store.schedules import Schedule
 
-if TYPE_CHECKING:
-    from phonewright.gate import Home
-    from phonewright.routines.schedules.timetable import Schedules
-    from phonewright.store.schedules import Schedule
+app = Group("schedule", "Run routines at set times, with no model.")
+pin = Group("pin", "The PIN with which a schedule unlocks a phone.", parent=app)
 
-app = group("Run routines at set times, with no model.", name="schedule")
-pin = group("The PIN with which a schedule unlocks a phone.", name="pin")
-
-Which = Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its number, or its routine's name.")]
-At = Annotated[list[str] | None, typer.Option(metavar="TIME", help="A time of day, such as 08:00.")]
-Days = Annotated[list[str] | None, typer.Option(metavar="DAYS", help="With --at: mon-fri, or sat,sun.")]
-Cron = Annotated[list[str] | None, typer.Option(metavar="LINE", help="Instead of --at: five cron fields.")]
-Zone = Annotated[str | None, typer.Option(metavar="ZONE", help="This computer's time zone by default.")]
-Heal = Annotated[bool, typer.Option("--heal", help="Heal changed targets instead of stopping.")]
+Which = Annotated[str, Argument(metavar="SCHEDULE", help="Its number, or its routine's name.")]
+At = Annotated[list[str] | None, Option(metavar="TIME", help="A time of day, such as 08:00.")]
+Days = Annotated[list[str] | None, Option(metavar="DAYS", help="With --at: mon-fri, or sat,sun.")]
+Cron = Annotated[list[str] | None, Option(metavar="LINE", help="Instead of --at: five cron fields.")]
+Zone = Annotated[str | None, Option(metavar="ZONE", help="This computer's time zone by default.")]
+Heal = Annotated[bool, "Heal changed targets instead of stopping."]
 
 
 def cron_line(at: list[str] | None, days: list[str] | None, cron: list[str] | None) -> str:
-    from phonewright.routines.schedules import times
-
     if len([*(at or ()), *(cron or ())]) != 1 or (cron and days):
         raise UsageError(
             "Say when it runs, in one way. Another time of day is another schedule.",
@@ -41,13 +41,7 @@ def cron_line(at: list[str] | None, days: list[str] | None, cron: list[str] | No
     return times.cron_at(at[0], ",".join(days) if days else None) if at else times.checked_cron("".join(cron or ()))
 
 
-def _schedules(home: "Home") -> "Schedules":
-    from phonewright.routines.schedules.timetable import Schedules
-
-    return Schedules(home)
-
-
-def _facts(schedules: "Schedules", schedule: "Schedule") -> dict[str, Any]:
+def _facts(schedules: Schedules, schedule: Schedule) -> dict[str, Any]:
     last = schedules.last(schedule)
     params = None
     due = None
@@ -69,7 +63,7 @@ def _facts(schedules: "Schedules", schedule: "Schedule") -> dict[str, Any]:
     }
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def add(
     call: Call,
     name: str,
@@ -79,15 +73,10 @@ def add(
     tz: Zone = None,
     param: Params = None,
     heal: Heal = False,
-    late: Annotated[int, typer.Option(min=1, max=1440, metavar="MINUTES", help="How late it may still start.")] = 60,
+    late: Annotated[int, Option(min=1, max=1440, metavar="MINUTES", help="How late it may still start.")] = 60,
     timeout: Timeout = 300,
 ) -> None:
     """Owner: run a routine at a time of day, or by a cron line."""
-    from phonewright.routines.library import Library
-    from phonewright.routines.schedules import times
-    from phonewright.routines.schedules.timetable import add_schedule
-    from phonewright.store.schedules import Schedule
-
     line = cron_line(at, days, cron)
     zone = times.zone_named(tz)
     given = parse_params(param)
@@ -99,7 +88,7 @@ def add(
         0, routine.name, line, zone, call.device or call.serial(), b"", heal, late, timeout, False, time.time()
     )
     is_silent = not home.notices.addresses()
-    facts = _facts(_schedules(home), schedule := add_schedule(call.owner, draft, given))
+    facts = _facts(Schedules(home), schedule := add_schedule(call.owner, draft, given))
     said = [
         f"Schedule {schedule.id} runs {routine.name} on {schedule.serial} {times.in_words(line)} ({zone}).",
         f"It is next due {times.in_zone(facts['next'], zone)}, if `phonewright schedule run` is running then.",
@@ -109,22 +98,20 @@ def add(
     call.output.done("\n".join(said), **facts)
 
 
-@command(app)
+@app.command()
 def list_(call: Call) -> None:
     """List the schedules, with when each is next due and how it last ended."""
-    schedules = _schedules(call.home)
+    schedules = Schedules(call.home)
     listed = [_facts(schedules, schedule) for schedule in schedules.all()]
     empty = "There are no schedules. Add one with `phonewright schedule add NAME --at 08:00`."
     call.output.table(listed, ("ID", "ROUTINE", "WHEN", "PHONE", "HEALS", "NEXT", "LAST"), map(_row, listed), empty)
-    for each in [] if call.output.as_json else listed:
+    for each in listed:
         if (last := each["last"]) and last["status"] not in ("done", "running"):
             gist = last["message"].partition("\n\n")[0]
-            call.output.show(None, f"\nSchedule {each['id']}, {last['status']}: {gist}")
+            call.output.text(f"\nSchedule {each['id']}, {last['status']}: {gist}")
 
 
 def _row(facts: dict[str, Any]) -> list[object]:
-    from phonewright.routines.schedules.times import in_words, in_zone
-
     def on_its_clock(moment: float | None) -> str:
         with suppress(LookupError):
             return in_zone(moment, facts["tz"]) if moment else "never"
@@ -140,35 +127,33 @@ def _row(facts: dict[str, Any]) -> list[object]:
     ]
 
 
-@command(app)
+@app.command()
 def pause(call: Call, which: Which) -> None:
     """Owner: stop a schedule until it is resumed."""
-    schedules = _schedules(call.owner.home)
+    schedules = Schedules(call.owner.home)
     schedules.pause(schedule := schedules.find(which))
     call.output.done(f"Paused schedule {schedule.id}, of {schedule.routine}.", id=schedule.id)
 
 
-@command(app)
+@app.command()
 def resume(call: Call, which: Which) -> None:
     """Owner: start a paused schedule again, from its next time."""
-    schedules = _schedules(call.owner.home)
+    schedules = Schedules(call.owner.home)
     schedules.resume(schedule := schedules.find(which), time.time())
     call.output.done(f"Resumed schedule {schedule.id}, of {schedule.routine}.", id=schedule.id)
 
 
-@command(app)
+@app.command()
 def remove(call: Call, which: Which) -> None:
     """Owner: delete a schedule. Its routine stays."""
-    schedules = _schedules(call.owner.home)
+    schedules = Schedules(call.owner.home)
     schedules.remove(schedule := schedules.find(which))
     call.output.done(f"Removed schedule {schedule.id}, of {schedule.routine}.", id=schedule.id)
 
 
-@command(app)
-def run(call: Call, once: Annotated[bool, typer.Option("--once", help="Do what is due now, and end.")] = False) -> int:
+@app.command()
+def run(call: Call, once: Annotated[bool, "Do what is due now, and end."] = False) -> int:
     """Keep the schedules going, until Ctrl+C."""
-    from phonewright.routines.schedules.scheduler import Scheduler
-
     scheduler = Scheduler(call.home)
     with stopping_tidily():
         if once:
@@ -176,9 +161,9 @@ def run(call: Call, once: Annotated[bool, typer.Option("--once", help="Do what i
             said = "\n\n".join(map(str, outcomes)) or "Nothing is due."
             call.output.show([each.to_json() for each in outcomes], said)
             return max((each.exit_code for each in outcomes), default=0)
-        count = len(_schedules(call.home).all())
+        count = len(Schedules(call.home).all())
         with suppress(KeyboardInterrupt):
-            progress(f"Watching {count} schedule{'s' * (count != 1)}, and any that are added. Ctrl+C ends this.")
+            progress(f"Watching {counted(count, 'schedule')}, and any that are added. Ctrl+C ends this.")
             scheduler.watch(progress)
     call.output.done("Stopped watching.")
     return 0
@@ -194,20 +179,16 @@ def stopping_tidily() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-@command(pin, DEVICE)
+@pin.command(DEVICE)
 def set_(call: Call) -> None:
     """Owner: store a phone's PIN, from a prompt or standard input. No agent or routine can use it."""
-    from phonewright.gate.lock_pin import LockPin
-
     LockPin(call.owner.home, serial := call.device or call.serial()).set(prompts.hidden("PIN", twice=True))
     call.output.done(f"Schedules will unlock {serial}, with one try.", device=serial)
 
 
-@command(pin, DEVICE)
+@pin.command(DEVICE)
 def retry(call: Call) -> None:
     """Owner: allow one more try, after a PIN did not unlock the phone."""
-    from phonewright.gate.lock_pin import LockPin
-
     stored = LockPin(call.owner.home, serial := call.device or call.serial())
     if not stored.is_set:
         raise UsageError(f"No PIN is stored for {serial}.", "Store one with `phonewright schedule pin set`.")
@@ -215,13 +196,8 @@ def retry(call: Call) -> None:
     call.output.done(f"The PIN of {serial} will be tried once more.", device=serial)
 
 
-@command(pin, DEVICE, name="remove")
+@pin.command(DEVICE, name="remove")
 def remove_pin(call: Call) -> None:
     """Owner: forget a phone's PIN."""
-    from phonewright.gate.lock_pin import LockPin
-
     LockPin(call.owner.home, serial := call.device or call.serial()).set(None)
     call.output.done(f"No PIN is stored for {serial} now.", device=serial)
-
-
-app.add_typer(pin)

@@ -1,37 +1,41 @@
-"""Serving agents and the panel, and getting into either."""
+"""Commands that serve agents and the panel, and that print the tokens and links to reach them."""
 
 import io
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-import typer
+import anyio
+import segno
+from typer import Argument, Option
 
 from phonewright.cli import prompts
-from phonewright.cli.call import DEVICE, RESTRICTIONS, Call, command, group
+from phonewright.cli.call import DEVICE, RESTRICTIONS, Call, command
+from phonewright.cli.commands.schedules import stopping_tidily
 from phonewright.cli.output import progress
 from phonewright.errors import BadPolicy, ServerError, UsageError
+from phonewright.policy.restrictions import Restrictions
+from phonewright.routines.schedules.scheduler import Scheduler
+from phonewright.server.address import DEFAULT_PORT, Address, checked_url, is_loopback
+from phonewright.server.agents import ToolConfig
+from phonewright.server.connect_info import CLIENTS, connections, instructions
+from phonewright.server.panel.keys import LINK_MINUTES, PanelKeys
+from phonewright.server.tokens import Tokens
+from phonewright.tools.dispatcher import Dispatcher
+from phonewright.tools.table import tools_in
 
-if TYPE_CHECKING:
-    from phonewright.server.address import Address
-    from phonewright.server.agents import ToolConfig
-    from phonewright.server.tokens import Tokens
-
-app = group()
-
-Groups = Annotated[str, typer.Option("--tools", metavar="GROUPS", help="The tools to list: default,images or all.")]
-Url = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where others reach the server, as through a proxy.")]
-_PASSED_ON: tuple[str, ...] = ("ANDROID_ADB_SERVER_HOST", "ANDROID_ADB_SERVER_PORT", "PHONEWRIGHT_ADB")
-_PASSED_ON += ("PHONEWRIGHT_WDA_URL", "PHONEWRIGHT_XCRUN", "PHONEWRIGHT_HDC", "OHOS_HDC_SERVER_PORT")
+Groups = Annotated[str, Option("--tools", metavar="GROUPS", help="The tools to list: default,images or all.")]
+Url = Annotated[str | None, Option(metavar="ADDRESS", help="Where others reach the server, as through a proxy.")]
+#: The variables that a client must pass on to `phonewright mcp`.
+_PASSED_ON = (
+    "ANDROID_ADB_SERVER_HOST ANDROID_ADB_SERVER_PORT PHONEWRIGHT_ADB PHONEWRIGHT_WDA_URL PHONEWRIGHT_XCRUN "
+    "PHONEWRIGHT_HDC OHOS_HDC_SERVER_PORT"
+).split()
 
 
-def _offer(call: Call, groups: str) -> "ToolConfig":
-    from phonewright.policy.restrictions import Restrictions
-    from phonewright.server.agents import ToolConfig
-    from phonewright.tools.table import tools_in
-
+def _tool_config(call: Call, groups: str) -> ToolConfig:
     tools_in(groups)
     ceiling = Restrictions()
     if restriction := call.restriction():
@@ -42,55 +46,44 @@ def _offer(call: Call, groups: str) -> "ToolConfig":
     return ToolConfig(call.device, groups, ceiling)
 
 
-def _tokens(call: Call) -> "Tokens":
-    from phonewright.server.tokens import Tokens
-
+def _tokens(call: Call) -> Tokens:
     tokens = Tokens(call.home)
     tokens.adopt_given(lambda: call.owner)
     return tokens
 
 
 def _server_url(call: Call, given: str | None) -> str:
-    from phonewright.server.address import DEFAULT_PORT, Address, checked_url
-
     if not (running := call.home.servers.url()) and not given:
         progress("No server is running. Start one with `phonewright serve`.")
     return checked_url(given or running or call.settings.url or Address("127.0.0.1", DEFAULT_PORT).url)
 
 
 def _is_only_local(url: str) -> bool:
-    from phonewright.server.address import is_loopback
-
     return is_loopback(urlsplit(url).hostname)
 
 
-@command(app, DEVICE, RESTRICTIONS)
+@command(DEVICE, RESTRICTIONS)
 def mcp(call: Call, groups: Groups = "default") -> None:
     """Serve one agent over MCP, on standard input and output."""
-    import anyio
-
+    # The servers' libraries are slow to import, and the commands that print a token need none.
     from phonewright.server.mcp import serve_stdio
-    from phonewright.tools.dispatcher import Dispatcher
 
-    offer = _offer(call, groups)
+    config = _tool_config(call, groups)
     if sys.stdin.isatty():
         progress("Waiting for an MCP client; `phonewright connect-info` shows how to set one up. Ctrl+D ends this.")
-    anyio.run(serve_stdio, Dispatcher(call.home, offer.device, offer.ceiling, is_shared=False), offer.groups)
+    anyio.run(serve_stdio, Dispatcher(call.home, config.device, config.ceiling, is_shared=False), config.groups)
 
 
-@command(app, DEVICE, RESTRICTIONS)
+@command(DEVICE, RESTRICTIONS)
 def serve(
     call: Call,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8470,
-    host: Annotated[str, typer.Option(help="The interface to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8470,
+    host: Annotated[str, "The interface to listen on."] = "127.0.0.1",
     url: Url = None,
-    public: Annotated[bool, typer.Option("--public", help="Also open a cloudflared tunnel.")] = False,
+    public: Annotated[bool, "Also open a cloudflared tunnel."] = False,
     groups: Groups = "default",
 ) -> None:
     """Serve MCP, REST, the panel and webhooks, and keep the schedules going."""
-    from phonewright.cli.commands.schedules import stopping_tidily
-    from phonewright.routines.schedules.scheduler import Scheduler
-    from phonewright.server.address import Address, checked_url
     from phonewright.server.running import serving
 
     if public and url:
@@ -98,23 +91,20 @@ def serve(
     if not host.strip():
         raise UsageError("--host is empty.", "Give 127.0.0.1 for this computer alone, or 0.0.0.0 for every network.")
     url = url or call.settings.url
-    offer = _offer(call, groups)
+    config = _tool_config(call, groups)
     wanted = Address(host.strip().strip("[]").lower(), port, checked_url(url) if url else None)
     _tokens(call)
     with (
         stopping_tidily(),
         suppress(KeyboardInterrupt),
-        serving(call.home, wanted, offer, tunnels=public, tell=progress) as (address, is_listening),
+        serving(call.home, wanted, config, tunnels=public, tell=progress) as (address, is_listening),
     ):
         _announce(call, address)
         Scheduler(call.home).watch(progress, is_listening)
         raise ServerError("The server stopped by itself.", "The reason is above.")
 
 
-def _announce(call: Call, address: "Address") -> None:
-    from phonewright.server.address import is_loopback
-    from phonewright.server.panel.keys import PanelKeys
-
+def _announce(call: Call, address: Address) -> None:
     # A log may be read by others, and with a passphrase set, this may be an agent's terminal.
     is_owners = prompts.at_terminal() and sys.stdout.isatty() and not call.home.passphrase.is_set
     panel = PanelKeys(call.home).link(call.owner, address.url) if is_owners else f"{address.url}/panel/"
@@ -130,11 +120,11 @@ def _announce(call: Call, address: "Address") -> None:
     call.output.show({"status": "done", "url": address.url, "local": address.local}, "\n".join(lines))
 
 
-@command(app)
+@command()
 def token(
     call: Call,
-    side: Annotated[Literal["agent", "operator"], typer.Argument(case_sensitive=False)],
-    rotate: Annotated[bool, typer.Option("--rotate", help="Replace it. The old one stops working at once.")] = False,
+    side: Annotated[Literal["agent", "operator"], Argument(case_sensitive=False)],
+    rotate: Annotated[bool, "Replace it. The old one stops working at once."] = False,
 ) -> None:
     """Print the agent's token or, for the owner, the operator's."""
     owner = call.owner if rotate or side == "operator" else None
@@ -143,35 +133,29 @@ def token(
     call.output.show({"token": value}, value)
 
 
-@command(app)
+@command()
 def panel_link(call: Call, url: Url = None) -> None:
     """Owner: print a link, and its QR code, that signs one browser in to the panel."""
-    import segno
-
-    from phonewright.server.panel.keys import LINK_MINUTES, PanelKeys
-
     owner = call.owner
     _tokens(call)
     link = PanelKeys(call.home).link(owner, base := _server_url(call, url))
     call.output.show({"url": link, "minutes": LINK_MINUTES, "is_served": bool(call.home.servers.url())}, link)
     if not call.output.as_json:
         segno.make(link, error="l").terminal(code := io.StringIO(), compact=True, border=2)
-        only_here = " It opens only on this computer; for your phone, use `serve --public`." * _is_only_local(base)
-        progress(f"{code.getvalue()}It works once, within {LINK_MINUTES} minutes.{only_here}")
+        said = f"{code.getvalue()}It works once, within {LINK_MINUTES} minutes."
+        if _is_only_local(base):
+            said += " It opens only on this computer; for your phone, use `serve --public`."
+        progress(said)
 
 
-@command(app, DEVICE)
+@command(DEVICE)
 def connect_info(
     call: Call,
-    client: Annotated[
-        Literal["claude", "cursor", "hermes", "hosted"] | None, typer.Argument(case_sensitive=False)
-    ] = None,
+    client: Annotated[Literal["claude", "cursor", "hermes", "hosted"] | None, Argument(case_sensitive=False)] = None,
     url: Url = None,
-    http: Annotated[bool, typer.Option("--http", help="Through the server, for a client elsewhere.")] = False,
+    http: Annotated[bool, "Through the server, for a client elsewhere."] = False,
 ) -> None:
     """Print what to paste into Claude Code, Cursor, Hermes or a hosted agent."""
-    from phonewright.server.connect_info import CLIENTS, connections, instructions
-
     over_http = http or bool(url)
     base = _server_url(call, url) if over_http or client in (None, "hosted") or call.output.as_json else ""
     environment = {"PHONEWRIGHT_HOME": str(call.settings.home)}

@@ -1,42 +1,42 @@
-"""`sim ...`"""
+"""Commands that run the simulated phone, look inside it, and change it."""
 
+import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from phonewright.cli.call import DEVICE, Call, command, group
+from phonewright.cli.call import DEVICE, Call, Group
+from phonewright.devices import simulated
+from phonewright.devices.android.backend import list_devices
+from phonewright.devices.backends import tidy
+from phonewright.devices.simulated import ensure_server, running_server, stop_server
 from phonewright.errors import DeviceUnavailable, UsageError
+from phonewright.sim.core.faults import FAULTS
+from phonewright.sim.core.state import Build
+from phonewright.sim.remote import Remote, SimError
 
-if TYPE_CHECKING:
-    from phonewright.sim.remote import Remote
+app = Group("sim")
 
-app = group(name="sim")
-
-Changes = Annotated[
-    list[str] | None, typer.Argument(metavar="KEY=VALUE", help="Such as shop_version=2 or latency=stock.")
-]
+Changes = Annotated[list[str] | None, Argument(metavar="KEY=VALUE", help="Such as shop_version=2 or latency=stock.")]
 
 
-@command(app, default=True)
+@app.default()
 def serve(
     call: Call,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="For adb clients; any free one by default.")] = 0,
-    device_port: Annotated[int, typer.Option(min=0, max=65000, help="For `adb connect`; any free one by default.")] = 0,
-    phones: Annotated[int, typer.Option(min=1, max=256)] = 1,
-    playback: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Play back captured screens.")] = None,
-    changes: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="As for `sim set`.")] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="For adb clients; any free one by default.")] = 0,
+    device_port: Annotated[int, Option(min=0, max=65000, help="For `adb connect`; any free one by default.")] = 0,
+    phones: Annotated[int, Option(min=1, max=256)] = 1,
+    playback: Annotated[Path | None, Option(metavar="FOLDER", help="Play back captured screens.")] = None,
+    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="As for `sim set`.")] = None,
 ) -> None:
     """Run the simulated phone until Ctrl+C. `--device sim` starts one by itself, which the commands below steer."""
-    import asyncio
-
-    from phonewright.devices import simulated
+    # The simulator itself is slow to import, and the other commands only talk to it.
     from phonewright.sim import process
     from phonewright.sim.control import changed_build
-    from phonewright.sim.core.state import Build
 
     if simulated.running_server(call.settings):
         raise UsageError("A simulator is running for this home folder already.", "End it with `phonewright sim stop`.")
@@ -72,12 +72,7 @@ def _pairs(changes: list[str] | None) -> dict[str, str]:
 
 
 @contextmanager
-def _remote(call: Call) -> Iterator["Remote"]:
-    from phonewright.devices.android.backend import list_devices
-    from phonewright.devices.backends import tidy
-    from phonewright.devices.simulated import ensure_server
-    from phonewright.sim.remote import Remote, SimError
-
+def _remote(call: Call) -> Iterator[Remote]:
     server = ensure_server(call.home.settings)
     serial = tidy(call.options.get("device", ""))
     if serial and serial not in (serials := [*(row.serial for row in list_devices(server)), "ios:sim", "hdc:sim"]):
@@ -88,14 +83,14 @@ def _remote(call: Call) -> Iterator["Remote"]:
         raise UsageError(f"The simulator says: {error}.") from None
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def state(call: Call) -> None:
     """Show what has happened inside the apps."""
     with _remote(call) as remote:
         call.output.show(facts := remote.state(), json.dumps(facts, indent=2, ensure_ascii=False))
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def inputs(call: Call) -> None:
     """List every input that the phone received, and what it landed on."""
     with _remote(call) as remote:
@@ -104,7 +99,7 @@ def inputs(call: Call) -> None:
         )
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def next_day(call: Call) -> None:
     """Move on a day, so that the shop has a new reward."""
     with _remote(call) as remote:
@@ -112,7 +107,7 @@ def next_day(call: Call) -> None:
     call.output.done("It is the next day.")
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def set_(call: Call, changes: Changes = None) -> None:
     """Change what kind of phone it is, keeping its state."""
     with _remote(call) as remote:
@@ -121,7 +116,7 @@ def set_(call: Call, changes: Changes = None) -> None:
     call.output.show(build, "\n".join(f"{key}={value}" for key, value in build.items()))
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def reset(call: Call, changes: Changes = None) -> None:
     """Make it a new phone again."""
     with _remote(call) as remote:
@@ -129,30 +124,29 @@ def reset(call: Call, changes: Changes = None) -> None:
     call.output.done("The phone is as new.")
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def fault(
     call: Call,
-    name: Annotated[str | None, typer.Argument(help="With none, they are listed.")] = None,
-    value: Annotated[str, typer.Argument()] = "",
-    times: Annotated[int | None, typer.Option(min=1, help="Until cleared, by default.")] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="End every fault.")] = False,
+    name: Annotated[str | None, Argument(help="With none, they are listed.")] = None,
+    value: Annotated[str, Argument()] = "",
+    times: Annotated[int | None, Option(min=1, help="Until cleared, by default.")] = None,
+    clear: Annotated[bool, "End every fault."] = False,
 ) -> None:
     """Make something go wrong."""
-    from phonewright.sim.core.faults import FAULTS
-
     if name and clear:
         raise UsageError("--clear ends every fault, so it takes no name.")
     if not (name or clear):
         return call.output.table(FAULTS, ("FAULT", "WHAT HAPPENS"), FAULTS.items(), "")
     with _remote(call) as remote:
-        remote.fault(name, value, times) if name else remote.clear_faults()
-    if not name:
-        return call.output.done("No fault is armed.")
+        if not name:
+            remote.clear_faults()
+            return call.output.done("No fault is armed.")
+        remote.fault(name, value, times)
     when = f"The next {'time' if times == 1 else f'{times} times'}" if times else "From now on"
     return call.output.done(f"{when}, {FAULTS[name].replace('VALUE', value or 'VALUE')}.")
 
 
-@command(app, DEVICE)
+@app.command(DEVICE)
 def sms(call: Call, sender: str, text: str) -> None:
     """Deliver a text message."""
     with _remote(call) as remote:
@@ -160,11 +154,9 @@ def sms(call: Call, sender: str, text: str) -> None:
     call.output.done("Delivered.")
 
 
-@command(app)
+@app.command()
 def stop(call: Call) -> None:
     """End the simulator. Its state goes with it."""
-    from phonewright.devices.simulated import running_server, stop_server
-
     if running_server(call.settings) is None:
         raise DeviceUnavailable("No simulator is running for this home folder.")
     stop_server(call.settings)

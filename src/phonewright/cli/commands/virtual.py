@@ -1,46 +1,51 @@
-"""Virtual phones."""
+"""Commands that start, stop and delete Android emulators, keep their snapshots, and work Xcode's simulators."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from phonewright.cli.call import DEVICE, GATE, RESTRICTIONS, Call, command, group
+from phonewright.cli.call import DEVICE, RESTRICTIONS, WAIT, Call, Group, command
 from phonewright.cli.output import progress
-from phonewright.errors import PhonewrightError, UsageError
+from phonewright.devices.ios.parse_xcode import Handset
+from phonewright.devices.ios.xcode import INSTALL_REMEDY, Xcode
+from phonewright.devices.sdk.images import Image
+from phonewright.devices.sdk.programs import Watch
+from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
+from phonewright.gate import Owner, Result
+from phonewright.virtual import snapshots, starting, stopping
+from phonewright.virtual.machine import machine_named
+from phonewright.virtual.manager import EmulatorManager
 
-if TYPE_CHECKING:
-    from phonewright.gate import Owner, Result
-    from phonewright.virtual.manager import EmulatorManager
+virtual = Group("virtual")
+snapshot = Group("snapshot", "Save a running virtual phone's whole state, and go back to it.", parent=virtual)
+ios = Group("ios", "List iPhones and simulators, start them and install apps, with Xcode.")
 
-app = group()
-virtual = group(name="virtual")
-snapshot = group("Save a running virtual phone's whole state, and go back to it.", name="snapshot")
+_OPTIONS = [*DEVICE, *WAIT, *RESTRICTIONS]
+Name = Annotated[str | None, Argument(metavar="NAME", help="The phone. With only one, it can be left out.")]
+Names = Annotated[list[str] | None, Argument(metavar="NAME", help="The phones. With only one, it can be left out.")]
+Snapshot = Annotated[str, Argument(metavar="SNAPSHOT")]
+Yes = Annotated[bool, Option("--yes", "-y", help="For the owner: do not ask. It needs the passphrase, if any.")]
 
-_OPTIONS = [option for option in GATE if option.name != "idempotency_key"]
-Name = Annotated[str | None, typer.Argument(metavar="NAME", help="The phone. With only one, it can be left out.")]
-Names = Annotated[
-    list[str] | None, typer.Argument(metavar="NAME", help="The phones. With only one, it can be left out.")
-]
-Snapshot = Annotated[str, typer.Argument(metavar="SNAPSHOT")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="For the owner: do not ask. It needs the passphrase, if any.")]
+Which = Annotated[str, Argument(metavar="PHONE", help="A name or a UDID from `ios list`.")]
 
 
-@command(app, _OPTIONS)
+@command(_OPTIONS)
 def up(
     call: Call,
     names: Names = None,
-    android: Annotated[str | None, typer.Option(metavar="VERSION", help="For a new phone. By default, 14.")] = None,
+    android: Annotated[str | None, Option(metavar="VERSION", help="For a new phone. By default, 14.")] = None,
     image: Annotated[
-        str | None, typer.Option(metavar="KIND", help="google (the default), play, plain, or a package of the SDK.")
+        str | None, Option(metavar="KIND", help="google (the default), play, plain, or a package of the SDK.")
     ] = None,
-    window: Annotated[bool, typer.Option("--window", help="Show the emulator's window.")] = False,
-    cold: Annotated[bool, typer.Option("--cold", help="Boot Android afresh. Its data is kept.")] = False,
+    window: Annotated[bool, "Show the emulator's window."] = False,
+    cold: Annotated[bool, "Boot Android afresh. Its data is kept."] = False,
     accept_licence: Annotated[
         bool,
-        typer.Option(
+        Option(
             "--accept-licence",
             "--accept-license",
             help="For the owner: accept Google's licences unread. It needs the passphrase, if any.",
@@ -48,9 +53,6 @@ def up(
     ] = False,
 ) -> int:
     """Start a virtual phone, installing and making what it needs. It is safe to repeat."""
-    from phonewright.devices.sdk.images import Image
-    from phonewright.virtual import starting
-
     manager = _manager(call)
     spec = starting.EmulatorSpec(android, image, window, cold, _owner(call, accept_licence))
     spec.of(Image.default())
@@ -58,14 +60,9 @@ def up(
     return _each(call, meant, lambda name: starting.up(manager, name, spec), halts=True)
 
 
-@command(app, _OPTIONS)
-def down(
-    call: Call, names: Names = None, every: Annotated[bool, typer.Option("--all", help="Every one.")] = False
-) -> int:
+@command(_OPTIONS)
+def down(call: Call, names: Names = None, every: Annotated[bool, Option("--all", help="Every one.")] = False) -> int:
     """Stop a virtual phone. It keeps its data."""
-    from phonewright.virtual import stopping
-    from phonewright.virtual.machine import machine_named
-
     if every and (names or call.options.get("device")):
         raise UsageError("Give names or --all, not both.")
     manager = _manager(call)
@@ -76,21 +73,19 @@ def down(
     return _each(call, meant, lambda name: stopping.down(manager, name))
 
 
-@command(app, _OPTIONS)
-def destroy(call: Call, name: Name = None, yes: Yes = False) -> int:
+@command(_OPTIONS)
+def destroy(call: Call, name: Name = None, yes: Yes = False) -> Result:
     """Delete a virtual phone and all that is on it. It asks first."""
-    from phonewright.virtual import stopping
-
-    return _show(call, lambda: stopping.destroy(_manager(call), _meant(call, name), _owner(call, yes)))
+    return _outcome(lambda: stopping.destroy(_manager(call), _meant(call, name), _owner(call, yes)))
 
 
-@command(virtual, DEVICE, RESTRICTIONS, default=True)
+@virtual.default(DEVICE, RESTRICTIONS)
 def _alone(call: Call) -> None:
     """List the virtual phones, wipe one, or work with its snapshots."""
     list_(call)
 
 
-@command(virtual, DEVICE, RESTRICTIONS)
+@virtual.command(DEVICE, RESTRICTIONS)
 def list_(call: Call) -> None:
     """List the virtual phones that Phonewright has made."""
     phones = _manager(call).phones()
@@ -99,58 +94,45 @@ def list_(call: Call) -> None:
     call.output.table(list(map(asdict, phones)), heads, rows, "There are none. `phonewright up` makes one.")
 
 
-@command(virtual, _OPTIONS)
-def wipe(call: Call, name: Name = None, yes: Yes = False) -> int:
+@virtual.command(_OPTIONS)
+def wipe(call: Call, name: Name = None, yes: Yes = False) -> Result:
     """Delete a virtual phone's data and snapshots, so that it is as new. It asks first."""
-    from phonewright.virtual import stopping
-
-    return _show(call, lambda: stopping.wipe(_manager(call), _meant(call, name), _owner(call, yes)))
+    return _outcome(lambda: stopping.wipe(_manager(call), _meant(call, name), _owner(call, yes)))
 
 
-@command(snapshot, DEVICE, RESTRICTIONS, name="list")
+@snapshot.command(DEVICE, RESTRICTIONS, name="list")
 def list_snapshots(call: Call, name: Name = None) -> None:
     """List its snapshots."""
-    from phonewright.virtual import snapshots
-
     kept = snapshots.snapshots(_manager(call), _meant(call, name))
     call.output.show(kept, "\n".join(kept) or "It has none. `phonewright virtual snapshot save SNAPSHOT` makes one.")
 
 
-@command(snapshot, _OPTIONS)
-def save(call: Call, label: Snapshot, name: Name = None) -> int:
+@snapshot.command(_OPTIONS)
+def save(call: Call, label: Snapshot, name: Name = None) -> Result:
     """Save its whole state under a new name."""
-    from phonewright.virtual import snapshots
-
-    return _show(call, lambda: snapshots.save(_manager(call), _meant(call, name), label))
+    return _outcome(lambda: snapshots.save(_manager(call), _meant(call, name), label))
 
 
-@command(snapshot, _OPTIONS)
-def load(call: Call, label: Snapshot, name: Name = None, yes: Yes = False) -> int:
+@snapshot.command(_OPTIONS)
+def load(call: Call, label: Snapshot, name: Name = None, yes: Yes = False) -> Result:
     """Take it back to a snapshot, losing what has changed since. It asks first."""
-    from phonewright.virtual import snapshots
-
-    return _show(call, lambda: snapshots.load(_manager(call), _meant(call, name), label, _owner(call, yes)))
+    return _outcome(lambda: snapshots.load(_manager(call), _meant(call, name), label, _owner(call, yes)))
 
 
-@command(snapshot, _OPTIONS)
-def delete(call: Call, label: Snapshot, name: Name = None, yes: Yes = False) -> int:
+@snapshot.command(_OPTIONS)
+def delete(call: Call, label: Snapshot, name: Name = None, yes: Yes = False) -> Result:
     """Delete a snapshot. It asks first."""
-    from phonewright.virtual import snapshots
-
-    return _show(call, lambda: snapshots.delete(_manager(call), _meant(call, name), label, _owner(call, yes)))
+    return _outcome(lambda: snapshots.delete(_manager(call), _meant(call, name), label, _owner(call, yes)))
 
 
-def _manager(call: Call) -> "EmulatorManager":
-    from phonewright.devices.sdk.programs import Watch
-    from phonewright.virtual.manager import EmulatorManager
-
+def _manager(call: Call) -> EmulatorManager:
     manager = EmulatorManager(call.home, wait_options=call.wait_options(), watch=Watch(progress))
     if restriction := call.restriction():
         manager.restrictions.add(restriction, call.home.policy())
     return manager
 
 
-def _owner(call: Call, is_claimed: bool) -> "Owner | None":
+def _owner(call: Call, is_claimed: bool) -> Owner | None:
     return call.owner if is_claimed else None
 
 
@@ -164,12 +146,11 @@ def _all_meant(call: Call, names: list[str] | None) -> Sequence[str | None]:
 
 def _by_device(call: Call) -> str | None:
     """A --device that is not ours must not fall to the only phone that is."""
-    from phonewright.virtual.machine import machine_named
-
     return machine_named(call.home, device).name if (device := call.options.get("device")) else None
 
 
-def _outcome(work: Callable[[], "Result"]) -> "Result":
+def _outcome(work: Callable[[], Result]) -> Result:
+    """The result of the work, even where it raised an error that carries one."""
     try:
         return work()
     except PhonewrightError as error:
@@ -179,11 +160,7 @@ def _outcome(work: Callable[[], "Result"]) -> "Result":
         return failed
 
 
-def _show(call: Call, work: Callable[[], "Result"]) -> int:
-    return call.output.result(_outcome(work))
-
-
-def _each(call: Call, names: Sequence[str], work: Callable[[str], "Result"], *, halts: bool = False) -> int:
+def _each(call: Call, names: Sequence[str], work: Callable[[str], Result], *, halts: bool = False) -> int:
     """One result, whose value lists the phones that were dealt with."""
     results = []
     for name in dict.fromkeys(names):
@@ -203,5 +180,60 @@ def _each(call: Call, names: Sequence[str], work: Callable[[str], "Result"], *, 
     return call.output.result(replace(first, notes=notes, value=[each.value for each in done], seconds=seconds))
 
 
-virtual.add_typer(snapshot)
-app.add_typer(virtual)
+def _xcode(call: Call) -> Xcode:
+    if xcode := Xcode.find(call.settings):
+        return xcode
+    raise DeviceUnavailable("Xcode's xcrun was not found.", INSTALL_REMEDY)
+
+
+def _iphone_named(xcode: Xcode, given: str, *, simulator: bool = False) -> Handset:
+    wanted = " ".join(given.lower().split()).removeprefix("ios:")
+    found = [each for each in xcode.handsets() if wanted in (each.udid.lower(), each.name.lower())]
+    if not found:
+        raise DeviceUnavailable(f"Xcode knows no iPhone called {given!r}.", "`phonewright ios list` names them.")
+    if len(found) > 1:
+        udids = ", ".join(each.udid for each in found)
+        raise UsageError(f"{len(found)} iPhones are called {given!r}.", f"Give one of their UDIDs: {udids}.")
+    if simulator and not found[0].is_simulator:
+        raise UsageError(f"{found[0].name} is a real phone, and that is only for simulators.")
+    return found[0]
+
+
+@ios.command(name="list")
+def list_iphones(call: Call) -> None:
+    """List the simulators and the paired iPhones that Xcode knows."""
+    handsets = _xcode(call).handsets()
+    states = {(True, True): "booted", (True, False): "shut down", (False, True): "connected", (False, False): "away"}
+    rows = [(each.udid, each.name, states[each.is_simulator, each.is_up]) for each in handsets]
+    call.output.table(list(map(asdict, handsets)), ("UDID", "NAME", "STATE"), rows, "Xcode knows no iPhone.")
+
+
+@ios.command()
+def boot(call: Call, phone: Which) -> None:
+    """Start a simulator, and wait until it is up."""
+    xcode = _xcode(call)
+    xcode.boot(simulator := _iphone_named(xcode, phone, simulator=True))
+    call.output.done(f"{simulator.name} is up, as ios:{simulator.udid}.", serial=f"ios:{simulator.udid}")
+
+
+@ios.command()
+def shutdown(call: Call, phone: Which) -> None:
+    """Stop a simulator. Its apps and data are kept."""
+    xcode = _xcode(call)
+    xcode.shut_down(simulator := _iphone_named(xcode, phone, simulator=True))
+    call.output.done(f"{simulator.name} is shut down.")
+
+
+@ios.command()
+def install(call: Call, phone: Which, file: Annotated[Path, Argument(help="An .app folder or an .ipa.")]) -> None:
+    """Owner: install an app."""
+    _ = call.owner
+    if not (file := file.expanduser()).exists():
+        raise UsageError(f"There is no {file}.", "Give the .app folder or the .ipa file that Xcode built.")
+    xcode = _xcode(call)
+    handset = _iphone_named(xcode, phone)
+    if not handset.is_up:
+        remedy = "Start it with `phonewright ios boot`." if handset.is_simulator else "Plug it in, and unlock it."
+        raise DeviceUnavailable(f"{handset.name} is not running or connected.", remedy)
+    xcode.install(handset, file)
+    call.output.done(f"Installed {file.name} on {handset.name}.")

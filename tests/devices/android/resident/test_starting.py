@@ -4,25 +4,20 @@ import subprocess
 import sys
 
 import pytest
-import typer
-
-from phonewright.cli.app import app, app_for
 
 HEAVY = {"PIL", "adbutils", "apprise", "httpx2", "numpy", "openai", "pydantic_monty", "temporalio", "uiautomator2"}
 
 
 @pytest.mark.parametrize(
-    ("line", "built"), [("observe", "observe"), ("--json -d tap routine run x", "routine"), ("inbox add 1234", "inbox")]
+    ("line", "modules"),
+    [("--help", ""), ("obsreve", ""), ("observe -h", "observe"), ("--json -d tap routine run -h", "routines runs")],
 )
-def test_only_the_command_that_is_run_is_built(line, built):
-    assert list(typer.main.get_command(app_for(line.split())).commands) == [built]
-
-
-def test_the_help_is_built_without_options_and_reads_the_same(cli, capsys):
-    outlined = cli("--help").out
-    app(["--help"], prog_name="phonewright", standalone_mode=False)
-    assert outlined == capsys.readouterr().out
-    assert typer.main.get_command(app_for(["-h"])).commands["tap"].params == []
+def test_only_the_module_of_the_command_that_is_run_is_imported(line, modules):
+    probe = f"import sys; from phonewright.cli import run; run({line.split()}); print(*sys.modules, file=sys.stderr)"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stderr.split()
+    ours = {name.rpartition(".")[2] for name in loaded if name.startswith("phonewright.cli.commands.")}
+    assert ours == set(modules.split())
+    assert not HEAVY.difference({"pydantic_monty"}) & set(loaded)
 
 
 def test_an_unknown_command_is_still_compared_with_all(cli):

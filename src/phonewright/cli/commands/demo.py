@@ -11,7 +11,7 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from phonewright.cli import prompts
-from phonewright.cli.output import Output
+from phonewright.cli.call import Call, command
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.discovery import open_device
@@ -41,31 +41,35 @@ _COLOURS: dict[Status, str] = {
 }
 
 
-def run_demo(output: Output) -> None:
+@command()
+def demo(call: Call) -> None:
+    """Teach a task, replay it with no model, and watch the gate guard a bank app. Needs no phone."""
     with tempfile.TemporaryDirectory(prefix="phonewright-demo-", ignore_cleanup_errors=True) as folder:
         # Not read from the environment: the owner's own settings have no bearing on the demo.
         settings = Settings.model_construct(home=Path(folder), ocr=False, settle_timeout=0.6)
         device = open_device(settings, simulated.SERIAL)
         try:
             with Home(settings) as home, Phone(Gate(home, device), check=False) as phone:
-                demo = _Demo(
-                    Console(stderr=output.as_json, highlight=False),
+                scenes = _Demo(
+                    Console(stderr=call.output.as_json, highlight=False),
                     phone,
                     home,
                     Remote(simulated.ensure_server(settings).port),
                 )
-                facts = demo.shop() | demo.update() | demo.game() | demo.bank()
+                facts = scenes.shop() | scenes.update() | scenes.game() | scenes.bank()
         finally:
             simulated.stop_server(settings)
-    output.show({"status": "done", **facts}, _ENDING)
+    call.output.show({"status": "done", **facts}, _ENDING)
 
 
 class _Demo:
-    def __init__(self, console: Console, phone: Phone, home: Home, inside: Remote) -> None:
+    """Plays and prints each scene, and returns the facts that --json shows."""
+
+    def __init__(self, console: Console, phone: Phone, home: Home, sim: Remote) -> None:
         self._console = console
         self._phone = phone
         self._home = home
-        self._inside = inside
+        self._sim = sim
         self._owner = Owner(home, prompts.passphrase)
 
     def shop(self) -> dict[str, Any]:
@@ -80,10 +84,10 @@ class _Demo:
         self._keep("daily-claim")
 
         self._heading("3. The next day: replay it, with no model")
-        self._inside.next_day()
-        self._inside.clear_log()
+        self._sim.next_day()
+        self._sim.clear_log()
         replay = self._replay("daily-claim")
-        state = self._inside.state()
+        state = self._sim.state()
         days = state["apps"][SHOP]["claimed_days"]
         reads = state["counts"]["tree_reads"]
         actions = sum(step.touched for step in replay.steps)
@@ -96,12 +100,12 @@ class _Demo:
 
     def update(self) -> dict[str, Any]:
         self._heading("4. The shop is updated: a button is reworded, ids change, tabs move, and a pop-up appears")
-        self._inside.next_day()
-        self._inside.configure(shop_version=2, rating_prompt=True)
+        self._sim.next_day()
+        self._sim.configure(shop_version=2, rating_prompt=True)
         facts = self._replay("daily-claim").run or {}
         self._aside("\n".join(f"line {each['line']}: {each['message']}" for each in facts["heals"]), "It healed:")
         self._aside(facts["repair"]["diff"], "Nothing is rewritten. This repair is offered to the owner:", "diff")
-        days = self._inside.state()["apps"][SHOP]["claimed_days"]
+        days = self._sim.state()["apps"][SHOP]["claimed_days"]
         self._aside(f"Rewards claimed on days {', '.join(map(str, days))}.", "The phone's own record:")
         return {"heals": facts["heals"], "repair": facts["repair"]["diff"], "claimed_days_after_update": days}
 
@@ -116,7 +120,7 @@ class _Demo:
         self._keep("catch-a-star")
         self._console.print()
         self._replay("catch-a-star")
-        stars = self._inside.state()["apps"][GAME]["stars"]
+        stars = self._sim.state()["apps"][GAME]["stars"]
         self._aside(f"Stars caught: {stars}. The second was in another place.", "The phone's own record:")
         return {"stars": stars}
 
@@ -151,13 +155,13 @@ class _Demo:
         self._step(phone.tap("Cards"))
         self._step(phone.type_text("4111 1111 1111 1111", label="Card number"), "refused")
         transfers = self._bank()["transfers"]
-        card = self._inside.state()["fields"]["number"]
+        card = self._sim.state()["fields"]["number"]
         sent = ", ".join(f"${each['amount']} to {each['to']}" for each in transfers)
         self._aside(f"Transfers: {sent}. Digits in the card field: {len(card)}.", "The phone's own record:")
         return {"transfers": transfers, "card_field": card}
 
     def _bank(self) -> Any:
-        return self._inside.state()["apps"][BANK]
+        return self._sim.state()["apps"][BANK]
 
     def _keep(self, name: str) -> None:
         code = self._phone.stop_recording()
