@@ -146,7 +146,8 @@ def _gist(result: Result) -> str:
     if result.error is None:
         return "" if result.value is None else f"value: {json.dumps(result.value, ensure_ascii=False)}"
     said = result.error.message.removesuffix(" The nearest:")
-    return f"line {result.line}: {said}" if result.line and not said.startswith("Line ") else said
+    # An error that carries its line has named it already.
+    return f"line {result.line}: {said}" if result.line and not result.error.details.get("line") else said
 
 
 def _advice(name: str, result: Result) -> list[str]:

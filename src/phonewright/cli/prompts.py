@@ -13,18 +13,18 @@ def at_terminal() -> bool:
 
 
 def agrees(question: str) -> bool | None:
-    """None where the owner only pressed Enter."""
+    """Asks for yes or no. Any other answer, such as only Enter, gives None."""
     return {"y": True, "yes": True, "n": False, "no": False}.get((line(question) or "").lower())
 
 
 def line(prompt: str) -> str | None:
-    """None at the end of input."""
+    """Reads one line, or None at the end of input."""
     print(f"{prompt} ", end="", file=sys.stderr, flush=True)
     return typed.strip() if (typed := sys.stdin.readline()) else None
 
 
 def standard_input(*, one_line: bool = False) -> str:
-    """Without the line end that `echo` or an editor adds."""
+    """Reads it as text, without the line end that `echo` or an editor adds."""
     try:
         text = (sys.stdin.buffer.readline() if one_line else sys.stdin.buffer.read()).decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -33,7 +33,7 @@ def standard_input(*, one_line: bool = False) -> str:
 
 
 def hidden(prompt: str, *, twice: bool = False) -> str:
-    """A value that must stay out of the command line, where other programs can read it."""
+    """Reads a value that must stay out of the command line, where other programs can read it."""
     if not sys.stdin.isatty():
         # A passphrase stored with a line break could never be given again.
         if "\n" in (value := standard_input()):

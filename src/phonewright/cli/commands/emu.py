@@ -38,7 +38,7 @@ def _perform(call: Call, kind: Kind, **given: Any) -> Result:
 
 
 def _print(call: Call, result: Result, text: Callable[[Any], str]) -> int:
-    """Only the text goes to standard output, so that it can be piped."""
+    """Prints the value as text. Only that goes to standard output, so that it can be piped."""
     if call.output.as_json or result.status != "done":
         return call.output.result(result)
     call.output.text(text(result.value).rstrip("\n"))

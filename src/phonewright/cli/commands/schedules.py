@@ -171,7 +171,7 @@ def run(call: Call, once: Annotated[bool, "Do what is due now, and end."] = Fals
 
 @contextmanager
 def stopping_tidily() -> Iterator[None]:
-    """A service manager's stop counts as Ctrl+C, so that a phone which a run has unlocked is locked again."""
+    """Treats SIGTERM as Ctrl+C, so that a phone which a run has unlocked is locked again."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -145,7 +145,7 @@ def _all_meant(call: Call, names: list[str] | None) -> Sequence[str | None]:
 
 
 def _by_device(call: Call) -> str | None:
-    """A --device that is not ours must not fall to the only phone that is."""
+    """The virtual phone that --device names. Any other serial is an error, so that no phone is picked by guess."""
     return machine_named(call.home, device).name if (device := call.options.get("device")) else None
 
 
@@ -161,7 +161,7 @@ def _outcome(work: Callable[[], Result]) -> Result:
 
 
 def _each(call: Call, names: Sequence[str], work: Callable[[str], Result], *, halts: bool = False) -> int:
-    """One result, whose value lists the phones that were dealt with."""
+    """Works on each phone, and shows one result, whose value lists the phones that were dealt with."""
     results = []
     for name in dict.fromkeys(names):
         results.append(_outcome(partial(work, name)))
