@@ -27,8 +27,12 @@ class PhonewrightError(Exception):
         self.result: Any = None
 
     def __str__(self) -> str:
-        choices = [f"  {c['element']}\n      {c['use']}" for c in self.details.get("candidates", ())]
-        return "\n".join(filter(None, [self.message, *choices, self.remedy]))
+        return "\n".join(filter(None, [self.message, *self.choices(), self.remedy]))
+
+    def choices(self) -> list[str]:
+        """The `candidates`, each with the way to name it. They are the `nearest` where none of them matched."""
+        lines = [f"  {each['element']}\n      {each['use']}" for each in self.details.get("candidates", ())]
+        return ["The nearest:", *lines] if lines and self.details.get("nearest") else lines
 
     def to_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, "remedy": self.remedy, **self.details}

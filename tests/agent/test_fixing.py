@@ -6,7 +6,7 @@ from support.fake_model import FINISH, calls, finishes
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.tools.dispatcher import Dispatcher
 
 

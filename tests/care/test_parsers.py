@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from phonewright.devices.android.packages import packages_from
-from phonewright.devices.android.parse.apps import parse_packages
+from phonewright.devices.android.apps import packages_from
 from phonewright.devices.android.parse.health import (
     parse_battery,
     parse_data_policies,
@@ -13,6 +12,7 @@ from phonewright.devices.android.parse.health import (
     parse_df,
     parse_processes,
 )
+from phonewright.devices.android.parse.listings import parse_packages
 from phonewright.devices.android.parse.netstats import parse_netstats
 from phonewright.units import parse_size, size_text
 

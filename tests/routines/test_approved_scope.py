@@ -4,7 +4,7 @@ import pytest
 from support.cli import BANK, do, install, save
 from support.dumps import button, field, line, node, pick, screen_of, text
 
-from phonewright.gate.consent_scope import terms
+from phonewright.gate.approver import terms
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
 

@@ -14,10 +14,9 @@ from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.parse.common import lasting_id
 from phonewright.screen.readback import holds_text
 from phonewright.screen.render import called, render
-from phonewright.screen.select.match import find, shown
-from phonewright.screen.select.partial_labels import rest_is_harmless
+from phonewright.screen.select.match import find, rest_is_harmless, shown
 from phonewright.screen.select.selector import Selector
-from phonewright.screen.widgets.keypads import keypad_on
+from phonewright.screen.widgets.secret_entry import keypad_on
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import statistics
 
 import pytest
 
+from phonewright.screen.model import screen_from_json, screen_to_json
 from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.render import render
 from phonewright.screen.select.match import find
 from phonewright.screen.select.selector import parse_selector
 from phonewright.screen.select.selector_for import selector_for
-from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.touch import element_at, tap_point
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.view import advance

@@ -7,7 +7,7 @@ from phonewright.devices.android.backend import open_shell
 from phonewright.errors import UsageError
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.tools.dispatcher import Dispatcher
 
 GAME = "com.example.arcade"

@@ -13,8 +13,7 @@ from support.cli import BANK, SHOP, shop, taps
 from support.server import SEND, in_this_process, mcp_client, over_http, transfers
 
 from phonewright.actions.base import VERBS
-from phonewright.policy.restrictions import Restrictions
-from phonewright.policy.rules import Policy, Restriction
+from phonewright.policy.rules import Policy, Restriction, Restrictions
 from phonewright.tools.docs import reference_page
 from phonewright.tools.table import TOOLS
 

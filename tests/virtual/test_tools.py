@@ -7,7 +7,7 @@ from support.cli import SHOP, do
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tools_in

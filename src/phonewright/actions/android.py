@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from phonewright.devices.android.packages import Package, read_packages
+from phonewright.devices.android.apps import Package, read_packages
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import AppNotAllowed, AppNotFound, Refused, Unsupported, UsageError, explain
 from phonewright.gate import ActionContext, Result

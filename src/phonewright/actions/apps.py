@@ -123,7 +123,7 @@ def package_for(ctx: ActionContext, name: str) -> str:
             return found[0].package
         if found:
             raise Ambiguous(
-                f"{len(found)} apps are called {quote(name)}:", "Open one by its package.", candidates=_listed(found)
+                f"{len(found)} apps are called {quote(name)}.", "Open one by its package.", candidates=_listed(found)
             )
     from rapidfuzz import fuzz
 
@@ -131,9 +131,9 @@ def package_for(ctx: ActionContext, name: str) -> str:
         return max(fuzz.ratio(fold(name), fold(each)) for each in (app.package, *app.package.split("."), *app.names))
 
     nearest = [app for app in sorted(apps, key=likeness, reverse=True)[:3] if likeness(app) >= 60]
-    message = f"No app that can be opened is called {quote(name)}.{' The nearest:' if nearest else ''}"
+    message = f"No app that can be opened is called {quote(name)}."
     remedy = Advice.LIST_APPS() if ctx.can(Capability.APP_LIST) else "Give its id, or tap its icon."
-    raise AppNotFound(message, remedy, candidates=_listed(nearest))
+    raise AppNotFound(message, remedy, nearest=True, candidates=_listed(nearest))
 
 
 def _listed(apps: list[App]) -> list[dict[str, str]]:

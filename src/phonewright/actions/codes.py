@@ -14,7 +14,7 @@ from phonewright.inbox.inbox import FRESH_SECONDS, Code
 from phonewright.inbox.on_screen import shows_messages
 from phonewright.policy.risk.inputs import Risk
 from phonewright.screen.select import Words
-from phonewright.screen.widgets.keypads import keypad_on
+from phonewright.screen.widgets.secret_entry import keypad_on
 
 _POLL_SECONDS = 0.5
 _MAIL_POLL_SECONDS = 5

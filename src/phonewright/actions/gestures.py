@@ -17,7 +17,7 @@ from phonewright.screen import Box, Flag, Point, Role, Screen
 from phonewright.screen.select import Match, Selector
 from phonewright.screen.select.resolve import not_found, resolve
 from phonewright.screen.touch import bar_over, covers
-from phonewright.screen.widgets.keypads import Keypad, private_keypad_at
+from phonewright.screen.widgets.secret_entry import Keypad, private_keypad_at
 from phonewright.units import counted
 
 _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}

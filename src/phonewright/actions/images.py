@@ -179,7 +179,7 @@ def _only(image: str, places: list[Box]) -> Box | None:
     if len(places) > 1:
         points = [{"element": "at {},{}".format(*box.centre), "use": f"at={box.centre}"} for box in places[:12]]
         raise Ambiguous(
-            f"The image {quote(image)} is in {len(places)} places:",
+            f"The image {quote(image)} is in {len(places)} places.",
             "Cut a larger image, with something in it that sets it apart.",
             candidates=points,
         )

@@ -8,8 +8,8 @@ from phonewright.errors import CannotType, TextMismatch
 from phonewright.gate import ActionContext
 from phonewright.screen import Element, Screen
 from phonewright.screen.readback import figure_on
-from phonewright.screen.widgets.keypads import Keypad, keypad_on
 from phonewright.screen.widgets.numbers import number_in
+from phonewright.screen.widgets.secret_entry import Keypad, keypad_on
 from phonewright.store.requests import Request
 
 _MOST_LEFT_OVER = 16

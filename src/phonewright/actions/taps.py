@@ -12,8 +12,8 @@ from phonewright.errors import PhonewrightError
 from phonewright.gate import ActionContext
 from phonewright.screen import Box
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.images.ocr_overlay import shows_only_pixels
-from phonewright.screen.widgets.keypads import private_keypad_at
+from phonewright.screen.images.ocr import shows_only_pixels
+from phonewright.screen.widgets.secret_entry import private_keypad_at
 
 
 class Tap(Pressing, Place):

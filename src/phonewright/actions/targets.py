@@ -10,8 +10,7 @@ from phonewright.errors import Covered, Disabled, NotFound, OffScreen, StaleRef
 from phonewright.gate import POLL_SECONDS, ActionContext
 from phonewright.screen import Box, Element, Flag, Point, Role, Screen, called, element_line, quote
 from phonewright.screen.select import Accept, Match, Selector
-from phonewright.screen.select.match import pressable
-from phonewright.screen.select.partial_labels import rest_is_harmless
+from phonewright.screen.select.match import pressable, rest_is_harmless
 from phonewright.screen.select.resolve import candidates
 from phonewright.screen.touch import bar_over, covers, element_at, tap_point
 
@@ -93,7 +92,7 @@ def check_not_a_guess(screen: Screen, selector: Selector, match: Match) -> None:
     wanted = selector.text or selector.label or ""
     if match.part_of and match.element.role is not Role.FIELD and not rest_is_harmless(match.part_of, wanted):
         raise NotFound(
-            f"{quote(wanted)} is only part of a label, and the rest may change what it means:",
+            f"{quote(wanted)} is only part of a label, and the rest may change what it means.",
             "If that is the one, give all of its words.",
             candidates=candidates(screen, [match.element]),
         )
@@ -113,7 +112,7 @@ def reach(screen: Screen, element: Element, part: Box | None = None) -> Point:
     bar = bar_over(screen, element, over) or (None if over else screen.navigation_bar)
     way = {"scroll": "down" if bar.top * 2 > screen.size[1] else "up"} if bar and scrolls else {}
     raise Covered(
-        f"{called(element)} lies under {'other controls:' if over else 'the navigation bar.'}",
+        f"{called(element)} lies under {'other controls.' if over else 'the navigation bar.'}",
         "Scroll it clear." if way else "Close what covers it.",
         candidates=candidates(screen, over[:4]),
         **way,

@@ -19,11 +19,10 @@ from phonewright.gate import POLL_SECONDS, ActionContext, ApprovedScope
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.secrets.masking import CODE_MARK, secret_mark
 from phonewright.screen import Box, Element, Flag, Role, Screen, called, quote, tokens
-from phonewright.screen.images.ocr_overlay import is_recognised
+from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
 from phonewright.screen.select import Words
-from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
-from phonewright.screen.widgets.passwords import is_password_field
+from phonewright.screen.widgets.secret_entry import is_password_field, keypad_on, secret_prompt
 from phonewright.store.requests import Request
 
 # Some phones report a password field as empty whatever it holds.

@@ -22,7 +22,7 @@ from phonewright.screen.select import Selector, Words, shown
 from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in
 from phonewright.screen.widgets.numbers import steppers_on
-from phonewright.screen.widgets.passwords import is_password_field
+from phonewright.screen.widgets.secret_entry import is_password_field
 from phonewright.screen.widgets.settable import holder_for, same_control, switch_for
 
 STATES = {"on": True, "true": True, "yes": True, "checked": True}

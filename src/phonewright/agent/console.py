@@ -1,12 +1,32 @@
+"""Those who watch a task as it goes: one that hears nothing, and one that tells a person at a terminal."""
+
 import sys
 from contextlib import suppress
 
 from phonewright.agent.conversation import Move, Reply
-from phonewright.agent.listener import Listener
 from phonewright.gate import Result
 from phonewright.screen import printable
 
 _INDENT = " " * 5
+
+
+class Listener:
+    """Is told of each event in a task. This base class ignores them all."""
+
+    def asking(self, number: int) -> None:
+        """A request to the model begins."""
+
+    def thinking(self, text: str) -> None:
+        """The next piece of its thinking."""
+
+    def answered(self, reply: Reply, move: Move | None) -> None:
+        """With no move, the reply could not be used."""
+
+    def acted(self, result: Result) -> None:
+        """An action has been through the gate."""
+
+    def remark(self, text: str) -> None:
+        """Anything else that a person would want to know."""
 
 
 class ConsoleReporter(Listener):

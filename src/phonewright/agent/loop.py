@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from phonewright.actions.base import Pressing
 from phonewright.actions.reads import Observe
+from phonewright.agent.console import Listener
 from phonewright.agent.conversation import (
     EndpointDown,
     Exchange,
@@ -24,7 +25,6 @@ from phonewright.agent.conversation import (
 )
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
-from phonewright.agent.listener import Listener
 from phonewright.agent.model import Model
 from phonewright.agent.observer import Observer
 from phonewright.agent.progress import Progress

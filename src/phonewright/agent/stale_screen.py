@@ -15,7 +15,7 @@ from phonewright.gate import Action, Hooks
 from phonewright.policy.risk import evidence
 from phonewright.screen import Point, Screen
 from phonewright.screen.images import pixels
-from phonewright.screen.images.ocr_overlay import shows_only_pixels, without_text
+from phonewright.screen.images.ocr import shows_only_pixels, without_text
 from phonewright.screen.select import find
 from phonewright.screen.touch import element_at, tap_point
 from phonewright.store.recordings import Recording

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from phonewright.agent.console import ConsoleReporter
-from phonewright.agent.listener import Listener
+from phonewright.agent.console import ConsoleReporter, Listener
 from phonewright.agent.loop import Setup
 from phonewright.agent.model import DEFAULT_NAME, DEFAULT_URL, NO_KEY, Model
 from phonewright.agent.task import Task

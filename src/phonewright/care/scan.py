@@ -1,4 +1,4 @@
-"""A read-only look at storage, battery and each third-party app. What the phone does not say is None."""
+"""The read-only looks at a phone: a scan with its recommendations, and whether care can work there."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,11 +9,12 @@ from pydantic import Field
 
 from phonewright.actions.android import is_off_limits
 from phonewright.care.action import CareAction
-from phonewright.care.data_policy import policy_name
+from phonewright.care.changes import policy_name
 from phonewright.care.report import Facts
 from phonewright.devices.android import care_commands
-from phonewright.devices.android.packages import Package
+from phonewright.devices.android.apps import Package
 from phonewright.devices.android.parse.netstats import Netstats, Usage
+from phonewright.devices.protocol import Finding
 from phonewright.gate import ActionContext
 from phonewright.units import size_text
 
@@ -24,6 +25,7 @@ _HOT_CELSIUS = 42
 _MUCH_IN_BACKGROUND = 100 * 2**20
 _MUCH_IN_ALL = 2**30
 _MOST_APPS = 3
+_FIRST_API_WITH_UIDS = 26
 
 
 class Scan(CareAction):
@@ -129,3 +131,30 @@ def _on_apps(apps: list[Facts]) -> Iterator[Facts]:
             f"{app['package']} used {size_text(app['total_bytes'])}. The phone does not say how much of that was "
             "metered, so check in its Settings before restricting it."
         )
+
+
+class Doctor(CareAction):
+    """Check adb, the phone, its Android version, and whether it can trim caches."""
+
+    action: Literal["care_doctor"] = "care_doctor"
+
+    writes = False
+
+    def work(self, ctx: ActionContext) -> str:
+        version = int(ctx.shell().server.query("host:version"), 16)
+        build = care_commands.read_build(ctx.shell())
+        android = Finding("ok", "android", f"{build.android or 'unavailable'} (API {build.api_level or 'unavailable'})")
+        if build.api_level and build.api_level < _FIRST_API_WITH_UIDS:
+            limit = "Before Android 8, a scan shows neither traffic nor data policies, and none can be changed."
+            android = Finding("warning", "android", android.detail, limit)
+        findings = [
+            Finding("ok", "adb", f"server version {version}"),
+            Finding("ok", "phone", f"{ctx.serial} ({build.model})" if build.model else ctx.serial),
+            android,
+            Finding("ok", "cache trimming", "supported")
+            if build.can_trim
+            else Finding("warning", "cache trimming", "not supported", "Clear caches in the phone's Settings instead."),
+        ]
+        ctx.value = {"device": ctx.serial, **asdict(build), "findings": list(map(asdict, findings))}
+        is_whole = all(finding.level == "ok" for finding in findings)
+        return f"{'All' if is_whole else 'Part'} of device care works on {ctx.serial}."

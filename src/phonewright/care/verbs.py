@@ -5,11 +5,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from phonewright.actions.android import performs
-from phonewright.care.data_policy import BackgroundData
-from phonewright.care.doctor import Doctor
-from phonewright.care.force_stop import ForceStop
-from phonewright.care.scan import Scan
-from phonewright.care.trim import TrimCaches
+from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
+from phonewright.care.scan import Doctor, Scan
 from phonewright.gate import Action, Result
 
 

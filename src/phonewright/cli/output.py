@@ -47,7 +47,7 @@ def _for_a_shell(error: PhonewrightError) -> str:
         each | {"use": " ".join(_as_option(*part) for part in each["selector"].items())} if "selector" in each else each
         for each in error.details.get("candidates", ())
     ]
-    return str(PhonewrightError(error.message, error.remedy, candidates=candidates))
+    return str(PhonewrightError(error.message, error.remedy, **error.details | {"candidates": candidates}))
 
 
 def _as_option(name: str, value: object) -> str:

@@ -145,7 +145,7 @@ def _row(run: PhoneRun, result: Result | None) -> Row:
 def _gist(result: Result) -> str:
     if result.error is None:
         return "" if result.value is None else f"value: {json.dumps(result.value, ensure_ascii=False)}"
-    said = result.error.message.removesuffix(" The nearest:")
+    said = result.error.message
     # An error that carries its line has named it already.
     return f"line {result.line}: {said}" if result.line and not result.error.details.get("line") else said
 

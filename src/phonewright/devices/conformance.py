@@ -20,7 +20,7 @@ from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import CannotType, DeviceUnavailable, NotDelivered, PhonewrightError, Unsupported
 from phonewright.screen import Element, Flag, Role, Screen, fold
 from phonewright.screen.images.pixels import size_of
-from phonewright.screen.serialise import screen_from_json, screen_to_json
+from phonewright.screen.model import screen_from_json, screen_to_json
 
 __all__ = ["CHECKS", "Rig"]
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from phonewright.actions.android import need_android
 from phonewright.devices.android.adb.console import Console, console_of
-from phonewright.devices.android.adb.streams import TimedShell
+from phonewright.devices.android.adb.shell import TimedShell
 from phonewright.errors import Refused, Unsupported
 from phonewright.gate import Action, ActionContext, ApprovalSpec, Hooks
 from phonewright.gate.session import Session

@@ -7,7 +7,7 @@ from pydantic import Field
 from phonewright.actions.android import PackageName, is_off_limits, refuse_if_off_limits, third_party_app
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.apk.manifest import parse_apk_package
-from phonewright.devices.android.packages import read_packages
+from phonewright.devices.android.apps import read_packages
 from phonewright.emu.action import EmulatorAction, EmulatorContext, Transfer
 from phonewright.emu.host_files import HostPath, open_source
 from phonewright.errors import UsageError

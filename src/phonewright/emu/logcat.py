@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from phonewright.actions.android import PackageName, package_named, refuse_if_off_limits
 from phonewright.devices.android import emu_commands
-from phonewright.devices.android.packages import Package, read_packages
+from phonewright.devices.android.apps import Package, read_packages
 from phonewright.devices.android.parse.health import FIRST_APP_UID
 from phonewright.devices.android.parse.messages import LogLine
 from phonewright.emu.action import MOST_CHARACTERS, EmulatorAction, EmulatorContext, scrubber_for

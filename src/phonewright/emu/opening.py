@@ -11,8 +11,8 @@ from phonewright.actions.android import PackageName, build, is_off_limits, packa
 from phonewright.actions.apps import OpenApp, OpenUrl
 from phonewright.actions.reading import read_awake
 from phonewright.devices.android import emu_commands
-from phonewright.devices.android.adb.streams import TimedShell
-from phonewright.devices.android.packages import read_packages
+from phonewright.devices.android.adb.shell import TimedShell
+from phonewright.devices.android.apps import read_packages
 from phonewright.emu.action import EmulatorAction, EmulatorContext
 from phonewright.errors import Ambiguous, AppNotFound, LinkNotAllowed
 from phonewright.gate import Action, ActionContext

@@ -10,7 +10,7 @@ from phonewright.actions.android import refuse_if_limited_to_apps
 from phonewright.actions.reading import read_screen
 from phonewright.devices.android import screenrecord
 from phonewright.devices.android.adb import files
-from phonewright.devices.android.adb.streams import TimedShell
+from phonewright.devices.android.adb.shell import TimedShell
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Transfer
 from phonewright.emu.host_files import OptionalHostPath, destination
 from phonewright.emu.transfers import MOST_PULLED_BYTES
@@ -107,7 +107,7 @@ def _private_moments(ctx: ActionContext, since: float, after_entry: int) -> Iter
         yield "You took the phone over while it was recording."
     for entry in ctx.home.trace.since(ctx.serial, after_entry):
         screens += map(ctx.home.screens.load, (entry.before, entry.after))
-        if entry.touched and entry.action["action"] in ("type_secret", "wait_for_otp", "unlock"):
+        if entry.touched and entry.verb in ("type_secret", "wait_for_otp", "unlock"):
             yield "A secret or a one-time code was typed."
     for screen in filter(None, screens):
         if not ctx.reader.may_see(screen):

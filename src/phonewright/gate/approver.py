@@ -1,5 +1,6 @@
 """Getting the owner's yes: for a risky input, for an app, or for a hand on the phone."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,25 +9,82 @@ from typing import Any, Literal, NoReturn
 from phonewright.advice import Advice
 from phonewright.devices.inputs import Command, Input, Press, Stroke, Text, Touch
 from phonewright.errors import AppNotAllowed, Denied, DeviceError, DeviceTimeout, LinkLost, Pending, Unsupported
-from phonewright.gate.consent_scope import terms
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import ApprovedScope
 from phonewright.gate.screen_reader import ScreenReader
-from phonewright.policy.risk import evidence
+from phonewright.policy.risk import evidence, wording
 from phonewright.policy.risk.inputs import Risk
-from phonewright.policy.risk.lexicon import lexicon
+from phonewright.policy.risk.lexicon import Lexicon, lexicon
 from phonewright.policy.rules import Policy
-from phonewright.screen import Box, Screen, element_line, quote
+from phonewright.screen import Box, Element, Flag, Role, Screen, element_line, plain, quote
 from phonewright.screen.element import FORM_ROLES
-from phonewright.screen.images.ocr_overlay import is_recognised
-from phonewright.screen.widgets.keypads import private_keypad_at
+from phonewright.screen.images.ocr import is_recognised
+from phonewright.screen.widgets.secret_entry import private_keypad_at
 from phonewright.store.requests import Question, Request
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import AppPause
 
+_CHOSEN = {Flag.CHECKED, Flag.SELECTED}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_DAY = r"(?<![\d.,$€£¥])[0-3]?\d(?:st|nd|rd|th)?"
+#: "To Jan 25 kr" is a name and a price, and Swedish writes a price as 12:50 kr.
+_NOT_MONEY = r"(?! ?(?:[$€£¥₹₽₩元円]|(?:kr|zł|sek|nok|dkk|usd|eur|gbp|chf|dollars?|euros?|pounds?)\b))"
+_MOMENT = re.compile(
+    rf"\b(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? 20\d\d)?(?![\w]|[.,]\d){_NOT_MONEY}"
+    r"|(?<![\d-])20\d\d-[01]\d-[0-3]\d(?![\d-])|(?<![\d./])[0-3]?\d([./])[0-3]?\d\1(?:20)\d\d(?![\d./])"
+    r"|(?:20\d\d年)?[01]?\d月[0-3]?\d日"
+    rf"|(?<![\d.,$€£¥])(?<!kr )\d{{1,2}}(?::\d\d){{1,2}}(?![\d.,]){_NOT_MONEY}(?: ?[ap]m\b)?"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+)
+_BALANCE_WORDS = r"balance|saldo|solde|kontostand|баланс|余额|残高|잔액"
+#: Alone, these may say that something is in stock, with its price after them.
+_AVAILABLE = r"available|disponible|verfügbar|доступно|可用"
+#: A line that says nothing but that it is the balance. On a bill, the "new balance" or "balance due" is what is paid.
+_BALANCE = re.compile(rf"(?:(?:your|current|account|after|账户|当前|{_AVAILABLE}|{_BALANCE_WORDS}) ?)+")
+_PAYS_IT_ALL = re.compile(rf"{_BALANCE_WORDS}|{_AVAILABLE}|\b(?:all|full|max|off|settle|cash out)\b|全部|全额")
+_NOT_THE_AMOUNT = re.compile(r"\b(?:fees?|min|minimum|max|maximum|limit|interest|up to)\b|手续费|限额|最低")
 # Long enough for a countdown to move, so that the strips which move by themselves are known.
 _TICK_SECONDS = 1.1
 _MARKER = 60
+
+
+def terms(screen: Screen, control: Element, words: Lexicon) -> list[object]:
+    """An amount or a name can be anywhere, so whatever is not known to change by itself counts."""
+    balances = [element for element in screen.elements if _is_balance(screen, element, words)]
+    rest = [element for element in screen.elements if element not in balances]
+    chosen = [control, *(element for element in rest if element.flags & _CHOSEN)]
+    # With no other sum on the screen, the balance may be the very amount.
+    has_amount = any(_states_a_sum(e, words) and not _NOT_THE_AMOUNT.search(_label(screen, e)) for e in rest)
+    if not has_amount or any(_PAYS_IT_ALL.search(plain(e.name)) for e in chosen):
+        rest = list(screen.elements)
+    content = [
+        (e.role, [_MOMENT.sub("", plain(p.text)) for p in e.texts + e.descriptions], e.value, bool(e.flags & _CHOSEN))
+        for e in rest
+        if e.words or e.value or e.flags & {Flag.CHECKABLE, Flag.SELECTED}
+    ]
+    return [screen.app, content, evidence.which(screen, control)]
+
+
+def _is_balance(screen: Screen, element: Element, words: Lexicon) -> bool:
+    if element.is_control or not wording.has_amount(words, element.name):
+        return False
+    label = _label(screen, element)
+    return bool(_BALANCE.fullmatch(label) and re.search(_BALANCE_WORDS, label))
+
+
+def _label(screen: Screen, element: Element) -> str:
+    place = screen.elements.index(element)
+    return _letters(element.name) or (_letters(screen.elements[place - 1].name) if place else "")
+
+
+def _letters(text: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+", plain(text)))
+
+
+def _states_a_sum(element: Element, words: Lexicon) -> bool:
+    if element.role is Role.FIELD:
+        return bool(re.fullmatch(r"\W*[\d.,]*[1-9][\d.,]*\W*", element.value))
+    return wording.has_amount(words, element.name) and bool(re.search("[1-9]", element.name))
 
 
 @dataclass(frozen=True)

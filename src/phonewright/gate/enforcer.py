@@ -35,13 +35,12 @@ from phonewright.gate.screen_reader import ScreenReader
 from phonewright.policy import forbidden_numbers
 from phonewright.policy.app_access import Access
 from phonewright.policy.budget import Budget
-from phonewright.policy.restrictions import Restrictions
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
-from phonewright.policy.rules import Policy, Restriction, Rules
+from phonewright.policy.rules import Policy, Restriction, Restrictions, Rules
 from phonewright.policy.shell_commands import check_command
 from phonewright.screen import Element, Flag, Screen, quote
-from phonewright.screen.images import ocr_overlay
+from phonewright.screen.images import ocr
 from phonewright.screen.touch import element_at
 from phonewright.store.requests import Request
 from phonewright.store.trace import Decision, Entry
@@ -155,7 +154,7 @@ class PolicyEnforcer:
         policy = self.rules.policy
         scope = self.hooks.scope
         if risk.blind:
-            screen = ocr_overlay.without_text(screen)
+            screen = ocr.without_text(screen)
         if scope and isinstance(what, Command) and what.line in scope.commands:
             entry.log(Decision("allowed", f"the owner approved {scope.routine} with this command in it"))
             return None

@@ -14,7 +14,7 @@ from phonewright.gate.session import Session
 from phonewright.policy.budget import Budget
 from phonewright.policy.rules import Restriction
 from phonewright.screen import Screen
-from phonewright.screen.images.ocr_overlay import is_recognised
+from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.view import advance
 from phonewright.store.trace import Entry, RunKind
 

@@ -4,7 +4,7 @@ from phonewright.devices.inputs import Input, Stroke, Touch
 from phonewright.policy.risk.inputs import Risk, assess
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.screen import Element, Point, Role, Screen
-from phonewright.screen.images import ocr_overlay
+from phonewright.screen.images import ocr
 
 
 def risk_of(shown: Screen, unmasked: Screen, what: Input, words: Lexicon, field: Element | None) -> Risk | None:
@@ -34,10 +34,10 @@ def twin(element: Element | None, on: Screen) -> Element | None:
 
 def _with_recognised_text(screen: Screen, what: Input, words: Lexicon, field: Element | None) -> Risk | None:
     """Recognition can miss things, so it only ever adds a reason to ask: without one, the input is still blind."""
-    if ocr_overlay.is_recognised(screen):
+    if ocr.is_recognised(screen):
         point = what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) else None
-        risk = assess(ocr_overlay.with_buttons_at(screen, point) if point else screen, what, words, field)
+        risk = assess(ocr.with_buttons_at(screen, point) if point else screen, what, words, field)
         if risk and not risk.blind:
             # What the owner is shown, and a yes is bound to, is the text as it stands on the screen.
             return Risk(risk.reason, twin(risk.control, screen))
-    return assess(ocr_overlay.without_text(screen), what, words, field)
+    return assess(ocr.without_text(screen), what, words, field)

@@ -15,9 +15,8 @@ from phonewright.inbox.on_screen import codes_on, shows_messages, suspect_number
 from phonewright.policy.app_access import Access
 from phonewright.policy.secrets.masking import Scrubber
 from phonewright.screen import Box, Flag, Screen
-from phonewright.screen.images import ocr, ocr_overlay
-from phonewright.screen.widgets.keypads import without_entered_digits
-from phonewright.screen.widgets.passwords import without_shown_passwords
+from phonewright.screen.images import ocr
+from phonewright.screen.widgets.secret_entry import without_entered_digits, without_shown_passwords
 from phonewright.store.state import PrivateBoxes
 
 _WITHHELD: dict[Access, str] = {
@@ -168,7 +167,7 @@ class ScreenReader:
             # Another app, perhaps a blocked one, may have come to the front since the tree was read.
             if f"{raw.app}/" in self._device.focus().window:
                 with self.timing("text recognition"):
-                    return ocr_overlay.with_text(raw, ocr.read_lines(png, raw.size))
+                    return ocr.with_text(raw, ocr.read_lines(png, raw.size))
         return raw
 
     def _filtered(self, raw: Screen) -> Screen:

@@ -15,7 +15,7 @@ from phonewright.gate.hooks import Hooks
 from phonewright.gate.idempotency import KeyedCall
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.store.requests import Request
 from phonewright.store.trace import RunKind
 

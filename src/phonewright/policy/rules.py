@@ -1,7 +1,10 @@
 """The owner's policy, and the restrictions that a caller may lay over it."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from phonewright.errors import Refused
 from phonewright.policy.risk.lexicon import WordLists
+from phonewright.store.state import Usage
 
 Mode = Literal["observe", "guarded", "autonomous"]
 _MODES: tuple[Mode, ...] = get_args(Mode)
@@ -160,3 +164,26 @@ class Rules:
 
 def lists(patterns: Sequence[str], app: str) -> bool:
     return bool(app) and any(fnmatchcase(app.lower(), pattern) for pattern in patterns)
+
+
+class Restrictions:
+    """A caller's restrictions, each with how much of its budget has been used."""
+
+    def __init__(self, inherited: Restrictions | None = None) -> None:
+        """What is `inherited` holds here too, and its budgets are shared."""
+        self._inherited = inherited
+        self._own: list[tuple[Restriction, Usage]] = []
+
+    def __iter__(self) -> Iterator[tuple[Restriction, Usage]]:
+        yield from self._inherited or ()
+        yield from self._own
+
+    def over(self, policy: Policy) -> Rules:
+        return Rules(policy, [restriction for restriction, _ in self])
+
+    def add(self, restriction: Restriction, policy: Policy) -> None:
+        self.over(policy).check(restriction)
+        self._own.append((restriction, Usage(time.time(), time.time())))
+
+    def lift(self) -> None:
+        self._own = []

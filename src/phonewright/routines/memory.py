@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import RoutineError
 from phonewright.screen import Element, Point, Screen, element_line
+from phonewright.screen.model import screen_from_json, screen_to_json
 from phonewright.screen.select import Selector
-from phonewright.screen.serialise import screen_from_json, screen_to_json
 
 if TYPE_CHECKING:
     from phonewright.screen.images.switches import SwitchLooks

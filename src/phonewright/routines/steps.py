@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from phonewright.actions.base import VERBS, Kind, verbs_of
 from phonewright.gate import Home
 from phonewright.screen import Element, Flag, Point, Role, Screen
-from phonewright.screen.images.ocr_overlay import shows_only_pixels
+from phonewright.screen.images.ocr import shows_only_pixels
 from phonewright.store.trace import Entry
 
 WAITS = verbs_of(Kind.WAIT)
@@ -27,7 +27,7 @@ class Step:
 
     @property
     def verb(self) -> str:
-        return str(self.entry.action["action"])
+        return self.entry.verb
 
     @property
     def needs_no_check(self) -> bool:
@@ -93,7 +93,7 @@ def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) 
     kept = {name for name, verb in VERBS.items() if verb.is_always_recorded} | ({"read_text"} if with_reads else set())
     steps: list[Step] = []
     for entry in entries:
-        verb = entry.action["action"]
+        verb = entry.verb
         if entry.preparatory and verb != "hide_keyboard":
             continue
         if entry.touched or (entry.status == "done" and verb in kept):

@@ -17,6 +17,10 @@ from phonewright.screen import printable
 from phonewright.screen.select import literal
 
 _OTHER = "Other input"
+_INDIRECT = "Indirect calls, which this summary cannot follow"
+_RISKY = "Risky steps, which ask on every run"
+#: The headings that the owner should read with most care.
+CAUTIONS = (VERBS["shell"].heading, _INDIRECT, _RISKY)
 #: In the order that the owner reads them. A verb may bring a heading of its own.
 _HEADINGS = ("Apps and links", "Shell commands", "Taps", "Typed text", "Values set", "Secrets")
 #: The verbs that a run is held to, each with the name of the argument that counts.
@@ -70,7 +74,7 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
         ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)
     ]
     called = {call.func for _, call in calls}
-    sections["Indirect calls, which this summary cannot follow"] = [
+    sections[_INDIRECT] = [
         f"{node.id} on line {node.lineno}"
         for node in ast.walk(tree)
         if isinstance(node, ast.Name)
@@ -84,9 +88,7 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     ]
     worded = [each for each in sections["Taps"] if commits(words, each, is_button=True)]
     worded += [written(call) for _, call in calls if any(each.arg == "sensitive" for each in call.keywords)]
-    sections["Risky steps, which ask on every run"] = remembered + [
-        each for each in worded if each not in " ".join(remembered)
-    ]
+    sections[_RISKY] = remembered + [each for each in worded if each not in " ".join(remembered)]
     return Summary({heading: [printable(item) for item in dict.fromkeys(items)] for heading, items in sections.items()})
 
 

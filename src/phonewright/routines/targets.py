@@ -9,8 +9,8 @@ from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import Accept, Selector, find
 from phonewright.screen.select.match import pressable
 from phonewright.screen.select.selector_for import anchor_texts, selector_for
-from phonewright.screen.stability import is_stable
 from phonewright.screen.widgets.settable import is_switch
+from phonewright.screen.words import is_stable
 
 #: A day of a month or a time of day, which is a name though it is a figure.
 _NUMBER_AS_NAME = re.compile(r"\d\d?(:\d\d)?")

@@ -1,9 +1,10 @@
-"""A screen: the tree and the state of the phone at one moment."""
+"""A screen: the tree and the state of the phone at one moment, and the JSON that it is stored as."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from phonewright.screen.element import Element
 from phonewright.screen.elements import elements_of
@@ -11,6 +12,8 @@ from phonewright.screen.geometry import Box
 from phonewright.screen.sentences import Sentence, sentences
 from phonewright.screen.tree import Flag, Node, Role, Tree
 from phonewright.screen.words import fold
+
+_SCALARS = ("app", "activity", "rotation", "awake", "locked", "lock_has_pin", "unreadable")
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,30 @@ class Screen:
         if self.has_empty_web_view:
             return "The tree is incomplete: a web view reports none of its content."
         return "The tree is empty: this app draws its own screen." if self.is_blank else ""
+
+
+def screen_to_json(screen: Screen) -> dict[str, Any]:
+    return {
+        **{name: getattr(screen, name) for name in _SCALARS},
+        "size": list(screen.size),
+        "keyboard": screen.keyboard and list(screen.keyboard),
+        **({"navigation_bar": list(screen.navigation_bar)} if screen.navigation_bar else {}),
+        "nodes": [_node_to_json(node) for node in screen.nodes],
+    }
+
+
+def screen_from_json(stored: dict[str, Any]) -> Screen:
+    nodes = tuple(
+        Node(parent, Role(role), kind, Box(*box), text, label, hint, name, package, frozenset(map(Flag, flags)), layer)
+        for parent, role, kind, box, text, label, hint, name, package, flags, layer in stored["nodes"]
+    )
+    width, height = stored["size"]
+    keyboard = stored["keyboard"] and Box(*stored["keyboard"])
+    bar = Box(*stored["navigation_bar"]) if "navigation_bar" in stored else None
+    scalars = {name: stored[name] for name in _SCALARS}
+    return Screen(nodes, (width, height), keyboard=keyboard, navigation_bar=bar, **scalars)
+
+
+def _node_to_json(node: Node) -> list[Any]:
+    parent, role, kind, box, text, label, hint, name, package, flags, layer = node
+    return [parent, role, kind, list(box), text, label, hint, name, package, sorted(flags), layer]

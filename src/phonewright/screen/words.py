@@ -1,4 +1,4 @@
-"""Comparing and quoting the words on a screen."""
+"""Comparing and quoting the words on a screen, and telling which will still be there tomorrow."""
 
 import json
 import re
@@ -11,6 +11,11 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[$¢-¥\u20a0-\u20bf]")
 _TICKING = re.compile(r"\d{1,2}(?::\d\d)+|\d{1,3}(?= ?(?:%|(?:s|secs?|seconds?|mins?|minutes?)\b|秒|分钟))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_OF_THE_MOMENT = re.compile(
+    r"\d|\b(yesterday|today|tomorrow|ago|just now|good (morning|afternoon|evening|night)|loading|please wait"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august"
+    r"|(septem|octo|novem|decem)ber)\b|^(am|pm|now|may)$|[昨今明]天|刚刚|加载中|(星期|周)[一二三四五六日天]|[早上中下晚][上午]好"
+)
 
 
 def plain(text: str) -> str:
@@ -61,3 +66,8 @@ def printable(text: str) -> str:
 def quote(text: str) -> str:
     """One line, valid as JSON and as Python, that cannot forge another line or steer a terminal."""
     return printable(json.dumps(text, ensure_ascii=False))
+
+
+def is_stable(text: str) -> bool:
+    """False for clocks, dates, counts, balances and greetings, and for text with no words in it."""
+    return bool(tokens(text)) and not _OF_THE_MOMENT.search(plain(text))

@@ -12,7 +12,7 @@ import anyio
 
 from phonewright.errors import DeviceBusy, ServerError
 from phonewright.gate import Home, Result
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.server.tokens import Tokens
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.screenshot import scaled_file

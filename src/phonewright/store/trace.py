@@ -55,6 +55,10 @@ class Entry:
     id: int | None = None
 
     @property
+    def verb(self) -> str:
+        return str(self.action["action"])
+
+    @property
     def was_risky(self) -> bool:
         return bool(self.details_of("risky"))
 

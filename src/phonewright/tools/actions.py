@@ -15,11 +15,8 @@ from phonewright.actions.shell import Shell
 from phonewright.actions.taps import Tap
 from phonewright.actions.typing import TypeText
 from phonewright.care import report
-from phonewright.care.data_policy import BackgroundData
-from phonewright.care.doctor import Doctor
-from phonewright.care.force_stop import ForceStop
-from phonewright.care.scan import Scan
-from phonewright.care.trim import TrimCaches
+from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
+from phonewright.care.scan import Doctor, Scan
 from phonewright.emu.apps import Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
 from phonewright.emu.logcat import Logcat

@@ -26,7 +26,7 @@ from phonewright.errors import (
 from phonewright.gate import Action, Home, Result
 from phonewright.gate.idempotency import KeyedCall, stored_under
 from phonewright.gate.redaction import scrub_result
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
 from phonewright.tools.table import ALWAYS_ALLOWED, tool_named

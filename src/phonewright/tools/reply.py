@@ -9,7 +9,7 @@ from phonewright.actions.base import VERBS
 from phonewright.advice import Advice, worded
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Result
-from phonewright.routines.replay.timing import report_lines
+from phonewright.routines.replay.reports import report_lines
 
 _WORDINGS = {
     Advice.ATTACH: "Turn on USB debugging in the phone's Developer options and plug it in.",
@@ -90,8 +90,7 @@ def as_text(result: Result, caption: str | None = None) -> str:
         place = f"line {step.line}" if step.line else f"step {number}"
         lines += [f"{place}: {step.message if step.status == 'done' else step.status}", *_remarks(step, "  ")]
     if error:
-        said = str(PhonewrightError(error.message, candidates=error.details.get("candidates", ()))).split("\n")
-        lines += said[error.message.count("\n") + 1 :] if error.message == result.message else said
+        lines += error.choices() if error.message == result.message else [error.message, *error.choices()]
         lines += [f"code: {error.code}", f"touched: {json.dumps(result.touched)}"]
         lines += [f"{name}: {value}" for name, value in error.details.items() if name.endswith("_id")]
         lines.append(f"next: {_next_step(result, error)}")

@@ -14,9 +14,9 @@ from phonewright.routines.approval import request_approval
 from phonewright.routines.heal import fixing
 from phonewright.routines.library import Library
 from phonewright.routines.record.recorder import start_recording, stop_recording
+from phonewright.routines.replay.reports import report_lines
 from phonewright.routines.replay.resuming import StoppedStep
 from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, run_routine
-from phonewright.routines.replay.timing import report_lines
 from phonewright.routines.routine import Routine, image_name
 from phonewright.textfile import as_saved
 from phonewright.tools.tool import Arguments, ToolContext, tool

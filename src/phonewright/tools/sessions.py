@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from phonewright.devices.discovery import open_device
 from phonewright.errors import DeviceBusy, NoSession, UsageError
 from phonewright.gate import Gate, Home
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 
 _MOST_SESSIONS = 200
 

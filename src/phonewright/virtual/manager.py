@@ -19,7 +19,7 @@ from phonewright.errors import AppNotAllowed, DeviceBusy, Interrupted, OutcomeUn
 from phonewright.gate import Action, ActionContext, ApprovalSpec, Gate, Home, Owner, Result, WaitOptions
 from phonewright.gate.hooks import Cancellable
 from phonewright.gate.lease import Lease
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.screen import Screen
 from phonewright.store.requests import Request
 from phonewright.store.trace import Decision

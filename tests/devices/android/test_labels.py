@@ -20,8 +20,13 @@ from support import need
 from phonewright.config import load_settings
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.apk.activities import Package, parse_launcher_packages
-from phonewright.devices.android.apk.names import NameCache, launcher_names, resolve_names
+from phonewright.devices.android.apk.names import (
+    NameCache,
+    Package,
+    launcher_names,
+    parse_launcher_packages,
+    resolve_names,
+)
 from phonewright.devices.android.apk.resource_table import Table, resource_table
 from phonewright.devices.android.apk.source import Budget, InMemory, Malformed
 from phonewright.devices.android.backend import open_shell

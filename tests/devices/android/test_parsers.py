@@ -11,8 +11,12 @@ from phonewright.devices.android.adb.wireless import parse_wifi_address
 from phonewright.devices.android.apps import check_start
 from phonewright.devices.android.gestures import check_input
 from phonewright.devices.android.parse import state
-from phonewright.devices.android.parse.apps import parse_components, parse_media_sessions, parse_packages
-from phonewright.devices.android.parse.devices import parse_devices
+from phonewright.devices.android.parse.listings import (
+    parse_components,
+    parse_devices,
+    parse_media_sessions,
+    parse_packages,
+)
 from phonewright.errors import DeviceError, InputRejected, Unsupported
 from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.tree import Flag, Role

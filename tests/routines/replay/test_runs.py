@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 from support.cli import PROGRAM, do, install, shop, taps
 
-from phonewright.routines.replay import timing
+from phonewright.routines.replay import reports
 
 BASKET = """open_app("Shop", fresh=True)
 tap("Add", inside="Green tea")
@@ -124,7 +124,7 @@ def test_the_time_report_ranks_the_verbs_and_accounts_for_all_of_the_time(cli, s
 
 
 def test_a_slow_read_is_marked_on_its_step_and_in_the_report(cli, sim, run, monkeypatch):
-    monkeypatch.setattr(timing, "BUDGETS", dict.fromkeys(timing.BUDGETS, 600) | {"screenshot": 0})
+    monkeypatch.setattr(reports, "BUDGETS", dict.fromkeys(reports.BUDGETS, 600) | {"screenshot": 0})
     install(cli, 'open_app("Shop")\nsnap()')
     result = run()
     assert [(each["line"], each["what"]) for each in result["run"]["time"]["over_budget"]] == [(2, "screenshot")]

@@ -18,7 +18,7 @@ from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
 from phonewright.screen.geometry import Box
 from phonewright.screen.images import ocr
-from phonewright.screen.images.ocr_overlay import with_text
+from phonewright.screen.images.ocr import with_text
 from phonewright.screen.parse.android_xml import read_android_xml
 
 pytestmark = pytest.mark.outside

@@ -10,10 +10,9 @@ from support.dumps import WHOLE, button, dump, field, line, node, screen_of, tex
 
 from phonewright.errors import UnreadableDump
 from phonewright.screen.geometry import Box
-from phonewright.screen.model import Screen
+from phonewright.screen.model import Screen, screen_from_json, screen_to_json
 from phonewright.screen.parse.android_xml import read_android_xml
 from phonewright.screen.render import render
-from phonewright.screen.serialise import screen_from_json, screen_to_json
 from phonewright.screen.tree import Flag, Role
 
 SIMPLE = dump(button("确定 OK", line(1), id="ok"))

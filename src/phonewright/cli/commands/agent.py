@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from phonewright.agent.console import ConsoleReporter
-from phonewright.agent.listener import Listener
+from phonewright.agent.console import ConsoleReporter, Listener
 from phonewright.agent.loop import Setup
 from phonewright.agent.model import Model
 from phonewright.agent.task import Task, checked_task

@@ -7,12 +7,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from phonewright.actions.android import build
-from phonewright.care.data_policy import BackgroundData
-from phonewright.care.doctor import Doctor
-from phonewright.care.force_stop import ForceStop
+from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.report import findings_text, scan_text
-from phonewright.care.scan import Scan
-from phonewright.care.trim import TrimCaches
+from phonewright.care.scan import Doctor, Scan
 from phonewright.cli.call import GATE, Call, Group
 from phonewright.devices.android.backend import adb_server
 from phonewright.devices.backends import backend_names, tidy

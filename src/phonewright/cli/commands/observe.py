@@ -1,6 +1,5 @@
 """Commands that only read: the screen, and the trace of what was done."""
 
-import re
 import sys
 import time
 from contextlib import nullcontext
@@ -130,11 +129,7 @@ def trace(
     lines = []
     for entry, each in zip(entries, listed, strict=True):
         when = time.strftime("%m-%d %H:%M:%S", time.localtime(each["at"]))
-        # The candidates that such a message leads up to are not kept.
-        message = re.sub(r"( The nearest)?:$", "", each["message"])
-        lines.append(
-            f"{each['id']:>5}  {when}  {each['serial']}  {each['status']:8} {each['action']['action']}: {message}"
-        )
+        lines.append(f"{entry.id:>5}  {when}  {entry.serial}  {entry.status:8} {entry.verb}: {each['message']}")
         lines += [f"{'':7}{remark}" for remark in call.home.scrubber().data(entry.remarks)]
         for moment in ("before", "after"):
             if with_screens and each[moment]:

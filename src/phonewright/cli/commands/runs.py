@@ -14,9 +14,8 @@ from phonewright.errors import DeviceUnavailable, RoutineError, UsageError
 from phonewright.gate import Result
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
-from phonewright.routines.replay.junit import junit_xml
+from phonewright.routines.replay.reports import junit_xml, report_lines
 from phonewright.routines.replay.start import resume_routine, run_routine
-from phonewright.routines.replay.timing import report_lines
 
 app = Group()
 

@@ -17,7 +17,7 @@ from phonewright.cli.commands.schedules import stopping_tidily
 from phonewright.cli.output import progress
 from phonewright.devices.connection import is_loopback
 from phonewright.errors import BadPolicy, ServerError, UsageError
-from phonewright.policy.restrictions import Restrictions
+from phonewright.policy.rules import Restrictions
 from phonewright.routines.schedules.scheduler import Scheduler
 from phonewright.server.address import DEFAULT_PORT, Address, checked_url
 from phonewright.server.agents import ToolConfig

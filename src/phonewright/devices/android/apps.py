@@ -1,12 +1,14 @@
-"""Lists and starts apps. Never `monkey`, which turns the owner's auto-rotate on."""
+"""Lists apps and packages, and starts apps. Never `monkey`, which turns the owner's auto-rotate on."""
 
 import re
+from dataclasses import dataclass
 from itertools import takewhile
 
 from phonewright.advice import Advice
 from phonewright.devices.android.adb.client import Output
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.parse.apps import parse_components
+from phonewright.devices.android.adb.shell import Shell, line, run_each
+from phonewright.devices.android.parse.health import FIRST_APP_UID, Process, parse_package_uids, parse_processes
+from phonewright.devices.android.parse.listings import parse_components, parse_packages
 from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.errors import AppNotFound, DeviceError, InputRejected
 
@@ -21,6 +23,13 @@ _SYSTEM_PACKAGES = frozenset(
     com.android.permissioncontroller com.google.android.permissioncontroller
     com.android.packageinstaller com.google.android.packageinstaller
     """.split()
+)
+# Android 7 has no -U, and its `ps` lists everything only without -A.
+PACKAGE_SCRIPTS = (
+    "pm list packages --user 0",
+    "pm list packages -3 --user 0",
+    "pm list packages -U --user 0",
+    "ps -A; ps",
 )
 
 
@@ -70,3 +79,52 @@ def check_start(output: Output) -> None:
         raise InputRejected(f"Android did not start it: {refusal[0].strip()}", "Open it from its icon instead.")
     if output.status:
         raise DeviceError(f"Android's `am start` failed with status {output.status}.")
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    is_third_party: bool
+    uid: int | None
+    #: The other packages that have its uid, and so its traffic and its data policy.
+    shares_uid_with: tuple[str, ...]
+    #: None where the phone does not list processes.
+    pids: tuple[int, ...] | None
+
+    @property
+    def is_running(self) -> bool | None:
+        return None if self.pids is None else bool(self.pids)
+
+    @property
+    def is_ordinary_app(self) -> bool:
+        """Third-party and not running as the system, as an app signed with the system's key may."""
+        return self.is_third_party and (self.uid is None or self.uid >= FIRST_APP_UID)
+
+
+def read_packages(shell: Shell) -> dict[str, Package]:
+    packages = packages_from(*run_each(shell, *PACKAGE_SCRIPTS))
+    if packages is None:
+        raise DeviceError("The phone did not list its packages.", "If it is still starting, wait and try again.")
+    return packages
+
+
+def packages_from(everything: str, third_party: str, with_uids: str, running: str) -> dict[str, Package] | None:
+    names = parse_packages(everything)
+    own = set(parse_packages(third_party))
+    if not names or (third_party.strip() and not own):
+        return None
+    uids = parse_package_uids(with_uids)
+    processes = parse_processes(running)
+    by_uid: dict[int | None, list[str]] = {}
+    for name, uid in uids.items():
+        by_uid.setdefault(uid, []).append(name)
+    packages = {}
+    for name in sorted(names):
+        others = tuple(sorted(set(by_uid.get(uids.get(name), ())) - {name}))
+        pids = None if processes is None else _pids(processes, name, None if others else uids.get(name))
+        packages[name] = Package(name, name in own, uids.get(name), others, pids)
+    return packages
+
+
+def _pids(processes: list[Process], name: str, sole_uid: int | None) -> tuple[int, ...]:
+    return tuple(each.pid for each in processes if each.name == name or (sole_uid and each.uid == sole_uid))

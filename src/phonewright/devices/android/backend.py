@@ -8,7 +8,7 @@ from phonewright.devices import simulated
 from phonewright.devices.android import doctor
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
-from phonewright.devices.android.parse.devices import parse_devices
+from phonewright.devices.android.parse.listings import parse_devices
 from phonewright.devices.android.resident.device import ResidentDevice
 from phonewright.devices.backends import backend_of
 from phonewright.devices.protocol import Device, Finding, Listing

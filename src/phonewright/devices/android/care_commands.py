@@ -3,12 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.adb.streams import TimedShell, TooLong, run_each
-from phonewright.devices.android.packages import PACKAGE_SCRIPTS, Package, packages_from
+from phonewright.devices.android.adb.shell import Shell, TimedShell, TooLong, line, run_each
+from phonewright.devices.android.apps import PACKAGE_SCRIPTS, Package, packages_from
 from phonewright.devices.android.parse import health
-from phonewright.devices.android.parse.apps import parse_components
 from phonewright.devices.android.parse.health import Battery, DataPolicies, Storage
+from phonewright.devices.android.parse.listings import parse_components
 from phonewright.devices.android.parse.netstats import Netstats, parse_netstats
 from phonewright.errors import DeviceTimeout
 

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from phonewright.devices.android import apps, keyboard, observe, screenshot
+from phonewright.devices.android import apps, keyboard, observe
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.apk.names import launcher_names
 from phonewright.devices.android.gestures import Seen, check_input, check_window, gesture_script
 from phonewright.devices.android.messages import read_messages
-from phonewright.devices.android.parse.apps import parse_media_sessions
+from phonewright.devices.android.parse.listings import parse_media_sessions
 from phonewright.devices.inputs import Command, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Message, Send
 from phonewright.screen import Screen
@@ -40,7 +40,7 @@ class AndroidDevice:
         return observe.focus(self.shell)
 
     def screenshot(self) -> bytes:
-        return screenshot.capture(self.shell)
+        return observe.capture(self.shell)
 
     def apps(self, *, named: bool = False) -> list[App]:
         packages = sorted({entry.partition("/")[0] for entry in apps.launcher_entries(self.shell)})

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from phonewright.advice import Advice
-from phonewright.devices.android import keyboard, observe, screenshot
+from phonewright.devices.android import keyboard, observe
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
-from phonewright.devices.android.parse.devices import parse_devices
+from phonewright.devices.android.parse.listings import parse_devices
 from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
 from phonewright.screen import Screen
@@ -71,7 +71,7 @@ def _examine_phone(shell: Shell, read: Callable[[Shell], Screen]) -> Iterator[Fi
     elif not screen.unreadable:
         yield Finding("ok", name, "the screen can be read ({}x{})".format(*screen.size))
     try:
-        screenshot.capture(shell)
+        observe.capture(shell)
     except DeviceError as error:
         yield Finding("problem", name, error.message, error.remedy)
     else:

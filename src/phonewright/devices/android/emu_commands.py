@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from phonewright.devices.android.adb import files
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.adb.streams import TimedShell, run_each
+from phonewright.devices.android.adb.shell import Shell, TimedShell, line, run_each
 from phonewright.devices.android.apps import LINK_INTENT, check_start
 from phonewright.devices.android.parse import state
-from phonewright.devices.android.parse.apps import parse_components
 from phonewright.devices.android.parse.health import parse_df
+from phonewright.devices.android.parse.listings import parse_components
 from phonewright.devices.android.parse.messages import LogLine, parse_log_line
 from phonewright.errors import DeviceError, InputRejected, Unsupported
 

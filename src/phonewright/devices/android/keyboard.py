@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.gestures import check_input
-from phonewright.devices.android.parse.apps import parse_packages
+from phonewright.devices.android.parse.listings import parse_packages
 from phonewright.devices.inputs import Text
 from phonewright.devices.protocol import Send
 from phonewright.errors import CannotType, PhonewrightError

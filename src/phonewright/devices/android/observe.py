@@ -1,6 +1,7 @@
-"""Reads the tree and the phone's state in one round trip."""
+"""Reads the tree and the phone's state in one round trip, and takes screenshots."""
 
 import dataclasses
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -8,8 +9,9 @@ from functools import partial
 
 from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.parse import state as dumpsys
+from phonewright.devices.android.parse.state import parse_active_display
 from phonewright.devices.protocol import Focus
-from phonewright.errors import UnreadableDump
+from phonewright.errors import DeviceError, UnreadableDump
 from phonewright.screen import Box, Screen, quote
 from phonewright.screen.parse.android_xml import read_android_xml
 
@@ -42,6 +44,9 @@ _ATTEMPTS = 3
 _PAUSE_BETWEEN_ATTEMPTS = 0.2
 #: Where the keyboard's own frame is not reported, it is taken to cover this much of the height.
 _ASSUMED_KEYBOARD_SHARE = 0.5
+# The signature has line ends in it so that damage to them shows.
+_SIGNATURE = re.compile(rb"\x89PNG\r+\n\x1a(\r*)\n")
+_END = b"IEND\xaeB`\x82"
 
 
 def observe(shell: Shell, note_state: Callable[[str], object] = str) -> Screen:
@@ -115,3 +120,28 @@ def with_state(tree: Screen, state: str) -> Screen:
         locked=dumpsys.parse_locked(state),
         lock_has_pin=dumpsys.parse_lock_has_pin(state),
     )
+
+
+def capture(shell: Shell) -> bytes:
+    sent = shell.exec_out("screencap", "-p")
+    if b"Multiple displays" in sent[:200]:
+        # The default may be the panel that is folded away.
+        active = parse_active_display(shell.script("dumpsys display | grep DisplayViewport").text)
+        sent = shell.exec_out("screencap", "-p", "-d", active) if active else sent
+    return extract_png(sent)
+
+
+def extract_png(sent: bytes) -> bytes:
+    signature = _SIGNATURE.search(sent)
+    if signature is None:
+        said = sent[:200].decode(errors="replace").strip()
+        raise DeviceError(
+            f"The phone gave no screenshot{f': {said}' if said else ''}.",
+            "The app may forbid capture; the tree can still be read with `observe`.",
+        )
+    png = sent[signature.start() :]
+    if added := signature[1]:
+        png = png.replace(added + b"\n", b"\n")
+    if _END not in png:
+        raise DeviceError("The screenshot was cut off in transfer.", "Check the link, and try again.")
+    return png[: png.rindex(_END) + len(_END)]

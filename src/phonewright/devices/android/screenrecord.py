@@ -4,8 +4,7 @@ import posixpath
 import time
 
 from phonewright.devices.android.adb import files
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.adb.streams import TimedShell, run_each
+from phonewright.devices.android.adb.shell import Shell, TimedShell, line, run_each
 from phonewright.errors import DeviceError, InputRejected
 
 LONGEST_SECONDS = 180

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from phonewright.devices.harmony import apps, input, observe
+from phonewright.devices.harmony import input, observe
 from phonewright.devices.harmony.hdc import Shell
 from phonewright.devices.inputs import Command, Input, Launch, OpenLink
 from phonewright.devices.protocol import App, Capability, Device, Focus, Send, lacking
@@ -37,21 +37,23 @@ class HarmonyDevice(Device):
         return observe.screenshot(self.shell)
 
     def apps(self, *, named: bool = False) -> list[App]:
-        return apps.installed(self.shell, named=named)
+        return input.installed(self.shell, named=named)
 
     def app_for_link(self, url: str) -> str | None:
-        return apps.LINK_APPS.get(url.partition(":")[0].lower())
+        return input.LINK_APPS.get(url.partition(":")[0].lower())
 
     def is_virtual(self) -> bool:
         # Asked each time: another phone can take over an address.
         return self.shell.run("param", "get", "const.product.model").strip() == "emulator"
 
     def system_surfaces(self) -> frozenset[str]:
-        return apps.SURFACES
+        return input.SURFACES
 
     @contextmanager
     def prepare(self, what: Input) -> Iterator[Send]:
         if isinstance(what, Command):
             raise lacking(Capability.SHELL)
-        send = apps.sender(self.shell, what) if isinstance(what, Launch | OpenLink) else input.sender(self.shell, what)
+        send = (
+            input.launcher(self.shell, what) if isinstance(what, Launch | OpenLink) else input.sender(self.shell, what)
+        )
         yield self._last_look.before(what, send)

@@ -4,7 +4,7 @@ import base64
 import dataclasses
 import time
 
-from phonewright.devices.android.screenshot import extract_png
+from phonewright.devices.android.observe import extract_png
 from phonewright.devices.harmony import parse
 from phonewright.devices.harmony.hdc import Shell, scratch_file
 from phonewright.devices.protocol import Focus

@@ -1,4 +1,4 @@
-"""Finds and opens iPhones. Nothing is asked of an address that the owner did not give."""
+"""Finds, opens and checks iPhones. Nothing is asked of an address that the owner did not give."""
 
 import re
 import sys
@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.backends import choose
-from phonewright.devices.ios import doctor
+from phonewright.devices.connection import is_loopback
 from phonewright.devices.ios.device import IosDevice, XcodeOnlyDevice, XcodeTarget
 from phonewright.devices.ios.parse_xcode import Handset
 from phonewright.devices.ios.wda import START_REMEDY, Wda
 from phonewright.devices.ios.xcode import Xcode
-from phonewright.devices.protocol import Finding, Listing
+from phonewright.devices.protocol import Capability, Finding, Listing
 from phonewright.errors import DeviceUnavailable, PhonewrightError, SettingsError
 
 _SIMULATED = f"ios:{simulated.SERIAL}"
@@ -24,6 +24,13 @@ _PROBE_SECONDS = 3
 _SIMULATORS_UDID = re.compile(r"[0-9A-F]{8}(-[0-9A-F]{4}){3}-[0-9A-F]{12}", re.I)
 _PHONES_UDID = re.compile(r"[0-9A-F]{8}-[0-9A-F]{16}|[0-9A-F]{40}", re.I)
 _ENTRY = re.compile(r"(?:(?:ios:)?([\w.-]+)\s*=\s*)?(\S+)", re.I)
+_STEPS = (
+    "On the iPhone, turn on Developer Mode in Privacy & Security, then Enable UI Automation in Developer.",
+    "On a Mac, open WebDriverAgent.xcodeproj from github.com/appium/WebDriverAgent, and sign WebDriverAgentRunner.",
+    "Start it: xcodebuild test -scheme WebDriverAgentRunner -destination id=UDID",
+    "For a phone on a cable, forward its port: iproxy 8100:8100",
+    "Set PHONEWRIGHT_WDA_URL to UDID=http://127.0.0.1:8100, and run doctor again.",
+)
 
 
 def listings(settings: Settings) -> list[Listing]:
@@ -54,13 +61,13 @@ def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
     else:
         serials = [row.serial for row in (_listings(settings) if serial else listings(settings))]
     if serial and not serials:
-        yield Finding("problem", "ios", "no iPhone is set up", doctor.steps(has_xcode=bool(Xcode.find(settings))))
+        yield Finding("problem", "ios", "no iPhone is set up", steps(has_xcode=bool(Xcode.find(settings))))
     for each in serials:
         try:
-            yield from doctor.examine(open(settings, each))
+            yield from _examine_phone(open(settings, each))
         except PhonewrightError as error:
             is_down = error.remedy in (START_REMEDY, _SET_UP)
-            remedy = doctor.steps(has_xcode=bool(Xcode.find(settings))) if is_down else error.remedy
+            remedy = steps(has_xcode=bool(Xcode.find(settings))) if is_down else error.remedy
             yield Finding("problem", each, error.message, remedy)
 
 
@@ -149,3 +156,43 @@ def _url_and_address(given: str) -> tuple[str, str]:
 def _bad_setting(problem: str) -> SettingsError:
     remedy = "Write it as http://127.0.0.1:8100, or as UDID=URL for each phone, with commas between."
     return SettingsError(f"PHONEWRIGHT_WDA_URL {problem}.", remedy)
+
+
+def steps(*, has_xcode: bool) -> str:
+    find = "`phonewright ios list` gives the UDID." if has_xcode else "With no Xcode here, leave out UDID=."
+    lines = [f"{number}. {step}" for number, step in enumerate(_STEPS, 1)]
+    return "\n".join([*lines, f"{find} To try a simulated one first, use --device ios:sim."])
+
+
+def _examine_phone(device: IosDevice | XcodeOnlyDevice) -> Iterator[Finding]:
+    name = device.serial
+    if isinstance(device, XcodeOnlyDevice):
+        pictures = Capability.SCREENSHOT in device.capabilities
+        works = f"listing, installing and opening apps, {'links and screenshots' if pictures else 'and web links'}"
+        lacks = f"reading the screen, {'' if pictures else 'screenshots, '}taps and typing"
+        yield Finding("warning", name, f"without WebDriverAgent, {works} work; {lacks} do not", steps(has_xcode=True))
+        return
+    system = device.wda.status().get("os")
+    version = system.get("version", "") if isinstance(system, dict) else ""
+    yield Finding("ok", name, f"iOS {version}, through WebDriverAgent at {device.wda.name}")
+    url = urlsplit(device.wda.url)
+    if url.scheme == "http" and not is_loopback(url.hostname or ""):
+        detail = "WebDriverAgent is reached over the network with no encryption, so typed secrets can be read there"
+        yield Finding("warning", name, detail, "Forward its port over USB or SSH, and use 127.0.0.1.")
+    if not device.is_virtual():
+        detail = "WebDriverAgent has no password, so anyone on the iPhone's Wi-Fi may be able to drive it"
+        yield Finding("warning", name, detail, "Start it with USE_IP=127.0.0.1, or use a network that you trust.")
+    screen = device.observe()
+    if screen.locked:
+        yield Finding("warning", name, "it is locked", "Unlock it before giving it a task.")
+    if screen.unreadable:
+        remedy = "Go to the home screen, and run doctor again."
+        yield Finding("problem", name, f"the screen cannot be read: {screen.unreadable}", remedy)
+    else:
+        yield Finding("ok", name, "the screen can be read ({}x{}), and screenshots work".format(*screen.size))
+    if Capability.APP_LIST in device.capabilities:
+        yield Finding("ok", name, f"Xcode lists {len(device.apps())} apps")
+    else:
+        detail = "its apps cannot be listed, so each is opened by its bundle id or its icon the first time"
+        yield Finding("warning", name, detail, "On a Mac with Xcode, set PHONEWRIGHT_WDA_URL to UDID=URL.")
+    yield Finding("ok", name, "text messages cannot be read, so codes come by webhook, mail or `phonewright inbox add`")

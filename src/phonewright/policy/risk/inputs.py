@@ -11,7 +11,7 @@ from phonewright.policy.risk.surroundings import Surroundings, field_name, quote
 from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.readback import figure_on
 from phonewright.screen.touch import element_at
-from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
+from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
 # Android takes a shorter movement for a press; this is generous, as a share of the screen's width.
 _TOUCH_SLOP = 0.05

@@ -8,7 +8,7 @@ from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.phrases import terms
 from phonewright.screen import Element, Flag, Role, Screen, quote
-from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
+from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
 # A dialog has few things to press; on a full page, a question belongs only to what is next to it.
 _MOST_DIALOG_CONTROLS = 6

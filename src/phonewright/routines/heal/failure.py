@@ -30,7 +30,7 @@ from phonewright.screen import Screen, element_line, fold, has_words
 from phonewright.screen.navigation import only_leads_on
 from phonewright.screen.relocate import is_other_screen, reports_a_new_failure
 from phonewright.screen.select import find, literal, shown
-from phonewright.screen.stability import is_stable
+from phonewright.screen.words import is_stable
 
 #: Healing can do nothing about a disabled control, but someone who mends the step can.
 FAILURES = (*MISSES, Disabled)

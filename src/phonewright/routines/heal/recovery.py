@@ -9,13 +9,13 @@ from phonewright.gate import Action, Gate, Result
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.routines.heal.find_target import as_recorded, exactly
 from phonewright.routines.heal.menus import look_behind
-from phonewright.routines.heal.popups import harmless_dismissal
 from phonewright.routines.heal.repairs import Patch, Repair
 from phonewright.routines.heal.shortcuts import leads_on, skippable
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.replay.hooks import ReplayHooks
 from phonewright.routines.script import call
 from phonewright.screen import Element, Flag, Screen, called, quote
+from phonewright.screen.navigation import harmless_dismissal
 from phonewright.screen.relocate import is_other_screen
 from phonewright.screen.select import Accept, Selector, find
 from phonewright.screen.select.selector_for import selector_for

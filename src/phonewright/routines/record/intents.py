@@ -18,8 +18,8 @@ from phonewright.screen.readback import find_field
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.widgets import wheel_groups
 from phonewright.screen.widgets.calendars import calendar_on, has_chosen
-from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
 from phonewright.screen.widgets.numbers import slider_value, steppers_on
+from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 from phonewright.screen.widgets.settable import is_switch, same_control, switch_for
 
 _GESTURES = ("tap", "swipe", "drag", "scroll", "scroll_until", "type_text")

@@ -15,8 +15,8 @@ from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import Selector, shown
 from phonewright.screen.select.selector_for import selector_for
-from phonewright.screen.stability import is_stable
 from phonewright.screen.widgets.settable import switch_for
+from phonewright.screen.words import is_stable
 
 _LONGEST_TEXT = 48
 #: An empty list, a wait, or the way out of an error.

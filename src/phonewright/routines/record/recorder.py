@@ -17,7 +17,7 @@ from phonewright.routines.routine import Content, Routine, checked_name
 from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import TYPING, Step, steps_of
 from phonewright.screen import fold, quote
-from phonewright.screen.widgets.keypads import secret_prompt
+from phonewright.screen.widgets.secret_entry import secret_prompt
 from phonewright.store.trace import Entry
 
 _LONGEST_REASON = 400
@@ -102,7 +102,7 @@ def recorded_so_far(
     _check_used(writer.script, words)
     if unprompted:
         writer.warnings.append("Digits on a keypad that does not say what it is for are kept as a secret.")
-    if any(entry.action["action"] == "by_hand" for entry in entries):
+    if any(entry.verb == "by_hand" for entry in entries):
         writer.warnings.append("What the owner did by hand is left out.")
     content = Content(str(writer.script), writer.memory.dumps(), writer.images)
     warnings = [each[0].upper() + each[1:] for each in writer.warnings]
@@ -122,7 +122,7 @@ def _lacking(entries: Sequence[Entry], steps: list[Step]) -> list[Entry]:
 
 def _is_a_step(entry: Entry) -> bool:
     """A scroll that found nothing is only a look, and what failed or was refused outright did nothing."""
-    verb = VERBS.get(entry.action["action"])
+    verb = VERBS.get(entry.verb)
     if verb is None or verb.kind is Kind.SCROLL:
         return False
     return (verb.writes or verb.runs_during_takeover) and entry.status in ("done", "pending", "unknown")
@@ -130,7 +130,7 @@ def _is_a_step(entry: Entry) -> bool:
 
 def _is_alike(entry: Entry, following: Entry) -> bool:
     """The same call. One that had to wait may also come back by another selector, with the owner's yes."""
-    verbs = {entry.action["action"], following.action["action"]}
+    verbs = {entry.verb, following.verb}
     if verbs <= {*TYPING, "set_value"}:
         aims = [(each.action.get("selector"), [t["element"] for t in each.targets]) for each in (entry, following)]
         return aims[0][0] == aims[1][0] or (bool(aims[0][1]) and aims[0][1] == aims[1][1])
@@ -140,7 +140,7 @@ def _is_alike(entry: Entry, following: Entry) -> bool:
 
 def _why_missing(entry: Entry) -> str:
     how = "waited for the owner, and was never made" if entry.status == "pending" else "was sent, and not confirmed"
-    return f"A {entry.action['action']} {how}: {entry.message}"
+    return f"A {entry.verb} {how}: {entry.message}"
 
 
 def _by_hand(entry: Entry) -> dict[str, str]:

@@ -21,15 +21,15 @@ from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
 from phonewright.screen import Element, Flag, Role, Screen, quote
 from phonewright.screen.effects import has_changed, turned_the_page
-from phonewright.screen.images.ocr_overlay import is_recognised, without_text
+from phonewright.screen.images.ocr import is_recognised, without_text
 from phonewright.screen.navigation import declines
 from phonewright.screen.readback import figure_on
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.relocate.traits import id_words
 from phonewright.screen.select import Selector, find
-from phonewright.screen.stability import is_stable
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.widgets.settable import is_caption, is_switch
+from phonewright.screen.words import is_stable
 
 _NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon")
 #: On an element this large a share of the screen, where the finger landed matters.

@@ -10,7 +10,7 @@ from phonewright.screen.relocate import is_displaced, is_other_screen, is_same_s
 from phonewright.screen.relocate.similarity import Likeness, compare
 from phonewright.screen.select import Selector, find, shown
 from phonewright.screen.select.selector_for import selector_for
-from phonewright.screen.stability import is_stable
+from phonewright.screen.words import is_stable
 
 #: Words that say how something ended, as against what a page is called.
 _OUTCOME = re.compile(

@@ -9,7 +9,7 @@ from phonewright.screen import Element, Flag, Role, Screen
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.navigation import is_tab
 from phonewright.screen.relocate import reports_a_new_failure
-from phonewright.screen.widgets.keypads import keypad_on, secret_prompt
+from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
 #: These only move about, so the input before them is still the one that did the work.
 _MOVING = (*SCROLLS, *OPENING)

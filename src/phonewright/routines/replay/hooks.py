@@ -15,7 +15,6 @@ from phonewright.gate import Hooks
 from phonewright.gate.hooks import Cost
 from phonewright.policy.risk.inputs import Risk, assess
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.routines.heal.conditions import successor
 from phonewright.routines.heal.find_target import (
     Photo,
     answers_to,
@@ -25,9 +24,9 @@ from phonewright.routines.heal.find_target import (
     has_a_picture,
     heal,
     holds_a_value,
+    successor,
     thumbnail_of,
 )
-from phonewright.routines.heal.popups import harmless_dismissal
 from phonewright.routines.heal.shortcuts import ONLY_LOOK, finds
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay import checkpoints
@@ -35,7 +34,8 @@ from phonewright.routines.replay.state import RunState
 from phonewright.routines.targets import lasting_selector, value_selector
 from phonewright.screen import Flag, Screen, called
 from phonewright.screen.effects import has_changed
-from phonewright.screen.images.ocr_overlay import shows_only_pixels
+from phonewright.screen.images.ocr import shows_only_pixels
+from phonewright.screen.navigation import harmless_dismissal
 from phonewright.screen.relocate import is_same_screen
 from phonewright.screen.select import Accept, Match, Selector, find, shown
 from phonewright.screen.select.resolve import resolve

@@ -105,7 +105,7 @@ class _Progress(Hooks):
             # Locking the phone again is no step of the routine, and is still done.
             if entry.run:
                 self.while_waiting()
-            self._run.verb = entry.action["action"]
+            self._run.verb = entry.verb
             self._run.waits_for = None
 
     def before_input(self) -> None:

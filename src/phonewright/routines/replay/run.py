@@ -23,8 +23,8 @@ from phonewright.routines.library import Library
 from phonewright.routines.replay.effects import unseen_input
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.hooks import ReplayHooks
+from phonewright.routines.replay.reports import Stopwatch
 from phonewright.routines.replay.resuming import Resumption, entries_of
-from phonewright.routines.replay.timing import Stopwatch
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import steps_of
 from phonewright.units import counted
@@ -261,6 +261,10 @@ class Replay(Verbs):
         result.line = line or None
         error.details.setdefault("expected", source)
         error.details["source"] = source
+        if self._steps and self._steps[-1].error is error:
+            step = self._hooks.step
+            selector = step.missed[0] if step.missed else next(iter(step.expected), None)
+            error.details |= {"selector": selector.to_json()} if selector else {}
         result.message = f"{self._routine.name} stopped{f' at line {line}: {source}' if line else '.'}"
         if self._calls > 1 and result.status != "refused" and not isinstance(error, OutcomeUnknown):
             result.notes.append(Advice.RESUME(routine=self._routine.name))

@@ -34,7 +34,7 @@ from phonewright.routines.summary import approved_scope
 from phonewright.routines.targets import lasting_selector
 from phonewright.screen import Element, Screen, called, has_words
 from phonewright.screen.effects import turned_the_page
-from phonewright.screen.images.ocr_overlay import is_recognised
+from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.select import Accept, Selector, find
 
 if TYPE_CHECKING:

@@ -75,7 +75,7 @@ def _in_words(result: Result) -> str:
         lines += [error.message, f"It goes on after `phonewright approve {result.approval_id or result.handoff_id}`."]
     elif error:
         # A repair says more than a list of near misses.
-        lines.append(error.message.removesuffix(" The nearest:") if diff or result.approval_id else str(error))
+        lines.append(error.message if diff or result.approval_id else str(error))
     if result.value is not None:
         value = result.value if isinstance(result.value, str) else json.dumps(result.value, ensure_ascii=False)
         lines.append(f"Value: {value}")

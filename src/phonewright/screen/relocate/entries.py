@@ -5,9 +5,8 @@ import re
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.traits import Phrase, TraitCounts, Traits, id_words
-from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Role
-from phonewright.screen.words import plain, tokens
+from phonewright.screen.words import is_stable, plain, tokens
 
 _COUNT = re.compile(r"[(\[]\d{1,3}\+?[)\]]|\b\d+\+? (?:new|unread|items?|notifications?|messages?)\b|\b\d+ of \d+\b")
 _SUM = re.compile(r"[$¢-¥\u20a0-\u20bf] ?\d+|\d+ ?[$¢-¥\u20a0-\u20bf元円]|\d[.,]\d\d\b")

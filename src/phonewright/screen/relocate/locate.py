@@ -9,7 +9,7 @@ from phonewright.screen.relocate.entries import is_another_choice, is_another_en
 from phonewright.screen.relocate.icons import LOOKS_DIFFERENT, Look, find_icon, find_picker, is_named
 from phonewright.screen.relocate.similarity import Likeness, compare
 from phonewright.screen.relocate.traits import TraitCounts, Traits
-from phonewright.screen.stability import is_stable
+from phonewright.screen.words import is_stable
 
 _KEPT_FOR_A_TARGET = 0.2
 

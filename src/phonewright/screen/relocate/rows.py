@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from phonewright.screen.element import Element, Part
 from phonewright.screen.model import Screen
-from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import tokens
+from phonewright.screen.words import is_stable, tokens
 
 #: Shares of the screen's height. Anything taller is a section of the page, unless it is repeated.
 _TALLEST_ROW = 0.25

@@ -7,8 +7,7 @@ from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.relocate.traits import TraitCounts, Traits
-from phonewright.screen.stability import is_stable
-from phonewright.screen.words import plain
+from phonewright.screen.words import is_stable, plain
 
 _KEPT_IF_SAME = 0.6
 _KEPT_IF_OTHER = 0.25

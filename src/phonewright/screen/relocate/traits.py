@@ -9,9 +9,8 @@ from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.model import Screen
 from phonewright.screen.pairing import setting
 from phonewright.screen.relocate.rows import Row, Rows
-from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Role
-from phonewright.screen.words import fold, tokens
+from phonewright.screen.words import fold, is_stable, tokens
 
 Phrase = tuple[str, ...]
 

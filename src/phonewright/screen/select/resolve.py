@@ -28,7 +28,7 @@ def resolve(screen: Screen, selector: Selector, accept: Accept | None = None) ->
     shown = [match.element for match in matches[:_MOST_CANDIDATES]]
     more = f" (the first {len(shown)} follow)" if len(matches) > len(shown) else ""
     raise Ambiguous(
-        f"{len(matches)} elements match {selector}{more}:",
+        f"{len(matches)} elements match {selector}{more}.",
         "Use the selector under the one that you mean.",
         candidates=candidates(screen, shown, accept),
     )
@@ -43,7 +43,7 @@ def not_found(screen: Screen, selector: Selector, accept: Accept | None = None) 
     if selector.text and any(has_words(text, selector.text) for text in off_screen_words(screen)):
         return NotFound(f"{message} Those words are further along the page.", "Scroll until they are visible.")
     if nearest := _nearest(screen, selector, accept):
-        return NotFound(f"{message} The nearest:", candidates=candidates(screen, nearest, accept))
+        return NotFound(message, nearest=True, candidates=candidates(screen, nearest, accept))
     return NotFound(message, "Observe the screen, or scroll if the element lies further along.")
 
 

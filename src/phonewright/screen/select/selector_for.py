@@ -8,9 +8,8 @@ from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
 from phonewright.screen.select.match import Accept, find
 from phonewright.screen.select.selector import Selector
-from phonewright.screen.stability import is_stable
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import fold
+from phonewright.screen.words import fold, is_stable
 
 _LONGEST_TEXT = 60
 _ANCHORS_TRIED = 4

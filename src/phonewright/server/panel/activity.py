@@ -86,7 +86,7 @@ def _shown(home: Home, entry: Entry) -> dict[str, object]:
     risky = [str(each) for each in entry.decisions if each.kind == "risky"]
     said = {"message": entry.message, "decisions": entry.remarks, "risky": risky}
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
-    return plain | {"verb": entry.action["action"]} | dict(home.scrubber().data(said))
+    return plain | {"verb": entry.verb} | dict(home.scrubber().data(said))
 
 
 def _target_box(home: Home, entry: Entry) -> str:

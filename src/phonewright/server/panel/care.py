@@ -6,10 +6,8 @@ from starlette.responses import Response
 
 from phonewright.actions.android import build
 from phonewright.care import report
-from phonewright.care.data_policy import BackgroundData
-from phonewright.care.force_stop import ForceStop
+from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Scan
-from phonewright.care.trim import TrimCaches
 from phonewright.devices.protocol import Device
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Action, Gate, Result

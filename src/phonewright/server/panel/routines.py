@@ -24,6 +24,7 @@ from phonewright.routines.routine import Routine
 from phonewright.routines.schedules import times
 from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Schedules, add_schedule
 from phonewright.screen.images import pixels
+from phonewright.screen.select import parse_selector
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.requests import card, diff_lines, review_of
 from phonewright.server.panel.templating import link
@@ -290,8 +291,7 @@ def _recorded_target(home: Home, run: Run) -> RecordedTarget | None:
     result = run.result
     with suppress(PhonewrightError):
         if result and result.error and result.steps:
-            said = f"{result.error.message} {result.error.details.get('expected')}"
+            aimed = result.steps[-1].action, parse_selector(result.error.details.get("selector"))
             targets = library.memory(library.get(run.routine, run.version)).targets
-            named = [each for each in targets if each.verb == result.steps[-1].action and str(each.selector) in said]
-            return max(named, key=lambda each: len(str(each.selector)), default=None)
+            return next((each for each in targets if (each.verb, each.selector) == aimed), None)
     return None

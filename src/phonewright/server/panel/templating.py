@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from phonewright.advice import Advice, worded
+from phonewright.routines.summary import CAUTIONS
 from phonewright.screen import printable
 
 _WORDINGS = {
@@ -79,13 +80,11 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals["link"] = link
+_environment.globals |= {"link": link, "cautions": CAUTIONS}
 _environment.filters |= {
     "moment": _moment,
     "duration": _duration,
     "term": _term,
-    # Such a message leads up to a list of candidates, which is for an agent.
-    "alone": lambda message: re.sub(r"( The nearest)?:$", "", message),
     "with_commands": _with_commands,
     "sentence": lambda text: text[:1].upper() + text[1:],
 }

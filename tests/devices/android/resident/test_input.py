@@ -5,7 +5,7 @@ from support.cli import BANK, do, shop, taps
 from support.resident import calls, is_running, ran
 
 import phonewright
-from phonewright.devices.android.resident import sending, server
+from phonewright.devices.android.resident import rpc, server
 from phonewright.devices.android.resident.device import ResidentDevice
 
 WORDS = "Zoë 你好 🙂"
@@ -80,8 +80,8 @@ def test_a_tap_that_finds_no_server_goes_by_the_stock_path_once(fast, sim, befor
 
 def test_half_a_double_tap_is_not_made_up_for(fast, sim, device, monkeypatch):
     fast.tap("Green tea")
-    inject = sending._inject
-    monkeypatch.setattr(sending, "_inject", lambda *words: (inject(*words), server.kill(device.shell)))
+    inject = rpc._inject
+    monkeypatch.setattr(rpc, "_inject", lambda *words: (inject(*words), server.kill(device.shell)))
     assert fast.double_tap("Photo").status == "unknown"
     assert taps(sim)[1:] == ["Photo"]
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phonewright.config import LOOPBACK_NAMES
-from phonewright.devices.android.parse.devices import remedy_for
+from phonewright.devices.android.parse.listings import remedy_for
 from phonewright.devices.connection import MOST_OUTPUT, Connection, start_server
 from phonewright.errors import DeviceError, DeviceTimeout, DeviceUnavailable, LinkLost
 

@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.adb.streams import TimedShell, run_each
+from phonewright.devices.android.adb.shell import Shell, TimedShell, line, run_each
 from phonewright.devices.connection import Connection
 from phonewright.errors import DeviceError, InputRejected, PhonewrightError
 

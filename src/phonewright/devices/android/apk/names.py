@@ -6,18 +6,25 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from phonewright.devices.android.adb.shell import Shell
-from phonewright.devices.android.apk.activities import Label, Package, parse_launcher_packages
-from phonewright.devices.android.apk.remote import RemoteFile, Stat, Unreadable, stat_files
 from phonewright.devices.android.apk.resource_table import Table, Value, resource_table
-from phonewright.devices.android.apk.source import Budget, Malformed
+from phonewright.devices.android.apk.source import Budget, Malformed, RemoteFile, Stat, Unreadable, stat_files
 from phonewright.devices.android.apps import LAUNCHER_INTENT
 
+#: The text itself or, far more often, the id of a string resource.
+Label = str | int
+
+_LABEL = re.compile(r"^ +labelRes=0x([0-9a-f]{1,8}) nonLocalizedLabel=(.{0,1000}?) icon=0x", re.M | re.S)
+# Printable, and with no apostrophe, which quoting would make five times as long.
+_APK = re.compile(r"/[ -&(-~]{1,500}\.apk")
+# The other splits hold code, pictures or features, never a label that the manifest names.
+_LANGUAGE_SPLIT = re.compile(r"/.*[._-][a-z]{2,3}([_-]r?[A-Z]{2})?\.apk")
 # Raise this when the same APK would now give other names.
 _READER_VERSION = 1
 # Much of the time goes in waiting for round trips.
@@ -37,6 +44,48 @@ _MOST_NAMES = 500
 # Hints on line breaks and direction, which nobody types. Joiners stay: they are part of Persian spelling.
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+@dataclass
+class Package:
+    name: str
+    #: The base APK, then its language splits.
+    apks: tuple[str, ...]
+    version: str
+    #: For each launcher entry, its own label and then the application's, which stands in for it.
+    entries: list[tuple[Label, ...]] = field(default_factory=list)
+
+
+def parse_launcher_packages(text: str) -> list[Package]:
+    # Labels are printed unescaped, so an app can forge another's lines. Those must not displace the real ones.
+    packages: dict[tuple[str, tuple[str, ...]], Package] = {}
+    for block in re.split(r"^ *Activity #\d+:$", text, flags=re.M)[1:]:
+        # A label above `ActivityInfo` is the intent filter's, which launchers do not show.
+        activity, _, application = block.partition(" ActivityInfo:\n")[2].partition(" ApplicationInfo:\n")
+        if name := _field(activity, "packageName"):
+            version = re.search(r" versionCode=(\d+)", application)
+            apks = _apks(application)
+            package = packages.setdefault((name, apks), Package(name, apks, version[1] if version else ""))
+            package.entries.append((*_label(activity), *_label(application)))
+    return list(packages.values())
+
+
+def _field(text: str, name: str) -> str:
+    found = re.search(rf"^ +{name}=(.*)", text, re.M)
+    return found[1] if found else ""
+
+
+def _apks(application: str) -> tuple[str, ...]:
+    base = _field(application, "sourceDir")
+    splits = _field(application, "splitSourceDirs").strip("[]").split(", ")
+    paths = [base, *(split for split in splits if _LANGUAGE_SPLIT.fullmatch(split))]
+    return tuple(filter(_APK.fullmatch, paths)) if _APK.fullmatch(base) else ()
+
+
+def _label(text: str) -> tuple[Label, ...]:
+    found = _LABEL.search(text)
+    label: Label = (int(found[1], 16) if found[2] == "null" else found[2]) if found else 0
+    return (label,) if label else ()
 
 
 def launcher_names(shell: Shell, folder: Path) -> dict[str, tuple[str, ...]]:

@@ -9,7 +9,7 @@ from phonewright.config import Settings
 from phonewright.devices.android import keyboard, observe
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.device import AndroidDevice
-from phonewright.devices.android.resident import sending, server
+from phonewright.devices.android.resident import rpc, server
 from phonewright.devices.android.resident.keeper import Keeper
 from phonewright.devices.android.resident.reading import Reader
 from phonewright.devices.android.resident.rpc import Absent
@@ -82,14 +82,14 @@ class ResidentDevice(AndroidDevice):
 
     def _paste(self, text: str, make_room: Send) -> None:
         with self.keeper.using():
-            sending.paste(self.shell, text, make_room)
+            rpc.paste(self.shell, text, make_room)
 
     def _gesture(self, what: Touch | Stroke | Press, stock: Send) -> None:
         seen = self._seen
         try:
             with self.keeper.using():
                 self._check_window()
-                sending.gesture(self.shell, what)
+                rpc.gesture(self.shell, what)
         except Absent:
             # None of it left this computer, so this is its first sending.
             self._seen = seen

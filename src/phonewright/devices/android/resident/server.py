@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from phonewright.devices.android.adb import files
-from phonewright.devices.android.adb.shell import Shell, line
-from phonewright.devices.android.adb.streams import TimedShell
+from phonewright.devices.android.adb.shell import Shell, TimedShell, line
 from phonewright.devices.android.resident import rpc
 from phonewright.errors import DeviceError, Unsupported
 

@@ -8,7 +8,7 @@ from functools import partial
 from phonewright.sim.android import apk
 from phonewright.sim.android.commands import messages, network
 from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
-from phonewright.sim.apps.browser import Browser
+from phonewright.sim.apps.system import Browser
 from phonewright.sim.core import state, touch
 from phonewright.sim.core.app import App
 from phonewright.sim.core.phone import Phone

@@ -1,4 +1,4 @@
-"""An app's own keypad, and whether what is entered on it is a secret."""
+"""Where a secret is entered: an app's own keypad, and a password field whose text the app shows."""
 
 import dataclasses
 import re
@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box, Point
 from phonewright.screen.model import Screen
-from phonewright.screen.parse.common import PASSWORD_WORDS
+from phonewright.screen.parse.common import PASSWORD_WORDS, is_password_prompt
 from phonewright.screen.readback import figure_on
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import plain
+from phonewright.screen.words import has_words, plain
 
 _KEY = re.compile(r"(\d)(?:[\s,]+[A-Za-z +]{1,7})?")
 _SIGNS = frozenset(".,*#+=×÷")
@@ -31,6 +31,7 @@ _NO_SECRET = re.compile(
     r"|\bpin (to|this|it)\b",
     re.I,
 )
+_MOST_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -113,3 +114,21 @@ def without_entered_digits(screen: Screen) -> Screen:
 def _digit_of(element: Element) -> str:
     key = _KEY.fullmatch(element.words[0].text) if element.words and element.role is not Role.FIELD else None
     return key[1] if key and key[1].isascii() else ""
+
+
+def is_password_field(element: Element) -> bool:
+    """Whether its flag or its name says so. In India, a "PIN code" is part of an address."""
+    name = element.name
+    is_named = is_password_prompt(name) and len(name.split()) <= _MOST_WORDS and not has_words(name, "pin code")
+    return Flag.PASSWORD in element.flags or (element.role is Role.FIELD and is_named)
+
+
+def without_shown_passwords(screen: Screen) -> Screen:
+    shown = {
+        each.index
+        for each in screen.elements
+        if each.role is Role.FIELD and each.value and not each.flags & {Flag.PASSWORD, Flag.MAYBE_HINT}
+        if is_password_field(each)
+    }
+    nodes = (node._replace(text="•" * len(node.text)) if at in shown else node for at, node in enumerate(screen.nodes))
+    return dataclasses.replace(screen, nodes=tuple(nodes)) if shown else screen
