@@ -10,7 +10,7 @@ from phonewright.screen import Element, Screen
 from phonewright.screen.readback import figure_on
 from phonewright.screen.widgets.numbers import number_in
 from phonewright.screen.widgets.secret_entry import Keypad, keypad_on
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 _MOST_LEFT_OVER = 16
 

@@ -12,7 +12,7 @@ from phonewright.gate import POLL_SECONDS, ActionContext
 from phonewright.gate.context import may_open_an_app
 from phonewright.gate.pipeline import run_action
 from phonewright.screen import Screen
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 #: An app that appears this soon after our input is one that we arrived in, not one that was left open.
 _ARRIVAL_SECONDS = 30

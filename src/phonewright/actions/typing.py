@@ -23,7 +23,7 @@ from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
 from phonewright.screen.select import Words
 from phonewright.screen.widgets.secret_entry import is_password_field, keypad_on, secret_prompt
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 # Some phones report a password field as empty whatever it holds.
 _UNKNOWN_LENGTH = 32

@@ -13,7 +13,7 @@ from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.heal import fixing
 from phonewright.routines.heal.failure import Failure
-from phonewright.store.recordings import Recording
+from phonewright.store import Recording
 
 _MOST_FAILURES = 5
 _DOUBT = "a model is doing it in a routine's place"

@@ -14,8 +14,8 @@ from phonewright.errors import PhonewrightError, Status, TaskFailed
 from phonewright.gate import Action, Home, Result
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky
 from phonewright.screen import quote
+from phonewright.store import RunKind
 from phonewright.store.state import PausedTask
-from phonewright.store.trace import RunKind
 
 #: As long as the request that it waits on stays open.
 _PAUSE_SECONDS = 3600

@@ -18,7 +18,7 @@ from phonewright.screen.images import pixels
 from phonewright.screen.images.ocr import shows_only_pixels, without_text
 from phonewright.screen.select import find
 from phonewright.screen.touch import element_at, tap_point
-from phonewright.store.recordings import Recording
+from phonewright.store import Recording
 
 #: The patch under a finger, as a share of the screen's shorter side, and in cells.
 _REACH = 0.06

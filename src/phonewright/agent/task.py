@@ -18,7 +18,7 @@ from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import first_risky, steps_of
 from phonewright.routines.task_pattern import normal
-from phonewright.store.recordings import Recording
+from phonewright.store import Recording
 from phonewright.store.state import TaskCost
 from phonewright.textfile import as_saved
 

@@ -15,7 +15,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.errors import Denied, ModelError
 from phonewright.gate import Gate, Home, Owner, Result, WaitOptions
 from phonewright.screen import printable
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 __all__ = [
     "ADBConnection",

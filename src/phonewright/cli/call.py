@@ -32,7 +32,7 @@ from phonewright.errors import (
 from phonewright.gate import Gate, Home, Hooks, Owner, Result, WaitOptions
 from phonewright.policy.rules import Restriction
 from phonewright.screen.select import Selector
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 #: What a command returns: a result to show, or its exit code. None is 0.
 Outcome = Result | int | None

@@ -5,7 +5,7 @@ import sys
 
 from phonewright.cli.output import progress
 from phonewright.errors import UsageError, WrongPassphrase
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 
 def at_terminal() -> bool:

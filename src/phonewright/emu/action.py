@@ -16,7 +16,7 @@ from phonewright.errors import Refused, Unsupported
 from phonewright.gate import Action, ActionContext, ApprovalSpec, Hooks
 from phonewright.gate.session import Session
 from phonewright.policy.secrets.masking import Scrubber
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 #: For a change that the owner is not asked about.
 UNASKED = ApprovalSpec("", "", "never")

@@ -1,19 +1,24 @@
-"""Simulated conditions: location, battery, network, and incoming texts and notifications."""
+"""The emulator's state and screenshot, and what it believes of the world: its place, battery, network and messages."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from phonewright.actions import reads
 from phonewright.actions.base import Typed
 from phonewright.devices.android import emu_commands
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
-from phonewright.gate import ActionContext, ApprovalSpec
+from phonewright.emu.host_files import OptionalHostPath, destination
+from phonewright.errors import DeviceUnavailable, UsageError
+from phonewright.gate import ActionContext, ApprovalSpec, Result
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import any_case
 from phonewright.screen import quote
+from phonewright.units import size_text
 
 #: The console's speed and delay.
 _THROTTLES = {"slow": ("edge", "edge"), "fast": ("full", "none")}
@@ -146,3 +151,52 @@ def _message_approval(ctx: ActionContext, title: str, *texts: str) -> ApprovalSp
     ctx.entry.action["text"] = NOT_KEPT
     reason = "it would be taken for a real one-time code, and typed or masked as one"
     return ApprovalSpec(title, reason, "guarded", (quote(texts[-1]),), "\n".join(texts))
+
+
+class Status(EmulatorAction):
+    """Whether the emulator is connected and booted; its version, model, screen and free space."""
+
+    action: Literal["emu_status"] = "emu_status"
+
+    writes = False
+
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        facts = emu_commands.read_status(emulator.shell)
+        ctx.value = {"device": ctx.serial, "connected": True, "emulator": ctx.is_virtual(), **facts}
+        shown = {name: "unavailable" if value is None else value for name, value in facts.items()}
+        screen = "{}x{}".format(*facts["screen"]) if facts["screen"] else "unavailable"
+        density = f" at {facts['density']} dpi" if facts["density"] else ""
+        return (
+            f"{ctx.serial} is connected, and {'has booted' if facts['booted'] else 'is still booting'}.\n"
+            f"Model    {shown['model']}\n"
+            f"Android  {shown['android']} (API {shown['api_level']})\n"
+            f"Screen   {screen}{density}\n"
+            f"Free     {size_text(facts['free_bytes'])}"
+        )
+
+
+def not_connected(error: DeviceUnavailable) -> Result:
+    """The status of a phone for which no gate could be opened."""
+    return replace(Result.of_error("emu_status", error), value={"connected": False})
+
+
+class Screenshot(EmulatorAction):
+    """A picture of the screen, with secrets and codes painted out."""
+
+    action: Literal["screenshot"] = "screenshot"
+    file: OptionalHostPath = None
+    overwrite: bool = False
+
+    writes = False
+    shows = "nothing"
+
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        target = self.file and destination(ctx, self.file, "screenshot.png", overwrite=self.overwrite)
+        if target and target.path.suffix.lower() != ".png":
+            raise UsageError("A screenshot is a PNG.", f"Name the file {target.path.with_suffix('.png').name}.")
+        said = reads.Screenshot().run(ctx)
+        if target and ctx.screenshot:
+            target.write(ctx.screenshot.read_bytes())
+            ctx.screenshot = target.path
+            return f"Saved a screenshot as {target.path}."
+        return said

@@ -11,10 +11,9 @@ from phonewright.actions.base import Verb
 from phonewright.actions.verbs import Verbs
 from phonewright.emu.action import EmulatorOnly
 from phonewright.emu.apps import Install, Packages, Uninstall
-from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
+from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
-from phonewright.emu.status import Screenshot, Status
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.gate import Action, Gate, Result

@@ -20,7 +20,7 @@ from phonewright.screen import Box, Element, Flag, Role, Screen, element_line, p
 from phonewright.screen.element import FORM_ROLES
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.widgets.secret_entry import private_keypad_at
-from phonewright.store.requests import Question, Request
+from phonewright.store import Question, Request
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import AppPause
 

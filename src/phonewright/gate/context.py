@@ -16,9 +16,7 @@ from phonewright.gate.session import Session
 from phonewright.screen import Element, Role, Screen
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.select import Accept, Match, Selector
-from phonewright.store.recordings import Recording
-from phonewright.store.requests import Request
-from phonewright.store.trace import Decision, Entry
+from phonewright.store import Decision, Entry, Recording, Request
 
 Found = TypeVar("Found")
 

@@ -26,11 +26,10 @@ from phonewright.errors import (
     UsageError,
 )
 from phonewright.gate.approver import ApprovalSpec, Approver
-from phonewright.gate.field_rules import FieldRules
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
+from phonewright.gate.input_checks import FieldRules, risk_of
 from phonewright.gate.lease import Lease
-from phonewright.gate.risk import risk_of
 from phonewright.gate.screen_reader import ScreenReader
 from phonewright.policy import forbidden_numbers
 from phonewright.policy.app_access import Access
@@ -42,8 +41,7 @@ from phonewright.policy.shell_commands import check_command
 from phonewright.screen import Element, Flag, Screen, quote
 from phonewright.screen.images import ocr
 from phonewright.screen.touch import element_at
-from phonewright.store.requests import Request
-from phonewright.store.trace import Decision, Entry
+from phonewright.store import Decision, Entry, Request
 
 #: Keys that the system takes before any app sees them.
 SYSTEM_KEYS = frozenset(map(Key, "home wake sleep power volume_up volume_down mute play_pause next previous".split()))

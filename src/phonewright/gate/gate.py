@@ -16,7 +16,7 @@ from phonewright.policy.rules import Restriction
 from phonewright.screen import Screen
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.view import advance
-from phonewright.store.trace import Entry, RunKind
+from phonewright.store import Entry, RunKind
 
 #: A screen shown longer ago than this is not one that the caller can be assumed to remember.
 _VIEW_SECONDS = 600

@@ -13,14 +13,12 @@ from phonewright.policy.file import load_policy
 from phonewright.policy.rules import Policy
 from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, secret_mark
 from phonewright.policy.secrets.vault import Vault
-from phonewright.store.cipher import Cipher
-from phonewright.store.recordings import Recordings
-from phonewright.store.requests import Question, Request, Requests
+from phonewright.store import Cipher, Question, Request, Store
+from phonewright.store.processes import Servers
+from phonewright.store.requests import Requests
 from phonewright.store.routine_approvals import RoutineApprovals
 from phonewright.store.screens import Screens
-from phonewright.store.servers import Servers
-from phonewright.store.state import Store
-from phonewright.store.trace import Trace
+from phonewright.store.trace import Recordings, Trace
 
 
 class Home:

@@ -15,8 +15,7 @@ from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.screen import Screen
 from phonewright.screen.select import Accept, Match, Selector, shown
 from phonewright.screen.select.resolve import resolve
-from phonewright.store.recordings import Recording
-from phonewright.store.trace import Entry
+from phonewright.store import Entry, Recording
 
 if TYPE_CHECKING:
     from phonewright.screen.images.reference import Reference

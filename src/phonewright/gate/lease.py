@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from phonewright.advice import Advice
 from phonewright.errors import DeviceBusy
-from phonewright.store.holds import Holds
-from phonewright.store.state import Store
+from phonewright.store import Store
+from phonewright.store.processes import Holds
 
 _POLL_SECONDS = 0.05
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from phonewright.errors import BadPolicy, RequestError
 from phonewright.gate.home import Home
 from phonewright.policy.rules import Policy
-from phonewright.store.holds import Holds
-from phonewright.store.requests import Request
+from phonewright.store import Request
+from phonewright.store.processes import Holds
 from phonewright.store.routine_approvals import Consents, StandingConsent
 
 

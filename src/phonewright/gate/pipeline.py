@@ -10,7 +10,7 @@ from phonewright.gate.context import ActionContext
 from phonewright.gate.redaction import journal_form, scrub_result
 from phonewright.gate.results import Result, noting_store_errors
 from phonewright.gate.session import Session
-from phonewright.store.trace import Decision, Entry
+from phonewright.store import Decision, Entry
 
 _log = logging.getLogger(__name__)
 

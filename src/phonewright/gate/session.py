@@ -16,8 +16,7 @@ from phonewright.gate.idempotency import KeyedCall
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
 from phonewright.policy.rules import Restrictions
-from phonewright.store.requests import Request
-from phonewright.store.trace import RunKind
+from phonewright.store import Request, RunKind
 
 _POLL_SECONDS = 0.1
 #: How long a batch or a routine waits on a paused phone.

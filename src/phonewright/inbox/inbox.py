@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from phonewright.devices.protocol import Message
 from phonewright.errors import SecretError
 from phonewright.screen import plain
-from phonewright.store.cipher import Cipher
+from phonewright.store import Cipher, Store
 from phonewright.store.sealed import CodeTable, StoredCode
-from phonewright.store.state import Store
 
 FRESH_SECONDS = 300
 #: A code stays hidden on screens for this long, and is then forgotten.

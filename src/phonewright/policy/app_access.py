@@ -4,15 +4,13 @@ from collections.abc import Callable, Collection
 from typing import Literal
 
 from phonewright.policy.rules import Rules
-from phonewright.store.state import AllowedApp, Store
+from phonewright.store import Records
+from phonewright.store.state import AllowedApp
 
 Access = Literal["allowed", "blocked", "excluded", "unasked"]
 
 
-class AppAccess:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class AppAccess(Records):
     def allowed(self) -> dict[str, AllowedApp]:
         """What the owner has allowed by command or by answering, beside the policy file's own list."""
         return self._store.allowed_apps.all()

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from phonewright.errors import BudgetSpent
 from phonewright.policy.rules import Policy, Restriction
-from phonewright.store.state import Store, Usage
+from phonewright.store import Store
+from phonewright.store.state import Usage
 
 
 class Budget:

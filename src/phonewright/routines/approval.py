@@ -14,7 +14,7 @@ from phonewright.routines.memory import Memory
 from phonewright.routines.routine import Content, Routine
 from phonewright.routines.summary import summarise
 from phonewright.screen import element_line
-from phonewright.store.requests import Question
+from phonewright.store import Question
 
 
 def request_approval(home: Home, routine: Routine) -> str | None:

@@ -7,7 +7,7 @@ from phonewright.actions.base import VERBS, Kind, verbs_of
 from phonewright.gate import Home
 from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.images.ocr import shows_only_pixels
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 WAITS = verbs_of(Kind.WAIT)
 TYPING = verbs_of(Kind.TYPING)

@@ -2,11 +2,10 @@
 
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
-from phonewright.screen.pairing import setting
 from phonewright.screen.select.match import shown
 from phonewright.screen.select.selector import Selector
 from phonewright.screen.tree import Flag, Role
-from phonewright.screen.view import advance
+from phonewright.screen.view import advance, setting
 from phonewright.screen.words import without_clocks
 
 _STATES = frozenset({Flag.CHECKED, Flag.SELECTED, Flag.DISABLED})

@@ -1,19 +1,25 @@
-"""What a caller has been shown: a screen with its refs, and the shortest way to bring it up to date."""
+"""What a caller has been shown: a screen with its refs, which stay with their elements, and its changes."""
 
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from phonewright.errors import StaleRef
 from phonewright.screen.element import Element
 from phonewright.screen.model import Screen
-from phonewright.screen.pairing import find_again, pair_elements
 from phonewright.screen.render import Refs, element_line, header, render
+from phonewright.screen.tree import Role
+from phonewright.screen.words import fold, without_clocks
 
 Change = Literal["none", "little", "whole"]
 
 _LITTLE_SHARE = 0.4
 # Numbers run on across screens, so that an old ref is an error and not another element. They wrap to stay short.
 _WRAP_AFTER = 900
+_SMALL_SETTING = 6
+_SETTING_KEPT = 0.7
+_MOST_NODES_READ = 200
 
 
 @dataclass(frozen=True)
@@ -67,3 +73,62 @@ def advance(old: View | None, screen: Screen, *, whole: bool = False) -> tuple[V
     lines += [f"- e{old.refs[element.index]} {element_line(element)}" for element in gone]
     lines += [f"{'~' if e.index in was else '+'} e{refs[e.index]} {element_line(e)}" for e in differing]
     return view, "little", "\n".join(lines)
+
+
+def pair_elements(old: Screen, new: Screen) -> dict[int, Element]:
+    """Map each old element's index to the same element on the new screen. Doubt leaves it unpaired."""
+    if (old.app, old.activity) != (new.app, new.activity):
+        return {}
+    paired: dict[int, Element] = {}
+    later = _group(new.elements, lambda element: element.identity)
+    for identity, befores in _group(old.elements, lambda element: element.identity).items():
+        afters = later.get(identity, [])
+        if len(befores) == len(afters) == 1:
+            paired[befores[0].index] = afters[0]
+            continue
+        # Twins, such as a button in every row, are told apart by their row's words, then by their place.
+        rows = _group(afters, lambda element: setting(new, element))
+        for row, twins in _group(befores, lambda element: setting(old, element)).items():
+            others = rows.get(row, [])
+            places = _group(others, lambda element: element.box)
+            for twin in twins:
+                same = others if len(twins) == len(others) == 1 else places.get(twin.box)
+                if same:
+                    paired[twin.index] = same.pop(0)
+    return paired
+
+
+def find_again(old: Screen, element: Element, new: Screen) -> Element | None:
+    """The same element among the same words. An "OK" under another question is not the same "OK"."""
+    again = pair_elements(old, new).get(element.index)
+    if again is None:
+        return None
+    before, after = (setting(*each, without_clocks) for each in ((old, element), (new, again)))
+    needed = len(before) if len(before) <= _SMALL_SETTING else len(before) * _SETTING_KEPT
+    return again if len(before & after) >= needed else None
+
+
+def setting(screen: Screen, element: Element, key: Callable[[str], str] = fold) -> frozenset[str]:
+    """The words of the smallest container that has any besides the element's own and other buttons'."""
+    tree = screen.tree
+    own = screen.tree.subtree(element.index)
+    for index in tree.lineage(element.index):
+        if index != element.index and tree.nodes[index].role is Role.LIST and element.words:
+            break  # a row that has words is not defined by the rows around it
+        stop = min(tree.subtree(index).stop, own.stop + _MOST_NODES_READ)
+        near = range(max(index, own.start - _MOST_NODES_READ), stop)
+        words = frozenset(
+            key(node.text or node.description)
+            for inner in near
+            if inner not in own and (node := tree.nodes[inner]).role not in (Role.FIELD, Role.BUTTON) and node.has_words
+        )
+        if words:
+            return words
+    return frozenset()
+
+
+def _group(elements: Iterable[Element], key: Callable[[Element], Hashable]) -> dict[Hashable, list[Element]]:
+    groups = defaultdict(list)
+    for element in elements:
+        groups[key(element)].append(element)
+    return groups

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from phonewright.advice import Advice
 from phonewright.errors import RequestError
-from phonewright.store.state import Store
+from phonewright.store.state import Records
 
 Kind = Literal["action", "app", "routine", "handoff"]
 State = Literal["open", "approved", "denied", "used", "withdrawn", "expired"]
@@ -54,11 +54,8 @@ class Request(Question):
         return lines + [f"Near it: {text}" for text in self.details.get("nearby", ())]
 
 
-class Requests:
+class Requests(Records):
     """Stores questions and answers, and lets each yes be used once."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
 
     def get(self, request_id: str) -> Request:
         if found := self._select("id = ?", request_id.strip().lower()):

@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from phonewright.store.state import Store
+from phonewright.store.state import Records
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,7 @@ class StandingConsent:
     shown: list[str]
 
 
-class Consents:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class Consents(Records):
     def give(self, consent: StandingConsent) -> None:
         values = (consent.routine, consent.digest, consent.key, json.dumps(consent.shown), time.time())
         self._store.change("REPLACE INTO consents VALUES (?, ?, ?, ?, ?)", *values)
@@ -38,10 +35,7 @@ class Consents:
         self._store.change("DELETE FROM consents WHERE routine = ?", routine)
 
 
-class RoutineApprovals:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class RoutineApprovals(Records):
     def holds(self, name: str, digest: str) -> bool:
         return (
             self._store.row("SELECT 1 FROM routine_approvals WHERE name = ? AND digest = ?", name, digest) is not None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phonewright.store.state import Store
+from phonewright.store.state import Records
 
 
 class RunRow(NamedTuple):
@@ -27,10 +27,7 @@ class CallRow(NamedTuple):
     repairs: str | None = None
 
 
-class RunTable:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class RunTable(Records):
     def add(self, run: RunRow) -> None:
         self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", *run)
 

@@ -3,7 +3,7 @@
 import sqlite3
 from dataclasses import astuple, dataclass
 
-from phonewright.store.state import Store
+from phonewright.store.state import Records
 
 _CLAIMS_KEPT = 1000
 
@@ -41,10 +41,7 @@ class Claim:
     request: str | None
 
 
-class ScheduleStore:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class ScheduleStore(Records):
     def insert(self, draft: Schedule) -> int | None:
         sql = "INSERT INTO schedules VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         return self._store.change(sql, *astuple(draft)[1:]).lastrowid

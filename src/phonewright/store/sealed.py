@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from phonewright.store.state import Store
+from phonewright.store.state import Records
 
 #: A `credential` is Phonewright's own, such as a notifier's address. It is never listed or typed.
 SecretKind = Literal["text", "totp", "credential"]
@@ -20,10 +20,7 @@ class Secret:
     sealed: bytes = field(repr=False)
 
 
-class SecretTable:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class SecretTable(Records):
     def all(self) -> list[Secret]:
         rows = self._store.rows("SELECT * FROM secrets WHERE kind != 'credential' ORDER BY name")
         return [Secret(row["name"], row["kind"], tuple(json.loads(row["apps"])), row["sealed"]) for row in rows]
@@ -51,10 +48,7 @@ class StoredCode(NamedTuple):
     used: float | None = None
 
 
-class CodeTable:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class CodeTable(Records):
     def has(self, key: str) -> bool:
         return self._store.row("SELECT 1 FROM codes WHERE key = ?", key) is not None
 
@@ -80,10 +74,7 @@ class CodeTable:
         self._store.change("DELETE FROM codes WHERE received < ?", moment)
 
 
-class ResultTable:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class ResultTable(Records):
     def get(self, key: str) -> tuple[str, str] | None:
         """The call's fingerprint, and its sealed result."""
         row = self._store.row("SELECT fingerprint, result FROM idempotency WHERE key = ?", key)

@@ -152,3 +152,10 @@ class Store(Database):
         self.passphrase = Table(self, "passphrase", PassphraseHash)
         self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
         self.pruned_at = Table(self, "pruned", float)
+
+
+class Records:
+    """The base of each class that owns one kind of record."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store

@@ -1,4 +1,7 @@
-"""The journal of every action. An entry says `unknown` from just before its input until its outcome is known."""
+"""The journal of every action, and the recordings that mark a stretch of it.
+
+An entry says `unknown` from just before its input until its outcome is known.
+"""
 
 import json
 import sqlite3
@@ -6,10 +9,11 @@ import time
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
+from phonewright.advice import Advice
 from phonewright.config import Settings
-from phonewright.errors import Status
+from phonewright.errors import RoutineError, Status
 from phonewright.store.screens import Screens
-from phonewright.store.state import Store
+from phonewright.store.state import Records, Store
 
 _JSON_COLUMNS = ("action", "decisions", "targets")
 _PRUNE_EVERY_ENTRIES = 50
@@ -147,3 +151,33 @@ class Trace:
         stored.update(touched=bool(row["touched"]), preparatory=bool(row["preparatory"]))
         stored["decisions"] = [Decision(*each) for each in stored["decisions"]]
         return Entry(**stored)
+
+
+@dataclass(frozen=True)
+class Recording:
+    serial: str
+    name: str
+    after_entry: int
+
+
+class Recordings(Records):
+    def start(self, serial: str, name: str) -> None:
+        with self._store.transaction():
+            if current := self.on(serial):
+                raise RoutineError(
+                    f"{serial} is already recording {current.name}.",
+                    Advice.END_RECORDING(),
+                )
+            self._store.change("INSERT INTO recordings SELECT ?, ?, coalesce(max(id), 0) FROM trace", serial, name)
+
+    def all(self) -> list[Recording]:
+        return [Recording(*row) for row in self._store.rows("SELECT serial, name, after_entry FROM recordings")]
+
+    def on(self, serial: str) -> Recording | None:
+        return next((recording for recording in self.all() if recording.serial == serial), None)
+
+    def end(self, serial: str) -> None:
+        with self._store.transaction():
+            self._store.change("DELETE FROM recordings WHERE serial = ?", serial)
+            # The digits of a PIN that was tapped during it.
+            self._store.change("DELETE FROM secrets WHERE name = ?", f":keys {serial}")

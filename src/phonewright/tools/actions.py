@@ -18,10 +18,9 @@ from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Doctor, Scan
 from phonewright.emu.apps import Install, Packages, Uninstall
-from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
+from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status, not_connected
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
-from phonewright.emu.status import Screenshot, Status, not_connected
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.verbs import perform
 from phonewright.emu.video import StartVideo, StopVideo

@@ -21,8 +21,7 @@ from phonewright.gate.hooks import Cancellable
 from phonewright.gate.lease import Lease
 from phonewright.policy.rules import Restrictions
 from phonewright.screen import Screen
-from phonewright.store.requests import Request
-from phonewright.store.trace import Decision
+from phonewright.store import Decision, Request
 from phonewright.virtual.machine import Machine, VirtualPhone, machine_named, machines
 from phonewright.virtual.registry import Registry
 

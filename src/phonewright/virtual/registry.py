@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from phonewright.devices.sdk.avd import OwnAvd
 from phonewright.devices.sdk.images import Image
 from phonewright.errors import DeviceUnavailable, UsageError
+from phonewright.store import Store
 from phonewright.store.schedules import ScheduleStore
-from phonewright.store.state import Store, Table
+from phonewright.store.state import Table
 
 #: Android Studio counts up from 5554, and an adb server that restarts looks no higher than 5584.
 PORTS = (*range(5584, 5553, -2), *range(5586, 5683, 2))

@@ -15,7 +15,7 @@ from phonewright.devices.sdk.locate import Sdk, find_sdk
 from phonewright.devices.sdk.parse import Licence
 from phonewright.errors import Pending, PhonewrightError, UsageError
 from phonewright.gate import ApprovalSpec, Owner, Result
-from phonewright.store.trace import Decision
+from phonewright.store import Decision
 from phonewright.virtual.machine import Machine, machine_named
 from phonewright.virtual.manager import EmulatorManager, Operation
 from phonewright.virtual.registry import PORTS, Record, Registry, checked_name, serial_on

@@ -13,7 +13,7 @@ from support.phone_state import GAME, PLAY, facts, must, outcome
 
 import phonewright
 from phonewright.devices.inputs import Stroke, Touch
-from phonewright.gate.risk import risk_of
+from phonewright.gate.input_checks import risk_of
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
 from phonewright.screen.geometry import Box

@@ -13,10 +13,9 @@ from phonewright.cli.commands import actions
 from phonewright.cli.output import progress
 from phonewright.emu.action import EmulatorOnly
 from phonewright.emu.apps import Install, Packages, Uninstall
-from phonewright.emu.conditions import Battery, Gps, Network, Notify, Sms
+from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status, not_connected
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
-from phonewright.emu.status import Screenshot, Status, not_connected
 from phonewright.emu.transfers import Pull, Push
 from phonewright.emu.verbs import Kind, perform
 from phonewright.emu.video import StartVideo, StopVideo

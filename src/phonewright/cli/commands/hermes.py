@@ -13,7 +13,7 @@ from phonewright.routines import saving
 from phonewright.routines.approval import request_approval
 from phonewright.routines.library import Library
 from phonewright.screen import printable
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 app = Group("hermes", "Serve the Hermes plugin, which runs these itself.")
 

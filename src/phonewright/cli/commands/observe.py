@@ -19,7 +19,7 @@ from phonewright.screen.render import render
 from phonewright.screen.select import parse_selector
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.select.selector_for import element_to_json
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 Words = Annotated[str | None, Argument(metavar="TEXT", help="The same as --text.")]
 App = Annotated[str | None, Option("--app", metavar="APP", help="This app is in front.")]

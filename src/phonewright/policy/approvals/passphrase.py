@@ -7,7 +7,8 @@ import time
 import unicodedata
 
 from phonewright.errors import UsageError, WrongPassphrase
-from phonewright.store.state import PassphraseHash, Store
+from phonewright.store import Records
+from phonewright.store.state import PassphraseHash
 
 _SHORTEST = 8
 _COST = {"n": 2**15, "r": 8, "p": 1}
@@ -15,10 +16,7 @@ _FREE_TRIES = 5
 _LOCKOUT_SECONDS = 60
 
 
-class Passphrase:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class Passphrase(Records):
     @property
     def is_set(self) -> bool:
         return self._store.passphrase.get() is not None

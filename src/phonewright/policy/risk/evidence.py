@@ -6,7 +6,7 @@ from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.surroundings import quoted
 from phonewright.screen import Element, Flag, Point, Role, Screen
-from phonewright.screen.pairing import setting
+from phonewright.screen.view import setting
 
 _MOST_NEARBY = 10
 _LONGEST_LINE = 240

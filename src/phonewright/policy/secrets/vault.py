@@ -13,9 +13,8 @@ from phonewright.advice import Advice
 from phonewright.errors import Refused, SecretError, UsageError
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import lists
-from phonewright.store.cipher import Cipher
+from phonewright.store import Cipher, Store
 from phonewright.store.sealed import Secret, SecretKind, SecretTable
-from phonewright.store.state import Store
 
 if TYPE_CHECKING:
     import pyotp

@@ -9,12 +9,12 @@ from phonewright.routines.targets import value_selector
 from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, plain
 from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Part
-from phonewright.screen.pairing import pair_elements
 from phonewright.screen.relocate import says_failure
 from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import Selector, shown
 from phonewright.screen.select.selector_for import selector_for
+from phonewright.screen.view import pair_elements
 from phonewright.screen.widgets.settable import switch_for
 from phonewright.screen.words import is_stable
 

@@ -18,7 +18,7 @@ from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import TYPING, Step, steps_of
 from phonewright.screen import fold, quote
 from phonewright.screen.widgets.secret_entry import secret_prompt
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 _LONGEST_REASON = 400
 _SHORTEST_PIN = 4

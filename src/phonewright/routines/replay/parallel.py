@@ -24,8 +24,7 @@ from phonewright.routines import params
 from phonewright.routines.approval import request_approval
 from phonewright.routines.replay.start import DEFAULT_SECONDS, check_timeout, run_routine
 from phonewright.routines.routine import Routine
-from phonewright.store.requests import Request
-from phonewright.store.trace import Entry
+from phonewright.store import Entry, Request
 
 _LOOK_SECONDS = 0.1
 #: How long a phone that has been told to stop has to finish its step.

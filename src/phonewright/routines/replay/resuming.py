@@ -13,7 +13,7 @@ from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.replay.history import Call, Run, Runs
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import first_risky
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 #: What to do with the step that the run stopped at: make it again, or take it as done.
 StoppedStep = Literal["retry", "skip"]

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.model import Screen
-from phonewright.screen.pairing import setting
 from phonewright.screen.relocate.rows import Row, Rows
 from phonewright.screen.tree import Role
+from phonewright.screen.view import setting
 from phonewright.screen.words import fold, is_stable, tokens
 
 Phrase = tuple[str, ...]

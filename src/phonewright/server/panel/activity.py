@@ -12,7 +12,7 @@ from phonewright.screen.render import render
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 from phonewright.server.panel.wireframe import wireframe
-from phonewright.store.trace import Entry
+from phonewright.store import Entry
 
 pages = Pages("activity")
 

@@ -16,7 +16,7 @@ from phonewright.routines.routine import Routine
 from phonewright.routines.summary import summarise
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
-from phonewright.store.requests import Request
+from phonewright.store import Request
 
 pages = Pages("requests")
 

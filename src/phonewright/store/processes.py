@@ -1,18 +1,40 @@
-"""The servers that are running on this home folder, so that links can point at one."""
+"""What live processes have registered: who holds each phone's lease, and which servers are running."""
 
+import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from phonewright.store.state import RunningServer, Store
+from phonewright.store.state import Records, RunningServer
 
 
-class Servers:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+class Hold(NamedTuple):
+    holder: str
+    pid: int
+    at: float
 
+
+class Holds(Records):
+    def on(self, serial: str) -> Hold | None:
+        row = self._store.row("SELECT holder, pid, at FROM holds WHERE serial = ?", serial)
+        return Hold(*row) if row else None
+
+    def take(self, serial: str, holder: str) -> None:
+        self._store.change("REPLACE INTO holds VALUES (?, ?, ?, ?)", serial, holder, os.getpid(), time.time())
+
+    def renew(self, serial: str, holder: str) -> bool:
+        sql = "UPDATE holds SET at = ? WHERE serial = ? AND holder = ?"
+        return self._store.change(sql, time.time(), serial, holder).rowcount == 1
+
+    def drop(self, serial: str, holder: str | None = None) -> None:
+        self._store.change("DELETE FROM holds WHERE serial = ? AND holder = coalesce(?, holder)", serial, holder)
+
+
+class Servers(Records):
     @contextmanager
     def running_at(self, url: str, *, is_public: bool) -> Iterator[None]:
         name = secrets.token_hex(8)
