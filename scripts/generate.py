@@ -14,9 +14,9 @@ from phonewright.actions.verbs import parameters
 from phonewright.cli import commands
 from phonewright.cli.app import INDEX, SECTIONS
 from phonewright.screen.select.selector import Selector
-from phonewright.tools.docs import INSTRUCTIONS, reference_page
+from phonewright.tools.docs import INSTRUCTIONS, table_of
 from phonewright.tools.schemas import input_schema
-from phonewright.tools.table import DEFAULT_GROUPS, TOOLS
+from phonewright.tools.table import DEFAULT_GROUPS, GROUPS, TOOLS
 from phonewright.tools.tool import Tool
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,6 +30,15 @@ from phonewright.gate.results import Result
 
 Anchor: TypeAlias = str | Mapping[str, Any]
 
+"""
+
+_REFERENCE_HEAD = """# Tools
+
+This page is written from the tool table, by `scripts/generate.py`.
+Over REST, `phone_tap` is `POST /v1/tap`.
+[Agents](agents.md) says how to connect, and [the reference](reference.md#selectors) what a selector is.
+
+Every tool also takes `session`, `device` and `idempotency_key`. An argument in bold is required.
 """
 
 # Hermes lists no plugin's skill to the model, and has no place for a server's instructions.
@@ -46,23 +55,37 @@ def files() -> dict[Path, str]:
     manifest, heading, _ = (PLUGIN / "plugin.yaml").read_text(encoding="utf-8").partition("provides_tools:\n")
     return {
         ROOT / "src/phonewright/cli" / INDEX.name: "".join(_index_line(name, each) for name, each in top.items()),
-        ROOT / "docs/tools.md": reference_page(),
+        ROOT / "docs/tools.md": _reference_page(),
         ROOT / "src/phonewright/actions/signatures.pyi": _signatures(),
         PLUGIN / "tools.json": f'{{"owners_commands": {json.dumps(owners)},\n"tools": [\n{tools}\n]}}\n',
         PLUGIN / "plugin.yaml": manifest + heading + "".join(f"  - {name}\n" for name in TOOLS),
     }
 
 
+def _reference_page() -> str:
+    parts = [_REFERENCE_HEAD]
+    for group, purpose in GROUPS.items():
+        listed = "Listed by default" if group in DEFAULT_GROUPS else f"Listed with `--tools default,{group}`"
+        parts.append(f"## {group}\n\n{purpose}. {listed}.\n\n{table_of(group, '`{0.name}`')}")
+    return "\n".join(parts)
+
+
 def _signatures() -> str:
-    parts = [each for each in parameters(VERBS["exists"]) if each.partition(":")[0] in Selector.model_fields]
-    shared = [each for each in parts if not each.startswith("text:")]
-    lines = ["class SelectorArgs(TypedDict, total=False):", *(f"    {each.removesuffix(' = ...')}" for each in shared)]
-    lines += ["", "class Signatures:"]
+    selector = [*Selector.model_fields.keys() - {"text"}, "idempotency_key"]
+    groups = {"KeyArgs": ["idempotency_key"], "SelectorArgs": selector, "TargetArgs": [*selector, "ref", "at", "spot"]}
+    written = {each.partition(":")[0]: each.removesuffix(" = ...") for each in parameters(VERBS["tap"])}
+    lines = []
+    base = "TypedDict"
+    for group, names in groups.items():
+        own = [f"    {each}" for name, each in written.items() if name in names and name not in groups.get(base, ())]
+        lines += [f"class {group}({base}, total=False):", *own, ""]
+        base = group
+    lines.append("class Signatures:")
     for name, verb in sorted(VERBS.items()):
-        own = list(parameters(verb))
-        if "selector" in verb.model_fields:
-            own = [*(each for each in own if each not in shared), "**where: Unpack[SelectorArgs]"]
-        lines.append(f"    def {name}(self, {', '.join(own)}) -> {verb.returns or 'Result'}: ...")
+        every = {each.partition(":")[0]: each for each in parameters(verb)}
+        group = [group for group, names in groups.items() if every.keys() >= set(names)][-1]
+        own = "".join(f"{each}, " for key, each in every.items() if key not in groups[group]).removesuffix("*, ")
+        lines.append(f"    def {name}(self, {own}**more: Unpack[{group}]) -> {verb.returns or 'Result'}: ...")
     return _SIGNATURES_HEAD + "\n".join(lines) + "\n"
 
 

@@ -5,11 +5,12 @@ import threading
 import time
 
 import pytest
+from support.emulator import run_emulator
 
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.console import TOKEN_FILE, Console, console_of, parse_snapshots
 from phonewright.errors import DeviceUnavailable, InputRejected, Unsupported, UsageError
-from phonewright.sim.remote import Remote, run_emulator
+from phonewright.sim.remote import Remote
 
 
 @pytest.fixture

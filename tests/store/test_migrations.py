@@ -21,8 +21,8 @@ def first_release(home, *rows):
     return Home(load_settings())
 
 
-def entry(run, *decisions):
-    return "trace", None, "sim", 1, 1, "{}", "done", 1, "", None, json.dumps(decisions), "[]", None, None, run, 0
+def entry(run, *decisions, said=""):
+    return "trace", None, "sim", 1, 1, "{}", "done", 1, said, None, json.dumps(decisions), "[]", None, None, run, 0
 
 
 def test_decisions_and_the_kind_of_work_become_fields(home):
@@ -39,6 +39,11 @@ def test_decisions_and_the_kind_of_work_become_fields(home):
     ]
     assert entries[0].decisions == [Decision("risky", 'it says "Pay: now"'), Decision("approved", "r1")]
     assert (entries[1].remarks, entries[4].remarks) == ([], ["by the owner"])
+
+
+def test_a_miss_loses_the_heading_of_a_list_that_was_not_kept(home):
+    with first_release(home, entry(None, said='Nothing matches text="Claim". The nearest:')) as opened:
+        assert [each.message for each in opened.trace.latest(1)] == ['Nothing matches text="Claim".']
 
 
 def test_a_step_that_was_not_made_says_so_in_a_field(home):

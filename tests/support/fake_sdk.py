@@ -197,7 +197,7 @@ def emulator(arguments):
 
     from pathlib import Path
 
-    from phonewright.sim.remote import run_emulator
+    from emulator import run_emulator
 
     adb_port = int(os.environ["ANDROID_ADB_SERVER_PORT"])
     run_emulator(adb_port, Path(folder), int(options["-port"]), boot_seconds=float(read(at("quirk-boot")) or 0))

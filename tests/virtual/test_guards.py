@@ -13,6 +13,7 @@ from phonewright.errors import LinkLost
 from phonewright.gate.home import Home
 from phonewright.gate.lock_pin import LockPin
 from phonewright.policy.approvals import passphrase
+from phonewright.virtual.manager import EmulatorManager
 
 DESTRUCTIVE = ["destroy", "virtual wipe", "virtual snapshot load clean", "virtual snapshot delete clean"]
 CHANGES = ["down", "virtual snapshot save other", *(f"{line} --yes" for line in DESTRUCTIVE)]
@@ -133,3 +134,12 @@ def test_destroy_asks_at_a_terminal_and_needs_no_sdk(sdk, serial, cli, home, mon
     assert (sdk.processes(), list(home.glob("virtual/*")), call(cli, "virtual")) == ([], [], [])
     with Home(load_settings()) as opened:
         assert not LockPin(opened, serial).is_set
+
+
+def test_a_preset_that_comes_while_it_waits_for_a_lock_holds(policy):
+    def work(operation):
+        policy('preset = "care"')
+        operation.commit(for_good=True)
+
+    with Home(load_settings()) as home, pytest.raises(phonewright.Refused):
+        EmulatorManager(home).perform("destroy", work)

@@ -182,3 +182,8 @@ def test_from_python(sdk):
         assert pending.value.result.approval_id
     assert (phones.all(), phones.snapshots()) == ([made], ["shop"])
     assert (phones.down().status, sdk.attached()) == ("done", [])
+
+
+def test_a_pin_that_happens_to_be_the_port_leaves_the_serial_whole(sdk, serial, cli):
+    assert cli("secret", "set", "pin", stdin=serial.removeprefix("emulator-")).code == 0
+    assert VirtualPhones().up().serial == serial

@@ -14,12 +14,13 @@ from rich.text import Text
 
 from phonewright.advice import Advice, Remedy
 from phonewright.cli.call import Call
-from phonewright.cli.output import Output, counted, progress
+from phonewright.cli.output import Output, progress
 from phonewright.errors import EXIT_CODES
 from phonewright.gate import Result
 from phonewright.routines.replay.parallel import PhoneRun, run_on_many, tally, worst
 from phonewright.routines.routine import Routine
 from phonewright.screen import printable
+from phonewright.units import counted
 
 _HEADS = ("PHONE", "STATUS", "STEPS", "TIME", "")
 _COLOURS = {

@@ -41,6 +41,8 @@ class Action(Model):
     shows: ClassVar[Literal["changes", "all", "nothing"]] = "changes"
     #: The arguments that stay out of the journal, until `run` knows that they hold no secret.
     private_fields: ClassVar[tuple[str, ...]] = ()
+    #: False where nothing in its result comes from a phone. Masking would then only spoil a serial or a name.
+    is_scrubbed: ClassVar[bool] = True
     #: Whether its value is a one-time code, which the policy may hand over but which is never stored.
     value_is_code: ClassVar[bool] = False
 

@@ -18,13 +18,7 @@ from phonewright.devices.inputs import (
     Wake,
 )
 from phonewright.devices.protocol import Device
-from phonewright.errors import (
-    AppBlocked,
-    AppNotAllowed,
-    LinkNotAllowed,
-    ObserveOnly,
-    UsageError,
-)
+from phonewright.errors import AppBlocked, AppNotAllowed, LinkNotAllowed, ObserveOnly, UsageError
 from phonewright.gate.approver import ApprovalSpec, Approver
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
@@ -138,13 +132,7 @@ class PolicyEnforcer:
         return self.decide(screen, what, risk, entry, typed) if risk else None
 
     def decide(
-        self,
-        screen: Screen,
-        what: Input,
-        risk: Risk,
-        entry: Entry,
-        typed: str = "",
-        must_ask: bool = False,
+        self, screen: Screen, what: Input, risk: Risk, entry: Entry, typed: str = "", must_ask: bool = False
     ) -> Request | None:
         entry.log(Decision("risky", risk.reason))
         if self.rules.by_owner:

@@ -57,7 +57,7 @@ class Hooks:
             self.outer.before_input()
 
     def while_waiting(self) -> None:
-        """May end a wait for the owner, or a sleep, by raising."""
+        """May end a wait for the owner, a pause or a sleep, by raising."""
         if self.outer:
             self.outer.while_waiting()
 
@@ -120,7 +120,9 @@ class Cancellable(Hooks):
         self._check = check
 
     def before_input(self) -> None:
+        super().before_input()
         self._check()
 
     def while_waiting(self) -> None:
+        super().while_waiting()
         self._check()

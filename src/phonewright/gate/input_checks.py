@@ -4,19 +4,8 @@ import json
 import re
 from contextlib import suppress
 
-from phonewright.devices.inputs import (
-    Input,
-    Key,
-    Press,
-    Stroke,
-    Text,
-    Touch,
-)
-from phonewright.errors import (
-    ForbiddenNumber,
-    Refused,
-    SecretError,
-)
+from phonewright.devices.inputs import Input, Key, Press, Stroke, Text, Touch
+from phonewright.errors import ForbiddenNumber, Refused, SecretError
 from phonewright.gate.home import Home
 from phonewright.gate.screen_reader import ScreenReader
 from phonewright.policy import forbidden_numbers

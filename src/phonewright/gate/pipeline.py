@@ -112,7 +112,8 @@ def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
     if result.status == "unknown" and action.holds_phone:
         result.notes.append("Input was sent. Look at the screen before acting again.")
     try:
-        scrub_result(result, ctx.reader.scrubber(), keeps_value=action.value_is_code)
+        if action.is_scrubbed:
+            scrub_result(result, ctx.reader.scrubber(), keeps_value=action.value_is_code)
     except PhonewrightError as error:
         # What cannot be scrubbed cannot be shown.
         ctx.reader.forget()

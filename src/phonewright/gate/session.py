@@ -130,6 +130,8 @@ class Session:
                     raise DeviceBusy(f"The owner has paused {self.serial}.", "Try again when they have resumed it.")
                 self.reader.keep_watch()
                 time.sleep(_POLL_SECONDS)
+                self.hooks.while_waiting()
+        self.hooks.while_waiting()
         self.enforcer.refresh()
         self.enforcer.check_may_act()
 

@@ -1,10 +1,8 @@
 """Clients of a running simulator, for tests, the demo and `phonewright sim`."""
 
 import json
-import secrets
 import socket
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 
@@ -65,33 +63,13 @@ class Remote:
 
     def _call(self, operation: str, /, **arguments: Any) -> Any:
         request = json.dumps({"serial": self.serial, "operation": operation, "arguments": arguments})
-        answer = json.loads(_exchange(self.port, f"host:sim:{request}", timeout=30).removeprefix(b"OKAY"))
+        answer = json.loads(exchange(self.port, f"host:sim:{request}", timeout=30).removeprefix(b"OKAY"))
         if "error" in answer:
             raise SimError(answer["error"])
         return answer["value"]
 
 
-def _exchange(port: int, request: str, timeout: float | None) -> bytes:
+def exchange(port: int, request: str, timeout: float | None) -> bytes:
     with socket.create_connection(("127.0.0.1", port), timeout) as sock, sock.makefile("rb") as answer:
         sock.sendall(b"%04x%s" % (len(request), request.encode()))
         return answer.read()
-
-
-def run_emulator(adb_port: int, folder: Path, port: int, *, boot_seconds: float = 0.3, wipe: bool = False) -> None:
-    """Boots `emulator-PORT` for a stand-in `emulator` program, and returns when its console on PORT gets `kill`.
-
-    `folder` is the AVD's, NAME.avd: the phone's data and snapshots last as long as it does. adb lists the phone
-    as offline for the first half of the boot, and `sys.boot_completed` is set at its end. As the emulator does,
-    this makes ~/.emulator_console_auth_token if there is none, and an empty one switches authentication off.
-    """
-    token_file = Path.home() / ".emulator_console_auth_token"
-    data_file = folder / "userdata-qemu.img"
-    if not token_file.exists():
-        token_file.write_text(secrets.token_urlsafe(12), encoding="ascii")
-    if wipe or not data_file.exists():
-        data_file.write_text(secrets.token_hex(8), encoding="ascii")
-    token, data = (file.read_text(encoding="ascii").strip() for file in (token_file, data_file))
-    asked = {"avd": folder.stem, "data": data, "port": port, "token": token, "boot_seconds": boot_seconds}
-    answer = _exchange(adb_port, f"host:sim-emulator:{json.dumps(asked)}", timeout=None)
-    if answer.startswith(b"FAIL"):
-        raise SimError(answer[8:].decode())

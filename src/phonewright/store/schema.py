@@ -54,6 +54,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             SELECT json_group_array(json_array(
                 substr(value, 1, instr(value || ': ', ': ') - 1), substr(value, instr(value || ': ', ': ') + 2)))
             FROM json_each(decisions)) WHERE json_valid(decisions)""",
+        "UPDATE trace SET message = replace(message, '. The nearest:', '.')",
         "ALTER TABLE trace ADD COLUMN run_kind TEXT",
         "UPDATE trace SET run_kind = replace(substr(run, 1, instr(run, '-') - 1), 'run', 'routine')",
         "UPDATE trace SET run = substr(run, 5) WHERE run_kind = 'fix'",

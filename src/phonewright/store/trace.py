@@ -164,10 +164,7 @@ class Recordings(Records):
     def start(self, serial: str, name: str) -> None:
         with self._store.transaction():
             if current := self.on(serial):
-                raise RoutineError(
-                    f"{serial} is already recording {current.name}.",
-                    Advice.END_RECORDING(),
-                )
+                raise RoutineError(f"{serial} is already recording {current.name}.", Advice.END_RECORDING())
             self._store.change("INSERT INTO recordings SELECT ?, ?, coalesce(max(id), 0) FROM trace", serial, name)
 
     def all(self) -> list[Recording]:

@@ -26,6 +26,7 @@ from phonewright.errors import (
 from phonewright.gate import Action, Home, Result
 from phonewright.gate.idempotency import KeyedCall, stored_under
 from phonewright.gate.redaction import scrub_result
+from phonewright.gate.results import noting_store_errors
 from phonewright.policy.rules import Restrictions
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.sessions import Sessions
@@ -103,7 +104,10 @@ class Dispatcher:
             if earlier := call.stored():
                 return earlier
             result = _run(tool, context, arguments)
-            return call.finish(result) if is_kept_here else result
+            if is_kept_here:
+                with noting_store_errors(result):
+                    return call.finish(result)
+            return result
 
     @contextmanager
     def _one_call_per_key(self, key: str, fingerprint: str) -> Iterator[None]:

@@ -1,10 +1,10 @@
-"""The pages that describe the tools: the reference, and the guide that an agent with only curl reads."""
+"""What an agent is told of the tools: its instructions, and the guide for one that has only curl."""
 
 import json
 from importlib.resources import files
 
 from phonewright.tools.schemas import Schema, input_schema
-from phonewright.tools.table import DEFAULT_GROUPS, GROUPS, TOOLS
+from phonewright.tools.table import GROUPS, TOOLS
 from phonewright.tools.tool import Tool
 
 INSTRUCTIONS = (
@@ -15,31 +15,14 @@ INSTRUCTIONS = (
     "use phone_type_secret and phone_wait_for_otp."
 )
 
-_REFERENCE_HEAD = """# Tools
-
-This page is written from the tool table, by `scripts/generate.py`.
-Over REST, `phone_tap` is `POST /v1/tap`.
-[Agents](agents.md) says how to connect, and [the reference](reference.md#selectors) what a selector is.
-
-Every tool also takes `session`, `device` and `idempotency_key`. An argument in bold is required.
-"""
-
-
-def reference_page() -> str:
-    parts = [_REFERENCE_HEAD]
-    for group, purpose in GROUPS.items():
-        listed = "Listed by default" if group in DEFAULT_GROUPS else f"Listed with `--tools default,{group}`"
-        parts.append(f"## {group}\n\n{purpose}. {listed}.\n\n{_table(group, '`{0.name}`')}")
-    return "\n".join(parts)
-
 
 def agent_guide(base_url: str) -> str:
-    tables = "\n".join(f"### {purpose}\n\n{_table(group, '`/v1/{0.verb}`')}" for group, purpose in GROUPS.items())
+    tables = "\n".join(f"### {purpose}\n\n{table_of(group, '`/v1/{0.verb}`')}" for group, purpose in GROUPS.items())
     guide = (files("phonewright.tools") / "agent.md").read_text(encoding="utf-8")
     return guide.replace("{tools}", tables).replace("{url}", base_url)
 
 
-def _table(group: str, naming: str) -> str:
+def table_of(group: str, naming: str) -> str:
     rows = [
         f"| {naming.format(tool)} | {_arguments(tool)} | {tool.description} |\n"
         for tool in TOOLS.values()

@@ -58,10 +58,10 @@ class _HostAction(Action):
 
     holds_phone = False
     is_resumable = True
+    is_scrubbed = False
 
     def run(self, ctx: ActionContext) -> str:
-        if any(restriction.apps is not None for restriction in ctx.enforcer.rules.restrictions):
-            raise AppNotAllowed("This work is limited to certain apps, and a whole phone is more than those.")
+        _check_policy(ctx)
         try:
             return self.work(ctx)
         except PhonewrightError as cause:
@@ -76,6 +76,13 @@ class _HostAction(Action):
             remedy = f"It may be partly done, so look before asking again. {error.remedy}".strip()
             raise OutcomeUnknown(error.message, remedy, cause=error.code)
         raise error
+
+
+def _check_policy(ctx: ActionContext) -> None:
+    ctx.enforcer.rules.check_preset(None)
+    ctx.enforcer.check_may_act()
+    if any(restriction.apps is not None for restriction in ctx.enforcer.rules.restrictions):
+        raise AppNotAllowed("This work is limited to certain apps, and a whole phone is more than those.")
 
 
 class _CtrlC(Interrupted):
@@ -210,5 +217,5 @@ class Operation:
         if self.ctx.entry.id is None:
             # Waiting for a lock or the lease takes time, in which the owner may have changed the policy.
             self.ctx.enforcer.refresh()
-            self.ctx.enforcer.check_may_act()
+            _check_policy(self.ctx)
         self.ctx.journal(grant, touches=for_good)

@@ -19,7 +19,8 @@ from phonewright.devices.discovery import open_device
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
-from phonewright.routines.replay.parallel import run_on_many
+from phonewright.routines.replay.parallel import PhoneRun, run_on_many
+from phonewright.routines.replay.start import run_routine
 
 
 @pytest.fixture(scope="module")
@@ -191,3 +192,17 @@ def test_the_live_table_shows_who_waits_and_ctrl_c_stops_before_the_next_step(cl
         code, text = shown.end()
     assert (code, "phonewright approve r" in text, "2 phones: 2 failed" in text) == (1, True, True)
     assert [taps(sims[serial]) for serial in ("sim", "sim-2")] == [["Green tea"]] * 2
+
+
+@pytest.mark.parametrize("is_resumed", [True, False])
+def test_a_run_that_is_stopped_during_a_pause_sends_nothing(cli, sims, is_resumed):
+    install(cli, CLAIM)
+    do(cli, "observe -d sim")
+    with Home(load_settings()) as home:
+        Owner(home, str).pause("sim", paused=True)
+        run = PhoneRun(home, "sim", lambda gate: run_routine(gate, Library(home).current("task"), None))
+        until(lambda: run.verb)
+        run.stopping.set()
+        Owner(home, str).pause("sim", paused=not is_resumed)
+        until(lambda: run.result)
+    assert (run.result.error.code, run.result.touched, sims["sim"].inputs()) == ("interrupted", False, [])

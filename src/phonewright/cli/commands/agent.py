@@ -13,7 +13,7 @@ from phonewright.agent.task import Task, checked_task
 from phonewright.cli import prompts
 from phonewright.cli.call import GATE, MODEL, Call, command
 from phonewright.cli.commands import phones
-from phonewright.cli.output import counted, progress
+from phonewright.cli.output import progress
 from phonewright.config import load_settings
 from phonewright.devices.android.adb import wireless
 from phonewright.devices.android.backend import adb_server
@@ -22,6 +22,7 @@ from phonewright.devices.harmony import backend
 from phonewright.errors import PhonewrightError, UsageError
 from phonewright.gate import Result
 from phonewright.textfile import read_text
+from phonewright.units import counted
 
 _MOST_STEPS = 100
 _WDA_URL = "http://localhost:8100"

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.commands.runs import Params, Timeout, parse_params
-from phonewright.cli.output import counted, progress
+from phonewright.cli.output import progress
 from phonewright.errors import SecretError, UsageError
 from phonewright.gate.lock_pin import LockPin
 from phonewright.routines.library import Library
@@ -20,6 +20,7 @@ from phonewright.routines.schedules.scheduler import Scheduler
 from phonewright.routines.schedules.times import in_words, in_zone
 from phonewright.routines.schedules.timetable import Schedules, add_schedule
 from phonewright.store.schedules import Schedule
+from phonewright.units import counted
 
 app = Group("schedule", "Run routines at set times, with no model.")
 pin = Group("pin", "The PIN with which a schedule unlocks a phone.", parent=app)

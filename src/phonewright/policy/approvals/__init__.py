@@ -1,1 +1,1 @@
-"""Asking the owner: requests and their answers, notices, and the owner's passphrase."""
+"""The owner's notices and passphrase. `gate/approver.py` asks for an approval, and `store/requests.py` keeps it."""

@@ -93,7 +93,7 @@ class PhoneRun:
 
 
 class _Progress(Hooks):
-    """Keeps a `PhoneRun` up to date, and stops it between steps."""
+    """Keeps a `PhoneRun` up to date, and stops it between steps. The gate is the run's own, so none lie outside."""
 
     def __init__(self, run: PhoneRun) -> None:
         self._run = run

@@ -42,9 +42,7 @@ def resumption(runs: Runs, run: Run, stopped_step: StoppedStep | None = None) ->
     done, stopped = ([*calls], None) if not calls or calls[-1].is_done else (calls[:-1], calls[-1])
     if stopped and stopped.may_have_happened and stopped_step is None:
         raise RoutineError(
-            f"The {stopped.verb} on line {stopped.line} may have happened.",
-            Advice.SKIP_OR_RETRY(),
-            line=stopped.line,
+            f"The {stopped.verb} on line {stopped.line} may have happened.", Advice.SKIP_OR_RETRY(), line=stopped.line
         )
     if stopped_step == "skip" and (stopped is None or VERBS[stopped.verb].returns):
         why = f"the routine needs what {stopped.verb} gives" if stopped else "the run did not stop at a step"

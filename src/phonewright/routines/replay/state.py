@@ -20,9 +20,7 @@ from phonewright.actions.waits import Condition
 from phonewright.gate import Action, ApprovedScope
 from phonewright.gate.hooks import Cost
 from phonewright.routines import params
-from phonewright.routines.heal.find_target import (
-    naming,
-)
+from phonewright.routines.heal.find_target import naming
 from phonewright.routines.heal.repairs import Patch, Repair
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.replay.adapting import AdaptedMemory
@@ -79,13 +77,7 @@ class RunState:
     step: CurrentStep
 
     def __init__(
-        self,
-        routine: Routine,
-        memory: Memory,
-        values: Mapping[str, Any],
-        settle_seconds: float,
-        *,
-        heals: bool,
+        self, routine: Routine, memory: Memory, values: Mapping[str, Any], settle_seconds: float, *, heals: bool
     ) -> None:
         self.scope: ApprovedScope | None = approved_scope(routine)
         self.memory = memory
