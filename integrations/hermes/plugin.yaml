@@ -23,19 +23,19 @@ provides_hooks:
 provides_tools:
   - phone_observe
   - phone_tap
+  - phone_identity
+  - phone_key
   - phone_open_app
   - phone_open_url
-  - phone_type_text
-  - phone_type_secret
-  - phone_wait_for_otp
-  - phone_swipe
+  - phone_request_human
   - phone_scroll
   - phone_scroll_until
-  - phone_key
-  - phone_identity
-  - phone_request_human
   - phone_set_value
+  - phone_swipe
+  - phone_type_secret
+  - phone_type_text
   - phone_wait_for
+  - phone_wait_for_otp
   - phone_batch
   - phone_wait_for_approval
   - phone_secrets
@@ -52,20 +52,20 @@ provides_tools:
   - phone_routine_record
   - phone_routine_stop
   - phone_routine_save
-  - phone_clear_text
-  - phone_drag
-  - phone_double_tap
-  - phone_long_press
-  - phone_hide_keyboard
-  - phone_screenshot
-  - phone_exists
-  - phone_read_text
-  - phone_media
-  - phone_shell
   - phone_checkpoint
-  - phone_tap_image
+  - phone_clear_text
+  - phone_double_tap
+  - phone_drag
+  - phone_exists
+  - phone_hide_keyboard
+  - phone_long_press
+  - phone_media
+  - phone_read_text
+  - phone_screenshot
+  - phone_shell
   - phone_find_image
   - phone_snap
+  - phone_tap_image
   - care_doctor
   - care_scan
   - care_force_stop

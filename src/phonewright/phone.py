@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ValidationError
 
-from phonewright.actions.base import Verb
+from phonewright.actions import Screenshot, Verb
 from phonewright.actions.batch import parse_steps, run_batch
-from phonewright.actions.reads import Screenshot
 from phonewright.actions.verbs import Verbs
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device

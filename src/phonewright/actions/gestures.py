@@ -13,10 +13,9 @@ from phonewright.actions.targets import aim, aim_on, note_target, on_screen
 from phonewright.devices.inputs import Stroke, Touch
 from phonewright.errors import Covered, NotFound
 from phonewright.gate import ActionContext
-from phonewright.screen import Box, Flag, Point, Role, Screen
+from phonewright.screen import Box, Flag, Point, Role, Screen, bar_over, covers
 from phonewright.screen.select import Match, Selector
 from phonewright.screen.select.resolve import not_found, resolve
-from phonewright.screen.touch import bar_over, covers
 from phonewright.screen.widgets.secret_entry import Keypad, private_keypad_at
 from phonewright.units import counted
 

@@ -14,10 +14,9 @@ from phonewright.actions.taps import press
 from phonewright.actions.targets import Target
 from phonewright.errors import Ambiguous, Covered, DeviceError, NotFound, OffScreen
 from phonewright.gate import POLL_SECONDS, ActionContext
-from phonewright.screen import Box, Screen, quote
+from phonewright.screen import Box, Screen, element_at, quote
 from phonewright.screen.select import Words
 from phonewright.screen.select.selector import Fraction
-from phonewright.screen.touch import element_at
 
 if TYPE_CHECKING:
     from phonewright.screen.images.picture import Picture

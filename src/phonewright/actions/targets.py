@@ -8,11 +8,24 @@ from phonewright.actions.base import Place
 from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.errors import Covered, Disabled, NotFound, OffScreen, StaleRef
 from phonewright.gate import POLL_SECONDS, ActionContext
-from phonewright.screen import Box, Element, Flag, Point, Role, Screen, called, element_line, quote
+from phonewright.screen import (
+    Box,
+    Element,
+    Flag,
+    Point,
+    Role,
+    Screen,
+    bar_over,
+    called,
+    covers,
+    element_at,
+    element_line,
+    quote,
+    tap_point,
+)
 from phonewright.screen.select import Accept, Match, Selector
 from phonewright.screen.select.match import pressable, rest_is_harmless
 from phonewright.screen.select.resolve import candidates
-from phonewright.screen.touch import bar_over, covers, element_at, tap_point
 
 
 @dataclass(frozen=True)

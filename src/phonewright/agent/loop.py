@@ -10,8 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from phonewright.actions.base import Pressing
-from phonewright.actions.reads import Observe
+from phonewright.actions import Observe, Pressing
 from phonewright.agent.console import Listener
 from phonewright.agent.conversation import (
     EndpointDown,
@@ -39,9 +38,8 @@ from phonewright.errors import (
     UsageError,
 )
 from phonewright.gate import Action, Gate, Result
-from phonewright.screen import Screen, element_line, quote
+from phonewright.screen import Screen, element_at, element_line, quote
 from phonewright.screen.images import pixels
-from phonewright.screen.touch import element_at
 
 if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint

@@ -2,9 +2,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from phonewright.actions.keys import PressKey
+from phonewright.actions import Observe, PressKey
 from phonewright.actions.owner import RequestHuman
-from phonewright.actions.reads import Observe
 from phonewright.agent.conversation import Observation
 from phonewright.agent.dialects import Dialect
 from phonewright.devices import app_names

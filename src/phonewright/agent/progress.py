@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from phonewright.actions.base import parse_action
+from phonewright.actions import parse_action
 from phonewright.agent.conversation import History, Observation
 from phonewright.errors import PhonewrightError, Status, TaskFailed
 from phonewright.gate import Action, Home, Result

@@ -6,18 +6,16 @@ from io import BytesIO
 
 from PIL import Image, ImageChops, ImageFilter
 
-from phonewright.actions.base import Place
-from phonewright.actions.codes import WaitForOtp
+from phonewright.actions import Place, WaitForOtp
 from phonewright.agent.conversation import Observation
 from phonewright.devices.inputs import Input, Key, Press, Stroke, Text, Touch
 from phonewright.errors import ScreenChanged
 from phonewright.gate import Action, Hooks
 from phonewright.policy.risk import evidence
-from phonewright.screen import Point, Screen
+from phonewright.screen import Point, Screen, element_at, tap_point
 from phonewright.screen.images import pixels
 from phonewright.screen.images.ocr import shows_only_pixels, without_text
 from phonewright.screen.select import find
-from phonewright.screen.touch import element_at, tap_point
 from phonewright.store import Recording
 
 #: The patch under a finger, as a share of the screen's shorter side, and in cells.

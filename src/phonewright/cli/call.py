@@ -303,7 +303,7 @@ class Call:
         return last is not None and last.at >= since
 
     def act(self, action: str, **arguments: Any) -> int:
-        from phonewright.actions.base import parse_action
+        from phonewright.actions import parse_action
 
         arguments |= {"action": action, "idempotency_key": self.key}
         parsed = parse_action({name: value for name, value in arguments.items() if value is not None})

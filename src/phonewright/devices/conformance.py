@@ -18,9 +18,8 @@ from phonewright.devices.discovery import all_phones, examine_phones, open_devic
 from phonewright.devices.inputs import Command, HideKeyboard, Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.devices.protocol import Capability, Device
 from phonewright.errors import CannotType, DeviceUnavailable, NotDelivered, PhonewrightError, Unsupported
-from phonewright.screen import Element, Flag, Role, Screen, fold
+from phonewright.screen import Element, Flag, Role, Screen, fold, screen_from_json, screen_to_json
 from phonewright.screen.images.pixels import size_of
-from phonewright.screen.model import screen_from_json, screen_to_json
 
 __all__ = ["CHECKS", "Rig"]
 

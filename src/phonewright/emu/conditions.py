@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from phonewright.actions import reads
-from phonewright.actions.base import Typed
+from phonewright.actions import Typed, reads
 from phonewright.devices.android import emu_commands
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
 from phonewright.emu.host_files import OptionalHostPath, destination

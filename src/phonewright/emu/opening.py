@@ -7,8 +7,8 @@ from urllib.parse import unquote_plus
 
 from pydantic import AfterValidator, Field, model_validator
 
+from phonewright.actions import OpenApp, OpenUrl
 from phonewright.actions.android import PackageName, build, is_off_limits, package_named, refuse_if_off_limits
-from phonewright.actions.apps import OpenApp, OpenUrl
 from phonewright.actions.reading import read_awake
 from phonewright.devices.android import emu_commands
 from phonewright.devices.android.adb.shell import TimedShell

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from os import PathLike
 from typing import Literal
 
+from phonewright.actions import Verb
 from phonewright.actions.android import build, performs
-from phonewright.actions.base import Verb
 from phonewright.actions.verbs import Verbs
 from phonewright.emu.action import EmulatorOnly
 from phonewright.emu.apps import Install, Packages, Uninstall

@@ -9,17 +9,3 @@ from phonewright.gate.hooks import ApprovedScope, Hooks
 from phonewright.gate.owner import Owner
 from phonewright.gate.results import Result
 from phonewright.gate.session import WaitOptions
-
-__all__ = [
-    "POLL_SECONDS",
-    "Action",
-    "ActionContext",
-    "ApprovalSpec",
-    "ApprovedScope",
-    "Gate",
-    "Home",
-    "Hooks",
-    "Owner",
-    "Result",
-    "WaitOptions",
-]

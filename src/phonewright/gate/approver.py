@@ -16,8 +16,7 @@ from phonewright.policy.risk import evidence, wording
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import Lexicon, lexicon
 from phonewright.policy.rules import Policy
-from phonewright.screen import Box, Element, Flag, Role, Screen, element_line, plain, quote
-from phonewright.screen.element import FORM_ROLES
+from phonewright.screen import FORM_ROLES, Box, Element, Flag, Role, Screen, element_line, plain, quote
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.widgets.secret_entry import private_keypad_at
 from phonewright.store import Question, Request

@@ -32,9 +32,8 @@ from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy, Restriction, Restrictions, Rules
 from phonewright.policy.shell_commands import check_command
-from phonewright.screen import Element, Flag, Screen, quote
+from phonewright.screen import Element, Flag, Screen, element_at, quote
 from phonewright.screen.images import ocr
-from phonewright.screen.touch import element_at
 from phonewright.store import Decision, Entry, Request
 
 #: Keys that the system takes before any app sees them.

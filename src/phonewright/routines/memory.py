@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from phonewright.errors import RoutineError
-from phonewright.screen import Element, Point, Screen, element_line
-from phonewright.screen.model import screen_from_json, screen_to_json
+from phonewright.screen import Element, Point, Screen, element_line, screen_from_json, screen_to_json
 from phonewright.screen.select import Selector
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from phonewright.actions.base import VERBS, Verb, parse_action
+from phonewright.actions import VERBS, Verb, parse_action
 from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate import Action

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from phonewright.actions.base import VERBS
-from phonewright.screen import fold, plain, tokens
+from phonewright.actions import VERBS
+from phonewright.screen import as_whole_words, fold, plain, tokens
 from phonewright.screen.select import literal
 from phonewright.screen.widgets.dates import dates_in, time_in
-from phonewright.screen.words import as_whole_words
 
 TEXT_COMES_FIRST = {
     name for name, verb in VERBS.items() if verb.positional[:1] == ("text",) and "text" not in verb.model_fields

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from phonewright.actions.base import VERBS, Kind, verbs_of
+from phonewright.actions import VERBS, Kind
+from phonewright.actions.base import verbs_of
 from phonewright.gate import Home
 from phonewright.screen import Element, Flag, Point, Role, Screen
 from phonewright.screen.images.ocr import shows_only_pixels

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from phonewright.actions.base import VERBS, Kind
+from phonewright.actions import VERBS, Kind
 from phonewright.gate import ApprovedScope
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import lexicon

@@ -4,13 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from phonewright.screen import Element, Flag, Point, Role, Screen, fold, has_words
+from phonewright.screen import Element, Flag, Point, Role, Screen, fold, has_words, is_stable
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import Accept, Selector, find
 from phonewright.screen.select.match import pressable
 from phonewright.screen.select.selector_for import anchor_texts, selector_for
 from phonewright.screen.widgets.settable import is_switch
-from phonewright.screen.words import is_stable
 
 #: A day of a month or a time of day, which is a name though it is a figure.
 _NUMBER_AS_NAME = re.compile(r"\d\d?(:\d\d)?")

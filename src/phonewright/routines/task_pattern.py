@@ -14,8 +14,7 @@ from typing import Any
 from phonewright.errors import RoutineError
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines import params
-from phonewright.screen import plain, tokens
-from phonewright.screen.words import as_whole_words
+from phonewright.screen import as_whole_words, plain, tokens
 
 #: A template's fixed texts, each with the slot that follows it.
 _Parts = list[tuple[str, str | None]]

@@ -1,26 +1,21 @@
 """A screen as data: its tree, its elements, its compact text, and how it changed. Nothing here talks to a phone."""
 
-from phonewright.screen.element import Element
+from phonewright.screen.effects import has_changed, turned_the_page
+from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
+from phonewright.screen.model import Screen, screen_from_json, screen_to_json
+from phonewright.screen.readback import figure_on, find_field
 from phonewright.screen.render import called, element_line
-from phonewright.screen.tree import Flag, Role
-from phonewright.screen.words import fold, has_words, plain, printable, quote, same_words, tokens
-
-__all__ = [
-    "Box",
-    "Element",
-    "Flag",
-    "Point",
-    "Role",
-    "Screen",
-    "called",
-    "element_line",
-    "fold",
-    "has_words",
-    "plain",
-    "printable",
-    "quote",
-    "same_words",
-    "tokens",
-]
+from phonewright.screen.touch import bar_over, covers, element_at, tap_point
+from phonewright.screen.tree import Flag, Node, Role
+from phonewright.screen.words import (
+    as_whole_words,
+    fold,
+    has_words,
+    is_stable,
+    plain,
+    printable,
+    quote,
+    same_words,
+    tokens,
+)

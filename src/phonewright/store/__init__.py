@@ -4,5 +4,3 @@ from phonewright.store.cipher import Cipher
 from phonewright.store.requests import Question, Request
 from phonewright.store.state import Records, Store
 from phonewright.store.trace import Decision, Entry, Recording, RunKind
-
-__all__ = ["Cipher", "Decision", "Entry", "Question", "Recording", "Records", "Request", "RunKind", "Store"]

@@ -10,8 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from phonewright.errors import StoreError
-from phonewright.screen import Screen
-from phonewright.screen.model import screen_from_json, screen_to_json
+from phonewright.screen import Screen, screen_from_json, screen_to_json
 from phonewright.screen.view import View
 from phonewright.store.state import Store
 

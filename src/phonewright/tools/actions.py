@@ -6,14 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from phonewright.actions import snaps
-from phonewright.actions.base import VERBS
+from phonewright.actions import VERBS, PressKey, Swipe, Tap, TypeText, snaps
 from phonewright.actions.batch import parse_steps, run_batch
-from phonewright.actions.gestures import Swipe
-from phonewright.actions.keys import PressKey
 from phonewright.actions.shell import Shell
-from phonewright.actions.taps import Tap
-from phonewright.actions.typing import TypeText
 from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Doctor, Scan
@@ -29,7 +24,7 @@ from phonewright.gate import Action, Result
 from phonewright.tools.tool import Arguments, Handler, Tool, ToolContext, description_of, tool
 
 _MOST_APPS_SHOWN = 25
-_UNLISTED = ", ".join(name for name, verb in VERBS.items() if verb.group == "more" and not verb.value_is_news)
+_UNLISTED = ", ".join(name for name, verb in sorted(VERBS.items()) if verb.group == "more" and not verb.value_is_news)
 _STEPS_HINT = """Each is a tool's arguments, with its name less phone_: {"action":"tap","text":"OK"}. Also: """
 _CARE = (Doctor, Scan, ForceStop, BackgroundData, TrimCaches)
 _EMU_SCREEN = (Status, Screenshot, Tap, Swipe, TypeText, PressKey, Launch, Deeplink)
@@ -88,7 +83,7 @@ def _as_call(advice: dict[str, Any]) -> str:
 
 def action_tools() -> Iterator[Tool]:
     # A model reads the list from the top, and the other tools refer to the tap's description of a selector.
-    for name in dict.fromkeys(["observe", "tap", *VERBS]):
+    for name in dict.fromkeys(["observe", "tap", *sorted(VERBS)]):
         yield _tool(name, VERBS[name].group, VERBS[name], _perform)
     for action in _CARE:
         yield _tool(action.model_fields["action"].default, "care", action, _perform)

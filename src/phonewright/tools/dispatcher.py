@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from phonewright.actions.base import Verb, parse_action
+from phonewright.actions import Verb, parse_action
 from phonewright.advice import edited
 from phonewright.errors import (
     DeviceUnavailable,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from phonewright.actions.base import VERBS
+from phonewright.actions import VERBS
 from phonewright.advice import Advice, worded
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Result

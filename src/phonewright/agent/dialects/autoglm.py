@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from phonewright.actions.base import parse_action
+from phonewright.actions import parse_action
 from phonewright.agent.conversation import Move, Observation, Reply, Unusable, tokens_in
 from phonewright.agent.dialects import Dialect, picture_part
 from phonewright.agent.dialects.autoglm_parser import Call, read_call, thinking_so_far

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from phonewright.actions.base import VERBS, parse_action
-from phonewright.actions.reads import Observe, Screenshot
+from phonewright.actions import VERBS, Observe, Screenshot, parse_action
 from phonewright.agent.conversation import Exchange, Move, Observation, Reply, Unusable, tokens_in
 from phonewright.agent.dialects import Dialect, picture_part
 from phonewright.errors import UsageError

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from phonewright.devices.ios.wda import Wda, WdaError
 from phonewright.devices.protocol import Focus
 from phonewright.errors import DeviceError, DeviceTimeout, UnreadableDump
-from phonewright.screen import Box, Flag, Point, Role, Screen, fold
+from phonewright.screen import Box, Flag, Node, Point, Role, Screen, fold
 from phonewright.screen.parse.ios_screen import SPRINGBOARD, screen_of
 from phonewright.screen.parse.ios_views import View, parse_views, pixel_box
-from phonewright.screen.tree import Node
 
 #: A long list can keep XCTest busy for minutes. The rest of the time is left for the screenshot.
 _TREE_SHARE_OF_TIMEOUT = 0.4

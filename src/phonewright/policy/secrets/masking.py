@@ -8,8 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
-from phonewright.screen import Flag, Role, Screen
-from phonewright.screen.tree import Node
+from phonewright.screen import Flag, Node, Role, Screen
 
 CODE_MARK = "[one-time code]"
 # Shorter values are hidden only where they stand alone, or they would eat ordinary words.

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from phonewright.actions.base import Place, Pressing
-from phonewright.actions.codes import WaitForOtp
-from phonewright.actions.keys import PressKey
-from phonewright.actions.typing import TypeSecret, TypeText
-from phonewright.actions.values import SetValue
-from phonewright.actions.waits import Checkpoint, Condition
+from phonewright.actions import (
+    Checkpoint,
+    Condition,
+    Place,
+    Pressing,
+    PressKey,
+    SetValue,
+    TypeSecret,
+    TypeText,
+    WaitForOtp,
+)
 from phonewright.errors import Ambiguous, Covered, Disabled, NotFound, RoutineError
 from phonewright.gate import Action, Home
 from phonewright.policy.risk.lexicon import lexicon
@@ -26,11 +31,10 @@ from phonewright.routines.replay.resuming import risky_input
 from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.steps import Step
-from phonewright.screen import Screen, element_line, fold, has_words
+from phonewright.screen import Screen, element_line, fold, has_words, is_stable
 from phonewright.screen.navigation import only_leads_on
 from phonewright.screen.relocate import is_other_screen, reports_a_new_failure
 from phonewright.screen.select import find, literal, shown
-from phonewright.screen.words import is_stable
 
 #: Healing can do nothing about a disabled control, but someone who mends the step can.
 FAILURES = (*MISSES, Disabled)

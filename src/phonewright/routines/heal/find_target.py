@@ -8,8 +8,19 @@ from functools import cache
 from phonewright.errors import NotFound, PhonewrightError
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import is_small_icon
-from phonewright.screen import Element, Flag, Role, Screen, called, element_line, has_words, quote, tokens
-from phonewright.screen.element import FORM_ROLES
+from phonewright.screen import (
+    FORM_ROLES,
+    Element,
+    Flag,
+    Role,
+    Screen,
+    called,
+    element_line,
+    has_words,
+    is_stable,
+    quote,
+    tokens,
+)
 from phonewright.screen.relocate import Look, is_other_screen, relocate, rules_out
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.relocate.rows import Rows
@@ -17,7 +28,6 @@ from phonewright.screen.relocate.similarity import Likeness, compare
 from phonewright.screen.select import Accept, Match, Selector, find, parse_selector
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.widgets.settable import is_caption, is_switch
-from phonewright.screen.words import is_stable
 
 Photo = Callable[[], bytes]
 

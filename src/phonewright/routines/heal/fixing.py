@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from phonewright.actions.reads import Observe
-from phonewright.actions.waits import Checkpoint
+from phonewright.actions import Checkpoint, Observe
 from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, RoutineError
 from phonewright.gate import Gate, Result

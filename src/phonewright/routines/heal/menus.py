@@ -5,8 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from phonewright.actions.keys import PressKey
-from phonewright.actions.taps import Tap
+from phonewright.actions import PressKey, Tap
 from phonewright.devices.inputs import Key, Touch
 from phonewright.errors import Ambiguous, Covered, NotFound
 from phonewright.gate import Action
@@ -15,14 +14,12 @@ from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.routines.heal.find_target import exactly, find_target
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen import Element, Flag, Role, Screen, plain
-from phonewright.screen.effects import has_changed
+from phonewright.screen import Element, Flag, Role, Screen, has_changed, plain, tap_point
 from phonewright.screen.navigation import is_tab, opens_a_menu, tabs_beside
 from phonewright.screen.relocate import is_other_screen, is_same_screen
 from phonewright.screen.relocate.entries import is_data
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import Selector, find, shown
-from phonewright.screen.touch import tap_point
 from phonewright.screen.widgets.settable import is_switch
 
 _MOST_PLACES = 6

@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from phonewright.actions.gestures import Scroll
-from phonewright.actions.taps import Tap
+from phonewright.actions import Scroll, Tap
 from phonewright.errors import Ambiguous, CheckpointMissed, Covered, NotFound, WaitTimedOut
 from phonewright.gate import Action, Gate, Result
 from phonewright.policy.risk.lexicon import lexicon

@@ -6,8 +6,18 @@ from typing import Any
 
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.targets import value_selector
-from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, plain
-from phonewright.screen.effects import has_changed, turned_the_page
+from phonewright.screen import (
+    Element,
+    Flag,
+    Role,
+    Screen,
+    fold,
+    has_changed,
+    has_words,
+    is_stable,
+    plain,
+    turned_the_page,
+)
 from phonewright.screen.element import Part
 from phonewright.screen.relocate import says_failure
 from phonewright.screen.relocate.entries import is_data
@@ -16,7 +26,6 @@ from phonewright.screen.select import Selector, shown
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.view import pair_elements
 from phonewright.screen.widgets.settable import switch_for
-from phonewright.screen.words import is_stable
 
 _LONGEST_TEXT = 48
 #: An empty list, a wait, or the way out of an error.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from phonewright.actions.base import VERBS, Kind
+from phonewright.actions import VERBS, Kind
 from phonewright.actions.typing import secret_name
 from phonewright.advice import Advice
 from phonewright.errors import RoutineError, UsageError

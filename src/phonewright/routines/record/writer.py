@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from phonewright.actions.base import VERBS
+from phonewright.actions import VERBS
 from phonewright.actions.typing import is_field
 from phonewright.actions.values import STATES
 from phonewright.gate import Home
@@ -19,17 +19,14 @@ from phonewright.routines.replay.effects import stays_as_it_is
 from phonewright.routines.script import Script, Source, call, name_from
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
-from phonewright.screen import Element, Flag, Role, Screen, quote
-from phonewright.screen.effects import has_changed, turned_the_page
+from phonewright.screen import Element, Flag, Role, Screen, figure_on, has_changed, is_stable, quote, turned_the_page
 from phonewright.screen.images.ocr import is_recognised, without_text
 from phonewright.screen.navigation import declines
-from phonewright.screen.readback import figure_on
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.relocate.traits import id_words
 from phonewright.screen.select import Selector, find
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.widgets.settable import is_caption, is_switch
-from phonewright.screen.words import is_stable
 
 _NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon")
 #: On an element this large a share of the screen, where the finger landed matters.

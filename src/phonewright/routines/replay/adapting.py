@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from phonewright.routines.memory import Memory, RecordedTarget
-from phonewright.screen import Screen, fold
+from phonewright.screen import Screen, as_whole_words, fold
 from phonewright.screen.select import Selector
-from phonewright.screen.words import as_whole_words
 
 
 class AdaptedMemory:

@@ -5,12 +5,11 @@ import re
 from phonewright.routines.heal.find_target import as_recorded
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.record.landmarks import lasting_texts
-from phonewright.screen import Element, Flag, Role, Screen, plain, tokens
+from phonewright.screen import Element, Flag, Role, Screen, is_stable, plain, tokens
 from phonewright.screen.relocate import is_displaced, is_other_screen, is_same_screen, relocate, reports_a_new_failure
 from phonewright.screen.relocate.similarity import Likeness, compare
 from phonewright.screen.select import Selector, find, shown
 from phonewright.screen.select.selector_for import selector_for
-from phonewright.screen.words import is_stable
 
 #: Words that say how something ended, as against what a page is called.
 _OUTCOME = re.compile(

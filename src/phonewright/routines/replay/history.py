@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from phonewright.actions.base import VERBS, Kind
+from phonewright.actions import VERBS, Kind
 from phonewright.gate import Action, Home, Result
 from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.routine import Routine

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from phonewright.actions.base import VERBS
+from phonewright.actions import VERBS
 from phonewright.advice import Advice
 from phonewright.errors import RoutineError
 from phonewright.gate import Gate, Home

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from phonewright.actions.base import Verb
+from phonewright.actions import Observe, Verb
 from phonewright.actions.batch import summarise
-from phonewright.actions.reads import Observe
 from phonewright.actions.verbs import Verbs
 from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, PhonewrightError, RoutineError, UsageError

@@ -11,12 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from phonewright.actions.apps import OpenApp, OpenUrl
-from phonewright.actions.base import Pressing
-from phonewright.actions.gestures import Drag
-from phonewright.actions.typing import IntoField, TypeText
-from phonewright.actions.values import SetValue
-from phonewright.actions.waits import Condition
+from phonewright.actions import Condition, Drag, OpenApp, OpenUrl, Pressing, SetValue, TypeText
+from phonewright.actions.typing import IntoField
 from phonewright.gate import Action, ApprovedScope
 from phonewright.gate.hooks import Cost
 from phonewright.routines import params
@@ -30,8 +26,7 @@ from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.summary import approved_scope
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen import Element, Screen, called, has_words
-from phonewright.screen.effects import turned_the_page
+from phonewright.screen import Element, Screen, called, has_words, turned_the_page
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.select import Accept, Selector, find
 

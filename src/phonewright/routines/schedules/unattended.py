@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from phonewright.actions.keys import PressKey
+from phonewright.actions import PressKey
 from phonewright.actions.unlock import Unlock
 from phonewright.advice import Advice
 from phonewright.devices.discovery import open_device

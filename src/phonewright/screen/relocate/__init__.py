@@ -3,14 +3,3 @@
 from phonewright.screen.relocate.icons import Look
 from phonewright.screen.relocate.locate import is_displaced, relocate, rules_out
 from phonewright.screen.relocate.screens import is_other_screen, is_same_screen, reports_a_new_failure, says_failure
-
-__all__ = [
-    "Look",
-    "is_displaced",
-    "is_other_screen",
-    "is_same_screen",
-    "relocate",
-    "reports_a_new_failure",
-    "rules_out",
-    "says_failure",
-]

@@ -2,5 +2,3 @@
 
 from phonewright.screen.select.match import Accept, Match, find, shown
 from phonewright.screen.select.selector import Selector, Words, literal, parse_selector
-
-__all__ = ["Accept", "Match", "Selector", "Words", "find", "literal", "parse_selector", "shown"]

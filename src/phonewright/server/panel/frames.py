@@ -15,8 +15,7 @@ from phonewright.devices.protocol import Device
 from phonewright.errors import StaleFrame
 from phonewright.gate import Owner
 from phonewright.gate.live_view import LiveFrame, live_frame
-from phonewright.screen import Box, Point, Screen, element_line
-from phonewright.screen.touch import element_at
+from phonewright.screen import Box, Point, Screen, element_at, element_line
 from phonewright.server.panel.wireframe import wireframe
 
 _FRAMES_KEPT = 20

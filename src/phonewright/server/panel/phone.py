@@ -9,14 +9,8 @@ from typing import Any
 
 from starlette.responses import JSONResponse, Response
 
-from phonewright.actions.apps import OpenApp
-from phonewright.actions.base import parse_action
-from phonewright.actions.gestures import Swipe
-from phonewright.actions.keys import PressKey
+from phonewright.actions import LongPress, Observe, OpenApp, PressKey, Swipe, Tap, TypeText, parse_action
 from phonewright.actions.owner import ByHand
-from phonewright.actions.reads import Observe
-from phonewright.actions.taps import LongPress, Tap
-from phonewright.actions.typing import TypeText
 from phonewright.devices.android.backend import adb_server
 from phonewright.devices.backends import backend_of
 from phonewright.devices.connection import is_loopback
@@ -28,8 +22,7 @@ from phonewright.gate.enforcer import is_permission_dialog
 from phonewright.routines import params
 from phonewright.routines.approval import request_approval
 from phonewright.routines.record.recorder import recorded_so_far, start_recording, stop_recording
-from phonewright.screen import Box, Flag, Point, Role, Screen
-from phonewright.screen.touch import element_at
+from phonewright.screen import Box, Flag, Point, Role, Screen, element_at
 from phonewright.server.address import host_name
 from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
 

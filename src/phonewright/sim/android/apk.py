@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from phonewright.sim.core.app import App, Host
-from phonewright.sim.core.ui.page import Page
-from phonewright.sim.core.ui.view import MUTED
+from phonewright.sim.core.ui import MUTED, Page
 
 APP_LABEL = 0x7F020000
 ACTIVITY_LABEL = 0x7F020001

@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.ui import system_ui
-from phonewright.sim.core.ui.page import FRAME, STATUS_BAR
-from phonewright.sim.core.ui.view import Editor, Rect, View, clip, is_empty
+from phonewright.sim.core.ui import FRAME, STATUS_BAR, Editor, Rect, View, clip, is_empty, system_ui
 
 _CONTROL_CODES = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

@@ -7,8 +7,7 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui.page import IMAGE, Page
-from phonewright.sim.core.ui.view import DANGER, MUTED, WHITE, View
+from phonewright.sim.core.ui import DANGER, IMAGE, MUTED, WHITE, Page, View
 
 CUSTOMER = "40211873"
 _CODE_LENGTH = 6

@@ -6,10 +6,8 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui import controls
+from phonewright.sim.core.ui import IMAGE, MUTED, STATUS_BAR, TEXT, WHITE, Page, Rect, View, controls
 from phonewright.sim.core.ui.controls import Number, NumberPicker
-from phonewright.sim.core.ui.page import IMAGE, STATUS_BAR, TEXT, Page
-from phonewright.sim.core.ui.view import MUTED, WHITE, Rect, View
 
 _FIRST_DAY = date(2027, 3, 10)
 _MINUTES_LATER_EACH_DAY = 187

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui.page import IMAGE, Page
-from phonewright.sim.core.ui.view import WHITE, View
+from phonewright.sim.core.ui import IMAGE, WHITE, Page, View
 
 _STAR_PLACES = [(0.3, 0.42), (0.72, 0.55), (0.45, 0.7)]
 _GOLD = ("#ffd75e", "#f29b1d")

@@ -7,8 +7,7 @@ import re
 from functools import partial
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui.page import Page
-from phonewright.sim.core.ui.view import MUTED, WHITE
+from phonewright.sim.core.ui import MUTED, WHITE, Page
 
 _FLAVOURS = "Green Jasmine Mint Ginger Vanilla Smoked Honey Lemon Berry Spiced Maple Winter".split()
 _GOODS = {"tea": "#3f9d63", "coffee": "#8a5a3b", "cocoa": "#b4553f", "biscuits": "#d9952b", "syrup": "#9c4f9e"}

@@ -6,10 +6,9 @@ from typing import Any
 
 from phonewright.sim.core.app import App
 from phonewright.sim.core.phone import HOME_PACKAGE, SMS_PACKAGE
+from phonewright.sim.core.ui import IMAGE, MUTED, TEXT, WHITE, Page, View
 from phonewright.sim.core.ui.controls import add_switch
-from phonewright.sim.core.ui.page import IMAGE, TEXT, Page
 from phonewright.sim.core.ui.system_ui import NIGHT
-from phonewright.sim.core.ui.view import MUTED, WHITE, View
 
 _COLUMNS = 4
 _SHOWN = 3

@@ -7,9 +7,7 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.app import App
-from phonewright.sim.core.ui import controls
-from phonewright.sim.core.ui.page import TEXT, VIEW, Page
-from phonewright.sim.core.ui.view import DANGER, LINE, MUTED, WHITE, Handler, View
+from phonewright.sim.core.ui import DANGER, LINE, MUTED, TEXT, VIEW, WHITE, Handler, Page, View, controls
 
 PIN = "739164"
 _PAYEES = ("Alice Moreno", "Ben Okafor", "Chen Wei", "Dana Novak")

@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from phonewright.sim.core.state import Build, Sms
-from phonewright.sim.core.ui.page import Page, dialog
-from phonewright.sim.core.ui.view import Editor, Handler, Rect, Scroll, View
+from phonewright.sim.core.ui import Editor, Handler, Page, Rect, Scroll, View, dialog
 
 Draw = Callable[[Page], None]
 

@@ -14,8 +14,7 @@ from phonewright.sim.core.app import App
 from phonewright.sim.core.faults import LATENCIES, Faults, Latency
 from phonewright.sim.core.playback import Playback
 from phonewright.sim.core.state import Build, Emulator, Hardware, Notification, Package, Resident, Sms, SystemState
-from phonewright.sim.core.ui import system_ui
-from phonewright.sim.core.ui.view import Editor, Handler, Rect, View
+from phonewright.sim.core.ui import Editor, Handler, Rect, View, system_ui
 
 STOCK_KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"

@@ -12,8 +12,7 @@ from typing import Any
 from PIL import Image
 
 from phonewright.sim.core.app import App, Host
-from phonewright.sim.core.ui.page import Page
-from phonewright.sim.core.ui.view import Rect
+from phonewright.sim.core.ui import Page, Rect
 
 _LARGEST_ROW = 0.4
 _BOUNDS = r'bounds="\[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\]"'

@@ -6,9 +6,8 @@ import zlib
 from PIL import Image
 
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.ui import system_ui
+from phonewright.sim.core.ui import View, system_ui
 from phonewright.sim.core.ui.paint import appearance, paint
-from phonewright.sim.core.ui.view import View
 
 _MAX_PNGS = 64
 _PNGS: dict[object, bytes] = {}

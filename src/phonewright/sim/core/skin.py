@@ -6,7 +6,7 @@ from phonewright.sim.core import touch
 from phonewright.sim.core.phone import HOME_PACKAGE, Phone
 from phonewright.sim.core.screenshot import png
 from phonewright.sim.core.state import Build
-from phonewright.sim.core.ui.view import View
+from phonewright.sim.core.ui import View
 
 
 class PlatformSkin(Phone):

@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.ui.page import STATUS_BAR
+from phonewright.sim.core.ui import STATUS_BAR, View
 from phonewright.sim.core.ui.paint import CHARACTER_WIDTH, FIELD_PADDING
-from phonewright.sim.core.ui.view import View
 
 Point = tuple[float, float]
 

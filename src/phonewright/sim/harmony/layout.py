@@ -3,9 +3,7 @@
 import time
 from typing import Any
 
-from phonewright.sim.core.ui import system_ui
-from phonewright.sim.core.ui.page import STATUS_BAR
-from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
+from phonewright.sim.core.ui import STATUS_BAR, Rect, View, clip, is_empty, system_ui
 from phonewright.sim.harmony.phone import ABILITY, HarmonyPhone
 
 Json = dict[str, Any]

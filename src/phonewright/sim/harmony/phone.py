@@ -5,7 +5,7 @@ from typing import ClassVar
 from phonewright.sim.apps import STOCK_APPS
 from phonewright.sim.core.skin import PlatformSkin
 from phonewright.sim.core.state import Build
-from phonewright.sim.core.ui.view import Editor
+from phonewright.sim.core.ui import Editor
 
 ABILITY = "EntryAbility"
 

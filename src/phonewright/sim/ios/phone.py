@@ -6,8 +6,7 @@ from phonewright.sim.apps import STOCK_APPS
 from phonewright.sim.core import touch
 from phonewright.sim.core.skin import PlatformSkin
 from phonewright.sim.core.state import Build
-from phonewright.sim.core.ui.page import BUTTON, FRAME
-from phonewright.sim.core.ui.view import Rect, View
+from phonewright.sim.core.ui import BUTTON, FRAME, Rect, View
 
 _BAR_HEIGHT = 132
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-from phonewright.sim.core.ui import system_ui
-from phonewright.sim.core.ui.view import Rect, View, clip, is_empty
+from phonewright.sim.core.ui import Rect, View, clip, is_empty, system_ui
 from phonewright.sim.ios.phone import IPhone
 
 _KINDS = {
