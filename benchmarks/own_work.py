@@ -44,7 +44,7 @@ class Dumps(Device):
 def timed_taps():
     """Yields a function that times a whole tap through the gate, or gives None if it was not carried out."""
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "policy.toml").write_text("blocked_apps = []\nmax_actions = 100000")
+        (Path(folder) / "policy.toml").write_text('allowed_apps = ["com.android.settings"]\nmax_actions = 100000')
         settings = load_settings(home=folder, find_timeout=0, settle_timeout=0, reuse_read_seconds=60, ocr=False)
         with Home(settings) as home, closing(Gate(home, phone := Dumps())) as gate:
 

@@ -288,6 +288,10 @@ class ForbiddenNumber(Refused):
     code = "forbidden_number"
 
 
+class RunUnfinished(Refused):
+    code = "run_unfinished"
+
+
 class WrongPassphrase(Refused):
     code = "passphrase"
 

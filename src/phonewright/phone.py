@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -139,17 +140,20 @@ class Phone(Verbs):
         version: int | None = None,
         timeout: float = 300,
         heal: bool = True,
+        restart: bool = False,
         idempotency_key: str | None = None,
     ) -> Result:
-        """Replay a routine, if the owner has approved it. Without `heal`, it stops at the first target that changed."""
+        """Replay a routine, if the owner has approved it. Without `heal`, it stops at the first target that changed.
+
+        `restart` begins at the top even if the last run waits for the owner, or sent something risky and stopped.
+        """
         from phonewright.routines.library import Library
         from phonewright.routines.replay.start import run_routine
 
         library = Library(self._gate.home)
         routine = library.current(name) if version is None else library.get(name, version)
-        return self._checked(
-            run_routine(self._gate, routine, params, seconds=timeout, heals=heal, idempotency_key=idempotency_key)
-        )
+        run = partial(run_routine, self._gate, routine, params, seconds=timeout, heals=heal, from_the_top=restart)
+        return self._checked(run(idempotency_key=idempotency_key))
 
     def resume_routine(
         self,

@@ -89,7 +89,7 @@ def test_a_page_and_an_app_that_the_task_names_are_no_detours(cli, sim, general,
 
 
 def test_a_switch_is_set_and_not_flipped(cli, sim, general, task, policy):
-    policy("blocked_apps = []")
+    policy('allowed_apps = ["com.android.settings"]')
     general.will(
         calls("phone_open_app", app="Settings"), calls("phone_tap", text="Bluetooth", role="switch"), finishes()
     )

@@ -68,7 +68,7 @@ def test_a_miss_suggests_the_nearest(cli, sim, in_shop):
 
 
 def test_a_switch_is_tapped_only_in_the_state_that_was_named(cli, sim, policy):
-    policy("blocked_apps = []")
+    policy('allowed_apps = ["com.android.settings"]')
     do(cli, "open Settings", "tap Bluetooth --role switch --unchecked", "wait-for Bluetooth --role switch --checked")
     assert cli("tap", "Bluetooth", "--role", "switch", "--unchecked").code == 1
     assert sim.state()["settings"]["bluetooth_on"] == "1"
@@ -200,8 +200,9 @@ def test_a_batch_that_halts_says_which_steps_were_carried_out(cli, sim):
         ('{"action": "key", "key": "home"}', "a list"),
         ('[{"action": "key", "key": "home"}, {"action": "tap", "txet": "OK"}]', "Step 2"),
         ("[" * 100_000, "not valid JSON"),
+        ('[{"action": "key", "key": "{\\"key\\":"},\n{"action": "key",\n"key": "home", "key": "back"}]', "line 3"),
     ],
-    ids=["comma", "no list", "misspelt", "deep"],
+    ids=["comma", "no list", "misspelt", "deep", "twice"],
 )
 def test_a_bad_batch_is_turned_away_before_its_first_step(cli, sim, text, said):
     ran = cli("batch", "-", stdin=text)

@@ -3,6 +3,9 @@
 import pytest
 from support.cli import do, install, save
 
+from phonewright.errors import RoutineError
+from phonewright.routines import params
+
 DEFAULTS = {"promo_code": "007", "count": 2, "price": 1.5, "gift": False}
 ECHO = f"PARAMS = {DEFAULTS!r}\nkey('home')\nPARAMS\n"
 
@@ -79,3 +82,21 @@ def test_python_passes_values_with_their_own_types(cli, phone):
     install(cli, ECHO)
     given = {"promo_code": 12, "count": 3, "gift": True}
     assert phone.run_routine("task", given).value == DEFAULTS | given | {"promo_code": "12"}
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ('PARAMS = {"amount": 10}\nPARAMS = {"amount": 100}', 2),
+        ('PARAMS = {\n"amount": 10,\n"amount": 100,\n}', 3),
+        ('PARAMS: dict = {"amount": 10}\nif True:\n    PARAMS |= {"amount": 100}', 3),
+        ('PARAMS = {"amount": 10}\nPARAMS["amount"] = 100', 2),
+        ('PARAMS = {"amount": 10}\n\nPARAMS.update(amount=100)', 3),
+        ('if True:\n    PARAMS = {"amount": 100}', 2),
+    ],
+)
+def test_code_that_would_override_a_given_value_is_refused_with_its_line(cli, code, line):
+    assert save(cli, f"{code}\nkey('home')").json["error"]["line"] == line
+    # As for one that an earlier release has stored.
+    with pytest.raises(RoutineError):
+        params.bind(code, {"amount": 5})

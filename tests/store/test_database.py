@@ -176,3 +176,21 @@ def test_a_damaged_key_is_explained_and_not_replaced(store, home):
     with pytest.raises(SecretError, match=r"secret\.key is damaged"):
         Cipher(store).seal("anything")
     assert (home / "secret.key").read_bytes() == b"short"
+
+
+def test_an_emptied_store_is_not_taken_for_a_new_one(database, cli):
+    database.write_bytes(b"")
+    assert cli("approvals", "--json").json["error"]["code"] == "store"
+    assert database.read_bytes() == b""
+    database.unlink()
+    assert cli("approvals").code == 0
+
+
+def test_doctor_finds_damage_in_a_table_that_it_does_not_use(database, cli):
+    with closing(sqlite3.connect(database)) as connection:
+        [(page,)] = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'schedules'")
+        [(size,)] = connection.execute("PRAGMA page_size")
+    with database.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    assert [each["level"] for each in cli("doctor", "--json").json["findings"]] == ["problem"]

@@ -140,3 +140,10 @@ def test_screenshots_are_bounded_but_one_that_the_owner_has_yet_to_see_is_kept(k
     assert (len(list(awaited.parent.iterdir())) <= 302, awaited.exists(), newest.exists()) == (True, True, True)
     prune_after(kept, 31, monkeypatch)
     assert list(awaited.parent.iterdir()) == [awaited]
+
+
+def test_what_is_pruned_gives_its_disk_space_back(kept, home):
+    for _ in range(10):
+        kept.trace.write(Entry("sim", {"action": "tap"}, at=time.time() - 400 * DAY, message="x" * 500_000))
+    kept.trace.prune_if_due(0)
+    assert sum(file.stat().st_size for file in home.glob("phonewright.db*")) < 500_000

@@ -324,6 +324,19 @@ class Call:
 
 def parse_json(text: str, source: str) -> Any:
     try:
-        return json.loads(text)
+        parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{source} is not valid JSON: {error}.") from None
+    # `json` keeps the last of two values without a word, and its hooks are not told the line.
+    objects: list[set[str]] = []
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}]', text):
+        if token[0] == "{":
+            objects.append(set())
+        elif token[0] == "}":
+            objects.pop()
+        elif token[2]:
+            if (key := json.loads(token[1])) in objects[-1]:
+                line = text.count("\n", 0, token.start()) + 1
+                raise UsageError(f"{source} has {token[1]} twice in one object, on line {line}.", "Keep one.")
+            objects[-1].add(key)
+    return parsed

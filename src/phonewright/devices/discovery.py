@@ -27,6 +27,17 @@ def all_phones(settings: Settings, serial: str | None = None) -> list[Listing]:
     return listings + others
 
 
+def installed_packages(settings: Settings, serial: str | None = None) -> set[str]:
+    """The apps and system surfaces of every phone that is ready and can tell."""
+    found: set[str] = set()
+    with suppress(PhonewrightError):
+        for row in (row for row in all_phones(settings, serial) if row.ready):
+            with suppress(PhonewrightError):
+                device = open_device(settings, row.serial)
+                found |= {app.package for app in device.apps()} | device.system_surfaces()
+    return found
+
+
 def examine_phones(settings: Settings, serial: str | None) -> list[Finding]:
     if serial and backend_of(serial):
         return _examine_with(tidy(serial).partition(":")[0], settings, tidy(serial))

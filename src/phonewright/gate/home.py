@@ -10,7 +10,7 @@ from phonewright.policy.app_access import AppAccess
 from phonewright.policy.approvals.notices import Notices
 from phonewright.policy.approvals.passphrase import Passphrase
 from phonewright.policy.file import load_policy
-from phonewright.policy.rules import Policy
+from phonewright.policy.rules import SETTINGS_APPS, Policy, lists
 from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, secret_mark
 from phonewright.policy.secrets.vault import Vault
 from phonewright.store import Cipher, Question, Request, Store
@@ -47,7 +47,10 @@ class Home:
         self.store.close()
 
     def policy(self) -> Policy:
-        return load_policy(self.settings.home)
+        """The file's, with any settings app that the owner has allowed by command."""
+        policy = load_policy(self.settings.home)
+        named = [app for app in self.apps.allowed() if lists(SETTINGS_APPS, app)]
+        return policy.model_copy(update={"allowed_apps": (*policy.allowed_apps, *named)}) if named else policy
 
     def scrubber(self, more_codes: Iterable[str] = ()) -> Scrubber:
         codes = dict.fromkeys([*self.inbox.values(), *more_codes], CODE_MARK)

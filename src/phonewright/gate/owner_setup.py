@@ -3,8 +3,9 @@
 import json
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from phonewright.advice import Advice
@@ -13,7 +14,7 @@ from phonewright.errors import UsageError
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.inbox.webhooks import Service, checked_key
-from phonewright.policy.rules import Rules, lists
+from phonewright.policy.rules import SETTINGS_APPS, Rules, lists
 
 if TYPE_CHECKING:
     from phonewright.inbox.mail import Mailbox
@@ -43,16 +44,33 @@ def app_listing(home: Home, installed: Iterable[App]) -> list[dict[str, Any]]:
     ]
 
 
+def unknown_packages(home: Home, installed: Callable[[], Collection[str]]) -> list[str]:
+    """A sentence for each package in the policy or a binding that no phone has. Misspelt, it would guard nothing."""
+    policy = home.policy()
+    places = {name: getattr(policy, name) or () for name in ("blocked_apps", "only_apps", "allowed_apps")}
+    places |= {f"the secret {secret.name}": secret.apps for secret in home.vault.all()}
+    named = [(place, app) for place, apps in places.items() for app in apps if not lists(SETTINGS_APPS, app)]
+    known = {app.lower() for app in installed()} if named else set()
+    said = []
+    for place, app in named:
+        if known and not any(lists([app], each) for each in known):
+            nearest = "".join(f" The nearest is {each}." for each in get_close_matches(app, known, 1))
+            said.append(f"No attached phone has an app {app}, which {place} names.{nearest}")
+    return said
+
+
 def allow_app(owner: Owner, package: str, *, blind_taps: bool) -> str:
-    if Rules(owner.home.policy()).blocks(checked_package(package)):
+    if lists(owner.home.policy().blocked_apps, checked_package(package)):
         raise UsageError(f"{package} is blocked by the policy.", "Take it out of blocked_apps in policy.toml first.")
     owner.allow_app(package, blind_taps=blind_taps)
     return f"{package} is allowed, blind taps included." if blind_taps else f"{package} is allowed."
 
 
 def revoke_app(owner: Owner, package: str) -> str:
-    policy = owner.home.policy()
     owner.revoke_app(checked_package(package))
+    policy = owner.home.policy()
+    if Rules(policy).blocks(package):
+        return f"{package} is blocked."
     if lists(policy.allowed_apps, package):
         raise UsageError(f"{package} is still allowed by the policy.", "Take it out of allowed_apps in policy.toml.")
     caution = "" if policy.ask_before_apps else " Agents can still open it, because ask_before_apps is off."

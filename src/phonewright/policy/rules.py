@@ -19,6 +19,17 @@ from phonewright.store.state import Usage
 
 Mode = Literal["observe", "guarded", "autonomous"]
 _MODES: tuple[Mode, ...] = get_args(Mode)
+#: Blocked whatever `blocked_apps` says, until the owner allows one by this very name.
+SETTINGS_APPS = (
+    "com.android.settings",
+    "com.android.settings.*",
+    "com.android.tv.settings",
+    "com.miui.securitycenter",
+    "com.apple.preferences",
+    "com.apple.passwords",
+    "com.huawei.hmos.settings",
+    "com.ohos.settings",
+)
 
 
 def any_case(given: Any) -> Any:
@@ -68,16 +79,7 @@ class Policy(BaseModel):
     mode: AnyCaseMode = "guarded"
     #: Allows that family of tools, and nothing else.
     preset: Preset | None = None
-    blocked_apps: Packages = (
-        "com.android.settings",
-        "com.android.settings.*",
-        "com.android.tv.settings",
-        "com.miui.securitycenter",
-        "com.apple.preferences",
-        "com.apple.passwords",
-        "com.huawei.hmos.settings",
-        "com.ohos.settings",
-    )
+    blocked_apps: Packages = ()
     only_apps: Packages | None = None
     ask_before_apps: bool = False
     allowed_apps: Packages = ()
@@ -93,6 +95,12 @@ class Policy(BaseModel):
     approval_minutes: Amount = 10
     app_wait_seconds: Amount = 120
     risk: WordLists = WordLists()
+
+    @property
+    def blocked(self) -> tuple[str, ...]:
+        """The owner's own list, and the settings apps that they have not allowed."""
+        unallowed = (app for app in SETTINGS_APPS if app not in self.allowed_apps)
+        return tuple(dict.fromkeys([*self.blocked_apps, *unallowed]))
 
 
 class Restriction(BaseModel):
@@ -140,7 +148,8 @@ class Rules:
         ]
 
     def blocks(self, app: str) -> bool:
-        return lists(self.policy.blocked_apps, app)
+        is_named = app.lower() in self.policy.allowed_apps
+        return lists(self.policy.blocked_apps if is_named else self.policy.blocked, app)
 
     def excludes(self, app: str) -> bool:
         return not all(lists(apps, app) for apps in self.app_lists)

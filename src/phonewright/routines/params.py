@@ -2,8 +2,8 @@
 
 import ast
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Container, Mapping
+from typing import Any, TypeGuard
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -48,6 +48,7 @@ def defaults(code: str) -> dict[str, Any] | None:
 
 def check_uses(code: str) -> None:
     """A misspelt name would otherwise stop a run halfway, with the phone already touched."""
+    _check_set_once(code)
     declared = defaults(code)
     tree = parse(code)
     if declared is None:
@@ -66,6 +67,37 @@ def check_uses(code: str) -> None:
             )
 
 
+def _check_set_once(code: str) -> None:
+    """Otherwise the value that is typed would be neither the one in the summary nor the one that was given."""
+    declared = declaration(code)
+    names = set()
+    for key in declared.keys if isinstance(declared, ast.Dict) else ():
+        if isinstance(key, ast.Constant):
+            if key.value in names:
+                raise RoutineError(f"Line {key.lineno}: PARAMS has {key.value!r} twice.", "Keep one.", line=key.lineno)
+            names.add(key.value)
+    changes = sorted((node.lineno, node.col_offset) for node in ast.walk(parse(code)) if _changes_params(node, names))
+    if declared:
+        changes.remove(max(each for each in changes if each < (declared.lineno, declared.col_offset)))
+    if changes:
+        raise RoutineError(
+            f"Line {changes[0][0]}: this changes PARAMS, which would override the values that a run is given.",
+            "Declare PARAMS once, at the top, and keep what you work out from it under another name.",
+            line=changes[0][0],
+        )
+
+
+def _changes_params(node: ast.AST, names: Container[object]) -> TypeGuard[ast.expr]:
+    match node:
+        case ast.Name("PARAMS", ast.Store() | ast.Del()):
+            return True
+        case ast.Subscript(ast.Name("PARAMS"), key, ast.Store() | ast.Del()):
+            return not isinstance(key, ast.Constant) or key.value in names
+        case ast.Attribute(ast.Name("PARAMS"), "update" | "pop" | "popitem" | "clear"):
+            return True
+    return False
+
+
 def with_given_params(code: str) -> str:
     """The code with the defaults replaced by the run's values, and every line where it was."""
     node = declaration(code)
@@ -80,6 +112,7 @@ def with_given_params(code: str) -> str:
 
 
 def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    _check_set_once(code)
     declared = defaults(code)
     if odd := [name for name, value in given.items() if value is None or not isinstance(value, _PLAIN)]:
         raise UsageError(f"The parameter {odd[0]} must be text, a number, True or False.")

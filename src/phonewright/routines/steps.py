@@ -86,7 +86,8 @@ class Step:
 
 def first_risky(entries: Iterable[Entry]) -> str:
     """What was said of the first risky input that was sent."""
-    return next((entry.message for entry in entries if entry.touched and entry.was_risky), "")
+    risky = next((entry for entry in entries if entry.touched and entry.was_risky), None)
+    return (risky.message or f"a {risky.verb} whose outcome was never recorded.") if risky else ""
 
 
 def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ from phonewright.errors import StoreError
 from phonewright.store.schema import MIGRATIONS
 
 _FILE = "phonewright.db"
+_MIGRATION_LOCK = "migrate.lock"
 _LOCK_WAIT_SECONDS = 30
+_FEWEST_PAGES_TO_FREE = 256
 # These have no error code of their own.
 _WRONG_TABLES = re.compile("no such table|already exists")
 
@@ -30,7 +32,8 @@ class Database:
         with self.explained():
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             path = home / _FILE
-            path.touch(mode=0o600)
+            if not (path.exists() and path.stat().st_size):
+                self._create(path)
             self._db = sqlite3.connect(path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
             try:
@@ -43,6 +46,29 @@ class Database:
             except BaseException:
                 self._db.close()
                 raise
+
+    def _create(self, path: Path) -> None:
+        """SQLite would take an empty file for a new store, which has no passphrase and no takeover."""
+        with FileLock(self.home / _MIGRATION_LOCK):
+            if not path.exists():
+                path.touch(mode=0o600)
+                with closing(sqlite3.connect(path)) as fresh:
+                    fresh.execute("PRAGMA journal_mode = WAL")
+            if not path.stat().st_size:
+                raise self.damaged("it is empty")
+
+    def check(self) -> None:
+        """Reads every page, and raises if one is damaged."""
+        if (found := self.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise self.damaged(found.splitlines()[-1])
+
+    def shrink(self) -> None:
+        """Gives unused pages back to the disk, once they are worth rewriting the file for."""
+        with self._lock:
+            free, pages = (self.rows(f"PRAGMA {name}")[0][0] for name in ("freelist_count", "page_count"))
+            if free > max(pages // 4, _FEWEST_PAGES_TO_FREE) and not self._db.in_transaction:
+                self.change("VACUUM")
+                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
@@ -99,7 +125,7 @@ class Database:
             raise self.damaged("its version is not one that Phonewright writes")
         if self._version() < len(MIGRATIONS):
             # Switching to WAL does not wait for another process that is doing the same.
-            with FileLock(self.home / "migrate.lock"):
+            with FileLock(self.home / _MIGRATION_LOCK):
                 self._db.execute("PRAGMA journal_mode = WAL")
                 for number in range(self._version(), len(MIGRATIONS)):
                     with self.transaction(durable=True):

@@ -142,6 +142,7 @@ class Trace:
             self._store.change("DELETE FROM idempotency WHERE at < ?", time.time() - _KEYS_LAST_DAYS * 86400)
             self._screens.drop_unused(oldest)
             self._store.pruned_at.set("", time.time())
+        self._store.shrink()
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
         return [self._entry(row) for row in self._store.rows(f"SELECT * FROM trace WHERE {condition}", *values)]

@@ -171,9 +171,9 @@ class Operation:
             lock.release()
 
     @contextmanager
-    def holding(self, machine: Machine, *, disrupts: bool = True) -> Iterator[None]:
+    def holding(self, serial: str | None, *, disrupts: bool = True) -> Iterator[None]:
         """Takes the lease, as any input would, so that the phone is not pulled from under whoever drives it."""
-        if (serial := machine.serial) is None:
+        if serial is None:
             yield
             return
         lease = Lease(self.home.store, serial)
@@ -197,7 +197,7 @@ class Operation:
     ) -> Iterator[None]:
         """Asks the owner, takes the lease and journals, ahead of a change that cannot be undone."""
         grant = self.consent(ApprovalSpec(title, reason, "always", summary, bound_to=machine.record.id), owner)
-        with self.holding(machine, disrupts=disrupts):
+        with self.holding(machine.serial, disrupts=disrupts):
             self.commit(grant, for_good=True)
             yield
 

@@ -34,7 +34,7 @@ def save(manager: EmulatorManager, name: str | None, snapshot: str) -> Result:
         if manager.is_agent and len(kept) >= _UNASKED_SNAPSHOTS:
             reason = f"it has {len(kept)} already, and each can take gigabytes"
             grant = operation.consent(ApprovalSpec(title, reason, "always", bound_to=machine.record.id))
-        with operation.holding(machine, disrupts=False):
+        with operation.holding(machine.serial, disrupts=False):
             operation.commit(grant, for_good=True)
             _send(operation, console, f"save {snapshot}")
         if snapshot not in _names(console):

@@ -16,7 +16,7 @@ def down(manager: EmulatorManager, name: str | None) -> Result:
     """Stop a virtual phone. It keeps its data."""
 
     def work(operation: Operation, machine: Machine) -> str:
-        with operation.holding(machine):
+        with operation.holding(machine.serial):
             if was_running := machine.is_running:
                 operation.commit()
                 if not machine.stop():

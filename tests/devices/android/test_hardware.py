@@ -34,7 +34,7 @@ def device():
 @pytest.fixture
 def phone(policy):
     # Settings is the one app that every phone has. Only this test's own home folder unblocks it.
-    policy("blocked_apps = []")
+    policy('allowed_apps = ["com.android.settings"]')
     with phonewright.connect() as session:
         session.key("home")
         yield session

@@ -4,6 +4,9 @@ import pytest
 from support.cli import do
 from support.platforms import PHONE, SHUT_DOWN, SIMULATOR, fake_xcode
 
+from phonewright.config import load_settings
+from phonewright.gate import Home, Owner
+
 APP = "com.example.my-bank"
 
 
@@ -73,3 +76,16 @@ def test_with_its_udid_given_an_iphone_has_both(cli, calls, url, monkeypatch):
     assert rows[f"ios:{PHONE}"] == ("device", "iPhone 15 Pro")
     assert APP in do(cli, "--device ios: apps").out
     assert "com.apple.springboard" in do(cli, "--device ios: observe").out
+
+
+def test_the_policy_and_a_takeover_hold_for_simulators_and_each_change_is_traced(cli, calls, policy):
+    lines = [("ios", "boot", "iPhone SE", "--json"), ("ios", "shutdown", "iPhone 16", "--json")]
+    policy('mode = "observe"')
+    assert [cli(*line).json["error"]["code"] for line in lines] == ["observe_only"] * 2
+    policy("")
+    with Home(load_settings()) as home:
+        Owner(home, str).take_over(f"ios:{SIMULATOR}")
+        assert (cli(*lines[1]).json["error"]["code"], calls()) == ("device_busy", [])
+        assert cli(*lines[0]).json["serial"] == f"ios:{SHUT_DOWN}"
+        [entry] = home.trace.latest(1)
+    assert (entry.verb, entry.serial, entry.status) == ("virtual_ios_boot", f"ios:{SHUT_DOWN}", "done")

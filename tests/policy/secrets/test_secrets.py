@@ -188,3 +188,16 @@ def test_typing_works_again_after_a_lost_key(sim, cli, home):
     cli("type", "7391", "--label", "PIN")
     (home / "secret.key").unlink()
     assert cli("type", "7391", "--label", "PIN").code == 0
+
+
+def test_an_authenticator_key_is_never_stored_as_text_to_type(cli, sim):
+    key = "JBSWY3DPEHPK3PXPJBSWY3DP"
+    assert cli("secret", "set", "second", "--totp", stdin="GEZDGNBVGY3TQOJQGEZDGNBV").code == 0
+    assert cli("secret", "set", "second", stdin=key).code == 0
+    assert cli("secret", "set", "second", stdin="hunter2!").code == 1
+    assert cli("secret", "set", "link", stdin=f"otpauth://totp/Bank?secret={key}").code == 0
+    cli("open", "Shop")
+    for name in ("second", "link"):
+        assert cli("type", "--secret", name, "--id", "search").code == 0
+        typed = sim.state()["fields"]["search"]
+        assert (len(typed), typed.isdigit()) == (6, True)

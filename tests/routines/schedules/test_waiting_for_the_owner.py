@@ -139,3 +139,11 @@ def test_with_healing_on_it_finishes_and_still_rewrites_nothing(updated, tick, s
     assert (outcome.status, outcome.result.run["version"], shop(sim)["claimed_days"]) == ("done", 1, [1, 2])
     assert 'Button "Claim" is now Button "Claim reward"' in notices[-1].body
     assert [each["version"] for each in do(cli, "approvals --json").json] == [2]
+
+
+def test_a_run_that_paid_and_stopped_holds_up_the_next_day(schedule, tick, sim, cli):
+    schedule('open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\nwait_for("Never", timeout=0)')
+    do(cli, f"approve {tick('08:00')[0].result.approval_id} --always")
+    assert statuses(tick("08:05")) == ["unknown"]
+    sim.clear_log()
+    assert (statuses(tick("+1 08:00")), sim.inputs(), shop(sim)["orders"]) == (["refused"], [], ["Green tea"])

@@ -103,3 +103,20 @@ def test_advice_names_what_the_panel_has_and_no_option_of_a_command(server, cli)
     for button, advice in (("pause", "Resume it first"), ("hand-back", None), ("take-over", "Hand it back first")):
         server.press(f"phone/{button}")
         assert advice is None or advice in server.press("routines/task/run", **{"needed:item": "tea"})["message"]
+
+
+def test_the_policy_page_reports_a_misspelt_package(server, policy):
+    policy('blocked_apps = ["com.exmaple.bank"]')
+    assert f"The nearest is {BANK}" in server.owner.get("/panel/setup/policy").text
+
+
+def test_a_run_that_paid_and_stopped_is_made_again_only_with_the_box_ticked(server, cli, sim):
+    install(cli, 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\nwait_for("Never", timeout=0)')
+    do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']} --always")
+    assert cli("routine", "run", "task").code == 5
+    assert "Start again" in server.press("routines/task/run", nonce="a")["message"]
+    assert 'name="restart"' in server.owner.get("/panel/routines/task").text
+    assert shop(sim)["orders"] == ["Green tea"]
+    page = server.press("routines/task/run", nonce="b", restart="on")["location"]
+    eventually(lambda: "data-live" not in server.owner.get(page).text)
+    assert shop(sim)["orders"] == ["Green tea"] * 2

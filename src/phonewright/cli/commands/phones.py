@@ -11,11 +11,12 @@ from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, command
 from phonewright.devices.android.adb import wireless
 from phonewright.devices.android.backend import adb_server, open_shell
-from phonewright.devices.discovery import all_phones, examine_phones
+from phonewright.devices.discovery import all_phones, examine_phones, installed_packages
 from phonewright.devices.harmony import backend
 from phonewright.devices.protocol import Finding
 from phonewright.devices.sdk.doctor import examine_sdk
 from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
+from phonewright.gate.owner_setup import unknown_packages
 
 _RESTART_SECONDS = 10
 
@@ -25,9 +26,12 @@ def doctor(call: Call) -> int:
     """Check each phone and the owner's set-up, and say how to mend what is wrong."""
     findings: list[Finding] = []
     try:
+        call.home.store.check()
         findings.append(Finding("ok", "home", str(call.home.settings.home)))
         findings.append(Finding("ok", "policy", f"mode {call.home.policy().mode}"))
         call.home.vault.values()
+        for said in unknown_packages(call.home, lambda: installed_packages(call.settings, call.device)):
+            findings.append(Finding("warning", "apps", said, "Correct it, unless it is for another phone."))
         if not call.home.passphrase.is_set:
             risk = "none is set, so an agent with a shell could approve its own requests"
             findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))

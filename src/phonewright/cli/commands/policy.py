@@ -11,7 +11,7 @@ from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.output import progress
 from phonewright.devices.android.resident import rpc, server
 from phonewright.devices.android.resident.device import ResidentDevice
-from phonewright.devices.discovery import open_device
+from phonewright.devices.discovery import installed_packages, open_device
 from phonewright.errors import DeviceUnavailable, PhonewrightError, Refused, Unsupported, UsageError
 from phonewright.gate import owner_setup
 from phonewright.policy import budget
@@ -35,14 +35,17 @@ _WARNING = (
 def show(call: Call) -> None:
     """Check the owner's policy file, and show what is in force."""
     path = policy_path(call.settings.home)
-    policy = call.home.policy().model_dump(mode="json")
+    in_force = call.home.policy()
+    policy = in_force.model_dump(mode="json") | {"blocked_apps": in_force.blocked}
+    warnings = owner_setup.unknown_packages(call.home, lambda: installed_packages(call.settings))
     risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
     values = {name: value for name, value in policy.items() if name != "risk" and value is not None} | risk
     source = f"# {path}"
     if not path.exists():
         source += " does not exist, so these are the defaults. `phonewright policy init` writes it."
     lines = [source, *(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())]
-    call.output.show({"path": str(path), "policy": policy}, "\n".join(lines))
+    lines += [f"# warning: {each}" for each in warnings]
+    call.output.show({"path": str(path), "policy": policy, "warnings": warnings}, "\n".join(lines))
 
 
 @app.command()

@@ -25,7 +25,7 @@ Version = Annotated[int | None, Option(min=1, help="The latest by default.")]
 Params = Annotated[list[str] | None, Option("--param", "-p", metavar="K=V", help="A value for one of PARAMS.")]
 Timeout = Annotated[float, Option(min=0.1, max=86400, help="Seconds, not counting waits for the owner.")]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write a JUnit report.", dir_okay=False)]
-Restart = Annotated[bool, "From the top, even if a run waits for the owner."]
+Restart = Annotated[bool, "From the top, even if the last run waits, or sent something risky and stopped."]
 NoHeal = Annotated[bool, "Stop at the first target that has changed."]
 
 

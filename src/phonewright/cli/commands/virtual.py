@@ -18,7 +18,7 @@ from phonewright.errors import DeviceUnavailable, PhonewrightError, UsageError
 from phonewright.gate import Owner, Result
 from phonewright.virtual import snapshots, starting, stopping
 from phonewright.virtual.machine import machine_named
-from phonewright.virtual.manager import EmulatorManager
+from phonewright.virtual.manager import EmulatorManager, Operation
 
 virtual = Group("virtual")
 snapshot = Group("snapshot", "Save a running virtual phone's whole state, and go back to it.", parent=virtual)
@@ -208,20 +208,32 @@ def list_iphones(call: Call) -> None:
     call.output.table(list(map(asdict, handsets)), ("UDID", "NAME", "STATE"), rows, "Xcode knows no iPhone.")
 
 
-@ios.command()
+@ios.command(RESTRICTIONS)
 def boot(call: Call, phone: Which) -> None:
     """Start a simulator, and wait until it is up."""
-    xcode = _xcode(call)
-    xcode.boot(simulator := _iphone_named(xcode, phone, simulator=True))
-    call.output.done(f"{simulator.name} is up, as ios:{simulator.udid}.", serial=f"ios:{simulator.udid}")
+    _on_simulator(call, phone, "ios_boot", Xcode.boot, "{name} is up, as {serial}.")
 
 
-@ios.command()
+@ios.command(RESTRICTIONS)
 def shutdown(call: Call, phone: Which) -> None:
     """Stop a simulator. Its apps and data are kept."""
+    _on_simulator(call, phone, "ios_shutdown", Xcode.shut_down, "{name} is shut down.")
+
+
+def _on_simulator(call: Call, phone: str, verb: str, change: Callable[[Xcode, Handset], None], said: str) -> None:
+    """Makes the change under the policy, with the simulator's lease held, and traces it."""
     xcode = _xcode(call)
-    xcode.shut_down(simulator := _iphone_named(xcode, phone, simulator=True))
-    call.output.done(f"{simulator.name} is shut down.")
+    simulator = _iphone_named(xcode, phone, simulator=True)
+    serial = f"ios:{simulator.udid}"
+
+    def work(operation: Operation) -> str:
+        operation.ctx.entry.serial = serial
+        with operation.holding(serial if simulator.is_up else None):
+            operation.commit()
+            change(xcode, simulator)
+        return said.format(name=simulator.name, serial=serial)
+
+    call.output.done(_manager(call).perform(verb, work).message, serial=serial)
 
 
 @ios.command()

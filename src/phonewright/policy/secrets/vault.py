@@ -34,8 +34,10 @@ class Vault:
         self._opened: dict[bytes, str] = {}
 
     def set(self, name: str, value: str, *, apps: Sequence[str] = (), totp: bool = False) -> None:
-        """A new value for a name keeps its apps unless others are given, so that changing a PIN does not unbind it."""
+        """A new value for a name keeps its kind, and its apps unless others are given."""
         name = checked_name(name)
+        old = next((each for each in self.all() if each.name == name), None)
+        totp = totp or (old is not None and old.kind == "totp") or value.strip().lower().startswith("otpauth://")
         if not value.strip():
             raise SecretError("The value is empty.", "Type it at the prompt, or pipe it to standard input.")
         if re.search("[\x00-\x1f\x7f-\x9f]", value):
@@ -44,7 +46,7 @@ class Vault:
             _totp(value)
         else:
             refuse_forbidden(value)
-        apps = apps or next((each.apps for each in self.all() if each.name == name), ())
+        apps = apps or (old.apps if old else ())
         self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
 
     def remove(self, name: str) -> None:
@@ -160,4 +162,7 @@ def _totp(seed: str) -> "pyotp.TOTP":
         # Many a short password is valid base32.
         if isinstance(maker, pyotp.TOTP) and maker.interval > 0 and len(maker.byte_secret()) >= _SHORTEST_TOTP_KEY:
             return maker
-    raise SecretError("That is not a TOTP key.", "Give the base32 setup key, or the otpauth://totp/ link.")
+    raise SecretError(
+        "That is not a TOTP key.",
+        "Give the base32 setup key, or the otpauth://totp/ link. To store a password instead, remove the key first.",
+    )

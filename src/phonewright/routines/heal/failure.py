@@ -44,7 +44,9 @@ _MOST_CHECKPOINTS_AHEAD = 3
 def is_broken(run: Run) -> bool:
     """Whether it stopped because the screen was not what the routine expected."""
     result = run.result
-    return bool(result and result.status == "failed" and result.line and isinstance(result.error, FAILURES))
+    if not (result and result.line and isinstance(result.error, FAILURES)):
+        return False
+    return not any(step.status == "unknown" for step in result.steps)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from phonewright.actions import Checkpoint, Observe
 from phonewright.advice import Advice
-from phonewright.errors import OutcomeUnknown, RoutineError
+from phonewright.errors import OutcomeUnknown, RoutineError, RunUnfinished
 from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.heal.failure import Failure, ResumePoint, is_broken
@@ -17,7 +17,7 @@ from phonewright.routines.record.learning import check_repeatable
 from phonewright.routines.record.prune_steps import direct
 from phonewright.routines.record.writer import Writer
 from phonewright.routines.replay.history import Run, Runs
-from phonewright.routines.replay.resuming import SAME_CALL_SECONDS, resumption, risky_input
+from phonewright.routines.replay.resuming import resumption, risky_input
 from phonewright.routines.replay.run import Replay
 from phonewright.routines.replay.start import DEFAULT_SECONDS, run_routine
 from phonewright.routines.script import Param, Script, call
@@ -49,9 +49,8 @@ def find_failure(gate: Gate, name: str, given: Mapping[str, Any], *, restart: bo
     broken = None if restart else last_failure(gate, name)
     if broken and broken.values == values and _is_as_it_was_left(gate, broken):
         return broken
-    is_recent = run is not None and run.status in ("failed", "unknown") and time.time() - run.at < SAME_CALL_SECONDS
-    if run and is_recent and not restart and (risky := _risky_since(gate, run)):
-        raise RoutineError(
+    if run and run.status in ("failed", "unknown") and not restart and (risky := _risky_since(gate, run)):
+        raise RunUnfinished(
             f"The phone is no longer where {routine.name} stopped, and running it again would repeat this: {risky}",
             Advice.RESTART_FIX(routine=routine.name),
         )

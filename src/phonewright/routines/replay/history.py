@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.routine import Routine
 from phonewright.store.runs import CallRow, RunRow, RunTable
 
+_MOST_KILLED_IN_A_ROW = 50
 _REPAIRS = TypeAdapter(list[Repair], config=ConfigDict(defer_build=True))
 
 
@@ -112,6 +113,15 @@ class Runs:
 
     def latest(self, routine: str, serial: str | None = None) -> Run | None:
         return next(iter(self.of(routine, serial=serial)), None)
+
+    def unfinished(self, routine: str, serial: str) -> Iterator[Run]:
+        """The last run, unless it is done, and each before it that it went on from. One that was killed may have."""
+        for run in map(self._run, self._table.of(routine, _MOST_KILLED_IN_A_ROW, serial)):
+            if run.status == "done":
+                return
+            yield run
+            if run.result and "resumes" not in (run.result.run or {}):
+                return
 
     def get(self, run: str) -> Run | None:
         row = self._table.get(run.strip().lower())

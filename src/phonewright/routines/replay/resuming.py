@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from phonewright.actions import VERBS
 from phonewright.advice import Advice
-from phonewright.errors import RoutineError
+from phonewright.errors import RoutineError, RunUnfinished
 from phonewright.gate import Gate, Home
 from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.replay.history import Call, Run, Runs
@@ -19,8 +19,6 @@ from phonewright.store import Entry
 StoppedStep = Literal["retry", "skip"]
 
 _PAUSE_SECONDS = 3600
-#: Until then, the same call is more likely a late answer than the next day's run.
-SAME_CALL_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True)
@@ -52,10 +50,7 @@ def resumption(runs: Runs, run: Run, stopped_step: StoppedStep | None = None) ->
 
 
 def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resumption | None:
-    """The same run, if it is still waiting for the owner and nobody has touched the phone since.
-
-    Otherwise None, to start from the top, unless that would do something risky for a second time.
-    """
+    """The same run, if it is still waiting for the owner and nobody has touched the phone since."""
     runs = Runs(gate.home)
     run = runs.latest(routine.name, serial=gate.serial)
     if run is None or run.result is None or run.status != "pending" or run.version != routine.version:
@@ -69,15 +64,17 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
     waited = time.time() - run.at - run.result.seconds
     calls = runs.calls(run)
     is_clean = bool(calls) and not calls[-1].may_have_happened
-    if is_untouched and is_clean and waited < _PAUSE_SECONDS:
-        return resumption(runs, run)
-    if waited < SAME_CALL_SECONDS and (risky := risky_input(gate.home, run)):
-        raise RoutineError(
-            f"The run of {run.routine} that waited for the owner cannot go on by itself, "
-            f"and starting again would repeat this: {risky}",
-            Advice.RESUME_OR_RESTART(routine=run.routine),
-        )
-    return None
+    return resumption(runs, run) if is_untouched and is_clean and waited < _PAUSE_SECONDS else None
+
+
+def check_may_start(gate: Gate, name: str) -> None:
+    """Raises if the last run on this phone sent something risky and did not finish."""
+    for run in Runs(gate.home).unfinished(name, gate.serial):
+        if risky := risky_input(gate.home, run):
+            raise RunUnfinished(
+                f"The last run of {name} did not finish, and starting again would repeat this: {risky}",
+                Advice.RESUME_OR_RESTART(routine=name),
+            )
 
 
 def risky_input(home: Home, run: Run) -> str:

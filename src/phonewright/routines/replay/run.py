@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from phonewright.actions import Observe, Verb
@@ -23,7 +24,7 @@ from phonewright.routines.replay.effects import unseen_input
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.hooks import ReplayHooks
 from phonewright.routines.replay.reports import Stopwatch
-from phonewright.routines.replay.resuming import Resumption, entries_of
+from phonewright.routines.replay.resuming import Resumption, entries_of, risky_input
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import steps_of
 from phonewright.units import counted
@@ -100,6 +101,8 @@ class Replay(Verbs):
             self._runs.discard(self._id)
             return Result.of_error("routine", crash or self._diverged())
         result = self._outcome(value, crash)
+        with noting_store_errors(result):
+            self._warn_of_risky_input(result)
         with noting_store_errors(result):
             self._report_repairs(result)
         with noting_store_errors(result):
@@ -254,6 +257,15 @@ class Replay(Verbs):
         if result.error:
             self._describe_stop(result, result.error, (crash.details.get("line") if crash else None) or self._line)
         return result
+
+    def _warn_of_risky_input(self, result: Result) -> None:
+        """`failed` would say that the run can safely be made again."""
+        home = self._gate.home
+        runs = self._runs.unfinished(self._routine.name, self._gate.serial)
+        chain = runs if self._resumed else islice(runs, 1)
+        if result.status == "failed" and (risky := next(filter(None, (risky_input(home, run) for run in chain)), "")):
+            result.status = "unknown"
+            result.notes.append(f"Do not start it again from the top, because this was sent: {risky}")
 
     def _describe_stop(self, result: Result, error: PhonewrightError, line: int) -> None:
         source = "".join(self._routine.code.split("\n")[line - 1 : line]).strip() if line else ""

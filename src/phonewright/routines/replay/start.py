@@ -11,7 +11,7 @@ from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Run, Runs
-from phonewright.routines.replay.resuming import StoppedStep, paused_run, resumption
+from phonewright.routines.replay.resuming import Resumption, StoppedStep, check_may_start, paused_run, resumption
 from phonewright.routines.replay.run import Replay
 from phonewright.routines.routine import Routine, checked_name
 
@@ -33,14 +33,14 @@ def run_routine(
     values = params.bind(routine.code, given or {})
 
     def work(earlier: Result | None) -> Result:
-        runs = Runs(gate.home)
+        resumed: Resumption | None
         if earlier and earlier.run:
             # Starting again would repeat input under a key that promises not to.
-            resumed = resumption(runs, _latest(gate, routine.name, must_be=earlier.run["id"]))
-        elif from_the_top or (paused := paused_run(gate, routine, values)) is None:
-            return Replay(gate, routine, values, seconds, heals=heals).run()
-        else:
-            resumed = paused
+            resumed = resumption(Runs(gate.home), _latest(gate, routine.name, must_be=earlier.run["id"]))
+        elif from_the_top:
+            resumed = None
+        elif (resumed := paused_run(gate, routine, values)) is None:
+            check_may_start(gate, routine.name)
         return Replay(gate, routine, values, seconds, heals=heals, resumed=resumed).run()
 
     return _approved(gate, routine, seconds, idempotency_key, [routine.name, routine.digest, values], work)

@@ -15,6 +15,7 @@ from phonewright.gate import Gate, Home, Result
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
+from phonewright.routines.replay.resuming import check_may_start
 from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.schedules.timetable import Schedules
 from phonewright.store.schedules import Schedule
@@ -44,6 +45,7 @@ def _begin(gate: Gate, schedule: Schedule) -> Result:
     # The phone is not unlocked for a run that could not start.
     params.bind(routine.code, given)
     await_approval(gate, routine)
+    check_may_start(gate, routine.name)
     run = partial(run_routine, gate, routine, given, seconds=schedule.timeout, heals=schedule.heals, from_the_top=True)
     result = while_awake(gate, run)
     if result.run and current.version != routine.version:

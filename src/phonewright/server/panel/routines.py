@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
@@ -170,9 +171,10 @@ def start(req: PanelRequest) -> Response:
     if not Library(req.home).is_approved(routine):
         raise RoutineError(f"Version {routine.version} is not approved.", "Read it, and approve it first.")
     given = _given_params(req)
-    key = _key(req)
-    device = req.named_phone()
-    return _launch(req, routine.name, device, lambda gate: run_routine(gate, routine, given, idempotency_key=key))
+    run = partial(
+        run_routine, routine=routine, given=given, from_the_top=bool(req["restart"]), idempotency_key=_key(req)
+    )
+    return _launch(req, routine.name, req.named_phone(), run)
 
 
 @pages.post("runs/{id}/resume")

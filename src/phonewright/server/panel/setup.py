@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import escape
 from starlette.responses import Response
 
+from phonewright.devices.discovery import installed_packages
 from phonewright.devices.protocol import App
 from phonewright.errors import BadPolicy, PhonewrightError, UsageError
 from phonewright.gate import Home, owner_setup
@@ -42,12 +43,16 @@ def policy(req: PanelRequest) -> Response:
     try:
         in_force = req.home.policy()
         problem = None
+        warnings = owner_setup.unknown_packages(req.home, lambda: installed_packages(req.home.settings))
     except BadPolicy as error:
         in_force = None
         problem = error.message
+        warnings = []
     was = req.home.cipher.digest(text)
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
-    return req.page("setup_policy.html", policy=in_force, problem=problem, text=escape(text), was=was)
+    return req.page(
+        "setup_policy.html", policy=in_force, problem=problem, warnings=warnings, text=escape(text), was=was
+    )
 
 
 @pages.post("setup/policy")
@@ -96,7 +101,7 @@ def change_secret(req: PanelRequest) -> Response:
         return req.done("Removed.", "setup/secrets")
     bound = [owner_setup.checked_package(each) for each in re.findall(r"[^\s,]+", req["apps"])]
     req.home.vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
-    if value != value.strip() and not req["totp"]:
+    if value != value.strip() and req.home.vault.get(name).kind != "totp":
         return req.done("Stored. It starts or ends with a space, which will be typed too.", "setup/secrets")
     return req.done("Stored.", "setup/secrets")
 

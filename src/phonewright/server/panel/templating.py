@@ -24,6 +24,7 @@ _WORDINGS = {
     Advice.ADD_SECRET: "Add one in Setup, under Secrets.",
     Advice.LIST_REQUESTS: "The open ones are under Requests.",
     Advice.GIVE_PARAM: "Fill in {name}.",
+    Advice.RESUME_OR_RESTART: 'Open that run and resume it, or tick "Start again" on the page of {routine}.',
     Advice.WRITE_TIME: "Write one time, as 08:00, 20:30 or 8:30pm.",
     Advice.NAME_ZONE: "Name one such as Europe/Berlin, Asia/Shanghai or UTC.",
     Advice.REMOVE_SCHEDULE: "To change it, first remove it.",

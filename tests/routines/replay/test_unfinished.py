@@ -1,0 +1,72 @@
+"""A run that paid and did not finish is not made again unasked."""
+
+import subprocess
+
+import pytest
+from support.cli import PROGRAM, do, install, shop
+from support.several_phones import until
+
+import phonewright
+from phonewright.config import load_settings
+from phonewright.gate import Home
+from phonewright.policy.rules import Restrictions
+from phonewright.tools.dispatcher import Dispatcher
+
+BUY = 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\n'
+
+
+@pytest.fixture
+def run(cli):
+    return lambda *options, verb="run": cli("routine", verb, "task", *options, "--json").json
+
+
+def with_standing_consent(cli, run, ending):
+    install(cli, BUY + ending)
+    do(cli, f"approve {run()['approval_id']} --always")
+
+
+@pytest.fixture
+def paid(cli, sim, run):
+    with_standing_consent(cli, run, 'checkpoint("rewards", text="Daily rewards", timeout=0)')
+    result = run()
+    assert shop(sim)["orders"] == ["Green tea"]
+    sim.clear_log()
+    return result
+
+
+def test_a_miss_after_a_payment_is_unknown_and_no_front_end_pays_again(paid, sim, run):
+    assert (paid["status"], paid["error"]["code"]) == ("unknown", "checkpoint_missed")
+    assert (run()["status"], run()["error"]["code"]) == ("refused", "run_unfinished")
+    with phonewright.connect("sim") as phone, pytest.raises(phonewright.Refused):
+        phone.run_routine("task")
+    with Home(load_settings()) as home:
+        dispatcher = Dispatcher(home, "sim", Restrictions(), is_shared=False)
+        assert dispatcher.call("routine_run", {"name": "task"}).error.code == "run_unfinished"
+    assert sim.inputs() == []
+
+
+def test_a_resumed_run_that_stops_again_still_bars_a_new_one(paid, cli, sim, run):
+    assert run(verb="resume")["status"] == "unknown"
+    install(cli, BUY)
+    assert (run()["error"]["code"], sim.inputs()) == ("run_unfinished", [])
+
+
+def test_once_it_is_resumed_to_its_end_it_can_run_again(paid, sim, run):
+    assert run("--skip", verb="resume")["status"] == "done"
+    run()
+    assert shop(sim)["orders"] == ["Green tea"] * 2
+
+
+def test_restart_pays_again(paid, sim, run):
+    run("--restart")
+    with phonewright.connect("sim") as phone, pytest.raises(phonewright.PhonewrightError):
+        phone.run_routine("task", restart=True)
+    assert shop(sim)["orders"] == ["Green tea"] * 3
+
+
+def test_a_run_that_is_killed_as_it_pays_is_not_made_again(cli, sim, run):
+    with_standing_consent(cli, run, 'wait_for("Daily rewards", timeout=200)')
+    with subprocess.Popen([*PROGRAM, "routine", "run", "task"]) as process:
+        until(lambda: shop(sim)["orders"])
+        process.kill()
+    assert (run()["error"]["code"], shop(sim)["orders"]) == ("run_unfinished", ["Green tea"])
