@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ValidationError
@@ -81,10 +82,12 @@ class Phone(Verbs):
         return Toolbox(lambda: self._gate, self._checked)
 
     def screenshot(self, path: str | PathLike[str] | None = None, *, idempotency_key: str | None = None) -> Result:
-        """A PNG, whose path is the result's `screenshot`. It is also copied to `path`, if one is given."""
+        """A PNG, whose path is the result's `screenshot`. It is also copied to `path`, where it replaces only a PNG."""
         result = self._do(Screenshot(idempotency_key=idempotency_key))
         if path and result.screenshot:
             try:
+                if _holds_other_than_png(Path(path)):
+                    raise UsageError(f"{path} is not a PNG, and is not replaced.", "Give another name.")
                 shutil.copyfile(result.screenshot, path)
             except OSError as error:
                 raise UsageError(
@@ -197,3 +200,11 @@ class Phone(Verbs):
             result.error.result = result
             raise result.error
         return result
+
+
+def _holds_other_than_png(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        # An empty file, as mktemp makes, has nothing to lose.
+        return file.read(8) not in (b"", b"\x89PNG\r\n\x1a\n")

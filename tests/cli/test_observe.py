@@ -65,6 +65,18 @@ def test_a_screenshot_goes_to_the_file_that_was_named(cli, sim, tmp_path):
         assert (picture.format, picture.size) == ("PNG", (1080, 2400))
 
 
+def test_a_screenshot_replaces_only_a_png_or_an_empty_file(cli, sim, tmp_path):
+    for name in ("notes.txt", "notes.png"):
+        (tmp_path / name).write_text("mine")
+        assert (cli("screenshot", tmp_path / name).code, (tmp_path / name).read_text()) == (2, "mine")
+    Image.new("RGB", (1, 1)).save(tmp_path / "old.png")
+    (tmp_path / "empty").touch()
+    for name in ("old.png", "empty"):
+        assert cli("screenshot", tmp_path / name).code == 0
+        with Image.open(tmp_path / name) as picture:
+            assert picture.size == (1080, 2400)
+
+
 def test_a_screenshot_that_cannot_be_copied_is_not_lost(cli, sim, home, tmp_path):
     ran = cli("screenshot", tmp_path / "no folder" / "shot.png")
     (kept,) = (home / "screenshots").iterdir()
