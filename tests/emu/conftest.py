@@ -18,6 +18,14 @@ def work(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def named_roots(work, policy):
+    """The owner has listed both folders, so that no file in them is asked about."""
+    line = f"file_roots = ['{work}', '{work.parent / 'temp'}']\n"
+    policy(line)
+    return line
+
+
+@pytest.fixture
 def emu(phone, work):
     return phone.emu
 

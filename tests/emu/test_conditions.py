@@ -157,6 +157,7 @@ def test_a_log_that_cannot_be_read_or_attributed_is_not_shown_as_empty(emu, sim)
     assert emu.logcat().error.code == "unsupported"
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_a_video_is_asked_for_finished_fetched_and_cleared_away(emu, sim, work):
     assert (emu.record_stop("a.mp4").status, emu.record_start().status, changes(sim)) == ("failed", "pending", [])
     approved(emu.record_start)
@@ -167,8 +168,10 @@ def test_a_video_is_asked_for_finished_fetched_and_cleared_away(emu, sim, work):
 
 
 @pytest.mark.parametrize("sight", ["secret", "code", "blocked app", "takeover"])
-def test_a_private_video_is_not_kept_unasked_in_any_mode(cli, phone, emu, sim, work, secret, policy, sight):
-    policy('mode = "autonomous"')
+def test_a_private_video_is_not_kept_unasked_in_any_mode(
+    cli, phone, emu, sim, work, secret, policy, named_roots, sight
+):
+    policy(f'{named_roots}mode = "autonomous"')
     emu.record_start()
     if sight == "secret":
         phone.open_app(BANK), phone.type_secret("pin", label="PIN")

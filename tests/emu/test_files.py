@@ -26,6 +26,7 @@ def files_under(folder):
 
 
 @pytest.mark.parametrize("content", [BYTES, b"", "\ufeffcafé\r\n".encode(), "é".encode("utf-16")], ids=len)
+@pytest.mark.usefixtures("named_roots")
 def test_a_file_comes_back_as_it_went(emu, work, content):
     (work / "it's $a; b.bin").write_bytes(content)
     assert emu.push(work / "it's $a; b.bin", "/sdcard/new/").value == {
@@ -38,6 +39,7 @@ def test_a_file_comes_back_as_it_went(emu, work, content):
 
 
 @pytest.mark.outside
+@pytest.mark.usefixtures("named_roots")
 def test_files_and_the_log_pass_through_the_real_adb(sim, sim_address, work, tmp_path, monkeypatch):
     (work / "a").write_bytes(BYTES)
     with adb_server(tmp_path) as adb:
@@ -52,6 +54,7 @@ def test_files_and_the_log_pass_through_the_real_adb(sim, sim_address, work, tmp
     assert (work / "b").read_bytes() == BYTES
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_nothing_is_replaced_without_overwrite(cli, note, work):
     (work / "note.txt").write_text("mine")
     (work / "screenshot.png").write_text("mine")
@@ -113,6 +116,7 @@ def test_nothing_is_written_where_the_program_is_installed(emu, note, work, monk
     assert (emu.pull(note, packages / "a.pth").status, files_under(work)) == ("refused", {})
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_a_browsers_switches_are_pushed_only_as_the_owner_read_them(emu, work):
     remote, switches = "/data/local/tmp/webview-command-line", work / "switches"
     switches.write_text("_ --show-fps-counter")
@@ -153,6 +157,7 @@ def test_a_path_on_the_phone_that_is_not_open_is_neither_read_nor_written(emu, w
     )
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_limited_work_has_its_apps_own_folder(phone, emu, work):
     (work / "a").write_text("mine")
     phone.narrow(apps=[SHOP])
@@ -165,6 +170,7 @@ def test_what_cannot_be_pulled_leaves_no_file(emu, note, work, remote, code):
     assert (emu.pull(remote, "a").error.code, list(work.iterdir())) == (code, [])
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_secrets_and_codes_are_masked_in_a_pulled_text(emu, sim, work, secret):
     sim.sms("Bank", "Your code is 482913")
     on_phone(f"echo 'pin={secret} last=482913\nYour verification code is 771204' > /sdcard/log")
@@ -173,8 +179,8 @@ def test_secrets_and_codes_are_masked_in_a_pulled_text(emu, sim, work, secret):
     assert (work / "log").read_text() == masked
 
 
-def test_what_cannot_be_masked_is_refused_or_asked_for(emu, work, secret, policy):
-    policy('mode = "autonomous"')
+def test_what_cannot_be_masked_is_refused_or_asked_for(emu, work, secret, policy, named_roots):
+    policy(f'{named_roots}mode = "autonomous"')
     for name, content in (("plain", BYTES + secret.encode()), ("packed", BYTES)):
         (work / name).write_bytes(content)
         emu.push(name, "/sdcard/")
@@ -184,12 +190,14 @@ def test_what_cannot_be_masked_is_refused_or_asked_for(emu, work, secret, policy
     assert (approved(emu.pull, "/sdcard/packed", "b").status, (work / "b").read_bytes()) == ("done", BYTES)
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_a_long_text_says_that_it_was_cut(cli, sim, work):
     (work / "long").write_text("line\n" * 10_000)
     ran = do(cli, "emu push long /sdcard/long", "emu pull /sdcard/long")
     assert (len(ran.out), "was cut" in ran.err) == (32_000, True)
 
 
+@pytest.mark.usefixtures("named_roots")
 def test_a_timeout_ends_the_whole_transfer_and_keeps_the_old_file(emu, sim, note, work):
     (work / "a").write_text("new")
     sim.fault("hang", "readlink", times=1)

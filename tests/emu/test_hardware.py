@@ -6,6 +6,7 @@ These tests leave a text message, a notification and a changed place and battery
 import time
 
 import pytest
+from support.device_actions import approved
 
 import phonewright
 
@@ -34,8 +35,8 @@ def test_the_status_and_a_scan_agree_on_the_storage(phone):
 
 def test_a_file_goes_and_comes_back(phone, emu, work):
     (work / "a").write_bytes(bytes(range(256)) * 1000)
-    emu.push("a", "/sdcard/Download/toolbox-test", overwrite=True)
-    emu.pull("/sdcard/Download/toolbox-test", "b")
+    approved(emu.push, "a", "/sdcard/Download/toolbox-test", overwrite=True)
+    approved(emu.pull, "/sdcard/Download/toolbox-test", "b")
     emu.shell("rm /sdcard/Download/toolbox-test")
     assert (work / "b").read_bytes() == (work / "a").read_bytes()
 
@@ -65,5 +66,5 @@ def test_the_network_goes_and_comes_back(emu):
 def test_a_video_is_a_whole_mp4(emu, work):
     emu.record_start(seconds=20)
     emu.swipe("up")
-    result = emu.record_stop("a.mp4")
+    result = approved(emu.record_stop, "a.mp4")
     assert (result.status, (work / "a.mp4").read_bytes()[4:8]) == ("done", b"ftyp")

@@ -187,6 +187,8 @@ class Screenshot(EmulatorAction):
     overwrite: bool = False
 
     writes = False
+    # Saving a file spends a yes, and must not need the phone's lease for that.
+    holds_phone = False
     shows = "nothing"
 
     def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
@@ -195,7 +197,7 @@ class Screenshot(EmulatorAction):
             raise UsageError("A screenshot is a PNG.", f"Name the file {target.path.with_suffix('.png').name}.")
         said = reads.Screenshot().run(ctx)
         if target and ctx.screenshot:
-            target.write(ctx.screenshot.read_bytes())
+            target.save(ctx, ctx.screenshot.read_bytes(), target.approval("a screenshot"))
             ctx.screenshot = target.path
             return f"Saved a screenshot as {target.path}."
         return said

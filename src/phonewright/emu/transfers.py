@@ -13,8 +13,8 @@ from pydantic import AfterValidator, Field, model_validator
 from phonewright.actions.android import refuse_if_off_limits
 from phonewright.devices.android.adb import files
 from phonewright.emu.action import MOST_CHARACTERS, UNASKED, EmulatorContext, Transfer, scrubber_for
-from phonewright.emu.host_files import Destination, OptionalHostPath, destination, open_source
-from phonewright.errors import AppNotAllowed, InputRejected, NotFound, Refused, UsageError
+from phonewright.emu.host_files import Destination, OptionalHostPath, Source, destination, open_source, together
+from phonewright.errors import AppNotAllowed, NotFound, Refused, UsageError
 from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.screen import quote
@@ -88,19 +88,21 @@ class Push(Transfer):
             ctx.entry.action["text"] = f"{len(self.text or '')} characters"
             refuse_forbidden(self.text or "")
             content = (self.text or "").encode()
-            return self._send(emulator, io.BytesIO(content), len(content), "")
+            return self._send(emulator, io.BytesIO(content), len(content))
         with open_source(ctx, self.file) as source:
-            return self._send(emulator, source.content, source.size, source.path.name)
+            return self._send(emulator, source.content, source.size, source)
 
-    def _send(self, emulator: EmulatorContext, content: IO[bytes], size: int, name: str) -> str:
+    def _send(self, emulator: EmulatorContext, content: IO[bytes], size: int, source: Source | None = None) -> str:
         place = _allowed_place(emulator, path := self.remote)
         if place.kind == "directory" or path.endswith("/"):
-            if not (name and name.isprintable()):
+            if not (source and source.path.name.isprintable()):
                 raise UsageError(f"{path} is a folder.", "Name the file in it.")
-            place = _allowed_place(emulator, path := posixpath.join(path, name))
+            place = _allowed_place(emulator, path := posixpath.join(path, source.path.name))
         if place.kind and not (place.kind == "file" and self.overwrite):
             raise UsageError(f"{path} exists already on the phone.", "Give another name, or ask to overwrite it.")
-        emulator.change(lambda shell: files.push(shell, content, place.path), _push_approval(place.path, content))
+        to_read = source.approval(emulator.ctx, place.path) if source else UNASKED
+        change = together(to_read, _push_approval(place.path, content))
+        emulator.change(lambda shell: files.push(shell, content, place.path), change)
         emulator.ctx.value = {"remote": path, "bytes": size}
         return f"Pushed {size_text(size)} to {path}."
 
@@ -114,6 +116,8 @@ class Pull(Transfer):
     overwrite: bool = False
 
     writes = False
+    # Saving a file spends a yes, and must not need the phone's lease for that.
+    holds_phone = False
 
     def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         name = posixpath.basename(self.remote.rstrip("/"))
@@ -129,14 +133,16 @@ class Pull(Transfer):
             if not target:
                 said = f"{self.remote} is not text, or is more than {size_text(_MOST_MASKED_BYTES)} of it."
                 raise UsageError(said, "Pull it to a file, which only a caller on this computer can do.")
-            self._save_unmasked(emulator, target, content)
+            unmasked = self._unmasked_approval(ctx, target, content)
         else:
             if (masked := scrubber_for(ctx, text).text(text)) != text:
                 content = masked.encode(encoding)
                 ctx.notes.append("A secret or a one-time code in it is masked, so it differs from the phone's file.")
             if not target:
                 return self._show(ctx, masked, len(content))
-            target.write(content)
+            unmasked = UNASKED
+        to_write = target.approval(f"{self.remote} ({size_text(len(content))})", hashlib.sha256(content).hexdigest())
+        target.save(ctx, content, together(unmasked, to_write))
         ctx.value = {"remote": self.remote, "file": str(target.path), "bytes": len(content)}
         return f"Pulled {size_text(len(content))} to {target.path}."
 
@@ -146,19 +152,18 @@ class Pull(Transfer):
         ctx.value = {"remote": self.remote, "bytes": size, "output": text[:MOST_CHARACTERS], "cut": is_cut}
         return f"Read {size_text(size)} from {self.remote}."
 
-    def _save_unmasked(self, emulator: EmulatorContext, target: Destination, content: bytes) -> None:
+    def _unmasked_approval(self, ctx: ActionContext, target: Destination, content: bytes) -> ApprovalSpec:
         """A picture, an archive or a database may hold anything, in a form that cannot be searched."""
-        home = emulator.ctx.home
-        emulator.ctx.reader.check_messages()
+        home = ctx.home
+        ctx.reader.check_messages()
         if not (home.vault.values() or home.inbox.values()):
-            return target.write(content)
+            return UNASKED
         start = content[:_MOST_MASKED_BYTES].decode(errors="replace")
         if home.scrubber().text(start) != start:
             raise Refused(f"{self.remote} holds a secret or a one-time code, which only text can have masked.")
         reason = "secrets and one-time codes cannot be masked in a file that is not text"
         title = f"Copy {self.remote} to this computer"
-        change = ApprovalSpec(title, reason, "always", (f"To: {target.path}",), hashlib.sha256(content).hexdigest())
-        return emulator.change(lambda _: _write_approved(target, content), change)
+        return ApprovalSpec(title, reason, "always", (f"To: {target.path}",), hashlib.sha256(content).hexdigest())
 
 
 def _push_approval(path: str, content: IO[bytes]) -> ApprovalSpec:
@@ -171,13 +176,6 @@ def _push_approval(path: str, content: IO[bytes]) -> ApprovalSpec:
     reason = "it sets a browser's switches, which can send any app's pages through a proxy"
     shown = quote(switches.decode(errors="replace"))
     return ApprovalSpec(f"Write {path}", reason, "guarded", (shown,), hashlib.sha256(switches).hexdigest())
-
-
-def _write_approved(target: Destination, content: bytes) -> None:
-    try:
-        target.write(content)
-    except UsageError as error:
-        raise InputRejected(error.message) from None  # nothing changed, so the outcome is not in doubt
 
 
 def _as_text(content: bytes) -> tuple[str | None, str]:

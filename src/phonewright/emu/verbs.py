@@ -43,7 +43,7 @@ class _Ordinary(Verbs):
 
 
 class Toolbox:
-    """Runs toolbox actions on an emulator. Files on this computer must lie under the policy's `file_roots`."""
+    """Runs toolbox actions on an emulator. Using a file on this computer may need the owner's approval."""
 
     def __init__(self, gate: Callable[[], Gate], checked: Callable[[Result], Result]) -> None:
         self._perform = lambda asked: checked(perform(gate(), asked))

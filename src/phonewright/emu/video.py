@@ -12,7 +12,7 @@ from phonewright.devices.android import screenrecord
 from phonewright.devices.android.adb import files
 from phonewright.devices.android.adb.shell import TimedShell
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext, Transfer
-from phonewright.emu.host_files import OptionalHostPath, destination
+from phonewright.emu.host_files import OptionalHostPath, destination, together
 from phonewright.emu.transfers import MOST_PULLED_BYTES
 from phonewright.errors import DeviceError, UsageError
 from phonewright.gate import ActionContext, ApprovalSpec
@@ -60,14 +60,18 @@ class StopVideo(Transfer):
         return self
 
     def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
-        name = time.strftime("screen-%Y%m%d-%H%M%S.mp4")
         filming = ctx.home.store.videos.get(ctx.serial)
         if not (filming and _has_video(emulator.shell)):
             raise UsageError(f"No video of {ctx.serial} has been started.", "Start one first.")
+        since, after_entry = filming
+        # Named by its start, so that the call which follows a yes means the same file.
+        name = time.strftime("screen-%Y%m%d-%H%M%S.mp4", time.localtime(since))
         target = self.file and destination(ctx, self.file, name, overwrite=self.overwrite)
         if target and target.path.suffix.lower() != ".mp4":
             raise UsageError("A video is an MP4.", f"Name the file {target.path.with_suffix('.mp4').name}.")
-        emulator.change(screenrecord.stop, UNASKED if self.discard else _approval_to_keep(ctx, *filming))
+        to_keep = UNASKED if self.discard else _approval_to_keep(ctx, since, after_entry)
+        to_write = target.approval("a video of the screen", str(since)) if target else UNASKED
+        emulator.change(screenrecord.stop, together(to_keep, to_write))
         if target:
             video = files.pull(emulator.shell, screenrecord.VIDEO, MOST_PULLED_BYTES)
             if b"moov" not in video:
