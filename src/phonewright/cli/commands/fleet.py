@@ -18,6 +18,7 @@ from phonewright.cli.parallel_run import Row, live_rows, remarks, show_rows
 from phonewright.errors import FleetError, OutcomeUnknown, UsageError
 from phonewright.fleet.choosing import wanted
 from phonewright.fleet.messages import Job, Order
+from phonewright.routines.library import Library
 from phonewright.routines.replay.start import check_timeout
 from phonewright.routines.routine import checked_name
 from phonewright.routines.schedules import times
@@ -97,7 +98,8 @@ def worker(
     if unknown := [serial for serial, equals, _ in tagged if equals and serial.strip() not in serials]:
         raise UsageError(f"--tag names {unknown[0]!r}, which is not offered.", f"These are: {', '.join(serials)}.")
     phones = {serial: _tags([tags for on, _, tags in tagged if on.strip() in ("", serial)]) for serial in serials}
-    routines = [checked_name(each) for part in routine or () for each in part.split(",")] or None
+    library = Library(call.home)
+    routines = [library.get(each).name for part in routine or () for each in part.split(",")] or None
     host = Host(
         call.owner.home if unlock else call.home, Offer(name, phones, routines, call.restriction(), unlock), progress
     )
