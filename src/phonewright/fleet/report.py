@@ -20,6 +20,10 @@ _WORDS = {
         "Several hosts offer this: {others}.",
         "Name one as SERIAL@HOST, and give each host its own --name.",
     ),
+    "host_silent": (
+        "The host did not answer, so its phones were left out.",
+        "See whether its worker is running. Then name its phones with --device, so that no other runs twice.",
+    ),
     "not_taken": ("Its host did not take the run.", "See whether its worker is running."),
     "not_begun": ("It ended before any phone was tried.", "See whether a worker is running."),
     "missed": ("It could not begin in time.", "See whether a worker was running, or raise --late."),
@@ -47,6 +51,7 @@ class Report:
     started: float
     is_over: bool
     outcomes: list[Outcome]
+    #: Those that the order could do without. Any other is among the outcomes.
     silent_hosts: list[str]
 
     @classmethod
@@ -64,6 +69,10 @@ class Report:
         if is_over:
             found = [*map(_cut_short, found)] or [Outcome(wanted(order), "failed", code="not_begun")]
         silent = await run.memo_value(messages.SILENT_HOSTS, [])
+        if (order.tags or order.on_all) and not order.on_any:
+            # Only the host knows its phones and their tags, so any of them may have been meant.
+            found += [Outcome(f"*@{host}", "failed", code="host_silent") for host in silent]
+            silent = []
         return cls(run.id, order, run.start_time.timestamp(), is_over, found, silent)
 
     @property
