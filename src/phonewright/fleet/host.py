@@ -7,15 +7,19 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from temporalio import activity
+from temporalio.client import AsyncActivityCancelledError
+from temporalio.service import RPCError
 
 from phonewright.advice import Advice
 from phonewright.devices.discovery import all_phones
-from phonewright.errors import DeviceBusy, PhonewrightError, RoutineError, UsageError
+from phonewright.devices.inputs import Key
+from phonewright.errors import DeviceBusy, Interrupted, PhonewrightError, RoutineError, UsageError
 from phonewright.fleet import messages
 from phonewright.fleet.messages import Attempt, Job, Outcome, Phone
-from phonewright.gate import Gate, Home, Result
+from phonewright.gate import Gate, Home, Hooks, Result
 from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
@@ -23,6 +27,7 @@ from phonewright.routines.library import Library
 from phonewright.routines.replay.parallel import STOP_SECONDS, PhoneRun
 from phonewright.routines.replay.start import check_timeout, run_routine
 from phonewright.routines.schedules.unattended import while_awake
+from phonewright.store import Entry
 
 _BEAT_SECONDS = 0.1
 _LISTING_SECONDS = 1
@@ -43,6 +48,52 @@ class Offer:
 
 class NoSuchRoutine(RoutineError):
     """The host offers no such routine. It has a class because error messages stay on the host."""
+
+
+class _StillWanted(Hooks):
+    """Asks the cluster before each input whether the attempt is still open.
+
+    The library's own heartbeats find that out in the background, which is too late for a worker that was suspended.
+    """
+
+    def __init__(self, serial: str) -> None:
+        info = activity.info()
+        #: Each heartbeat replaces the last one's details, so these must carry them too.
+        self.progress = Outcome(serial, "running")
+        self._handle = activity.client().get_async_activity_handle(task_token=info.task_token)
+        self._silence = info.heartbeat_timeout or timedelta()
+        self._loop = asyncio.get_running_loop()
+        self._is_open = True
+        self._is_locking = False
+
+    def before_action(self, entry: Entry) -> None:
+        super().before_action(entry)
+        if not entry.preparatory:
+            self._is_locking = entry.run is None and entry.action.get("key") == Key.SLEEP
+
+    def before_input(self) -> None:
+        # A phone that this attempt has unlocked must not be left so.
+        if not self._is_locking:
+            self.check()
+        super().before_input()
+
+    def check(self) -> None:
+        """Raises unless the cluster confirms the attempt, and always after that. It blocks the calling thread."""
+        self._is_open = self._is_open and self._is_confirmed()
+        if not self._is_open:
+            raise Interrupted("The fleet has given up on this attempt, or cannot be reached.")
+
+    def _is_confirmed(self) -> bool:
+        # The monotonic clock stands still while a computer sleeps.
+        asked = datetime.now(UTC)
+        beat = self._handle.heartbeat(self.progress, rpc_timeout=self._silence)
+        try:
+            # A cancelled run still waits for its outcome, so the step that has begun may finish.
+            with suppress(AsyncActivityCancelledError):
+                asyncio.run_coroutine_threadsafe(beat, self._loop).result()
+        except RPCError:
+            return False
+        return datetime.now(UTC) - asked < self._silence
 
 
 @dataclass
@@ -79,9 +130,16 @@ class Host:
             return Outcome(serial, "failed", code="not_offered")
         # Should the cluster deliver this again, as after a workflow's reset, the first result is given back.
         key = f"fleet {run_id} on {serial}"
+        wanted = _StillWanted(serial)
+
+        def work(gate: Gate) -> Result:
+            wanted.check()
+            with gate.hooked(wanted):
+                return self._carry_out(gate, attempt.job, key)
+
         try:
             run = PhoneRun(
-                *(self.home, serial, lambda gate: self._carry_out(gate, attempt.job, key)),
+                *(self.home, serial, work),
                 wait=attempt.job.wait,
                 restriction=self.offer.restriction,
                 beside=list(self.offer.phones),
@@ -92,7 +150,8 @@ class Host:
         while run.result is None and time.monotonic() < deadline:
             request = asked.id if (asked := run.waits_for) else None
             status = "waiting" if request else "running"
-            activity.heartbeat(Outcome(serial, status, steps=run.steps, seconds=round(run.seconds, 1), request=request))
+            wanted.progress = Outcome(serial, status, steps=run.steps, seconds=round(run.seconds, 1), request=request)
+            activity.heartbeat(wanted.progress)
             try:
                 await asyncio.sleep(_BEAT_SECONDS)
             except asyncio.CancelledError:
