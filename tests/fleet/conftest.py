@@ -36,6 +36,7 @@ ROUTINES = {
 print(read_text("Green coffee"))
 type_secret("word", id="search")
 tap("Nothing like it")""",
+    "pause": 'import time\nopen_app("Shop")\ntime.sleep(3)\ntap("Rewards")',
     "slow": 'import time\nopen_app("Shop")\ntap("Add", inside="Green tea")\ntime.sleep(200)\ntap("Rewards")',
 }
 
@@ -57,7 +58,8 @@ def temporal(env):
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     command = [program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
-    command += ["--disable-config-file", "--disable-config-env", "--log-level", "never", "-n", "dying", "-n", "empty"]
+    command += ["--disable-config-file", "--disable-config-env", "--log-level", "never"]
+    command += ["-n", "dying", "-n", "silent", "-n", "empty"]
     command += ["--dynamic-config-value", "frontend.enableServerVersionCheck=false"]
     with subprocess.Popen(
         command, env=env | {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}, stdout=subprocess.PIPE
@@ -87,6 +89,7 @@ def start_hosts(env, temporal, crowd, tmp_path_factory):
         home.vault.set("word", SECRET)
         for routine, code in ROUTINES.items():
             home.routine_approvals.grant(routine, Library(home).add(routine, Content(code)).digest)
+        Library(home).add("draft", Content('key("back")'))
         own = {"PHONEWRIGHT_HOME": str(folder), "ANDROID_ADB_SERVER_PORT": str(address["port"])}
         own |= {"PHONEWRIGHT_FLEET_ADDRESS": f"127.0.0.1:{temporal}", "PHONEWRIGHT_FLEET_NAMESPACE": namespace}
         log = folder / "worker.log"

@@ -1,7 +1,9 @@
 """Two workers and a real Temporal server. What counts is what the phones received, and what the history holds."""
 
 import json
+import signal
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -36,6 +38,17 @@ def standing(fleet, run, status):
     return until(lambda: set(statuses(ran := fleet(f"status {run}")).values()) == {status} and ran.json["phones"])
 
 
+@contextmanager
+def frozen(host):
+    if not hasattr(signal, "SIGSTOP"):
+        pytest.skip("This system cannot suspend a process")
+    host.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        host.process.send_signal(signal.SIGCONT)
+
+
 def test_a_tag_reaches_the_phones_of_both_hosts_and_a_key_repeats_nothing(hosts, sims, fleet):
     ran = fleet("run Claim --tag Shop --idempotency-key monday")
     assert (ran.code, statuses(ran)) == (0, {"sim@a": "done", "sim-2@a": "done", "sim-3@b": "done"})
@@ -67,8 +80,6 @@ def test_each_host_has_its_own_policy_routines_and_approvals(hosts, sims, fleet)
     assert statuses(fleet("run home -d sim,sim-3")) == {"sim@a": "refused", "sim-3@b": "done"}
     (hosts.a.folder / "policy.toml").unlink()
     sims["sim-3"].clear_log()
-    for host in (hosts.a, hosts.b):
-        Library(host.home).add("draft", Content('key("back")'))
     ran = fleet("run draft --tag shop")
     assert (ran.code, len({each["request"] for each in ran.json["phones"]})) == (3, 2)
     hosts.b.home.routine_approvals.grant("own", Library(hosts.b.home).add("own", Content('key("back")')).digest)
@@ -200,6 +211,63 @@ def test_a_killed_workers_attempt_is_unknown_and_is_made_nowhere_else(start_host
     monkeypatch.setenv("PHONEWRIGHT_FLEET_TIMEOUT", "2")
     ran = fleet("run home --all")
     assert (ran.code, ran.json["touched"], codes(ran)) == (1, False, {"all": "not_begun"})
+
+
+def test_a_silent_host_fails_a_run_that_may_have_meant_its_phones(start_hosts, sims, fleet, monkeypatch):
+    hosts = start_hosts("silent", a="-d sim --tag shop", b="-d sim-2 --tag shop")
+    monkeypatch.setenv("PHONEWRIGHT_FLEET_NAMESPACE", "silent")
+    monkeypatch.setenv("PHONEWRIGHT_FLEET_TIMEOUT", "3")
+    hosts.b.process.terminate()
+    hosts.b.process.wait()
+    for which in ("--tag shop", "--all"):
+        ran = fleet(f"run home {which}")
+        assert (ran.code, codes(ran)) == (1, {"sim@a": None, "*@b": "host_silent"})
+    ran = fleet("run home --all --any")
+    assert (ran.code, codes(ran), len(ran.json["notes"])) == (0, {"sim@a": None}, 1)
+    assert [len(each.inputs()) for each in sims.values()] == [3, 0, 0, 0]
+
+
+def test_a_worker_does_not_start_with_a_routine_that_is_not_there(cli):
+    with Home(load_settings()) as home:
+        Library(home).add("claim", Content('key("back")'))
+    ran = cli("fleet", "worker", "-d", "sim", "--routine", "claim,clam")
+    assert (ran.code, "There is no routine clam." in ran.err, "Did you mean claim?" in ran.err) == (1, True, True)
+
+
+def test_a_frozen_worker_does_not_begin_an_attempt_that_was_given_up(hosts, sims, fleet, monkeypatch):
+    monkeypatch.setenv("PHONEWRIGHT_FLEET_TIMEOUT", "3")
+    (owner := Owner.signed_in(hosts.a.home)).take_over("sim")
+    try:
+        run = fleet("run home -d sim@a --detach").json["id"]
+        # After the second refusal there are two seconds before the next attempt.
+        until(lambda: hosts.a.said().count(run) == 2)
+        standing(fleet, run, "queued")
+        with frozen(hosts.a):
+            owner.hand_back("sim")
+            standing(fleet, run, "unknown")
+    finally:
+        owner.hand_back("sim")
+    until(lambda: hosts.a.said().count(run) == 3)
+    assert (sims["sim"].inputs(), "given up" in hosts.a.said().splitlines()[-1]) == ([], True)
+
+
+def test_a_worker_frozen_within_a_step_only_locks_the_phone_again(hosts, sims, fleet, monkeypatch):
+    monkeypatch.setenv("PHONEWRIGHT_FLEET_TIMEOUT", "3")
+    phone = sims["sim-3"]
+    LockPin(hosts.b.home, "sim-3").set("2468")
+    phone.configure(lock_pin="2468")
+    phone.sleep()
+    run = fleet("run pause -d sim-3@b --detach").json["id"]
+    until(lambda: [each["steps"] for each in fleet(f"status {run}").json["phones"]] == [2])
+    # The tap's own read of the screen now lasts long enough to be caught.
+    phone.configure(latency="stock")
+    phone.clear_log()
+    until(lambda: "uiautomator" in str(phone.commands()))
+    with frozen(hosts.b):
+        phone.configure(latency="none")
+        standing(fleet, run, "unknown")
+    until(lambda: run in hosts.b.said())
+    assert (taps(phone), len(phone.inputs()), phone.state()["locked"]) == ([], 1, True)
 
 
 def test_tls_checks_the_cluster_and_shows_it_a_certificate(cli, pem, tls_port, monkeypatch):
