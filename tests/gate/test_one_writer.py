@@ -2,10 +2,15 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from support.faults import call, process
 from support.phone_state import SHOP, must, outcome, received
+
+from phonewright.actions import Observe, PressKey
+from phonewright.devices.discovery import open_device
+from phonewright.gate import Gate
 
 BUSY = ("failed", "device_busy")
 
@@ -116,3 +121,19 @@ def test_taking_over_stops_a_batch_between_two_steps(connect, sim, owner):
 def test_taking_over_between_the_read_and_the_tap_stops_the_tap(product, sim, owner, just_before_input):
     just_before_input(lambda: owner.take_over("sim"))
     assert (outcome(product.tap("Add to basket")), received(sim)) == (BUSY, [])
+
+
+@pytest.mark.parametrize("name", ["phone.invalid:5555", "adb-sim-x._adb-tls-connect._tcp"])
+@pytest.mark.parametrize("is_on_cable", [True, False])
+def test_a_phone_on_a_cable_and_on_wi_fi_is_one_phone(sim, owner, name, is_on_cable):
+    home = owner.home
+    cable, wireless = (open_device(home.settings, "sim") for _ in range(2))
+    wireless.serial = name
+    first, second = (cable, wireless) if is_on_cable else (wireless, cable)
+    owner.take_over(home.recognise(first))
+    with closing(Gate(home, first)) as one, closing(Gate(home, second)) as other:
+        assert [outcome(other.perform(each)) for each in (PressKey(key="home"), Observe())] == [BUSY] * 2
+        owner.hand_back(second.serial)
+        must(one.perform(PressKey(key="volume_up")))
+        assert outcome(other.perform(PressKey(key="home"))) == BUSY
+    assert received(sim) == ["VOLUME_UP"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from phonewright.devices.inputs import Key, Press, Text, Wake
-from phonewright.errors import DeviceBusy, Locked, NotDelivered
+from phonewright.errors import DeviceBusy, Interrupted, Locked, NotDelivered
 from phonewright.gate import POLL_SECONDS, Action, ActionContext
 from phonewright.gate.lock_pin import LockPin
 from phonewright.screen import Screen
@@ -63,7 +63,7 @@ def _enter(ctx: ActionContext, pin: LockPin) -> bool:
         pin.spend_try()
         try:
             type_it()
-        except (NotDelivered, DeviceBusy):
+        except (NotDelivered, DeviceBusy, Interrupted):
             pin.allow_another_try()
             raise
     # Some phones unlock at the last digit, and Enter would then press something in an app.

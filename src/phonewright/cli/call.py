@@ -237,8 +237,7 @@ class Call:
         return open_device(self.settings, self.device)
 
     def serial(self) -> str:
-        _ = self.home  # The simulator needs the folder to exist.
-        return self.open_device().serial
+        return self.home.recognise(self.open_device())
 
     def selector(self, text: str | None = None) -> dict[str, Any]:
         """`text` is the same as --text, for commands that take it as an argument."""

@@ -160,6 +160,14 @@ class Device(Protocol):
 
 
 @runtime_checkable
+class Wireless(Protocol):
+    """What a `Device` adds if one phone can be listed under several serials."""
+
+    def cable_serial(self) -> str:
+        """The serial that it has on a cable."""
+
+
+@runtime_checkable
 class Resident(Protocol):
     """What a `Device` adds if it can keep a program of ours running on the phone, to be quicker."""
 

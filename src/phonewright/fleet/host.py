@@ -18,13 +18,14 @@ from phonewright.devices.discovery import all_phones
 from phonewright.devices.inputs import Key
 from phonewright.errors import DeviceBusy, Interrupted, PhonewrightError, RoutineError, UsageError
 from phonewright.fleet import messages
-from phonewright.fleet.messages import Attempt, Job, Outcome, Phone
+from phonewright.fleet.messages import Attempt, Outcome, Phone
 from phonewright.gate import Gate, Home, Hooks, Result
 from phonewright.policy.rules import Restriction
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
 from phonewright.routines.library import Library
 from phonewright.routines.replay.parallel import STOP_SECONDS, PhoneRun
+from phonewright.routines.replay.resuming import check_may_start
 from phonewright.routines.replay.start import check_timeout, run_routine
 from phonewright.routines.schedules.unattended import while_awake
 from phonewright.store import Entry
@@ -135,7 +136,7 @@ class Host:
         def work(gate: Gate) -> Result:
             wanted.check()
             with gate.hooked(wanted):
-                return self._carry_out(gate, attempt.job, key)
+                return self._carry_out(gate, attempt, key)
 
         try:
             run = PhoneRun(
@@ -170,7 +171,8 @@ class Host:
         except PhonewrightError:
             self._states = {}
 
-    def _carry_out(self, gate: Gate, job: Job, key: str) -> Result:
+    def _carry_out(self, gate: Gate, attempt: Attempt, key: str) -> Result:
+        job = attempt.job
         library = Library(self.home)
         if job.routine not in library.names() or job.routine not in (self.offer.routines or [job.routine]):
             raise NoSuchRoutine(f"This worker offers no routine {job.routine}.")
@@ -182,6 +184,9 @@ class Host:
         params.bind(routine.code, job.params)
         check_timeout(job.timeout)
         await_approval(gate, routine)
+        # A schedule always begins at the top, which nobody has chosen for this one time.
+        if attempt.is_scheduled:
+            check_may_start(gate, routine.name)
         self._check_for_secrets([each.strip() for each in job.params.values()])
 
         def run() -> Result:

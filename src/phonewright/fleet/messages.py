@@ -89,6 +89,7 @@ class Attempt:
 
     serial: str
     job: Job
+    is_scheduled: bool = False
 
 
 @dataclass(frozen=True)

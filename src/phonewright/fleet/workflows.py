@@ -137,7 +137,7 @@ class RunWorkflow:
         try:
             outcome: Outcome = await workflow.execute_activity(
                 messages.ATTEMPT,
-                Attempt(phone.serial, order.job),
+                Attempt(phone.serial, order.job, is_scheduled=bool(order.cron)),
                 activity_id=f"{messages.PLACE}{place}",
                 task_queue=queue_of(phone.worker),
                 result_type=Outcome,

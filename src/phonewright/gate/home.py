@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from phonewright.config import Settings
+from phonewright.devices.protocol import Device, Wireless
 from phonewright.inbox.inbox import Inbox
 from phonewright.policy.app_access import AppAccess
 from phonewright.policy.approvals.notices import Notices
@@ -51,6 +52,14 @@ class Home:
         policy = load_policy(self.settings.home)
         named = [app for app in self.apps.allowed() if lists(SETTINGS_APPS, app)]
         return policy.model_copy(update={"allowed_apps": (*policy.allowed_apps, *named)}) if named else policy
+
+    def recognise(self, device: Device) -> str:
+        """Its serial, once it is noted which phone a wireless name stands for, so that one lease covers both."""
+        if isinstance(device, Wireless):
+            own = device.cable_serial()
+            if own != (self.store.cable_serials.get(device.serial) or device.serial):
+                self.store.cable_serials.set(device.serial, own)
+        return device.serial
 
     def scrubber(self, more_codes: Iterable[str] = ()) -> Scrubber:
         codes = dict.fromkeys([*self.inbox.values(), *more_codes], CODE_MARK)

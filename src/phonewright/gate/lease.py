@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from phonewright.advice import Advice
 from phonewright.errors import DeviceBusy
 from phonewright.store import Store
-from phonewright.store.processes import Holds
+from phonewright.store.processes import Hold, Holds
 
 _POLL_SECONDS = 0.05
 
@@ -41,11 +41,12 @@ class Lease:
         while True:
             with self._store.explained(), self._store.transaction():
                 self.check_takeover()
-                held = self._holds.on(self._serial)
+                held = self._held()
                 is_ours = held is not None and held.holder == self._holder
                 if held is None or is_ours or time.time() - held.at > idle_seconds or self._is_dead(held.holder):
                     if not is_ours:
                         self._arrive()
+                        self.drop_all()
                     self._holds.take(self._serial, self._holder)
                     return not is_ours
             if time.monotonic() >= deadline:
@@ -66,20 +67,29 @@ class Lease:
             raise DeviceBusy(f"Someone else has had {self._serial} since this work began.", "Observe, then go on.")
 
     def check_takeover(self) -> None:
-        is_taken_over = bool(self._store.takeovers.get(self._serial))
+        is_taken_over = self.is_taken_over
         if is_taken_over and not self._is_for_takeover:
             raise DeviceBusy(f"The owner has taken over {self._serial}.", Advice.WAIT_FOR_HAND_BACK())
         if self._is_for_takeover and not is_taken_over:
             raise DeviceBusy(f"{self._serial} has not been taken over.", "Take over first, so that no agent acts too.")
 
     @property
+    def is_taken_over(self) -> bool:
+        return any(map(self._store.takeovers.get, self._store.names_of(self._serial)))
+
+    @property
     def is_paused(self) -> bool:
-        return not self._is_for_takeover and bool(self._store.pauses.get(self._serial))
+        return not self._is_for_takeover and any(map(self._store.pauses.get, self._store.names_of(self._serial)))
+
+    def drop_all(self) -> None:
+        """Whoever holds the phone, by any of its names, loses it."""
+        for name in self._store.names_of(self._serial):
+            self._holds.drop(name)
 
     def is_held(self) -> bool:
         """By anyone who is still alive."""
         with self._store.explained(), self._store.transaction():
-            held = self._holds.on(self._serial)
+            held = self._held()
             return held is not None and not self._is_dead(held.holder)
 
     def release(self) -> None:
@@ -100,6 +110,10 @@ class Lease:
             yield
         finally:
             self._reading.release()
+
+    def _held(self) -> Hold | None:
+        holds = filter(None, map(self._holds.on, self._store.names_of(self._serial)))
+        return max(holds, key=lambda hold: hold.at, default=None)
 
     def _arrive(self) -> None:
         """Only with the store's write lock held, so that nobody takes a file that is about to be locked for stale."""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from phonewright.errors import BadPolicy, RequestError
 from phonewright.gate.home import Home
+from phonewright.gate.lease import Lease
 from phonewright.policy.rules import Policy
 from phonewright.store import Request
-from phonewright.store.processes import Holds
 from phonewright.store.routine_approvals import Consents, StandingConsent
 
 
@@ -78,18 +78,21 @@ class Owner:
         """Until it is handed back, no agent drives or reads this phone."""
         with self.home.store.transaction(durable=True):
             self.home.store.takeovers.set(serial, time.time())
-            self.home.store.last_takeovers.set(serial, time.time())
-            Holds(self.home.store).drop(serial)
+            for name in self.home.store.names_of(serial):
+                self.home.store.last_takeovers.set(name, time.time())
+            Lease(self.home.store, serial).drop_all()
 
     def pause(self, serial: str, *, paused: bool) -> None:
         """Agents may still read a paused phone. Their next input waits."""
-        self.home.store.pauses.set(serial, time.time() if paused else None)
+        for name in [serial] if paused else self.home.store.names_of(serial):
+            self.home.store.pauses.set(name, time.time() if paused else None)
 
     def hand_back(self, serial: str) -> None:
         """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
         with self.home.store.transaction(durable=True):
             self.pause(serial, paused=False)
-            self.home.store.takeovers.set(serial, None)
+            for name in self.home.store.names_of(serial):
+                self.home.store.takeovers.set(name, None)
             self._grant_open(lambda request: request.kind == "handoff" and request.serial == serial)
 
     def _answer_lasts(self, *, yes: bool) -> float:

@@ -56,7 +56,7 @@ class Session:
         """
         self.home = home
         self.device = device
-        self.serial = device.serial
+        self.serial = home.recognise(device)
         self.wait_options = wait_options or WaitOptions()
         self.lease = Lease(home.store, device.serial, taken_over=bool(owner) and not takes_turns)
         self.enforcer = PolicyEnforcer(home, device, self.lease, restrictions or Restrictions(), by_owner=bool(owner))
@@ -73,10 +73,10 @@ class Session:
         self.waited = 0.0
         self.mutex = threading.RLock()
         if isinstance(device, Resident):
-            store = home.store
-            serial = device.serial
+            resident = home.store.resident_phones
+            lease = self.lease
             # Not while the owner has the phone in hand: the server would log where they tap.
-            device.permit(lambda: bool(store.resident_phones.get(serial) and not store.takeovers.get(serial)))
+            device.permit(lambda: bool(resident.get(device.serial) and not lease.is_taken_over))
 
     @property
     def hooks(self) -> Hooks:

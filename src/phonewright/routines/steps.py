@@ -86,8 +86,7 @@ class Step:
 
 def first_risky(entries: Iterable[Entry]) -> str:
     """What was said of the first risky input that was sent."""
-    risky = next((entry for entry in entries if entry.touched and entry.was_risky), None)
-    return (risky.message or f"a {risky.verb} whose outcome was never recorded.") if risky else ""
+    return next((entry.message for entry in entries if entry.touched and entry.was_risky), "")
 
 
 def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:

@@ -114,6 +114,11 @@ class TaskCost(NamedTuple):
     seconds: float
 
 
+def is_announced(serial: str) -> bool:
+    """Whether it is the name that a phone announces for wireless debugging."""
+    return "._adb" in serial
+
+
 class Store(Database):
     """The database of a home folder. Unless a comment says otherwise, a table's key is a phone's serial."""
 
@@ -121,6 +126,8 @@ class Store(Database):
         super().__init__(home)
         self.takeovers = Table(self, "takeover", float)
         self.last_takeovers = Table(self, "last_takeover", float)
+        #: For a phone that is reached over the network: its serial on a cable.
+        self.cable_serials = Table(self, "cable_serial", str)
         self.pauses = Table(self, "paused", float)
         #: The recording that the owner is making in the panel: its name, and the entry that it starts after.
         self.lessons = Table(self, "teaching", tuple[str, int])
@@ -152,6 +159,13 @@ class Store(Database):
         self.passphrase = Table(self, "passphrase", PassphraseHash)
         self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
         self.pruned_at = Table(self, "pruned", float)
+
+    def names_of(self, serial: str) -> set[str]:
+        """Every serial that this phone is known by. Two bare addresses stay apart: clones share a serial number."""
+        known = self.cable_serials.all()
+        own = known.get(serial, serial)
+        twins = [name for name in known if known[name] == own]
+        return {serial, own, *(name for name in twins if serial == own or is_announced(serial) or is_announced(name))}
 
 
 class Records:

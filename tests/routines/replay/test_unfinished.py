@@ -1,6 +1,7 @@
 """A run that paid and did not finish is not made again unasked."""
 
 import subprocess
+from contextlib import closing
 
 import pytest
 from support.cli import PROGRAM, do, install, shop
@@ -8,7 +9,10 @@ from support.several_phones import until
 
 import phonewright
 from phonewright.config import load_settings
-from phonewright.gate import Home
+from phonewright.errors import RunUnfinished
+from phonewright.fleet.host import Host, Offer
+from phonewright.fleet.messages import Attempt, Job
+from phonewright.gate import Gate, Home
 from phonewright.policy.rules import Restrictions
 from phonewright.tools.dispatcher import Dispatcher
 
@@ -70,3 +74,10 @@ def test_a_run_that_is_killed_as_it_pays_is_not_made_again(cli, sim, run):
         until(lambda: shop(sim)["orders"])
         process.kill()
     assert (run()["error"]["code"], shop(sim)["orders"]) == ("run_unfinished", ["Green tea"])
+
+
+def test_a_fleets_schedule_does_not_pay_again(paid, sim, device):
+    due = Attempt("sim", Job("task", restart=True), is_scheduled=True)
+    with Home(load_settings()) as home, closing(Gate(home, device)) as gate, pytest.raises(RunUnfinished):
+        Host(home, Offer("host", {"sim": []}, None, None, False), print)._carry_out(gate, due, "key")
+    assert sim.inputs() == []

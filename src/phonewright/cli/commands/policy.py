@@ -38,7 +38,7 @@ def show(call: Call) -> None:
     in_force = call.home.policy()
     policy = in_force.model_dump(mode="json") | {"blocked_apps": in_force.blocked}
     warnings = owner_setup.unknown_packages(call.home, lambda: installed_packages(call.settings))
-    risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
+    risk = {f"risk.{name}": phrases for name, phrases in in_force.risk.model_dump(mode="json").items() if phrases}
     values = {name: value for name, value in policy.items() if name != "risk" and value is not None} | risk
     source = f"# {path}"
     if not path.exists():

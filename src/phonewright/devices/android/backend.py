@@ -11,8 +11,9 @@ from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.parse.listings import parse_devices
 from phonewright.devices.android.resident.device import ResidentDevice
 from phonewright.devices.backends import backend_of
-from phonewright.devices.protocol import Device, Finding, Listing
+from phonewright.devices.protocol import Device, Finding, Listing, Wireless
 from phonewright.errors import DeviceUnavailable, Unsupported
+from phonewright.store.state import is_announced
 
 
 def adb_server(settings: Settings, serial: str | None = None) -> AdbServer:
@@ -64,13 +65,9 @@ def open_shell(settings: Settings, serial: str | None) -> Shell:
 
 def twin_among(device: Device, serials: Collection[str]) -> str | None:
     """adb lists a phone once for each way to it. This is its name on the cable, or else the one that it announces."""
-    if (
-        len(serials) < 2
-        or not isinstance(device, ResidentDevice)
-        or not (":" in device.serial or "._adb" in device.serial)
-    ):
+    if len(serials) < 2 or not isinstance(device, Wireless):
         return None
-    own = device.shell.run("getprop", "ro.serialno").text.strip()
-    announced = sorted(each for each in serials if each.startswith(f"adb-{own}-") and "._adb" in each)
+    own = device.cable_serial()
+    announced = sorted(each for each in serials if each.startswith(f"adb-{own}-") and is_announced(each))
     first = own if own in serials else next(iter(announced), None)
     return None if first == device.serial else first

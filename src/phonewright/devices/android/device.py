@@ -15,6 +15,7 @@ from phonewright.devices.android.parse.listings import parse_media_sessions
 from phonewright.devices.inputs import Command, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Message, Send
 from phonewright.screen import Screen
+from phonewright.store.state import is_announced
 
 #: Those that press or change something in the window that has the focus.
 _APPS_KEYS = (Key.BACK, Key.ENTER, Key.DELETE, Key.ESCAPE, Key.SEARCH)
@@ -32,6 +33,10 @@ class AndroidDevice:
         self._surfaces: frozenset[str] = frozenset()
         #: The window of the latest read, until input has been sent to it.
         self._seen: Seen | None = None
+
+    def cable_serial(self) -> str:
+        is_wireless = ":" in self.serial or is_announced(self.serial)
+        return (is_wireless and self.shell.run("getprop", "ro.serialno").text.strip()) or self.serial
 
     def observe(self) -> Screen:
         return observe.observe(self.shell, self._note_window)

@@ -92,7 +92,7 @@ def picture(req: PanelRequest) -> Response:
 
 @pages.post("phone/take-over")
 def take_over(req: PanelRequest) -> Response:
-    req.owner.take_over(serial := req.named_phone().serial)
+    req.owner.take_over(serial := req.home.recognise(req.named_phone()))
     return req.done("The phone is yours. No agent can use or see it.", "phone", device=serial)
 
 
@@ -108,7 +108,7 @@ def hand_back(req: PanelRequest) -> Response:
 
 @pages.post("phone/pause")
 def pause(req: PanelRequest) -> Response:
-    req.owner.pause(serial := req.named_phone().serial, paused=True)
+    req.owner.pause(serial := req.home.recognise(req.named_phone()), paused=True)
     return req.done("Paused. An action that has begun will finish.", "phone", device=serial)
 
 
@@ -236,7 +236,7 @@ def _scrolls(screen: Screen, stroke: Stroke) -> bool:
 
 @pages.post("teach/start")
 def start_teaching(req: PanelRequest) -> Response:
-    serial = req.named_phone().serial
+    serial = req.home.recognise(req.named_phone())
     with req.home.store.transaction(durable=True):
         start_recording(req.home, serial, "-".join(req["name"].split()))
         req.owner.take_over(serial)
