@@ -27,7 +27,9 @@ class PhonewrightError(Exception):
         self.result: Any = None
 
     def __str__(self) -> str:
-        return "\n".join(filter(None, [self.message, *self.choices(), self.remedy]))
+        choices = self.choices()
+        said = f"{self.message.removesuffix('.')}:" if choices and not self.details.get("nearest") else self.message
+        return "\n".join(filter(None, [said, *choices, self.remedy]))
 
     def choices(self) -> list[str]:
         """The `candidates`, each with the way to name it. They are the `nearest` where none of them matched."""

@@ -6,7 +6,8 @@ from phonewright.actions.targets import reach
 from phonewright.devices.inputs import Text, Touch
 from phonewright.errors import CannotType, TextMismatch
 from phonewright.gate import ActionContext
-from phonewright.screen import Element, Screen, figure_on
+from phonewright.screen import Element, Screen
+from phonewright.screen.readback import figure_on
 from phonewright.screen.widgets.numbers import number_in
 from phonewright.screen.widgets.secret_entry import Keypad, keypad_on
 from phonewright.store import Request

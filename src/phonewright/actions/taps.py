@@ -10,7 +10,8 @@ from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Touch
 from phonewright.errors import PhonewrightError
 from phonewright.gate import ActionContext
-from phonewright.screen import Box, turned_the_page
+from phonewright.screen import Box
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.images.ocr import shows_only_pixels
 from phonewright.screen.widgets.secret_entry import private_keypad_at
 

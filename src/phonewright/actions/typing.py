@@ -18,9 +18,9 @@ from phonewright.errors import Disabled, NoFocus, NotFound, PhonewrightError, Te
 from phonewright.gate import POLL_SECONDS, ActionContext, ApprovedScope
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.secrets.masking import CODE_MARK, secret_mark
-from phonewright.screen import Box, Element, Flag, Role, Screen, called, figure_on, find_field, quote, tokens
+from phonewright.screen import Box, Element, Flag, Role, Screen, called, quote, tokens
 from phonewright.screen.images.ocr import is_recognised
-from phonewright.screen.readback import echo_of, holds_text
+from phonewright.screen.readback import echo_of, figure_on, find_field, holds_text
 from phonewright.screen.select import Words
 from phonewright.screen.widgets.secret_entry import is_password_field, keypad_on, secret_prompt
 from phonewright.store import Request

@@ -16,7 +16,8 @@ from phonewright.actions.typing import Entering, enter
 from phonewright.devices.inputs import Key, Press
 from phonewright.errors import NotFound, Pending, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
 from phonewright.gate import ActionContext
-from phonewright.screen import Box, Element, Flag, Role, Screen, called, fold, plain, quote, turned_the_page
+from phonewright.screen import Box, Element, Flag, Role, Screen, called, fold, plain, quote
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.select import Selector, Words, shown
 from phonewright.screen.widgets.calendars import calendar_on
 from phonewright.screen.widgets.dates import dates_in, given_date, given_time, is_only_a_date, shows_date, time_in

@@ -12,7 +12,8 @@ from phonewright.actions.images import picture_holds
 from phonewright.actions.reading import read_awake, read_screen
 from phonewright.errors import CheckpointMissed, WaitTimedOut
 from phonewright.gate import POLL_SECONDS, ActionContext
-from phonewright.screen import Screen, has_changed, quote
+from phonewright.screen import Screen, quote
+from phonewright.screen.effects import has_changed
 from phonewright.screen.select import Words, shown
 
 

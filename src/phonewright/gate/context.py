@@ -13,7 +13,8 @@ from phonewright.errors import NotDelivered, Pending, PhonewrightError, Refused,
 from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.session import Session
-from phonewright.screen import Element, Role, Screen, has_changed, turned_the_page
+from phonewright.screen import Element, Role, Screen
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.select import Accept, Match, Selector
 from phonewright.store import Decision, Entry, Recording, Request
 

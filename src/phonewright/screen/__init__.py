@@ -1,10 +1,8 @@
 """A screen as data: its tree, its elements, its compact text, and how it changed. Nothing here talks to a phone."""
 
-from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.geometry import Box, Point
 from phonewright.screen.model import Screen, screen_from_json, screen_to_json
-from phonewright.screen.readback import figure_on, find_field
 from phonewright.screen.render import called, element_line
 from phonewright.screen.touch import bar_over, covers, element_at, tap_point
 from phonewright.screen.tree import Flag, Node, Role

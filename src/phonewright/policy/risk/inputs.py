@@ -8,7 +8,8 @@ from phonewright.policy.risk import wording
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
-from phonewright.screen import Element, Flag, Point, Role, Screen, element_at, figure_on
+from phonewright.screen import Element, Flag, Point, Role, Screen, element_at
+from phonewright.screen.readback import figure_on
 from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
 # Android takes a shorter movement for a press; this is generous, as a share of the screen's width.

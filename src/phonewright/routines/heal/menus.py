@@ -14,7 +14,8 @@ from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.routines.heal.find_target import exactly, find_target
 from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen import Element, Flag, Role, Screen, has_changed, plain, tap_point
+from phonewright.screen import Element, Flag, Role, Screen, plain, tap_point
+from phonewright.screen.effects import has_changed
 from phonewright.screen.navigation import is_tab, opens_a_menu, tabs_beside
 from phonewright.screen.relocate import is_other_screen, is_same_screen
 from phonewright.screen.relocate.entries import is_data

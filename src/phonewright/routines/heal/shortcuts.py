@@ -14,7 +14,8 @@ from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay import checkpoints
 from phonewright.routines.statements import Statement
 from phonewright.routines.steps import SCROLLS, WAITS
-from phonewright.screen import Role, Screen, has_words, same_words, turned_the_page
+from phonewright.screen import Role, Screen, has_words, same_words
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.navigation import is_back, is_tab, opens_a_menu, says_it_goes_on
 from phonewright.screen.relocate import is_same_screen, reports_a_new_failure
 from phonewright.screen.relocate.entries import is_data

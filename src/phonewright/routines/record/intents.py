@@ -12,7 +12,9 @@ from typing import Any
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.record.image_steps import ScreenshotCache
 from phonewright.routines.steps import SCROLLS, WAITS, Step
-from phonewright.screen import Element, Flag, Role, Screen, find_field, fold, has_changed, turned_the_page
+from phonewright.screen import Element, Flag, Role, Screen, fold
+from phonewright.screen.effects import has_changed, turned_the_page
+from phonewright.screen.readback import find_field
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.widgets import wheel_groups
 from phonewright.screen.widgets.calendars import calendar_on, has_chosen

@@ -6,18 +6,8 @@ from typing import Any
 
 from phonewright.policy.secrets.masking import is_marked
 from phonewright.routines.targets import value_selector
-from phonewright.screen import (
-    Element,
-    Flag,
-    Role,
-    Screen,
-    fold,
-    has_changed,
-    has_words,
-    is_stable,
-    plain,
-    turned_the_page,
-)
+from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, is_stable, plain
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.element import Part
 from phonewright.screen.relocate import says_failure
 from phonewright.screen.relocate.entries import is_data

@@ -7,7 +7,8 @@ from phonewright.devices import app_names
 from phonewright.gate import Gate
 from phonewright.routines.record.image_steps import ScreenshotCache
 from phonewright.routines.steps import OPENING, Step
-from phonewright.screen import Flag, Role, Screen, element_line, has_words, same_words, turned_the_page
+from phonewright.screen import Flag, Role, Screen, element_line, has_words, same_words
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.navigation import is_back, is_tab, only_leads_on
 
 _MOVING_KEYS = ("back", "home", "wake", "recents")

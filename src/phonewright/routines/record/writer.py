@@ -19,9 +19,11 @@ from phonewright.routines.replay.effects import stays_as_it_is
 from phonewright.routines.script import Script, Source, call, name_from
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
-from phonewright.screen import Element, Flag, Role, Screen, figure_on, has_changed, is_stable, quote, turned_the_page
+from phonewright.screen import Element, Flag, Role, Screen, is_stable, quote
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.images.ocr import is_recognised, without_text
 from phonewright.screen.navigation import declines
+from phonewright.screen.readback import figure_on
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.relocate.traits import id_words
 from phonewright.screen.select import Selector, find

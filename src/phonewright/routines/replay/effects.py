@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING, WAITS, Step
-from phonewright.screen import Element, Flag, Role, Screen, has_changed, turned_the_page
+from phonewright.screen import Element, Flag, Role, Screen
+from phonewright.screen.effects import has_changed, turned_the_page
 from phonewright.screen.navigation import is_tab
 from phonewright.screen.relocate import reports_a_new_failure
 from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt

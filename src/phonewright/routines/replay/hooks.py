@@ -32,7 +32,8 @@ from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay import checkpoints
 from phonewright.routines.replay.state import RunState
 from phonewright.routines.targets import lasting_selector, value_selector
-from phonewright.screen import Flag, Screen, called, has_changed
+from phonewright.screen import Flag, Screen, called
+from phonewright.screen.effects import has_changed
 from phonewright.screen.images.ocr import shows_only_pixels
 from phonewright.screen.navigation import harmless_dismissal
 from phonewright.screen.relocate import is_same_screen

@@ -26,7 +26,8 @@ from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
 from phonewright.routines.summary import approved_scope
 from phonewright.routines.targets import lasting_selector
-from phonewright.screen import Element, Screen, called, has_words, turned_the_page
+from phonewright.screen import Element, Screen, called, has_words
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.select import Accept, Selector, find
 
