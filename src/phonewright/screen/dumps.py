@@ -9,6 +9,7 @@ from phonewright.screen.parse.common import as_utf8
 from phonewright.screen.parse.harmony_json import read_harmony_json
 from phonewright.screen.parse.ios_screen import read_ios_source
 
+MAX_NODES = 20_000
 _REMEDY = (
     "Save one with `adb exec-out uiautomator dump /dev/tty`, `uitest dumpLayout`, WebDriverAgent's /source,"
     " or Appium's page source."
@@ -21,6 +22,17 @@ _SIGNS = re.compile(
 
 
 def read_dump(dump: bytes) -> Screen:
+    """The screen in a saved dump. The limit on nodes is here so that it never applies to a phone's own screen."""
+    screen = _read(dump)
+    if len(screen.nodes) > MAX_NODES:
+        raise UnreadableDump(
+            f"The dump has {len(screen.nodes):,} nodes, and the limit is {MAX_NODES:,}.",
+            "Cut it down to the part that you need, or use `phonewright observe` on the phone itself.",
+        )
+    return screen
+
+
+def _read(dump: bytes) -> Screen:
     dump = as_utf8(dump, _REMEDY)
     if (sign := _SIGNS.search(dump)) is None:
         raise UnreadableDump("This is not a screen dump of Android, iOS or HarmonyOS.", _REMEDY)

@@ -1,7 +1,7 @@
 """A screen: the tree and the state of the phone at one moment, and the JSON that it is stored as."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 from phonewright.screen.element import Element
 from phonewright.screen.elements import elements_of
 from phonewright.screen.geometry import Box
-from phonewright.screen.sentences import Sentence, sentences
+from phonewright.screen.indexes import ByHeight, ByWord, grouped
+from phonewright.screen.sentences import Sentence, sentences, text_of
 from phonewright.screen.tree import Flag, Node, Role, Tree
 from phonewright.screen.words import fold
 
@@ -65,6 +66,35 @@ class Screen:
             for key in {fold(name) for name in names if name}:
                 found[key].append(element)
         return dict(found)
+
+    @cached_property
+    def by_each_word(self) -> ByWord[Element]:
+        return ByWord(
+            ([*(part.text for part in e.words), e.own_name, e.label, e.neighbour, e.possible_hint], e)
+            for e in self.elements
+        )
+
+    @cached_property
+    def sentences_by_word(self) -> ByWord[Sentence]:
+        return ByWord(([text_of(each)], each) for index, each in self.sentences.items() if each[0].index == index)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Sequence[Element]]:
+        """Elements under each folded id of theirs, and of the nodes merged into them."""
+        return grouped((key, e) for e in self.elements for key in {fold(e.id), *(fold(p.text) for p in e.inner_ids)})
+
+    @cached_property
+    def in_front_by_role(self) -> Mapping[Role, Sequence[Element]]:
+        return grouped((element.role, element) for element in self.in_front)
+
+    @cached_property
+    def clickable(self) -> ByHeight[Element]:
+        return ByHeight((e.box, e) for e in self.in_front if e.takes_taps and Flag.CLICKABLE in e.flags)
+
+    @cached_property
+    def matched(self) -> dict[Hashable, Any]:
+        """What selectors have matched here. The rows of a list all ask for the same."""
+        return {}
 
     @property
     def focused_field(self) -> Element | None:

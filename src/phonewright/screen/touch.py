@@ -77,7 +77,7 @@ def element_at(screen: Screen, point: Point) -> Element | None:
 
 
 def _clickable_overlapping(screen: Screen, element: Element) -> list[Element]:
-    clickable = (other for other in screen.in_front if other.takes_taps and Flag.CLICKABLE in other.flags)
+    clickable = screen.clickable.level_with(element.box)
     return [other for other in clickable if other is not element and other.box.overlap(element.box).area]
 
 

@@ -1,6 +1,6 @@
 """The view tree in a form that no platform owns. A dump reader's whole job is to produce these nodes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -72,6 +72,11 @@ class Node(NamedTuple):
         return bool(self.text.strip() or self.description.strip() or self.hint.strip())
 
 
+def _shape(node: Node) -> Hashable:
+    """What the rows of one column share."""
+    return node.parent, node.kind, node.id, node.box.left, node.box.right
+
+
 class Tree:
     """Nodes in document order, so that every subtree is a range and nothing needs recursion."""
 
@@ -106,9 +111,14 @@ class Tree:
         node = self.nodes[index]
         if node.parent < 0 or self.nodes[node.parent].role is Role.LIST:
             return True
-        shape = (node.kind, node.id, node.box.left, node.box.right)
-        others = (self.nodes[at] for at in self.children(node.parent) if self.nodes[at].box != node.box)
-        return len(self.subtree(index)) > 1 and shape in ((n.kind, n.id, n.box.left, n.box.right) for n in others)
+        return len(self.subtree(index)) > 1 and len(self._boxes_by_shape[_shape(node)]) > 1
+
+    @cached_property
+    def _boxes_by_shape(self) -> Mapping[Hashable, set[Box]]:
+        boxes: dict[Hashable, set[Box]] = {}
+        for node in self.nodes:
+            boxes.setdefault(_shape(node), set()).add(node.box)
+        return boxes
 
     def drawn_over(self, upper: int, lower: int) -> bool:
         """Whether `upper` gets a touch first, where both lie under the finger."""

@@ -3,7 +3,10 @@
 import pytest
 from support.dumps import WHOLE, button, field, line, node, pick, product_list, screen_of, text
 
-from phonewright.errors import Ambiguous, NotFound, UsageError
+from phonewright.errors import Ambiguous, NotFound, UnreadableDump, UsageError
+from phonewright.screen import dumps
+from phonewright.screen.parse.android_xml import read_android_xml
+from phonewright.screen.select import find
 from phonewright.screen.select.selector import parse_selector
 from phonewright.screen.select.selector_for import selector_for
 
@@ -230,3 +233,29 @@ def test_the_selector_made_for_an_element_is_one_that_should_last():
         {"text": "Add", "inside": "Cocoa"},
         {"label": "City"},
     ]
+
+
+def test_a_filter_on_one_search_does_not_narrow_the_next():
+    screen = screen_of(button("Add", line(0)), button("Add", line(1)))
+    add = parse_selector("Add")
+    assert find(screen, add, lambda element: element is screen.elements[1]) == find(screen, add)[1:]
+    assert len(find(screen, add)) == 2
+
+
+def test_below_is_the_nearest_of_all_columns_and_never_the_anchor():
+    screen = screen_of(text("Top", line(0)), text("Far", line(3, 0, 300)), text("Near", line(2, 500)))
+    names = [
+        [match.element.name for match in find(screen, parse_selector({"role": "text", "below": "Top", "nth": nth}))]
+        for nth in (None, 1, 2, 3)
+    ]
+    assert names == [["Near"], ["Far"], ["Near"], []]
+
+
+def test_the_limit_on_nodes_holds_for_a_saved_dump_and_not_for_a_phone(monkeypatch):
+    dump = b"<hierarchy>" + b'<node text="a" bounds="[0,0][9,9]"/>' * 3 + b"</hierarchy>"
+    monkeypatch.setattr(dumps, "MAX_NODES", 3)
+    assert len(dumps.read_dump(dump).nodes) == 3
+    monkeypatch.setattr(dumps, "MAX_NODES", 2)
+    with pytest.raises(UnreadableDump, match="has 3 nodes, and the limit is 2"):
+        dumps.read_dump(dump)
+    assert len(read_android_xml(dump).nodes) == 3

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
 
 from phonewright.screen.element import FORM_ROLES, Element, Part
-from phonewright.screen.geometry import Box
+from phonewright.screen.indexes import ByWord
 from phonewright.screen.model import Screen
+from phonewright.screen.select.matches import Match, Matches, Place, index_of
 from phonewright.screen.select.selector import Selector
 from phonewright.screen.sentences import text_of
 from phonewright.screen.touch import tap_point
@@ -76,31 +77,32 @@ def rest_is_harmless(text: str, wanted: str) -> bool:
 
 
 _COMPARISONS: tuple[Callable[[str, str], bool], ...] = (lambda a, b: fold(a) == fold(b), same_words, affirms)
-
-
-class Match(NamedTuple):
-    element: Element
-    #: The part of the element that the selector named.
-    box: Box
-    #: The whole string that matched, where the selector gave only some of its words.
-    part_of: str = ""
-
-
-class _Place(NamedTuple):
-    node: int
-    box: Box
+#: For each comparison, how to look up all that might pass it.
+_LOOKUPS = (ByWord.equal, ByWord.same_words, ByWord.has_words)
 
 
 def find(screen: Screen, selector: Selector, accept: Accept | None = None) -> list[Match]:
     """The best matches in reading order: none, one, or several that are equally good."""
-    for matches in _by_quality(screen, selector, accept):
-        if matches := _related(screen, selector, matches):
-            if 1 < len(matches) <= _MOST_CHECKED_FOR_COVER and selector.nth is None:
-                matches = [match for match in matches if tap_point(screen, match.element, match.box)] or matches
+    # State comes last, so that a wrong state is a miss and never a reason to pick another element.
+    matches = _in_any_state(screen, selector, accept)
+    return [match for match in matches if selector.checked in (None, Flag.CHECKED in match.element.flags)]
+
+
+def finds_only(screen: Screen, selector: Selector, element: Element, accept: Accept | None = None) -> bool:
+    """Whether a selector that asks for no state finds this element and no other."""
+    matches = _in_any_state(screen, selector, accept)
+    return len(matches) == 1 and matches[0].element is element
+
+
+def _in_any_state(screen: Screen, selector: Selector, accept: Accept | None) -> Sequence[Match]:
+    for group in _by_quality(screen, selector):
+        accepted = Matches(match for match in group if accept(match.element)) if accept else group
+        if matches := accepted and _related(screen, selector, accepted):
             if selector.nth is not None:
-                matches = matches[selector.nth - 1 : selector.nth]
-            # State comes last, so that a wrong state is a miss and never a reason to pick another element.
-            return [m for m in matches if selector.checked in (None, Flag.CHECKED in m.element.flags)]
+                return matches[selector.nth - 1 : selector.nth]
+            if 1 < len(matches) <= _MOST_CHECKED_FOR_COVER:
+                return [match for match in matches if tap_point(screen, match.element, match.box)] or matches
+            return matches
     return []
 
 
@@ -119,33 +121,47 @@ def _takes_taps(element: Element) -> bool:
     return element.takes_taps
 
 
-def _by_quality(screen: Screen, selector: Selector, accept: Accept | None) -> Iterator[list[Match]]:
+def _by_quality(screen: Screen, selector: Selector) -> Iterator[Matches]:
     wanted = selector.text or selector.label
-    for looseness, alike in enumerate(_COMPARISONS if wanted and not selector.exact else _COMPARISONS[:1]):
-        pool = screen.by_words.get(fold(wanted), ()) if wanted and not looseness else screen.elements
-        groups: dict[tuple[int, ...], list[Match]] = {}
-        for element in pool:
-            if not _is_of_the_kind(screen, selector, element) or (accept and not accept(element)):
-                continue
-            found = []
-            if selector.id:
-                found.append(_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0]))
-            if selector.label:
-                found.append(_best(_label_parts(element), selector.label, alike))
-            if selector.text:
-                found.append(_best(_text_parts(element), selector.text, alike))
-            hits = [hit for hit in found if hit]
-            if len(hits) == len(found):
-                part = hits[-1][1] if hits else Part("", element.box)
-                rank = (element.is_behind, *(rank for rank, _ in hits), element.role is Role.LIST)
-                rank += (element.box.area,) if selector.icon and not selector.inside else ()
-                partial = part.text if alike is affirms else ""
-                groups.setdefault(rank, []).append(Match(element, part.box, partial))
-        yield from (groups[rank] for rank in sorted(groups))
-        if selector.text and not (selector.label or selector.id or selector.role not in (None, "text")):
-            starts = (each for index, each in screen.sentences.items() if each[0].index == index)
-            whole = (each[0] for each in starts if alike(text_of(each), selector.text))
-            yield [Match(first, first.box) for first in whole if accept is None or accept(first)]
+    for looseness in range(len(_COMPARISONS) if wanted and not selector.exact else 1):
+        key = (looseness, selector.text, selector.label, selector.id, selector.role, selector.icon, not selector.inside)
+        if key not in screen.matched:
+            screen.matched[key] = list(_ranked(screen, selector, looseness))
+        yield from screen.matched[key]
+
+
+def _ranked(screen: Screen, selector: Selector, looseness: int) -> Iterator[Matches]:
+    """What one comparison matches, best first, whatever the anchors, the count and the state."""
+    alike = _COMPARISONS[looseness]
+    groups: dict[tuple[int, ...], list[Match]] = {}
+    for element in _pool(screen, selector, looseness):
+        if not _is_of_the_kind(screen, selector, element):
+            continue
+        found = []
+        if selector.id:
+            found.append(_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0]))
+        if selector.label:
+            found.append(_best(_label_parts(element), selector.label, alike))
+        if selector.text:
+            found.append(_best(_text_parts(element), selector.text, alike))
+        hits = [hit for hit in found if hit]
+        if len(hits) == len(found):
+            part = hits[-1][1] if hits else Part("", element.box)
+            rank = (element.is_behind, *(rank for rank, _ in hits), element.role is Role.LIST)
+            rank += (element.box.area,) if selector.icon and not selector.inside else ()
+            partial = part.text if alike is affirms else ""
+            groups.setdefault(rank, []).append(Match(element, part.box, partial))
+    yield from (Matches(groups[rank]) for rank in sorted(groups))
+    if selector.text and not (selector.label or selector.id or selector.role not in (None, "text")):
+        likely = _LOOKUPS[looseness](screen.sentences_by_word, selector.text)
+        yield Matches(Match(each[0], each[0].box) for each in likely if alike(text_of(each), selector.text))
+
+
+def _pool(screen: Screen, selector: Selector, looseness: int) -> Sequence[Element]:
+    """The elements that are worth comparing."""
+    if wanted := selector.text or selector.label:
+        return _LOOKUPS[looseness](screen.by_each_word, wanted) if looseness else screen.by_words.get(fold(wanted), ())
+    return screen.by_id.get(fold(selector.id.rpartition(":id/")[2]), ()) if selector.id else screen.elements
 
 
 def _is_of_the_kind(screen: Screen, selector: Selector, element: Element) -> bool:
@@ -188,39 +204,32 @@ def _label_parts(element: Element) -> list[tuple[int, Part]]:
     return [(offset, part) for part in declared] + [(offset + shown_rank, part) for part in shown] + [borrowed]
 
 
-def _related(screen: Screen, selector: Selector, matches: list[Match]) -> list[Match]:
+def _related(screen: Screen, selector: Selector, matches: Matches) -> Matches:
     if selector.inside:
         # A card's title may also stand elsewhere, as a link to it.
         title = selector.inside.model_copy(update={"role": selector.inside.role or "text"})
         matches = _inside(screen, selector.inside, matches) or _inside(screen, title, matches)
-    for anchor_selector, gap in ((selector.right_of, _gap_right), (selector.below, _gap_below)):
+    for anchor_selector, beyond in ((selector.right_of, Matches.right_of), (selector.below, Matches.below)):
         if anchor_selector:
-            kept: set[int] = set()
-            for anchor in _anchors(screen, anchor_selector):
-                gaps = {
-                    match.element.index: distance
-                    for match in matches
-                    if match.element.index != anchor.node and (distance := gap(anchor.box, match.box)) is not None
-                }
-                nearest = min(gaps.values(), default=0)
-                kept |= {index for index, distance in gaps.items() if selector.nth or distance == nearest}
-            matches = [match for match in matches if match.element.index in kept]
+            anchors = _anchors(screen, anchor_selector)
+            kept = {match for anchor in anchors for match in beyond(matches, anchor, bool(selector.nth))}
+            matches = Matches(sorted(kept, key=index_of))
     return matches
 
 
-def _inside(screen: Screen, anchor: Selector, matches: list[Match]) -> list[Match]:
-    scopes = [_scope(screen, place.node, matches) for place in _anchors(screen, anchor)]
+def _inside(screen: Screen, anchor: Selector, matches: Matches) -> Matches:
+    found = {_scope(screen, place.node, matches) for place in _anchors(screen, anchor)}
+    scopes = sorted(filter(None, found), key=lambda scope: scope.start)
     # The same words in a page's heading are around every row, and say less than those in one of them.
-    starts = {scope.start for scope in scopes if scope}
-    scopes = [scope for scope in scopes if not any(start in scope[1:] for start in starts)]
-    return [match for match in matches if any(match.element.index in scope for scope in scopes)]
+    inmost = [scope for scope, after in zip_longest(scopes, scopes[1:]) if not (after and after.start in scope)]
+    return matches.inside(inmost)
 
 
-def _anchors(screen: Screen, selector: Selector) -> Sequence[_Place]:
+def _anchors(screen: Screen, selector: Selector) -> Sequence[Place]:
     if selector.id and selector.to_json().keys() == {"id"}:
         # Containers are layout, so they are found among the nodes.
         wanted = fold(selector.id.rpartition(":id/")[2])
-        return [_Place(i, node.box) for i, node in enumerate(screen.nodes) if node.id and fold(node.id) == wanted]
+        return [Place(i, node.box) for i, node in enumerate(screen.nodes) if node.id and fold(node.id) == wanted]
 
     def is_caption(element: Element) -> bool:
         # In `right_of="City"`, the words mean the caption, not the control that is named after it.
@@ -228,24 +237,16 @@ def _anchors(screen: Screen, selector: Selector) -> Sequence[_Place]:
 
     is_only_text = selector.to_json().keys() == {"text"}
     captions = find(screen, selector.model_copy(update={"exact": True}), is_caption) if is_only_text else []
-    return [_Place(match.element.index, match.box) for match in captions or find(screen, selector)]
+    return [Place(match.element.index, match.box) for match in captions or find(screen, selector)]
 
 
-def _scope(screen: Screen, anchor: int, matches: list[Match]) -> range:
+def _scope(screen: Screen, anchor: int, matches: Matches) -> range:
     """The anchor's own subtree or, for a mere title, the row or card that it names. Never the next row."""
     tree = screen.tree
     for index in tree.lineage(anchor):
         scope = tree.subtree(index)
-        if any(match.element.index in scope for match in matches):
+        if matches.any_in(scope):
             return scope
         if tree.is_row(index) or (index == anchor and len(scope) > 1 and not tree.nodes[index].flags):
             break
     return range(0)
-
-
-def _gap_right(anchor: Box, box: Box) -> int | None:
-    return box.left - anchor.right if box.shares_row(anchor) and box.left >= anchor.centre[0] else None
-
-
-def _gap_below(anchor: Box, box: Box) -> int | None:
-    return box.top - anchor.bottom if box.shares_column(anchor) and box.top >= anchor.centre[1] else None

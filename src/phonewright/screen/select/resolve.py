@@ -8,7 +8,8 @@ from phonewright.screen.element import Element
 from phonewright.screen.images import ocr
 from phonewright.screen.model import Screen
 from phonewright.screen.render import called, element_line, off_screen_words
-from phonewright.screen.select.match import Accept, Match, find
+from phonewright.screen.select.match import Accept, find
+from phonewright.screen.select.matches import Match
 from phonewright.screen.select.selector import Selector
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.words import fold, has_words

@@ -1,12 +1,14 @@
 """The plainest selector that picks one given element."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from phonewright.screen.element import FORM_ROLES, Element
 from phonewright.screen.geometry import Point
 from phonewright.screen.model import Screen
-from phonewright.screen.select.match import Accept, find
+from phonewright.screen.select.match import Accept, finds_only
 from phonewright.screen.select.selector import Selector
 from phonewright.screen.tree import Flag, Role
 from phonewright.screen.words import fold, is_stable
@@ -23,11 +25,18 @@ def selector_for(screen: Screen, element: Element, near: Point | None = None, ac
     """
     for parts in _candidates(screen, element, near):
         selector = Selector(**parts)
-        if [match.element for match in find(screen, selector, accept)] == [element]:
+        if finds_only(screen, selector, element, accept):
             return selector
-    alike = [e for e in screen.in_front if e.role is element.role and (accept is None or accept(e))]
+    alike = screen.in_front_by_role.get(element.role, ())
+    alike = list(filter(accept, alike)) if accept else alike
     # One that is behind a sheet cannot be counted to, and this finds nothing.
-    return Selector(role=element.role.lower(), nth=(alike.index(element) if element in alike else len(alike)) + 1)
+    return Selector(role=element.role.lower(), nth=_position(alike, element) + 1)
+
+
+def _position(elements: Sequence[Element], element: Element) -> int:
+    """Its place among elements in reading order; past the last if it is not one of them."""
+    at = bisect_left(elements, element.index, key=lambda each: each.index)
+    return at if element in elements[at : at + 1] else len(elements)
 
 
 def element_to_json(screen: Screen, element: Element) -> dict[str, Any]:
@@ -85,7 +94,7 @@ def _names(element: Element, near: Point | None) -> tuple[list[dict[str, Any]], 
 
 
 def anchor_texts(screen: Screen, element: Element) -> list[str]:
-    position = screen.elements.index(element)
+    position = _position(screen.elements, element)
     around = screen.elements[max(0, position - 6) : position + 4]
     x, y = element.box.centre
     scored = []
@@ -93,8 +102,8 @@ def anchor_texts(screen: Screen, element: Element) -> list[str]:
         if other is element or other.is_behind != element.is_behind:
             continue
         for text, box in other.texts + other.descriptions:
-            owners = [e for e in screen.by_words.get(fold(text), ()) if fold(e.neighbour) != fold(text)]
-            if len(owners) == 1 and len(text) <= _LONGEST_TEXT:
+            owners = (e for e in screen.by_words.get(fold(text), ()) if fold(e.neighbour) != fold(text))
+            if len(list(islice(owners, 2))) == 1 and len(text) <= _LONGEST_TEXT:
                 distance = abs(box.centre[1] - y) * 8 + abs(box.centre[0] - x)
                 scored.append((not is_stable(text), distance, text))
     return [text for _, _, text in sorted(scored)[:_ANCHORS_TRIED]]
