@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from support.cli import do, install, save, shop, taps
 
+from phonewright.routines import saving
+
 REWARDS = 'open_app("Shop", fresh=True)\ntap("Rewards")\n'
 CATALOGUE = REWARDS.replace("Rewards", "Catalogue")
 
@@ -32,6 +34,30 @@ def test_a_routine_waits_for_approval_and_touches_nothing(cli, sim):
     assert 'tap("Rewards")' in do(cli, f"approvals {request}").out
     do(cli, f"approve {request}")
     assert (run(cli).code, run(cli).code, taps(sim)) == (0, 0, ["Rewards", "Rewards"])
+
+
+@pytest.mark.parametrize(
+    ("code", "limit"), [("back()\n" * 10_001, "10,000"), (f"print('{'é' * 2**19}')", "1 MiB")], ids=["lines", "bytes"]
+)
+def test_code_past_a_limit_is_neither_saved_nor_imported(cli, tmp_path, code, limit):
+    (tmp_path / "routine.py").write_text(code, encoding="utf-8")
+    for command in (("save", "task", str(tmp_path / "routine.py")), ("import", str(tmp_path), "--name", "task")):
+        refused = cli("routine", *command)
+        assert (refused.code, limit in refused.err, "split it" in refused.err) == (1, True, True)
+    assert listed(cli) == []
+
+
+def test_a_stored_routine_past_the_limit_is_still_approved_and_run(cli, sim, monkeypatch):
+    monkeypatch.setattr(saving, "MAX_LINES", 2)
+    assert save(cli, REWARDS).code == 0
+    monkeypatch.setattr(saving, "MAX_LINES", 1)
+    do(cli, "routine show task", "routine approve task --yes")
+    assert (run(cli).code, taps(sim)) == (0, ["Rewards"])
+
+
+def test_the_summary_quotes_code_after_wide_characters_and_over_lines(cli):
+    save(cli, '# \u2028\x0c\nprint("é"); tap("茶")\ntap("Te" +\n    "a")\n')
+    assert 'Taps: "茶"; "Te" + "a"' in do(cli, "routine show task").out
 
 
 def test_with_no_terminal_approval_takes_yes(cli):

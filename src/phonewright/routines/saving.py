@@ -14,9 +14,13 @@ from phonewright.routines.routine import Content, Routine, image_name, no_such_i
 from phonewright.routines.task_pattern import check_template
 from phonewright.screen import Box
 
+MAX_LINES = 10_000
+MAX_BYTES = 2**20
+
 
 def save(library: Library, name: str, code: str, images: Mapping[str, bytes] | None = None) -> Routine:
     """New code keeps the targets and the images of the version that it follows."""
+    _check_length(code)
     earlier = library.current(name) if library.versions(name) else Content(code)
     content = Content(code, earlier.memory_text, {**earlier.images, **(images or {})})
     check(content)
@@ -27,6 +31,7 @@ def import_folder(library: Library, folder: Path, name: str) -> Routine:
     if folder.is_file():
         raise UsageError(f"{folder} is a file.", "Import its folder, or use `phonewright routine save NAME FILE`.")
     found = Routine.read(folder, name)
+    _check_length(found.code)
     check(found)
     for image in found.images:
         found.image(image)
@@ -50,6 +55,16 @@ def check(content: Content) -> None:
     for line, action in _written_out(content.code):
         if (image := getattr(action, "image", None)) and image_name(image) not in content.images:
             raise no_such_image(image, content.images, line)
+
+
+def _check_length(code: str) -> None:
+    """Not part of `check`, which a version that is stored already must pass whatever its length."""
+    remedy = "Repeat steps with a loop, or split it into several routines."
+    encoded = code.encode(errors="replace")
+    if len(encoded) > MAX_BYTES:
+        raise RoutineError(f"The routine's code is larger than the limit of {MAX_BYTES // 2**20} MiB.", remedy)
+    if (lines := len(encoded.rstrip().splitlines())) > MAX_LINES:
+        raise RoutineError(f"The routine has {lines:,} lines, and the limit is {MAX_LINES:,}.", remedy)
 
 
 def dry_run(call: ast.Call) -> Verb | None:

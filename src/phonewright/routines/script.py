@@ -1,8 +1,11 @@
 """Writes calls out as Python that a person would be glad to edit."""
 
+import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from phonewright.actions import VERBS
@@ -38,6 +41,19 @@ class Source:
 
     def __repr__(self) -> str:
         return self.text
+
+
+def source_of(code: str, node: ast.expr | ast.stmt | ast.keyword) -> str:
+    """A node as it is written. `ast.get_source_segment` would split the whole code again for each node."""
+    encoded, starts = _line_starts(code)
+    end = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
+    return encoded[starts[node.lineno - 1] + node.col_offset : end].decode()
+
+
+@lru_cache(maxsize=1)
+def _line_starts(code: str) -> tuple[bytes, list[int]]:
+    encoded = code.encode()
+    return encoded, [0, *accumulate(map(len, encoded.splitlines(keepends=True)))]
 
 
 def call(verb: str, *args: Any, **kwargs: Any) -> str:

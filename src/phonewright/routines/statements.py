@@ -11,6 +11,7 @@ from phonewright.errors import UsageError
 from phonewright.gate import Action
 from phonewright.routines import params
 from phonewright.routines.saving import dry_run
+from phonewright.routines.script import source_of
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,13 @@ class Statement:
 
 def statements_from(code: str, line: int, values: Mapping[str, Any]) -> list[Statement]:
     """The one on this line and those that follow it in its block, up to the first that is anything else."""
+    lines = code.split("\n")
     for holder in ast.walk(params.parse(code)):
         for name in ("body", "orelse"):
             block = getattr(holder, name, None)
             rest = [each for each in block if each.lineno >= line] if isinstance(block, list) else []
             if rest and rest[0].lineno == line and isinstance(rest[0], ast.Expr):
-                read = takewhile(bool, (_statement(code, each, values) for each in rest))
+                read = takewhile(bool, (_statement(code, lines, each, values) for each in rest))
                 return [each for each in read if each]
     return []
 
@@ -57,9 +59,9 @@ class _WithValues(ast.NodeTransformer):
         return ast.Constant("".join(str(each.value) for each in parts)) if is_known else node
 
 
-def _statement(code: str, node: ast.stmt, values: Mapping[str, Any]) -> Statement | None:
-    source = ast.get_source_segment(code, node) or ""
-    around = "\n".join(code.split("\n")[node.lineno - 1 : node.end_lineno]).strip()
+def _statement(code: str, lines: list[str], node: ast.stmt, values: Mapping[str, Any]) -> Statement | None:
+    source = source_of(code, node)
+    around = "\n".join(lines[node.lineno - 1 : node.end_lineno]).strip()
     is_alone = around.startswith(source) and around.removeprefix(source).strip()[:1] in ("", "#")
     filler = _WithValues(values)
     match node:

@@ -12,6 +12,7 @@ from phonewright.policy.risk.wording import commits
 from phonewright.policy.rules import Policy
 from phonewright.routines import params
 from phonewright.routines.routine import Routine
+from phonewright.routines.script import source_of
 from phonewright.routines.task_pattern import template_in
 from phonewright.screen import printable
 from phonewright.screen.select import literal
@@ -51,14 +52,14 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
 
     def written(call: ast.Call) -> str:
         """The first argument or, with none, the keywords, as the code has them."""
-        parts: list[ast.AST] = [*call.args[:1]] or [*call.keywords]
+        parts: list[ast.expr | ast.keyword] = [*call.args[:1]] or [*call.keywords]
         verb = VERBS[ast.unparse(call.func)]
         if verb.value_is_code:
             return "a one-time code"
         if len(verb.positional) > 1:
             parts = [*call.args, *call.keywords]
         if ast.unparse(call.func) not in _HELD_TO:
-            return ", ".join(" ".join((ast.get_source_segment(routine.code, part) or "").split()) for part in parts)
+            return ", ".join(" ".join(source_of(routine.code, part).split()) for part in parts)
         # These go ahead unasked, so they are shown as their values, with no escape to hide behind.
         value = _literal(call)
         return literal(value) if value else f"{ast.unparse(call)} (computed, so it asks when it is reached)"
@@ -88,7 +89,8 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     ]
     worded = [each for each in sections["Taps"] if commits(words, each, is_button=True)]
     worded += [written(call) for _, call in calls if any(each.arg == "sensitive" for each in call.keywords)]
-    sections[_RISKY] = remembered + [each for each in worded if each not in " ".join(remembered)]
+    said = " ".join(remembered)
+    sections[_RISKY] = remembered + [each for each in worded if each not in said]
     return Summary({heading: [printable(item) for item in dict.fromkeys(items)] for heading, items in sections.items()})
 
 
