@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import checked_steps
 import endurance
+import growth
 import many_phones
 import own_work
 import starting
@@ -31,6 +32,7 @@ MEASURES = {
     "slow-resident": checked_steps.slow_resident,
     "step": own_work.step,
     "relocate": own_work.healing,
+    "growth": growth.rows,
     "start": starting.commands,
     "server": endurance.server,
     "phones": phones,
