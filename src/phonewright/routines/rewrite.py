@@ -6,7 +6,7 @@ from typing import Any
 
 from phonewright.errors import UsageError
 from phonewright.routines import params
-from phonewright.routines.script import TEXT_COMES_FIRST, Source, call
+from phonewright.routines.script import TEXT_COMES_FIRST, Source, call, source_of
 from phonewright.screen.select import Selector, parse_selector
 
 
@@ -85,7 +85,7 @@ class Rewriter:
 
     def _with_selector(self, node: ast.Call, selector: Selector) -> str:
         def written(value: ast.expr) -> Source:
-            return Source(ast.get_source_segment(self._code, value) or ast.unparse(value))
+            return Source(source_of(self._code, value))
 
         verb = ast.unparse(node.func)
         args = [] if verb in TEXT_COMES_FIRST else map(written, node.args)
