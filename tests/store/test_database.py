@@ -178,10 +178,11 @@ def test_a_damaged_key_is_explained_and_not_replaced(store, home):
     assert (home / "secret.key").read_bytes() == b"short"
 
 
-def test_an_emptied_store_is_not_taken_for_a_new_one(database, cli):
-    database.write_bytes(b"")
+@pytest.mark.parametrize("left", [b"", b"\n"])
+def test_an_emptied_store_is_not_taken_for_a_new_one(database, cli, left):
+    database.write_bytes(left)
     assert cli("approvals", "--json").json["error"]["code"] == "store"
-    assert database.read_bytes() == b""
+    assert database.read_bytes() == left
     database.unlink()
     assert cli("approvals").code == 0
 

@@ -81,6 +81,10 @@ class Lease:
     def is_paused(self) -> bool:
         return not self._is_for_takeover and any(map(self._store.pauses.get, self._store.names_of(self._serial)))
 
+    def end_takeover(self) -> None:
+        for name in self._store.names_of(self._serial):
+            self._store.takeovers.set(name, None)
+
     def drop_all(self) -> None:
         """Whoever holds the phone, by any of its names, loses it."""
         for name in self._store.names_of(self._serial):

@@ -91,9 +91,9 @@ class Owner:
         """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
         with self.home.store.transaction(durable=True):
             self.pause(serial, paused=False)
-            for name in self.home.store.names_of(serial):
-                self.home.store.takeovers.set(name, None)
-            self._grant_open(lambda request: request.kind == "handoff" and request.serial == serial)
+            Lease(self.home.store, serial).end_takeover()
+            names = self.home.store.names_of(serial)
+            self._grant_open(lambda request: request.kind == "handoff" and request.serial in names)
 
     def _answer_lasts(self, *, yes: bool) -> float:
         try:

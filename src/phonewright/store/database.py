@@ -17,6 +17,7 @@ from phonewright.store.schema import MIGRATIONS
 _FILE = "phonewright.db"
 _MIGRATION_LOCK = "migrate.lock"
 _LOCK_WAIT_SECONDS = 30
+_HEADER_BYTES = 100
 _FEWEST_PAGES_TO_FREE = 256
 # These have no error code of their own.
 _WRONG_TABLES = re.compile("no such table|already exists")
@@ -32,7 +33,7 @@ class Database:
         with self.explained():
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             path = home / _FILE
-            if not (path.exists() and path.stat().st_size):
+            if not path.exists() or path.stat().st_size < _HEADER_BYTES:
                 self._create(path)
             self._db = sqlite3.connect(path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
@@ -54,8 +55,8 @@ class Database:
                 path.touch(mode=0o600)
                 with closing(sqlite3.connect(path)) as fresh:
                     fresh.execute("PRAGMA journal_mode = WAL")
-            if not path.stat().st_size:
-                raise self.damaged("it is empty")
+            if path.stat().st_size < _HEADER_BYTES:
+                raise self.damaged("it is empty, or cut short")
 
     def check(self) -> None:
         """Reads every page, and raises if one is damaged."""

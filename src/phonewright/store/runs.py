@@ -1,5 +1,6 @@
 """Routines' runs, and each call that they made, as they are stored."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from phonewright.store.state import Records
@@ -41,10 +42,11 @@ class RunTable(Records):
         row = self._store.row("SELECT * FROM runs WHERE id = ?", run)
         return RunRow(*row) if row else None
 
-    def of(self, routine: str, count: int, serial: str | None) -> list[RunRow]:
-        """The latest first, in the order that they began, whatever the clock said."""
-        sql = "SELECT * FROM runs WHERE routine = ? AND serial = coalesce(?, serial) ORDER BY rowid DESC LIMIT ?"
-        return [RunRow(*row) for row in self._store.rows(sql, routine, serial, count)]
+    def of(self, routine: str, count: int, serials: Collection[str]) -> list[RunRow]:
+        """On those phones, or with none on any. The latest first, as they began, whatever the clock said."""
+        on = f"AND serial IN ({', '.join('?' * len(serials))})" if serials else ""
+        sql = f"SELECT * FROM runs WHERE routine = ? {on} ORDER BY rowid DESC LIMIT ?"
+        return [RunRow(*row) for row in self._store.rows(sql, routine, *serials, count)]
 
     def put_call(self, call: CallRow) -> None:
         self._store.change("REPLACE INTO run_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *call)

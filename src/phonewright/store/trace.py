@@ -129,13 +129,17 @@ class Trace:
                     SELECT 1 FROM trace WHERE recordings.serial = trace.serial AND after_entry < id AND at < ?)""",
                 oldest,
             )
+            self._store.change("DELETE FROM runs WHERE at < ?", oldest)
+            # The risky input of a run that did not finish is what keeps it from being made again.
             self._store.change(
                 """DELETE FROM trace WHERE (id <= ? OR at < ?) AND NOT EXISTS (
-                    SELECT 1 FROM recordings WHERE recordings.serial = trace.serial AND after_entry < trace.id)""",
+                    SELECT 1 FROM recordings WHERE recordings.serial = trace.serial AND after_entry < trace.id)
+                AND NOT (touched AND instr(decisions, '["risky",') AND EXISTS (
+                    SELECT 1 FROM runs WHERE runs.id = trace.run
+                    AND CASE WHEN json_valid(result) THEN json_extract(result, '$.status') END IS NOT 'done'))""",
                 newest - self._settings.trace_entries,
                 oldest,
             )
-            self._store.change("DELETE FROM runs WHERE at < ?", oldest)
             self._store.change(
                 "DELETE FROM requests WHERE created < ? AND coalesce(expires < ?, state != 'open')", oldest, time.time()
             )

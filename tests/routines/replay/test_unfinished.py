@@ -14,6 +14,8 @@ from phonewright.fleet.host import Host, Offer
 from phonewright.fleet.messages import Attempt, Job
 from phonewright.gate import Gate, Home
 from phonewright.policy.rules import Restrictions
+from phonewright.routines.library import Library
+from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.tools.dispatcher import Dispatcher
 
 BUY = 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\n'
@@ -81,3 +83,22 @@ def test_a_fleets_schedule_does_not_pay_again(paid, sim, device):
     with Home(load_settings()) as home, closing(Gate(home, device)) as gate, pytest.raises(RunUnfinished):
         Host(home, Offer("host", {"sim": []}, None, None, False), print)._carry_out(gate, due, "key")
     assert sim.inputs() == []
+
+
+def test_a_busy_trace_does_not_forget_the_payment(paid, cli, sim, run, monkeypatch):
+    monkeypatch.setenv("PHONEWRIGHT_TRACE_ENTRIES", "4")
+    do(cli, *["observe"] * 9)
+    assert (run()["error"]["code"], sim.inputs()) == ("run_unfinished", [])
+
+
+def test_over_wi_fi_the_same_phone_is_barred_too_and_can_resume(paid, sim, device):
+    device.serial = "phone.invalid:5555"
+    with Home(load_settings()) as home, closing(Gate(home, device)) as gate:
+        assert run_routine(gate, Library(home).current("task")).error.code == "run_unfinished"
+        assert resume_routine(gate, "task", stopped_step="skip").status == "done"
+    assert sim.inputs() == []
+
+
+def test_a_resume_that_cannot_go_on_does_not_invite_a_retry(paid, cli, sim, run):
+    install(cli, 'key("home")')
+    assert (run("--version", "2", verb="resume")["status"], sim.inputs()) == ("unknown", [])

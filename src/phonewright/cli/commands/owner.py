@@ -59,7 +59,7 @@ def handback(call: Call) -> None:
     owner = call.owner
     ours = {*call.home.store.takeovers.all(), *call.home.store.pauses.all()}
     ours |= {*(each.serial for each in call.home.requests.open() if each.kind == "handoff")}
-    serials = sorted(serial for serial in ours if call.device in (None, serial))
+    serials = sorted(serial for serial in ours if call.device in (None, *call.home.store.names_of(serial)))
     if not serials:
         raise RequestError("No phone is taken over or waiting for a hand.")
     if len(serials) > 1:

@@ -47,7 +47,7 @@ def find_failure(gate: Gate, name: str, given: Mapping[str, Any], *, restart: bo
     earlier = Runs(gate.home).values(run) if run and is_same_version and run.status != "done" else {}
     values = params.bind(routine.code, given or {key: value for key, value in earlier.items() if value is not None})
     broken = None if restart else last_failure(gate, name)
-    if broken and broken.values == values and _is_as_it_was_left(gate, broken):
+    if broken and broken.values == values and broken.run.serial == gate.serial and _is_as_it_was_left(gate, broken):
         return broken
     if run and run.status in ("failed", "unknown") and not restart and (risky := _risky_since(gate, run)):
         raise RunUnfinished(

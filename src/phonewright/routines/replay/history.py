@@ -108,15 +108,16 @@ class Runs:
         self._table.remove(run)
 
     def of(self, routine: str, count: int = 1, serial: str | None = None) -> list[Run]:
-        """The latest first."""
-        return [self._run(row) for row in self._table.of(routine, count, serial)]
+        """The latest first, under any of the phone's names."""
+        serials = self._store.names_of(serial) if serial else ()
+        return [self._run(row) for row in self._table.of(routine, count, serials)]
 
     def latest(self, routine: str, serial: str | None = None) -> Run | None:
         return next(iter(self.of(routine, serial=serial)), None)
 
     def unfinished(self, routine: str, serial: str) -> Iterator[Run]:
         """The last run, unless it is done, and each before it that it went on from. One that was killed may have."""
-        for run in map(self._run, self._table.of(routine, _MOST_KILLED_IN_A_ROW, serial)):
+        for run in map(self._run, self._table.of(routine, _MOST_KILLED_IN_A_ROW, self._store.names_of(serial))):
             if run.status == "done":
                 return
             yield run

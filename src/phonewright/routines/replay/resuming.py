@@ -13,12 +13,13 @@ from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.replay.history import Call, Run, Runs
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import first_risky
-from phonewright.store import Entry
+from phonewright.store import Entry, RunKind
 
 #: What to do with the step that the run stopped at: make it again, or take it as done.
 StoppedStep = Literal["retry", "skip"]
 
 _PAUSE_SECONDS = 3600
+_OF_A_RUN: tuple[RunKind, ...] = ("routine", "fix")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
     run = runs.latest(routine.name, serial=gate.serial)
     if run is None or run.result is None or run.status != "pending" or run.version != routine.version:
         return None
-    if runs.values(run) != values:
+    if runs.values(run) != values or run.serial != gate.serial:
         return None
     last_input = gate.home.trace.last_input(gate.serial)
     is_untouched = (
@@ -89,4 +90,5 @@ def entries_of(home: Home, run: Run) -> list[Entry]:
     while run.result and run.result.run and (earlier := runs.get(run.result.run.get("resumes", ""))):
         run = earlier
         chain.add(run.id)
-    return [entry for entry in home.trace.since(run.serial, 0) if entry.run in chain]
+    entries = (entry for each in chain for kind in _OF_A_RUN for entry in home.trace.of_run(each, kind))
+    return sorted(entries, key=lambda entry: entry.id or 0)

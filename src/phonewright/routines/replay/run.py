@@ -99,7 +99,9 @@ class Replay(Verbs):
         if self._calls < len(self._past):
             # Nothing was sent, and the run that stopped is still the one to resume.
             self._runs.discard(self._id)
-            return Result.of_error("routine", crash or self._diverged())
+            result = Result.of_error("routine", crash or self._diverged())
+            self._warn_of_risky_input(result)
+            return result
         result = self._outcome(value, crash)
         with noting_store_errors(result):
             self._warn_of_risky_input(result)
@@ -238,7 +240,7 @@ class Replay(Verbs):
         call = self._past[self._calls]
         return RoutineError(
             f"The run cannot be resumed: where it made a {call.verb} call on line {call.line}, it now does otherwise.",
-            "The code has changed before the stop, or goes by the time or by chance. Run it from the top.",
+            "The code has changed before the stop, or goes by the time or by chance. It can only be started again.",
         )
 
     def _outcome(self, value: Any, crash: PhonewrightError | None) -> Result:
@@ -265,7 +267,7 @@ class Replay(Verbs):
         chain = runs if self._resumed else islice(runs, 1)
         if result.status == "failed" and (risky := next(filter(None, (risky_input(home, run) for run in chain)), "")):
             result.status = "unknown"
-            result.notes.append(f"Do not start it again from the top, because this was sent: {risky}")
+            result.notes.append(f"Starting again from the top would repeat this: {risky}")
 
     def _describe_stop(self, result: Result, error: PhonewrightError, line: int) -> None:
         source = "".join(self._routine.code.split("\n")[line - 1 : line]).strip() if line else ""

@@ -215,7 +215,7 @@ def follow(req: PanelRequest) -> Response:
         cards=[card(home, each) for each in asked],
         repair=diff_lines(facts.get("repair", {}).get("diff", "")),
         failure=_failure_view(home, run),
-        can_resume=is_latest and bool(calls) and state in ("failed", "unknown", "pending"),
+        can_resume=is_latest and bool(calls) and state not in ("done", "running"),
         is_in_doubt=bool(calls) and not calls[-1].is_done and calls[-1].may_have_happened,
         nonce=secrets.token_hex(8) if state != "running" else "",
     )
