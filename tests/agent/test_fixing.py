@@ -170,7 +170,7 @@ def test_a_last_step_that_only_the_model_vouches_for_is_not_done(cli, sim, gener
 def test_a_run_that_has_paid_is_not_made_again_to_find_its_break(cli, sim, model):
     install(cli, 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\ntap("Receipt")\n')
     do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']}")
-    assert cli("routine", "run", "task").code == 1
+    assert cli("routine", "run", "task").code == 5
     do(cli, "key home")
     model.will(FINISH)
     assert ("--restart" in fix(cli, "task")["error"]["remedy"], model.requests, len(shop(sim)["orders"])) == (

@@ -153,7 +153,7 @@ def test_where_a_replay_breaks_the_model_goes_on_and_is_told_what_was_done(cli, 
 def test_where_a_replay_breaks_after_paying_no_model_takes_over(cli, sim, general, task):
     install(cli, 'TASK = "buy tea"\nopen_app("Shop")\ntap("Green tea")\ntap("Buy now")\ntap("Bonuses")\n')
     do(cli, f"approve {task('buy tea')['approval_id']}")
-    assert (task("buy tea")["status"], general.requests, shop(sim)["orders"]) == ("failed", [], ["Green tea"])
+    assert (task("buy tea")["status"], general.requests, shop(sim)["orders"]) == ("unknown", [], ["Green tea"])
 
 
 def test_a_task_line_that_names_no_parameter_is_not_saved(cli):

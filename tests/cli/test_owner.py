@@ -74,7 +74,8 @@ def test_apps_lists_what_the_owner_has_allowed(cli, sim, policy):
     assert [access()[app] for app in (SHOP, BANK, "com.android.settings")] == ["allowed", "unasked", "blocked"]
     do(cli, f"apps revoke {SHOP}")
     assert access()[SHOP] == "unasked"
-    assert cli("apps", "allow", "com.android.settings").code == 2
+    policy(f'blocked_apps = ["{BANK}"]')
+    assert cli("apps", "allow", BANK).code == 2
 
 
 def test_a_secret_is_never_taken_as_an_argument_or_listed(cli):

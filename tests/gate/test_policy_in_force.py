@@ -163,7 +163,8 @@ def test_a_blocked_app_reached_by_its_icon_shows_nothing_and_can_be_left(phone, 
 
 
 @pytest.mark.parametrize("name", [SETTINGS, "Settings", "COM.Android.Settings"])
-def test_a_blocked_app_is_not_opened_and_the_owner_is_not_asked(phone, sim, owner, name):
+def test_a_blocked_app_is_not_opened_and_the_owner_is_not_asked(phone, sim, owner, policy, name):
+    policy(f'blocked_apps = ["{SETTINGS}"]')
     owner.allow_app(SETTINGS)
     assert outcome(phone.open_app(name)) == ("refused", "app_blocked")
     assert (launches(sim), owner.home.requests.open()) == ([], [])

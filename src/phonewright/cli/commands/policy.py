@@ -36,15 +36,18 @@ def show(call: Call) -> None:
     """Check the owner's policy file, and show what is in force."""
     path = policy_path(call.settings.home)
     in_force = call.home.policy()
-    policy = in_force.model_dump(mode="json") | {"blocked_apps": in_force.blocked}
+    policy = in_force.model_dump(mode="json")
     warnings = owner_setup.unknown_packages(call.home, lambda: installed_packages(call.settings))
-    risk = {f"risk.{name}": phrases for name, phrases in in_force.risk.model_dump(mode="json").items() if phrases}
+    risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
     values = {name: value for name, value in policy.items() if name != "risk" and value is not None} | risk
     source = f"# {path}"
     if not path.exists():
         source += " does not exist, so these are the defaults. `phonewright policy init` writes it."
     lines = [source, *(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())]
+    if also := [app for app in in_force.blocked if app not in in_force.blocked_apps]:
+        lines.append(f"# Also blocked, until allowed by name: {', '.join(also)}")
     lines += [f"# warning: {each}" for each in warnings]
+    policy["blocked_apps"] = in_force.blocked
     call.output.show({"path": str(path), "policy": policy, "warnings": warnings}, "\n".join(lines))
 
 
