@@ -67,23 +67,15 @@ class Lease:
             raise DeviceBusy(f"Someone else has had {self._serial} since this work began.", "Observe, then go on.")
 
     def check_takeover(self) -> None:
-        is_taken_over = self.is_taken_over
+        is_taken_over = self._store.is_taken_over(self._serial)
         if is_taken_over and not self._is_for_takeover:
             raise DeviceBusy(f"The owner has taken over {self._serial}.", Advice.WAIT_FOR_HAND_BACK())
         if self._is_for_takeover and not is_taken_over:
             raise DeviceBusy(f"{self._serial} has not been taken over.", "Take over first, so that no agent acts too.")
 
     @property
-    def is_taken_over(self) -> bool:
-        return any(map(self._store.takeovers.get, self._store.names_of(self._serial)))
-
-    @property
     def is_paused(self) -> bool:
         return not self._is_for_takeover and any(map(self._store.pauses.get, self._store.names_of(self._serial)))
-
-    def end_takeover(self) -> None:
-        for name in self._store.names_of(self._serial):
-            self._store.takeovers.set(name, None)
 
     def drop_all(self) -> None:
         """Whoever holds the phone, by any of its names, loses it."""

@@ -27,7 +27,7 @@ def live_frame(owner: Owner, device: Device) -> LiveFrame:
     home = owner.home
     png = device.screenshot()
     window = device.focus().window
-    is_owners = Lease(home.store, device.serial).is_taken_over
+    is_owners = home.store.is_taken_over(device.serial)
     is_black = pixels.is_blacked_out(png)
     known = next((home.screens.load(entry.after) for entry in home.trace.latest(1, device.serial)), None)
     width, height = size = pixels.size_of(png)

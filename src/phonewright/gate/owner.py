@@ -91,7 +91,7 @@ class Owner:
         """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
         with self.home.store.transaction(durable=True):
             self.pause(serial, paused=False)
-            Lease(self.home.store, serial).end_takeover()
+            self.home.store.end_takeover(serial)
             names = self.home.store.names_of(serial)
             self._grant_open(lambda request: request.kind == "handoff" and request.serial in names)
 

@@ -73,10 +73,10 @@ class Session:
         self.waited = 0.0
         self.mutex = threading.RLock()
         if isinstance(device, Resident):
-            resident = home.store.resident_phones
-            lease = self.lease
+            store = home.store
+            serial = device.serial
             # Not while the owner has the phone in hand: the server would log where they tap.
-            device.permit(lambda: bool(resident.get(device.serial) and not lease.is_taken_over))
+            device.permit(lambda: bool(store.resident_phones.get(serial) and not store.is_taken_over(serial)))
 
     @property
     def hooks(self) -> Hooks:

@@ -1,6 +1,5 @@
 """A screen: the tree and the state of the phone at one moment, and the JSON that it is stored as."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,19 +59,11 @@ class Screen:
     @cached_property
     def by_words(self) -> Mapping[str, Sequence[Element]]:
         """Elements under each folded string that could name them exactly."""
-        found: dict[str, list[Element]] = defaultdict(list)
-        for element in self.elements:
-            names = [part.text for part in element.words] + [element.own_name, element.label, element.neighbour]
-            for key in {fold(name) for name in names if name}:
-                found[key].append(element)
-        return dict(found)
+        return grouped((key, e) for e in self.elements for key in {fold(name) for name in _names(e) if name})
 
     @cached_property
     def by_each_word(self) -> ByWord[Element]:
-        return ByWord(
-            ([*(part.text for part in e.words), e.own_name, e.label, e.neighbour, e.possible_hint], e)
-            for e in self.elements
-        )
+        return ByWord(([*_names(element), element.possible_hint], element) for element in self.elements)
 
     @cached_property
     def sentences_by_word(self) -> ByWord[Sentence]:
@@ -128,6 +119,10 @@ class Screen:
         if self.has_empty_web_view:
             return "The tree is incomplete: a web view reports none of its content."
         return "The tree is empty: this app draws its own screen." if self.is_blank else ""
+
+
+def _names(element: Element) -> list[str]:
+    return [*(part.text for part in element.words), element.own_name, element.label, element.neighbour]
 
 
 def screen_to_json(screen: Screen) -> dict[str, Any]:

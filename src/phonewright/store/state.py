@@ -167,6 +167,13 @@ class Store(Database):
         twins = [name for name in known if known[name] == own]
         return {serial, own, *(name for name in twins if serial == own or is_announced(serial) or is_announced(name))}
 
+    def is_taken_over(self, serial: str) -> bool:
+        return any(map(self.takeovers.get, self.names_of(serial)))
+
+    def end_takeover(self, serial: str) -> None:
+        for name in self.names_of(serial):
+            self.takeovers.set(name, None)
+
 
 class Records:
     """The base of each class that owns one kind of record."""

@@ -144,8 +144,9 @@ def set_secret(
     asked = [owner_setup.checked_package(each) for each in apps or ()]
     vault = call.owner.home.vault
     vault.set(name, given := prompts.hidden(f"Value of {name}"), apps=asked, totp=totp)
-    bound = vault.get(name).apps
-    totp = vault.get(name).kind == "totp"
+    stored = vault.get(name)
+    bound = stored.apps
+    totp = stored.kind == "totp"
     where = f"only into {', '.join(bound)}" if bound else "into any app; --app would bind it to one"
     # On Windows, `echo 1234 | ...` sends the space before the bar.
     caution = " It starts or ends with a space, which will be typed too." if given != given.strip() and not totp else ""

@@ -70,17 +70,16 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
 
 def check_may_start(gate: Gate, name: str) -> None:
     """Raises if the last run on this phone sent something risky and did not finish."""
-    for run in Runs(gate.home).unfinished(name, gate.serial):
-        if risky := risky_input(gate.home, run):
-            raise RunUnfinished(
-                f"The last run of {name} did not finish, and starting again would repeat this: {risky}",
-                Advice.RESUME_OR_RESTART(routine=name),
-            )
+    if risky := risky_input(gate.home, *Runs(gate.home).unfinished(name, gate.serial)):
+        raise RunUnfinished(
+            f"The last run of {name} did not finish, and starting again would repeat this: {risky}",
+            Advice.RESUME_OR_RESTART(routine=name),
+        )
 
 
-def risky_input(home: Home, run: Run) -> str:
-    """What was said of a risky input that the run sent, or that a run which it went on from did."""
-    return first_risky(entries_of(home, run))
+def risky_input(home: Home, *runs: Run) -> str:
+    """What was said of a risky input that one of these runs sent, or that a run which it went on from did."""
+    return first_risky(entry for run in runs for entry in entries_of(home, run))
 
 
 def entries_of(home: Home, run: Run) -> list[Entry]:

@@ -262,10 +262,9 @@ class Replay(Verbs):
 
     def _warn_of_risky_input(self, result: Result) -> None:
         """`failed` would say that the run can safely be made again."""
-        home = self._gate.home
         runs = self._runs.unfinished(self._routine.name, self._gate.serial)
         chain = runs if self._resumed else islice(runs, 1)
-        if result.status == "failed" and (risky := next(filter(None, (risky_input(home, run) for run in chain)), "")):
+        if result.status == "failed" and (risky := risky_input(self._gate.home, *chain)):
             result.status = "unknown"
             result.notes.append(f"Starting again from the top would repeat this: {risky}")
 

@@ -11,7 +11,6 @@ from phonewright.care.scan import Scan
 from phonewright.devices.protocol import Device
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Action, Gate, Result
-from phonewright.gate.lease import Lease
 from phonewright.server.panel.request import Pages, PanelRequest, checked
 from phonewright.units import size_text
 
@@ -53,6 +52,6 @@ def _change(req: PanelRequest, action: Action) -> Response:
 
 def _perform(req: PanelRequest, device: Device, action: Action) -> Result:
     """The owner need not take the phone over for this, but then waits for it like anyone else."""
-    takes_turns = not Lease(req.home.store, device.serial).is_taken_over
+    takes_turns = not req.home.store.is_taken_over(device.serial)
     with closing(Gate(req.home, device, viewer="owner", owner=req.owner, takes_turns=takes_turns)) as gate:
         return checked(gate.perform(action), "Reload this page to see.")

@@ -19,7 +19,6 @@ from phonewright.devices.protocol import Capability
 from phonewright.errors import DeviceUnavailable, OffScreen, PhonewrightError, RoutineError, UsageError
 from phonewright.gate import Action, Gate
 from phonewright.gate.enforcer import is_permission_dialog
-from phonewright.gate.lease import Lease
 from phonewright.routines import params
 from phonewright.routines.approval import request_approval
 from phonewright.routines.record.recorder import recorded_so_far, start_recording, stop_recording
@@ -290,4 +289,4 @@ def _end_lesson(req: PanelRequest, serial: str) -> None:
     """Unlike handing back, this does not say that the owner has done what an agent asked of them."""
     with req.home.store.transaction(durable=True):
         req.home.store.lessons.set(serial, None)
-        Lease(req.home.store, serial).end_takeover()
+        req.home.store.end_takeover(serial)

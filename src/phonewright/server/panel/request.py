@@ -191,6 +191,6 @@ def holding(home: Home, serial: str) -> Holding:
     lease = Lease(home.store, serial)
     is_taught = recording is not None and home.store.lessons.get(serial) == (recording.name, recording.after_entry)
     lesson = recording.name if recording and is_taught else None
-    if lease.is_taken_over:
+    if home.store.is_taken_over(serial):
         return Holding("teaching" if lesson else "yours", lesson)
     return Holding("paused" if lease.is_paused else "agent" if lease.is_held() else "idle", lesson)

@@ -10,7 +10,6 @@ from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
-from phonewright.gate.lease import Lease
 from phonewright.routines.approval import changes_in_repair, describe_changes
 from phonewright.routines.library import Library
 from phonewright.routines.routine import Routine
@@ -95,7 +94,7 @@ def answer(req: PanelRequest) -> Response:
     req.owner.answer(request.id, yes=yes, always=always)
     # "I have finished" with the phone still taken over would leave the agent shut out.
     if yes and request.kind == "handoff" and not req.home.store.lessons.get(request.serial):
-        Lease(req.home.store, request.serial).end_takeover()
+        req.home.store.end_takeover(request.serial)
     said = "Denied." if not yes else "The agent can go on." if request.kind == "handoff" else "Approved."
     return req.done(said, f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else "")
 
