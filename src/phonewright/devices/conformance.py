@@ -29,14 +29,18 @@ Raised = TypeVar("Raised", bound=PhonewrightError)
 _AWKWARD_TEXTS = ("""a'b"c $HOME `id` $(id); x & y | z > w""", "-p 100%s #1 \\n *", "Zoë 你好 🙂")
 
 
+class BrokenPromise(AssertionError):
+    """A check failed. The message is made of our words and the rig's, and quotes nothing from the phone."""
+
+
 @dataclass
 class Rig:
     """A phone to check, and an app on it whose first screen has a text field."""
 
     serial: str
     app: str
-    #: What those fields are called.
-    field: str
+    #: What those fields are called. A `field` of None is whichever comes first.
+    field: str | None
     password_field: str | None = None
     #: How many touches the phone has received, by its own count.
     touches: Callable[[], int] | None = None
@@ -46,6 +50,13 @@ class Rig:
     unplugged: Callable[[], AbstractContextManager[object]] | None = None
     #: Seconds to wait for the screen to change.
     patience: float = 10
+    #: Where the fields are not on the first screen: it leads there from a fresh launch.
+    to_the_form: Callable[[], object] | None = None
+    #: The package that shows the fields, where that is not `app`.
+    form_app: str = ""
+
+    def __post_init__(self) -> None:
+        self.form_app = self.form_app or self.app
 
     @cached_property
     def device(self) -> Device:
@@ -60,9 +71,9 @@ def _check(function: Callable[[Rig], None]) -> Callable[[Rig], None]:
     return function
 
 
-def _expect(holds: object, promise: str) -> None:
+def expect(holds: object, promise: str) -> None:
     if not holds:
-        raise AssertionError(promise)
+        raise BrokenPromise(promise)
 
 
 def _raised(kind: type[Raised], call: Callable[[], object], promise: str) -> Raised:
@@ -70,7 +81,7 @@ def _raised(kind: type[Raised], call: Callable[[], object], promise: str) -> Rai
         call()
     except kind as error:
         return error
-    raise AssertionError(promise)
+    raise BrokenPromise(promise)
 
 
 def _given(hook: Hook | None, name: str) -> Hook:
@@ -84,36 +95,39 @@ def _need(rig: Rig, *capabilities: Capability) -> None:
         raise SkipTest(f"the phone lacks {', '.join(missing)}")
 
 
-def _send(rig: Rig, what: Input) -> None:
+def send_input(rig: Rig, what: Input) -> None:
     with rig.device.prepare(what) as send:
         send()
 
 
-def _await(rig: Rig, holds: Callable[[Screen], object], promise: str) -> Screen:
+def await_screen(rig: Rig, holds: Callable[[Screen], object], promise: str) -> Screen:
     deadline = time.monotonic() + rig.patience
     while not holds(screen := rig.device.observe()):
-        _expect(time.monotonic() < deadline, promise)
+        expect(time.monotonic() < deadline, promise)
         time.sleep(0.1)
     return screen
 
 
-def _find(screen: Screen, name: str) -> Element | None:
-    return next((each for each in screen.by_words.get(fold(name), ()) if each.role is Role.FIELD), None)
+def _find(screen: Screen, name: str | None) -> Element | None:
+    named = screen.in_front if name is None else screen.by_words.get(fold(name), ())
+    return next((each for each in named if each.role is Role.FIELD), None)
 
 
-def _at_the_form(rig: Rig, name: str) -> Element:
+def _at_the_form(rig: Rig, name: str | None) -> Element:
     _need(rig, Capability.TREE, Capability.INPUT, Capability.APPS)
-    _send(rig, Launch(rig.app, fresh=True))
-    promise = f"a fresh launch shows {rig.app} with a field called {name}"
-    found = _find(_await(rig, lambda screen: screen.app == rig.app and _find(screen, name), promise), name)
+    send_input(rig, Launch(rig.app, fresh=True))
+    if rig.to_the_form:
+        rig.to_the_form()
+    promise = f"a fresh launch shows {rig.form_app} with a field{f' called {name}' if name else ''}"
+    found = _find(await_screen(rig, lambda screen: screen.app == rig.form_app and _find(screen, name), promise), name)
     assert found
     return found
 
 
-def _in_the_field(rig: Rig, name: str) -> None:
-    _send(rig, Touch(_at_the_form(rig, name).box.centre))
+def _in_the_field(rig: Rig, name: str | None) -> None:
+    send_input(rig, Touch(_at_the_form(rig, name).box.centre))
     promise = "a touch at the centre of a field's box focuses it, and the tree says so"
-    _await(rig, lambda screen: screen.focused_field and screen.focused_field is _find(screen, name), promise)
+    await_screen(rig, lambda screen: screen.focused_field and screen.focused_field is _find(screen, name), promise)
 
 
 def _await_value(rig: Rig, value: str, promise: str) -> None:
@@ -121,24 +135,24 @@ def _await_value(rig: Rig, value: str, promise: str) -> None:
         field = screen.focused_field
         return field is not None and (field.value == value or (not value and Flag.MAYBE_HINT in field.flags))
 
-    _await(rig, holds, promise)
+    await_screen(rig, holds, promise)
 
 
 @_check
 def it_is_listed_and_examined(rig: Rig) -> None:
     settings = load_settings()
     serial = rig.device.serial
-    _expect(open_device(settings, serial).serial == serial, "its own serial opens it")
-    _expect(serial in [row.serial for row in all_phones(settings, serial)], "it is listed")
+    expect(open_device(settings, serial).serial == serial, "its own serial opens it")
+    expect(serial in [row.serial for row in all_phones(settings, serial)], "it is listed")
     findings = examine_phones(settings, serial)
-    _expect(findings and all(each.remedy for each in findings if each.level != "ok"), "each trouble has a remedy")
+    expect(findings and all(each.remedy for each in findings if each.level != "ok"), "each trouble has a remedy")
 
 
 @_check
 def a_phone_that_is_not_there_is_unavailable(rig: Rig) -> None:
     promise = "opening an unknown serial raises DeviceUnavailable, with a remedy"
     error = _raised(DeviceUnavailable, lambda: open_device(load_settings(), f"{rig.device.serial}-none"), promise)
-    _expect(error.remedy, promise)
+    expect(error.remedy, promise)
 
 
 @_check
@@ -146,29 +160,31 @@ def what_it_lacks_is_refused_by_name(rig: Rig) -> None:
     device = rig.device
     uses: dict[Capability, Callable[[], object]] = {
         Capability.SCREENSHOT: device.screenshot,
-        Capability.INPUT: lambda: _send(rig, Touch((1, 1))),
+        Capability.INPUT: lambda: send_input(rig, Touch((1, 1))),
         Capability.APPS: device.apps,
         Capability.MEDIA: device.media,
         Capability.MESSAGES: device.messages,
-        Capability.SHELL: lambda: _send(rig, Command("true")),
+        Capability.SHELL: lambda: send_input(rig, Command("true")),
     }
     for capability in uses.keys() - device.capabilities:
         promise = f"without {capability}, using it raises Unsupported and names it"
-        _expect(capability in _raised(Unsupported, uses[capability], promise).message, promise)
+        expect(capability in _raised(Unsupported, uses[capability], promise).message, promise)
     for key in set(Key) - device.keys:
-        _raised(Unsupported, partial(_send, rig, Press(key)), f"{key} is not in keys, so it is Unsupported")
+        _raised(Unsupported, partial(send_input, rig, Press(key)), f"{key} is not in keys, so it is Unsupported")
 
 
 @_check
 def the_tree_is_whole_and_can_be_stored(rig: Rig) -> None:
-    field = _at_the_form(rig, rig.field)
-    screen = rig.device.observe()
-    _expect(all(node.parent < index for index, node in enumerate(screen.nodes)), "a parent comes before its children")
-    _expect(screen.nodes[field.index].package == rig.app, "a node names its app, to which secrets are tied")
-    _expect(screen.box.holds(field.box.centre), "boxes lie within the screen's size")
-    _expect(screen.awake and not screen.locked, "an unlocked phone says so")
-    _expect(screen_from_json(screen_to_json(screen)) == screen, "a screen can be stored")
-    _await(rig, lambda now: now == rig.device.observe(), "a still screen reads the same twice")
+    _at_the_form(rig, rig.field)
+    screen = await_screen(rig, lambda now: _find(now, rig.field), "a field that was read can be read again")
+    field = _find(screen, rig.field)
+    assert field
+    expect(all(node.parent < index for index, node in enumerate(screen.nodes)), "a parent comes before its children")
+    expect(screen.nodes[field.index].package == rig.form_app, "a node names its app, to which secrets are tied")
+    expect(screen.box.holds(field.box.centre), "boxes lie within the screen's size")
+    expect(screen.awake and not screen.locked, "an unlocked phone says so")
+    expect(screen_from_json(screen_to_json(screen)) == screen, "a screen can be stored")
+    await_screen(rig, lambda now: now == rig.device.observe(), "a still screen reads the same twice")
 
 
 @_check
@@ -177,27 +193,27 @@ def a_screenshot_has_the_shape_of_the_tree_and_belongs_to_its_app(rig: Rig) -> N
     _at_the_form(rig, rig.field)
     png = rig.device.screenshot()
     width, height = rig.device.observe().size
-    _expect(png.startswith(b"\x89PNG"), "a screenshot is a PNG")
+    expect(png.startswith(b"\x89PNG"), "a screenshot is a PNG")
     across, down = size_of(png)
-    _expect(abs(across / down - width / height) < 0.01, "boxes can be painted out of the screenshot")
-    _expect(rig.device.focus().window.startswith(f"{rig.app}/"), "the focused window is named APP/ANYTHING")
+    expect(abs(across / down - width / height) < 0.01, "boxes can be painted out of the screenshot")
+    expect(rig.device.focus().window.startswith(f"{rig.form_app}/"), "the focused window is named APP/ANYTHING")
 
 
 @_check
 def apps_are_listed_and_one_that_is_missing_is_not_opened(rig: Rig) -> None:
     _at_the_form(rig, rig.field)
     if Capability.APP_LIST in rig.device.capabilities:
-        _expect(rig.app in [app.package for app in rig.device.apps(named=True)], "an installed app is listed")
-    _expect(rig.app not in rig.device.system_surfaces(), "an app is not a system surface, which every list allows")
-    _raised(PhonewrightError, lambda: _send(rig, Launch("com.example.not.installed")), "a missing app is an error")
-    _expect(rig.device.observe().app == rig.app, "a launch that failed leaves the screen as it was")
+        expect(rig.app in [app.package for app in rig.device.apps(named=True)], "an installed app is listed")
+    expect(rig.app not in rig.device.system_surfaces(), "an app is not a system surface, which every list allows")
+    _raised(PhonewrightError, lambda: send_input(rig, Launch("com.example.not.installed")), "a missing app is an error")
+    expect(rig.device.observe().app == rig.form_app, "a launch that failed leaves the screen as it was")
 
 
 @_check
 def home_leads_to_a_system_surface(rig: Rig) -> None:
     _at_the_form(rig, rig.field)
-    _send(rig, Press(_given(Key.HOME if Key.HOME in rig.device.keys else None, "Home key")))
-    _await(rig, lambda screen: screen.app in rig.device.system_surfaces(), "the home screen is a system surface")
+    send_input(rig, Press(_given(Key.HOME if Key.HOME in rig.device.keys else None, "Home key")))
+    await_screen(rig, lambda screen: screen.app in rig.device.system_surfaces(), "the home screen is a system surface")
 
 
 @_check
@@ -206,15 +222,15 @@ def text_arrives_exactly_or_not_at_all(rig: Rig) -> None:
     held = ""
     for text in _AWKWARD_TEXTS:
         try:
-            _send(rig, Text(text, erase=len(held)))
+            send_input(rig, Text(text, erase=len(held)))
             held = text
         except CannotType:
-            _expect(not text.isascii(), "any printable ASCII can be typed")
+            expect(not text.isascii(), "any printable ASCII can be typed")
         _await_value(rig, held, f"after typing {text!r}, the field holds {held!r}")
-    _send(rig, Text("", erase=len(held)))
+    send_input(rig, Text("", erase=len(held)))
     _await_value(rig, "", "erasing empties the field")
     for piece in ("ab", "cd"):
-        _send(rig, Text(piece))
+        send_input(rig, Text(piece))
     _await_value(rig, "abcd", "text without erasing is added")
 
 
@@ -222,8 +238,8 @@ def text_arrives_exactly_or_not_at_all(rig: Rig) -> None:
 def text_goes_where_the_focus_is_when_it_is_sent(rig: Rig) -> None:
     field = _at_the_form(rig, rig.field)
     with rig.device.prepare(Text("late")) as type_it:
-        _send(rig, Touch(field.box.centre))
-        _await(rig, lambda screen: screen.focused_field, "a touch can be sent while text is prepared")
+        send_input(rig, Touch(field.box.centre))
+        await_screen(rig, lambda screen: screen.focused_field, "a touch can be sent while text is prepared")
         type_it()
     _await_value(rig, "late", "the gate prepares text, taps the field, and only then sends")
 
@@ -231,11 +247,11 @@ def text_goes_where_the_focus_is_when_it_is_sent(rig: Rig) -> None:
 @_check
 def a_password_is_flagged_and_never_read(rig: Rig) -> None:
     _in_the_field(rig, _given(rig.password_field, "password_field"))
-    _expect(Flag.PASSWORD in getattr(rig.device.observe().focused_field, "flags", ()), "a password field is flagged")
-    _send(rig, Text("Tr0ub4dor"))
+    expect(Flag.PASSWORD in getattr(rig.device.observe().focused_field, "flags", ()), "a password field is flagged")
+    send_input(rig, Text("Tr0ub4dor"))
     screen = rig.device.observe()
-    _expect("ub4d" not in repr(screen.nodes), "no node holds a password")
-    _expect(Flag.PASSWORD in getattr(screen.focused_field, "flags", ()), "it is still flagged when it is filled")
+    expect("ub4d" not in repr(screen.nodes), "no node holds a password")
+    expect(Flag.PASSWORD in getattr(screen.focused_field, "flags", ()), "it is still flagged when it is filled")
 
 
 @_check
@@ -245,8 +261,8 @@ def hiding_no_keyboard_does_nothing(rig: Rig) -> None:
         raise SkipTest("the app brings up the keyboard by itself")
     inputs: list[Input] = [HideKeyboard(), Wake()] if Key.WAKE in rig.device.keys else [HideKeyboard()]
     for harmless in inputs:
-        _send(rig, harmless)
-        _expect(_find(rig.device.observe(), rig.field), f"with nothing to do, {harmless} leaves the screen as it was")
+        send_input(rig, harmless)
+        expect(_find(rig.device.observe(), rig.field), f"with nothing to do, {harmless} leaves the screen as it was")
 
 
 @_check
@@ -258,9 +274,9 @@ def input_is_sent_once_and_only_when_asked(rig: Rig) -> None:
         with rig.device.prepare(what) as send:
             rig.device.observe()
             rig.device.focus()
-            _expect(touches() == before, "reading and preparing send nothing")
+            expect(touches() == before, "reading and preparing send nothing")
             send()
-        _expect(touches() == before + 1, f"{what} is sent once")
+        expect(touches() == before + 1, f"{what} is sent once")
 
 
 @_check
@@ -271,9 +287,9 @@ def a_lost_answer_is_doubt_and_is_not_sent_again(rig: Rig) -> None:
     before = touches()
     with rig.device.prepare(Touch(point)) as send, losing():
         error = _raised(PhonewrightError, send, "a lost answer is an error")
-    _expect(not isinstance(error, NotDelivered), "NotDelivered is only for what certainly did not happen")
-    _expect(touches() == before + 1, "input is never retried")
-    _expect(rig.device.observe().app == rig.app, "the phone can be read afterwards")
+    expect(not isinstance(error, NotDelivered), "NotDelivered is only for what certainly did not happen")
+    expect(touches() == before + 1, "input is never retried")
+    expect(rig.device.observe().app == rig.form_app, "the phone can be read afterwards")
 
 
 @_check
@@ -283,5 +299,5 @@ def an_unreachable_phone_is_an_error_and_never_an_old_screen(rig: Rig) -> None:
     with unplugged():
         _raised(PhonewrightError, rig.device.observe, "reading an unreachable phone is an error")
         _raised(PhonewrightError, rig.device.screenshot, "a screenshot that failed is an error")
-        _raised(PhonewrightError, lambda: _send(rig, Touch(point)), "input to an unreachable phone is an error")
-    _expect(rig.device.observe().focused_field is None, "input that failed is not kept for later")
+        _raised(PhonewrightError, lambda: send_input(rig, Touch(point)), "input to an unreachable phone is an error")
+    expect(rig.device.observe().focused_field is None, "input that failed is not kept for later")

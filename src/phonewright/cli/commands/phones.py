@@ -22,8 +22,19 @@ _RESTART_SECONDS = 10
 
 
 @command(DEVICE)
-def doctor(call: Call) -> int:
+def doctor(
+    call: Call,
+    self_test: Annotated[bool, "Owner: drive the phone in Settings, and write a report with no private text."] = False,
+    yes: Annotated[bool, "With --self-test: do not ask first."] = False,
+) -> int:
     """Check each phone and the owner's set-up, and say how to mend what is wrong."""
+    if self_test:
+        # It loads the whole gate and the routines, which the other commands here do without.
+        from phonewright.cli.self_test import self_test as run
+
+        return run(call, yes=yes)
+    if yes:
+        raise UsageError("--yes is only for --self-test.")
     findings: list[Finding] = []
     try:
         call.home.store.check()
