@@ -59,7 +59,7 @@ def temporal(env):
         port = free.getsockname()[1]
     command = [program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
     command += ["--disable-config-file", "--disable-config-env", "--log-level", "never"]
-    command += ["-n", "dying", "-n", "silent", "-n", "empty"]
+    command += ["-n", "dying", "-n", "silent", "-n", "empty", "-n", "crowded"]
     command += ["--dynamic-config-value", "frontend.enableServerVersionCheck=false"]
     with subprocess.Popen(
         command, env=env | {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}, stdout=subprocess.PIPE

@@ -1,19 +1,26 @@
 """Two workers and a real Temporal server. What counts is what the phones received, and what the history holds."""
 
+import asyncio
 import json
 import signal
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from zoneinfo import ZoneInfo
 
 import pytest
 from support.cli import shop, taps
 from support.several_phones import statuses, until
-from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest, PollWorkflowTaskQueueRequest
+from temporalio.client import Client, ScheduleBackfill, ScheduleOverlapPolicy
 
 from phonewright.config import load_settings
 from phonewright.fleet import messages
+from phonewright.fleet.cluster import workers
 from phonewright.fleet.dispatch import Fleet
+from phonewright.fleet.messages import QUEUE
 from phonewright.gate.home import Home
 from phonewright.gate.lock_pin import LockPin
 from phonewright.gate.owner import Owner
@@ -278,3 +285,34 @@ def test_tls_checks_the_cluster_and_shows_it_a_certificate(cli, pem, tls_port, m
     assert (untrusted.code, "with TLS" in untrusted.err, "key-5f3a" in untrusted.err) == (1, True, False)
     monkeypatch.setenv("PHONEWRIGHT_FLEET_CA", str(pem[0]))
     assert cli("fleet", "status", "--json").json == {"phones": [], "silent_hosts": [], "runs": []}
+
+
+def test_a_time_that_summer_time_skips_runs_after_the_jump(hosts, fleet, cluster):
+    assert fleet("schedule add home --name early --tag blue --at 02:30 --tz Europe/Berlin").code == 0
+    year = datetime.now(UTC).year + 1
+    asked = ListScheduleMatchingTimesRequest(namespace="default", schedule_id="phonewright-early")
+    asked.start_time.FromDatetime(datetime(year, 3, 20))
+    asked.end_time.FromDatetime(datetime(year, 4, 4, 12))
+    answer = cluster.call(cluster.client.workflow_service.list_schedule_matching_times(asked))
+    fleet("schedule remove early")
+    times = [each.ToDatetime(UTC).astimezone(ZoneInfo("Europe/Berlin")) for each in answer.start_time]
+    assert (len({each.date() for each in times}), len(times)) == (16, 16)
+    assert [f"{each:%a %H:%M}" for each in times if each.hour != 2] == ["Sun 03:00"]
+
+
+def test_every_worker_is_listed_whichever_partition_of_the_queue_it_polls(temporal):
+    names = [f"host-{number}" for number in range(10)]
+
+    async def listed():
+        client = await Client.connect(f"127.0.0.1:{temporal}", namespace="crowded")
+        asking = partial(PollWorkflowTaskQueueRequest, namespace="crowded", task_queue=TaskQueue(name=QUEUE))
+        poll = client.workflow_service.poll_workflow_task_queue
+        polls = [asyncio.create_task(poll(asking(identity=name))) for name in names]
+        deadline = time.monotonic() + 20
+        while (found := await workers(client, 20)) != names and time.monotonic() < deadline:
+            await asyncio.sleep(0.2)
+        for each in polls:
+            each.cancel()
+        return found
+
+    assert asyncio.run(listed()) == names

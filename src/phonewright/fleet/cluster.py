@@ -5,11 +5,11 @@ import re
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.enums.v1 import DescribeTaskQueueMode, TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
@@ -55,9 +55,19 @@ async def connect(settings: Settings) -> Client:
 async def workers(client: Client, seconds: float) -> list[str]:
     """The identities of those that have asked for work in the last few minutes."""
     kind = TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW
-    asked = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=TaskQueue(name=QUEUE), task_queue_type=kind)
-    answer = await client.workflow_service.describe_task_queue(asked, retry=True, timeout=timedelta(seconds=seconds))
-    return sorted({poller.identity for poller in answer.pollers})
+    describe = partial(client.workflow_service.describe_task_queue, retry=True, timeout=timedelta(seconds=seconds))
+    asking = partial(DescribeTaskQueueRequest, namespace=client.namespace, task_queue=TaskQueue(name=QUEUE))
+    # A queue has four partitions or more. This answer is fresh, but has only those who reached the first.
+    pollers = list((await describe(asking(task_queue_type=kind))).pollers)
+    try:
+        # This one covers them all, and may be a few seconds old.
+        mode = DescribeTaskQueueMode.DESCRIBE_TASK_QUEUE_MODE_ENHANCED
+        whole = await describe(asking(api_mode=mode, task_queue_types=[kind], report_pollers=True))
+        pollers += [each for version in whole.versions_info.values() for each in version.types_info[kind].pollers]
+    except RPCError as error:
+        if error.status not in (RPCStatusCode.UNIMPLEMENTED, RPCStatusCode.INVALID_ARGUMENT):
+            raise
+    return sorted({poller.identity for poller in pollers})
 
 
 async def if_found(request: Awaitable[T]) -> T | None:

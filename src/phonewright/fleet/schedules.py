@@ -3,8 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 from temporalio import client as temporal
@@ -19,6 +20,7 @@ from phonewright.routines.routine import checked_name
 
 _PREFIX = "phonewright-"
 _TIMES_COMPARED = 1500
+_DAYS_MADE_UP = 20 * 365
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Schedules:
         )
         schedule = temporal.Schedule(
             action,
-            temporal.ScheduleSpec(calendars=calendars(order.cron), time_zone_name=order.zone),
+            temporal.ScheduleSpec(calendars=[*calendars(order.cron), *made_up(order)], time_zone_name=order.zone),
             temporal.SchedulePolicy(temporal.ScheduleOverlapPolicy.SKIP, timedelta(seconds=order.late_seconds)),
         )
         try:
@@ -116,6 +118,25 @@ def calendars(cron: str) -> list[temporal.ScheduleCalendarSpec]:
     if line.day_and:
         return [replace(times, day_of_month=days, day_of_week=weekdays)]
     return [replace(times, day_of_month=days), replace(times, day_of_week=weekdays)]
+
+
+def made_up(order: Order) -> list[temporal.ScheduleCalendarSpec]:
+    """Temporal drops a time of day that summer time skips. Cron, and so our own scheduler, runs it after the jump."""
+    zone = ZoneInfo(order.zone)
+    today = datetime.now(zone).replace(hour=12, minute=0, second=0, microsecond=0)
+    noons = (today + timedelta(days=day) for day in range(-1, _DAYS_MADE_UP))
+    specs = []
+    for noon, next_noon in pairwise(noons):
+        if (next_noon.utcoffset() or timedelta()) <= (noon.utcoffset() or timedelta()):
+            continue
+        line = CronSim(order.cron, noon)
+        for due in takewhile(next_noon.__ge__, line):
+            if due.hour not in line.hours or due.minute not in line.minutes:
+                year, month, day, hour, minute = ([temporal.ScheduleRange(part)] for part in due.timetuple()[:5])
+                specs.append(
+                    temporal.ScheduleCalendarSpec(year=year, month=month, day_of_month=day, hour=hour, minute=minute)
+                )
+    return specs
 
 
 def _shortest_gap(cron: str) -> float:
