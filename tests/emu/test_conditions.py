@@ -193,3 +193,10 @@ def test_without_a_file_the_video_stays_on_the_phone(emu, sim, policy):
     refusal = emu.record_start()
     assert (refusal.status, "codec" in refusal.message, emu.record_start().status) == ("failed", True, "done")
     assert on_phone(f"tail -c 4 {emu.record_stop().value['remote']}") == "moov"
+
+
+def test_an_emoji_in_a_text_arrives_whole_and_too_long_a_line_is_not_sent(emu, sim):
+    text = "Café 🙂 \\ud83d 你好"
+    assert (emu.sms("5550100", text).status, sim.state()["messages"][-1]) == ("done", ["5550100", text])
+    too_long = emu.sms("5550100", "🙂" * 400)
+    assert (too_long.status, too_long.touched, sim.state()["messages"][-1][1]) == ("failed", False, text)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from phonewright.actions import Typed, reads
 from phonewright.devices.android import emu_commands
+from phonewright.devices.android.adb.console import sms_command
 from phonewright.emu.action import UNASKED, EmulatorAction, EmulatorContext
 from phonewright.emu.host_files import OptionalHostPath, destination
 from phonewright.errors import DeviceUnavailable, UsageError
@@ -119,8 +120,7 @@ class Sms(EmulatorAction):
 
     def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
         change = _message_approval(ctx, f"Deliver a made-up text from {self.sender}", self.text)
-        escaped = self.text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", " ")
-        emulator.tell_console(f"sms send {self.sender} {escaped}", change)
+        emulator.tell_console(sms_command(self.sender, self.text), change)
         return f"The phone received a text from {self.sender}."
 
 

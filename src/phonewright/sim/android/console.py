@@ -25,6 +25,7 @@ _SPEED = r"gsm|hscsd|gprs|edge|umts|hsdpa|lte|evdo|full|\d+(:\d+)?"
 _DELAY = r"gprs|edge|umts|none|\d+(:\d+)?"
 # These belong to the emulator or the test, so snapshots leave them out.
 _NOT_SAVED = {"serial", "device_port", "last_used", "emulator", "faults", "inputs", "commands", "counts", "_due"}
+_ESCAPE = re.compile(r"\\(?:[n\\]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})")
 
 
 class _CommandError(Exception):
@@ -135,9 +136,12 @@ def _sms(phone: Phone, rest: str) -> list[str]:
         raise _CommandError("missing argument, try 'sms send <phonenumber> <text message>'")
     if not re.fullmatch(r"\+?\d+", sent[1]):
         raise _CommandError("bad phone number format, must be [+](0-9)*")
-    if re.search(r"\\[^n\\]", sent[2].replace("\\\\", "")):
+    if "\\" in _ESCAPE.sub("", sent[2]):
         raise _CommandError("badly formatted text")
-    phone.add_sms(sent[1], re.sub(r"\\([n\\])", lambda escape: "\n" if escape[1] == "n" else "\\", sent[2]))
+    text = _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), sent[2])
+    # As in the emulator, each character becomes one unit of UTF-16, whatever its size.
+    units = b"".join((ord(each) & 0xFFFF).to_bytes(2) for each in text)
+    phone.add_sms(sent[1], units.decode("utf-16-be", errors="replace"))
     return []
 
 

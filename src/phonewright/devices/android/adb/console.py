@@ -16,6 +16,8 @@ from phonewright.errors import DeviceTimeout, DeviceUnavailable, InputRejected, 
 
 TOKEN_FILE = ".emulator_console_auth_token"
 _MOST_REPLY = 2**20
+#: In bytes. The console drops the start of a longer line, and runs the rest as a command.
+_LONGEST_LINE = 4095
 # `kill` ends with "OK: killing emulator, bye bye".
 _LAST_LINE = re.compile(r"^(?:OK(?:: killing.*)?|KO\b:? ?(?P<refusal>.*?))\r?\n", re.MULTILINE)
 
@@ -34,6 +36,8 @@ class Console:
         """Send one command, and return the reply without its final OK."""
         if re.search(r"[\x00-\x1f\x7f]", command):
             raise UsageError("A console command is one line, without control characters.")
+        if len(command.encode()) > _LONGEST_LINE:
+            raise InputRejected("That is longer than the emulator's console takes.", "Send less at a time.")
         timeout = timeout or self.timeout
         with closing(self._open(timeout)) as link:
             try:
@@ -81,6 +85,17 @@ def console_of(server: AdbServer, serial: str) -> Console:
         said = f"The console of {serial} can be reached only on {server.host} itself."
         raise Unsupported(said, "Run Phonewright on that computer.")
     return Console(serial, int(named[1]), server.timeout)
+
+
+def sms_command(sender: str, text: str) -> str:
+    """The console keeps only 16 bits of a character, so an emoji goes as the two halves that a text message has."""
+
+    def in_halves(found: re.Match[str]) -> str:
+        units = found[0].encode("utf-16-be").hex()
+        return f"\\u{units[:4]}\\u{units[4:]}"
+
+    escaped = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", " ")
+    return f"sms send {sender} " + re.sub("[\U00010000-\U0010ffff]", in_halves, escaped)
 
 
 def parse_snapshots(text: str) -> list[str]:
