@@ -8,10 +8,14 @@ from phonewright.devices.inputs import Key, Press, Text, Wake
 from phonewright.errors import DeviceBusy, Interrupted, Locked, NotDelivered
 from phonewright.gate import POLL_SECONDS, Action, ActionContext
 from phonewright.gate.lock_pin import LockPin
-from phonewright.screen import Screen
+from phonewright.screen import Flag, Screen
+from phonewright.screen.widgets.secret_entry import keypad_on
 
 #: Digits that someone left in the prompt would make the PIN a wrong one.
 _MOST_LEFT_OVER = 16
+_ENTRIES = ("pinEntry", "passwordEntry")
+#: By the id of its entry. A SIM card's keypad looks like the phone's, and three wrong PINs lock the card.
+_OTHER_LOCKS = {"simPinEntry": "its SIM card's PIN", "pukEntry": "its SIM card's PUK", "lockPatternView": "a pattern"}
 
 
 class Unlock(Action):
@@ -37,6 +41,8 @@ class Unlock(Action):
             raise Locked("The phone did not wake up, or stayed on its lock screen.", "Unlock it by hand.")
         if problem := pin.problem():
             raise Locked(f"The phone is locked, and {problem[0]}.", problem[1])
+        if not _await_prompt(ctx, now).locked:
+            return "Woke the phone."
         is_tried = _enter(ctx, pin)
         if not _watch(ctx, lambda now: not now.locked).locked:
             pin.allow_another_try()
@@ -52,6 +58,32 @@ def _watch(ctx: ActionContext, until: Callable[[Screen], bool]) -> Screen:
     while not until(screen := ctx.reader.read()) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
     return screen
+
+
+def _await_prompt(ctx: ActionContext, screen: Screen) -> Screen:
+    """Raises unless the phone asks for its own PIN or password, is unlocked, or shows no tree to tell by."""
+
+    def is_settled(now: Screen) -> bool:
+        return not now.locked or bool(_other_lock(now)) or _asks_for_pin(now)
+
+    if not is_settled(screen) and not is_settled(screen := _watch(ctx, is_settled)) and not screen.unreadable:
+        # A request for the prompt can be lost while the phone is still waking.
+        ctx.send(Wake())
+        screen = _watch(ctx, is_settled)
+    if screen.locked and (other := _other_lock(screen)):
+        raise Locked(f"The phone asks for {other}, so the PIN was not tried.", "Unlock it by hand.")
+    if not (is_settled(screen) or screen.unreadable):
+        raise Locked("The lock screen did not ask for a PIN, as when an alarm rings, so the PIN was not tried.")
+    return screen
+
+
+def _other_lock(screen: Screen) -> str:
+    return next((_OTHER_LOCKS[node.id] for node in screen.nodes if node.id in _OTHER_LOCKS), "")
+
+
+def _asks_for_pin(screen: Screen) -> bool:
+    has_entry = any(node.id in _ENTRIES or Flag.PASSWORD in node.flags for node in screen.nodes)
+    return has_entry or keypad_on(screen) is not None
 
 
 def _enter(ctx: ActionContext, pin: LockPin) -> bool:

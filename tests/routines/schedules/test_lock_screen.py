@@ -1,5 +1,7 @@
 """Waking and unlocking. The PIN gets one try, goes only to the lock screen, and is nobody else's to use."""
 
+from dataclasses import replace
+
 import pytest
 from support.cli import SHOP, do, save
 from support.schedules import ADD, OPEN, QUICK, basket, quick_runs, statuses
@@ -227,3 +229,34 @@ def test_a_pin_is_for_one_phone_and_can_be_removed(schedule, lock, tick, sim, cl
 def test_what_cannot_be_a_pin_is_not_stored(cli, pin):
     assert cli("schedule", "pin", "set", "-d", "sim", stdin=pin).code > 0
     assert "No PIN is stored" in cli("schedule", "pin", "retry", "-d", "sim").err
+
+
+def with_entry(monkeypatch, id):
+    """The lock screen's entry goes by another of the ids in Android's own layouts."""
+    observe = AndroidDevice.observe
+
+    def renamed(device):
+        screen = observe(device)
+        return replace(screen, nodes=tuple(n._replace(id=id) if n.id == "pinEntry" else n for n in screen.nodes))
+
+    monkeypatch.setattr(AndroidDevice, "observe", renamed)
+
+
+@pytest.mark.parametrize(("id", "said"), [("simPinEntry", "SIM"), ("pukEntry", "PUK"), ("lockPatternView", "pattern")])
+def test_the_pin_is_not_typed_into_another_lock_and_keeps_its_try(schedule, lock, tick, sim, monkeypatch, id, said):
+    schedule(QUICK)
+    lock()
+    with monkeypatch.context() as patch:
+        with_entry(patch, id)
+        [outcome] = tick("08:00")
+    assert (outcome.status, said in outcome.message, typed(sim)) == ("failed", True, [])
+    assert statuses(tick("+1 08:00")) == ["done"]
+
+
+@pytest.mark.parametrize(("times", "status", "tries"), [(1, "done", 1), (2, "failed", 0)])
+def test_the_pin_waits_for_the_prompt(schedule, lock, tick, sim, times, status, tries):
+    schedule(QUICK)
+    lock()
+    sim.fault("ignored", "dismiss-keyguard", times=times)
+    assert (statuses(tick("08:00")), len(typed(sim))) == ([status], tries)
+    assert (statuses(tick("+1 08:00")), sim.state()["wrong_pins"]) == (["done"], 0)
