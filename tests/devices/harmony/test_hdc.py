@@ -8,6 +8,7 @@ import phonewright
 from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.devices.harmony import parse
+from phonewright.devices.harmony.parse import parse_size
 from phonewright.sim.harmony.server import NETWORK_KEY
 
 
@@ -124,3 +125,15 @@ def test_in_a_split_screen_the_app_with_the_focus_is_in_front():
     apps = [("a.b.hidden", "BACKGROUND"), ("a.b.left", "FOREGROUND"), ("a.b.right", "FOREGROUND")]
     missions = "".join(mission.format(number, *app) for number, app in enumerate(apps))
     assert [parse.parse_foreground(missions, window) for window in ("right0", "")] == ["a.b.right", "a.b.left"]
+
+
+@pytest.mark.parametrize(("inner", "size"), [("ON", (2224, 2496)), ("OFF", (1080, 2504))])
+def test_the_size_of_a_foldable_is_that_of_the_panel_that_is_on(inner, size):
+    def panel(number, power, mode):
+        return (
+            f"screen[{number}]: id={number * 5}, powerStatus=POWER_STATUS_{power}, backlight=51, isVirtual=false\n"
+            f"  supportedMode[0]: {mode}, refreshRate=120\n  activeMode: {mode}, refreshRate=60\n"
+        )
+
+    outer = "OFF" if inner == "ON" else "ON"
+    assert parse_size(f"-- ScreenInfo\n{panel(0, inner, '2224x2496')}{panel(1, outer, '1080x2504')}") == size

@@ -11,6 +11,7 @@ _REMEDIES = {
     "offline": "Plug it in again, or run `phonewright connect` again.",
 }
 _WINDOW = re.compile(r"^(\S.*?) +\d+ +\d+ +(\d+) +(\d+) +\d+ +\d+ +(-?\d+) +\d+ +\[", re.M)
+_LIT = re.compile(r"POWER_STATUS_ON\b")
 _MAIN_WINDOW = "1"
 _KEYBOARD_WINDOW = "2105"
 _HOME_ACTIONS = {"action.system.home", "ohos.want.action.home"}
@@ -66,7 +67,9 @@ def parse_locked(lock: str) -> bool:
 
 
 def parse_size(display: str) -> tuple[int, int] | None:
-    found = re.search(r"activeMode: *(\d+)x(\d+)", display)
+    """Of the panel that is on, since a foldable lists each of its panels."""
+    panels = sorted(re.split(r"^\s*screen\[\d+\]:", display, flags=re.M), key=lambda each: not _LIT.search(each))
+    found = re.search(r"activeMode: *(\d+)x(\d+)", "".join(panels))
     return (int(found[1]), int(found[2])) if found else None
 
 
