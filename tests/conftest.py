@@ -16,9 +16,10 @@ import pytest
 import typer
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from support import QUICK, ROOT, SHARED_DATA, need
+from support import QUICK, ROOT, SHARED_DATA, need, real_shell
 from support.browser import browser, tab, window  # noqa: F401
 from support.dumps import WHOLE, node
+from support.every_line import EveryLine
 from support.notifier import hook  # noqa: F401
 
 import phonewright
@@ -28,6 +29,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
 
+SIMULATOR = [sys.executable, "-m", "phonewright.sim"]
 SLOW = set((ROOT / "tests" / "slow.txt").read_text(encoding="utf-8").splitlines())
 
 hypothesis_settings.register_profile(
@@ -40,7 +42,14 @@ typer.main.get_command = cache(typer.main.get_command)
 pixels.is_blacked_out = lru_cache(maxsize=64)(pixels.is_blacked_out)
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--every-line", action="store_true", help="fail unless each shell line ran in Android's shell")
+    parser.addoption("--resident", action="store_true", help="hardware tests use the resident path, once installed")
+
+
+def pytest_configure(config):
+    if config.getoption("--every-line"):
+        config.pluginmanager.register(EveryLine())
     # A run that was started in the background ignores Ctrl+C, and so would the programs that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -54,16 +63,29 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
-@pytest.fixture(scope="session")
-def sim_address(tmp_path_factory):
-    file = tmp_path_factory.mktemp("sim") / "sim.json"
-    process = subprocess.Popen([sys.executable, "-m", "phonewright.sim", str(file), "900"])
+def simulator(program, file):
+    process = subprocess.Popen([*program, str(file), "900"])
     while not file.exists():
         assert process.poll() is None, "the simulator did not start"
         time.sleep(0.02)
     yield json.loads(file.read_text())
     process.terminate()
     process.wait()
+
+
+@pytest.fixture(scope="session")
+def sim_address(tmp_path_factory):
+    yield from simulator(SIMULATOR, tmp_path_factory.mktemp("sim") / "sim.json")
+
+
+@pytest.fixture(scope="session")
+def real_shell_address(tmp_path_factory):
+    """A simulator whose shell is Android's own. It is the usual one on a computer without that, except in CI."""
+    assert real_shell.is_available() or not os.environ.get("CI"), real_shell.NEEDS
+    program = real_shell.PROGRAM if real_shell.is_available() else SIMULATOR
+    file = tmp_path_factory.mktemp("real-shell") / "sim.json"
+    for address in simulator(program, file):
+        yield address | {"captures": str(file.with_name("captures.json"))}
 
 
 @pytest.fixture(scope="session")

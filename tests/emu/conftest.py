@@ -44,3 +44,8 @@ def secret(home):
     with Home(load_settings()) as opened:
         opened.vault.set("pin", "tulip-5831", apps=[])
     return "tulip-5831"
+
+
+@pytest.fixture(scope="session")
+def sim_address(real_shell_address):
+    return real_shell_address

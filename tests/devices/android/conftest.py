@@ -34,3 +34,8 @@ def received(sim):
         ]
 
     return received
+
+
+@pytest.fixture(scope="session")
+def sim_address(real_shell_address):
+    return real_shell_address

@@ -1,0 +1,74 @@
+"""`pytest --every-line` fails unless each place that builds or sends a line for an Android phone was reached by a test
+that runs in Android's own shell. The places are read from the source, so a new one needs no entry here.
+"""
+
+import ast
+import re
+import shlex
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import phonewright
+from phonewright.devices.android.adb import shell
+from phonewright.devices.android.adb.client import AdbServer
+
+SOURCE = Path(phonewright.__file__).parent
+FOLDERS = ("devices/android", "care", "emu")
+SENDS = re.compile(r"line|run_each|.*(shell|server)\w*(\(.*\))?\.(run|script|exec_out|lines|raw|shell)", re.I)
+
+
+def places(source):
+    """The first and last line of each such call. What a module builds as it loads is sent from one of these."""
+    functions = [each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.FunctionDef)]
+    calls = {each for function in functions for each in ast.walk(function) if isinstance(each, ast.Call)}
+    return sorted((each.lineno, each.end_lineno) for each in calls if SENDS.fullmatch(ast.unparse(each.func)))
+
+
+def missed(reached):
+    for file in sorted(file for folder in FOLDERS for file in (SOURCE / folder).rglob("*.py")):
+        for first, last in places(file.read_bytes()):
+            if not any((str(file), number) in reached for number in range(first, last + 1)):
+                yield f"{file.relative_to(SOURCE)}:{first}"
+
+
+class EveryLine:
+    def __init__(self):
+        self._reached = set()
+        self._missed = []
+
+    def _noting(self, function):
+        def noted(*arguments, **options):
+            frame = sys._getframe()
+            while frame := frame.f_back:
+                self._reached.add((frame.f_code.co_filename, frame.f_lineno))
+            return function(*arguments, **options)
+
+        return noted
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item):
+        with pytest.MonkeyPatch.context() as patch:
+            if "real_shell_address" in item.fixturenames:
+                patch.setattr(AdbServer, "service", self._noting(AdbServer.service))
+                patch.setattr(shell, "shlex", SimpleNamespace(join=self._noting(shlex.join)))
+            return (yield)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node):
+        self._reached.update(map(tuple, getattr(node, "workeroutput", {}).get("reached", ())))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session):
+        if hasattr(session.config, "workeroutput"):
+            session.config.workeroutput["reached"] = [each for each in self._reached if str(SOURCE) in each[0]]
+        else:
+            self._missed = list(missed(self._reached))
+            if self._missed:
+                session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter):
+        for place in self._missed:
+            terminalreporter.line(f"No test in tests/devices/android, care or emu reaches the shell line at {place}")
