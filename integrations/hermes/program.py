@@ -53,7 +53,8 @@ def start(*arguments: str, **options: Any) -> "subprocess.Popen[str]":
     try:
         return subprocess.Popen(
             [Path(program).absolute(), *arguments],
-            env=environment(),
+            # With no terminal, this is how the program knows that a person stands behind an owner's command.
+            env=environment() | {"PHONEWRIGHT_FRONT_END": "hermes"},
             stdout=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",

@@ -153,7 +153,7 @@ class Phone(Verbs):
         from phonewright.routines.library import Library
         from phonewright.routines.replay.start import run_routine
 
-        library = Library(self._gate.home)
+        library = Library(self._gate.home, self._gate.serial)
         routine = library.current(name) if version is None else library.get(name, version)
         run = partial(run_routine, self._gate, routine, params, seconds=timeout, heals=heal, from_the_top=restart)
         return self._checked(run(idempotency_key=idempotency_key))

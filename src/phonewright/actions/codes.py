@@ -81,10 +81,10 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
         if code and (not is_doubtful or waited >= min(_GRACE_SECONDS, action.timeout)):
             return code
         if waited >= action.timeout:
-            sender, option = (f" from {action.sender}", " --sender NAME") if action.sender else ("", "")
+            sender = f" from {action.sender}" if action.sender else ""
             raise NoCode(
                 f"No fresh, unused code{sender} arrived within {action.timeout:g} s.{mail_problem}",
-                f"Have the app send another. The owner can pass one on with `phonewright inbox add TEXT{option}`.",
+                "Have the app send another, or ask the owner to pass one on.",
             )
         time.sleep(_POLL_SECONDS)
 

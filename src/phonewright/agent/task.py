@@ -99,7 +99,7 @@ class Task:
             progress = Progress(key, f"task-{secrets.token_hex(4)}", History(self.text), after_entry)
             if learning.asks_for_an_answer(self.text):
                 progress.unteachable = "It asks for an answer, which a replay could not give."
-            found = learning.routine_for(Library(gate.home), self.text) if self.replays else None
+            found = learning.routine_for(Library(gate.home, gate.serial), self.text) if self.replays else None
             if found and (replayed := self._replay(*found, progress)):
                 return replayed
         will_learn = self.learns and not progress.unteachable
@@ -151,7 +151,7 @@ class Task:
         if self.learns and result.status == "done" and result.touched:
             try:
                 routine = self._learn(progress)
-                request = request_approval(self.gate.home, routine)
+                request = request_approval(self.gate.home, routine, self.gate.serial)
             except PhonewrightError as error:
                 result.notes.append(f"It was not kept as a routine. {error.message} {error.remedy}".strip())
             else:
@@ -162,8 +162,9 @@ class Task:
                     "code": routine.code,
                 }
                 if request:
-                    approve = f"phonewright routine approve {routine.name}"
-                    result.notes.append(f"Kept as a draft routine. Next time it needs no model, after: {approve}")
+                    result.notes.append(
+                        f"Kept as the draft routine {routine.name}. Once the owner approves it, it needs no model."
+                    )
         return self.gate.present(result, whole=True)
 
     def _learn(self, progress: Progress) -> Routine:

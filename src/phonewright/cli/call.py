@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +31,7 @@ from phonewright.errors import (
     explain,
 )
 from phonewright.gate import Gate, Home, Hooks, Owner, Result, WaitOptions
+from phonewright.gate.owner import ONLY_THERE
 from phonewright.policy.rules import Restriction
 from phonewright.screen.select import Selector
 from phonewright.store import Request
@@ -219,7 +221,23 @@ class Call:
 
     @cached_property
     def owner(self) -> Owner:
-        return Owner(self.home, prompts.passphrase)
+        # The Hermes plugin runs an owner's command only for someone who has typed it in a chat or the dashboard.
+        is_present = prompts.at_terminal() or os.environ.get("PHONEWRIGHT_FRONT_END") == "hermes"
+        return Owner(self.home, prompts.passphrase, is_present=is_present, means_simulator=self._means_simulator)
+
+    @cached_property
+    def granting_owner(self) -> Owner:
+        """For a command that widens what agents may do on every phone, or that reveals a code or a token."""
+        if self.owner.is_on_simulator:
+            progress(ONLY_THERE)
+        else:
+            self.owner.check_reaches()
+        return self.owner
+
+    def _means_simulator(self) -> bool:
+        from phonewright.devices.discovery import means_simulator
+
+        return means_simulator(self.settings, self.device)
 
     def serials(self) -> list[str]:
         """For a command that takes `DEVICES`: each phone that was named, once."""
@@ -318,7 +336,7 @@ class Call:
 
     def _say_waiting(self, request: Request) -> None:
         if self.options.get("wait") or request.kind == "app":
-            progress(f"Asked the owner: {request.title}. They answer with `phonewright approve {request.id}`.")
+            progress(f"Asked the owner, as request {request.id}: {request.title}.")
 
 
 def parse_json(text: str, source: str) -> Any:

@@ -139,7 +139,7 @@ def _row(run: PhoneRun, result: Result | None) -> Row:
         done = sum(step.status == "done" for step in result.steps)
         return Row(run.serial, result.status, done, run.seconds, _gist(result))
     if request := run.waits_for:
-        return Row(run.serial, "waiting", run.steps, run.seconds, f"phonewright approve {request.id}: {request.title}")
+        return Row(run.serial, "waiting", run.steps, run.seconds, f"request {request.id}: {request.title}")
     return Row(run.serial, "running", run.steps, run.seconds, "stopping" if run.stopping.is_set() else run.verb)
 
 
@@ -154,7 +154,7 @@ def _gist(result: Result) -> str:
 def _advice(name: str, result: Result) -> list[str]:
     said = [note for note in result.notes if not (isinstance(note, Remedy) and note.advice is Advice.RESUME)]
     if result.status == "pending":
-        return [*said, f"Answer with `phonewright approve {result.approval_id or result.handoff_id}`."]
+        return [*said, f"Ask the owner to answer request {result.approval_id or result.handoff_id}."]
     if result.status == "unknown":
         said.append("Input was sent. Look at the screen before acting again.")
     if result.error and result.run and result.touched:

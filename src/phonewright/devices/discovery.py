@@ -27,6 +27,14 @@ def all_phones(settings: Settings, serial: str | None = None) -> list[Listing]:
     return listings + others
 
 
+def means_simulator(settings: Settings, serial: str | None) -> bool:
+    """Whether the phone that is named is the simulator or, with none named, it is running and no other is attached."""
+    if serial:
+        return simulated.is_simulated(serial)
+    is_running = simulated.running_server(settings) is not None
+    return is_running and all(simulated.is_simulated(row.serial) for row in all_phones(settings))
+
+
 def installed_packages(settings: Settings, serial: str | None = None) -> set[str]:
     """The apps and system surfaces of every phone that is ready and can tell."""
     found: set[str] = set()

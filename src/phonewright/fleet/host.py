@@ -173,7 +173,7 @@ class Host:
 
     def _carry_out(self, gate: Gate, attempt: Attempt, key: str) -> Result:
         job = attempt.job
-        library = Library(self.home)
+        library = Library(self.home, gate.serial)
         if job.routine not in library.names() or job.routine not in (self.offer.routines or [job.routine]):
             raise NoSuchRoutine(f"This worker offers no routine {job.routine}.")
         if recording := self.home.recordings.on(gate.serial):

@@ -100,7 +100,7 @@ class Report:
         routine = self.order.job.routine
         at = f" at line {outcome.line}" if outcome.line else ""
         if outcome.request:
-            remedy = f"On its host: `phonewright approve {outcome.request}`."
+            remedy = f"Ask its host's owner to answer request {outcome.request}."
             if self.order.on_any and outcome.status == "pending":
                 remedy += f" Then go on with --device {outcome.device}: --any could start afresh on another phone."
             return f"It waits for its owner{at}.", remedy

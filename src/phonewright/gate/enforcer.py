@@ -60,13 +60,14 @@ class PolicyEnforcer:
         self.budget = Budget(home.store, device.serial, restrictions)
 
     def refresh(self) -> None:
-        self.rules = replace(self._restrictions.over(self._home.policy()), by_owner=self.rules.by_owner)
+        policy = self._home.policy(self._device.serial)
+        self.rules = replace(self._restrictions.over(policy), by_owner=self.rules.by_owner)
 
     def narrow(self, restriction: Restriction) -> None:
-        self._restrictions.add(restriction, self._home.policy())
+        self._restrictions.add(restriction, self._home.policy(self._device.serial))
 
     def access(self, app: str) -> Access:
-        return self._home.apps.of(app, self.rules, self._device.system_surfaces)
+        return self._home.apps.of(app, self._device.serial, self.rules, self._device.system_surfaces)
 
     def admit(self, app: str) -> None:
         """Raises unless the app may be read and driven."""
@@ -147,7 +148,8 @@ class PolicyEnforcer:
             risk = Risk(f"{risk.reason}, and {self.hooks.doubt}", risk.control, risk.blind)
             return self.approver.for_input(screen, what, risk, policy, typed)
         # A dump that failed is not an app without a tree: a payment page's countdown does that.
-        if risk.blind and not (must_ask or screen.unreadable) and self._home.apps.may_tap_blind(screen.app):
+        is_treeless = risk.blind and not screen.unreadable
+        if is_treeless and not must_ask and self._home.apps.may_tap_blind(screen.app, self._device.serial):
             entry.log(Decision("allowed", "the owner allows blind taps in this app"))
             return None
         if self.rules.mode == "autonomous" and not must_ask:

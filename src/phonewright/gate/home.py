@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from phonewright.config import Settings
 from phonewright.devices.protocol import Device, Wireless
-from phonewright.inbox.inbox import Inbox
+from phonewright.inbox.inbox import ANY_SIMULATED, Inbox
 from phonewright.policy.app_access import AppAccess
 from phonewright.policy.approvals.notices import Notices
 from phonewright.policy.approvals.passphrase import Passphrase
@@ -47,10 +47,10 @@ class Home:
     def __exit__(self, *_: object) -> None:
         self.store.close()
 
-    def policy(self) -> Policy:
-        """The file's, with any settings app that the owner has allowed by command."""
+    def policy(self, serial: str = "") -> Policy:
+        """The file's, with any settings app that the owner has allowed by command, on this phone or on all."""
         policy = load_policy(self.settings.home)
-        named = [app for app in self.apps.allowed() if lists(SETTINGS_APPS, app)]
+        named = [app for app in self.apps.allowed(serial) if lists(SETTINGS_APPS, app)]
         return policy.model_copy(update={"allowed_apps": (*policy.allowed_apps, *named)}) if named else policy
 
     def recognise(self, device: Device) -> str:
@@ -86,4 +86,8 @@ class Home:
         if stored := self.vault.credential("mailbox"):
             from phonewright.inbox.mail import Mailbox, fetch_mail
 
-            self.inbox.add(fetch_mail(Mailbox(**json.loads(stored)), max_age))
+            self.inbox.add(fetch_mail(Mailbox(**json.loads(stored)), max_age), self.phones_fed_by("mailbox"))
+
+    def phones_fed_by(self, source: str) -> str | None:
+        """What the inbox files a source's codes under."""
+        return ANY_SIMULATED if self.store.simulator_sources.get(source) else None

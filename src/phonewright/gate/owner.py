@@ -2,34 +2,70 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 
-from phonewright.errors import BadPolicy, RequestError
+from phonewright.devices.simulated import is_simulated
+from phonewright.errors import BadPolicy, RequestError, WrongPassphrase
 from phonewright.gate.home import Home
 from phonewright.gate.lease import Lease
 from phonewright.policy.rules import Policy
 from phonewright.store import Request
 from phonewright.store.routine_approvals import Consents, StandingConsent
 
+ONLY_THERE = "This holds only on the simulator, because there is neither a terminal nor a passphrase here."
+
 
 class Owner:
-    """Having one is the proof: it cannot be made without the passphrase, once that is set."""
+    """Someone who gave the passphrase or, where none is set, who is at a terminal.
 
-    def __init__(self, home: Home, ask_passphrase: Callable[[], str]) -> None:
+    With neither, it may be an agent. It can then take things back, but what it grants holds only on the simulator.
+    """
+
+    def __init__(
+        self,
+        home: Home,
+        ask_passphrase: Callable[[], str],
+        *,
+        is_present: bool = True,
+        means_simulator: Callable[[], bool] = lambda: True,
+    ) -> None:
         if home.passphrase.is_set:
             home.passphrase.check(ask_passphrase())
         self.home = home
+        self.is_proven = is_present or home.passphrase.is_set
+        self._means_simulator = means_simulator
 
     @classmethod
-    def signed_in(cls, home: Home) -> "Owner":
+    def signed_in(cls, home: Home, *, is_proven: bool) -> "Owner":
         """For the panel, whose token and links were themselves given only to an `Owner`."""
         owner = cls.__new__(cls)
         owner.home = home
+        owner.is_proven = is_proven
+        owner._means_simulator = lambda: True
         return owner
+
+    @cached_property
+    def is_on_simulator(self) -> bool:
+        """Whether it has given no proof, and means the simulator, where it needs none."""
+        return not self.is_proven and self._means_simulator()
+
+    def reaches(self, serial: str) -> bool:
+        return self.is_proven or is_simulated(serial)
+
+    def check_reaches(self, serial: str = "") -> None:
+        """Call it before widening what agents may do on this phone or, with none, on every phone."""
+        if not self.reaches(serial):
+            raise WrongPassphrase(
+                "Only the owner can do this, and there is neither a terminal nor a passphrase to show that you are.",
+                "Ask the owner. They can do it at their own terminal, or in the panel.",
+            )
 
     def answer(self, request_id: str, *, yes: bool, always: bool = False) -> Request:
         home = self.home
         with home.store.transaction(durable=True):
             request = home.requests.answer(request_id, yes=yes, lasts_seconds=self._answer_lasts(yes=yes))
+            if yes and request.kind != "routine":
+                self.check_reaches(request.serial)
             treeless_app = _treeless_app(request)
             standing = request.details.get("_standing")
             if always and not (treeless_app or standing):
@@ -41,10 +77,10 @@ class Owner:
                 self.allow_app(request.subject)
             elif request.kind == "app":
                 home.apps.revoke(request.subject)
+            elif request.kind == "routine" and yes:
+                home.routine_approvals.grant(request.subject, request.binding, everywhere=self.is_proven)
             elif request.kind == "routine":
-                (home.routine_approvals.grant if yes else home.routine_approvals.revoke)(
-                    request.subject, request.binding
-                )
+                home.routine_approvals.revoke(request.subject, request.binding)
             elif treeless_app and not yes:
                 home.apps.forbid_blind_taps(treeless_app)
             elif standing:
@@ -55,13 +91,13 @@ class Owner:
                 elif not yes:
                     Consents(home.store).take_back(consent)
             elif always:
-                home.apps.allow(treeless_app, blind_taps=True)
+                home.apps.allow(treeless_app, blind_taps=True, everywhere=self.is_proven)
         return request
 
     def allow_app(self, app: str, *, blind_taps: bool = False) -> None:
         """Also answers whoever is waiting for that."""
         with self.home.store.transaction(durable=True):
-            self.home.apps.allow(app, blind_taps=blind_taps)
+            self.home.apps.allow(app, blind_taps=blind_taps, everywhere=self.is_proven)
             self._grant_open(lambda request: request.kind == "app" and request.subject == app.lower())
             self._grant_open(lambda request: blind_taps and _treeless_app(request) == app.lower())
 
@@ -71,7 +107,7 @@ class Owner:
             self.home.requests.withdraw("app", None, app.lower())
 
     def approve_routine(self, name: str, digest: str) -> None:
-        self.home.routine_approvals.grant(name, digest)
+        self.home.routine_approvals.grant(name, digest, everywhere=self.is_proven)
         self._grant_open(lambda request: (request.kind, request.subject, request.binding) == ("routine", name, digest))
 
     def take_over(self, serial: str) -> None:
@@ -84,6 +120,8 @@ class Owner:
 
     def pause(self, serial: str, *, paused: bool) -> None:
         """Agents may still read a paused phone. Their next input waits."""
+        if not paused:
+            self.check_reaches(serial)
         for name in [serial] if paused else self.home.store.names_of(serial):
             self.home.store.pauses.set(name, time.time() if paused else None)
 
@@ -94,6 +132,11 @@ class Owner:
             self.home.store.end_takeover(serial)
             names = self.home.store.names_of(serial)
             self._grant_open(lambda request: request.kind == "handoff" and request.serial in names)
+
+    def refill_budgets(self) -> None:
+        for key in self.home.store.usage.all():
+            if self.reaches(key.removesuffix(" unattended")):
+                self.home.store.usage.set(key, None)
 
     def _answer_lasts(self, *, yes: bool) -> float:
         try:
@@ -106,7 +149,8 @@ class Owner:
 
     def _grant_open(self, matches: Callable[[Request], bool]) -> None:
         for request in filter(matches, self.home.requests.open()):
-            self.answer(request.id, yes=True)
+            if request.kind == "routine" or self.reaches(request.serial):
+                self.answer(request.id, yes=True)
 
 
 def _treeless_app(request: Request) -> str:

@@ -13,6 +13,7 @@ from phonewright.devices.protocol import App, Message
 from phonewright.errors import UsageError
 from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
+from phonewright.inbox.inbox import ANY_SIMULATED
 from phonewright.inbox.webhooks import Service, checked_key
 from phonewright.policy.rules import SETTINGS_APPS, Rules, lists
 
@@ -28,17 +29,17 @@ def checked_package(name: str) -> str:
     return name.lower()
 
 
-def app_listing(home: Home, installed: Iterable[App]) -> list[dict[str, Any]]:
+def app_listing(home: Home, serial: str, installed: Iterable[App]) -> list[dict[str, Any]]:
     """Those apps, and any others that the owner has allowed."""
-    rules = Rules(home.policy())
-    names = dict.fromkeys([*home.apps.allowed(), *rules.policy.allowed_apps], "")
+    rules = Rules(home.policy(serial))
+    names = dict.fromkeys([*home.apps.allowed(serial), *rules.policy.allowed_apps], "")
     names |= {app.package: "".join(app.names[:1]) for app in installed}
     return [
         {
             "package": app,
             "name": name,
-            "access": home.apps.of(app, rules, tuple),
-            "blind_taps": home.apps.may_tap_blind(app),
+            "access": home.apps.of(app, serial, rules, tuple),
+            "blind_taps": home.apps.may_tap_blind(app, serial),
         }
         for app, name in sorted(names.items())
     ]
@@ -91,11 +92,11 @@ def pass_on_message(owner: Owner, text: str, sender: str) -> bool:
     """Whether it held a one-time code. The bare code will do."""
     is_bare = re.fullmatch(r"\s*(?=.*\d)[\w-]{4,10}\s*|[\d\s-]{4,12}", text)
     message = Message(secrets.token_hex(8), sender, f"Verification code: {text}" if is_bare else text, age=0)
-    return bool(owner.home.inbox.add([message]))
+    return bool(owner.home.inbox.add([message], ANY_SIMULATED if owner.is_on_simulator else None))
 
 
 def set_webhook(owner: Owner, service: Service, key: str | None) -> None:
-    owner.home.vault.set_credential(f"webhook:{service}", None if key is None else checked_key(service, key))
+    _set_source(owner, f"webhook:{service}", None if key is None else checked_key(service, key))
 
 
 def new_forwarder_token(owner: Owner) -> str:
@@ -109,4 +110,11 @@ def set_mailbox(owner: Owner, mailbox: "Mailbox | None") -> None:
 
     if mailbox:
         fetch_mail(mailbox, max_age=1)
-    owner.home.vault.set_credential("mailbox", json.dumps(asdict(mailbox)) if mailbox else None)
+    _set_source(owner, "mailbox", json.dumps(asdict(mailbox)) if mailbox else None)
+
+
+def _set_source(owner: Owner, source: str, credential: str | None) -> None:
+    store = owner.home.store
+    with store.transaction(durable=True):
+        owner.home.vault.set_credential(source, credential)
+        store.simulator_sources.set(source, True if credential and owner.is_on_simulator else None)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from phonewright.devices.protocol import Message
+from phonewright.devices.simulated import is_simulated
 from phonewright.errors import SecretError
 from phonewright.screen import plain
 from phonewright.store import Cipher, Store
@@ -17,6 +18,8 @@ FRESH_SECONDS = 300
 _KEPT_SECONDS = 86400
 # Two clocks, and a notification that follows its message, never agree exactly.
 _CLOCK_SLACK = 3
+#: In place of a serial, for a code that no real phone may use.
+ANY_SIMULATED = "any simulated phone"
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Inbox:
                 received = now - max(0, message.age)
                 sealed = self._cipher.seal(json.dumps([code, _signature(message.text)]))
                 # One text arrives twice, as an SMS and as its notification. Using either uses both.
-                slack = _CLOCK_SLACK if serial else 0
+                slack = _CLOCK_SLACK if serial not in (None, ANY_SIMULATED) else 0
                 sender = message.sender.replace(code, "")
                 stored = StoredCode(key, serial, sender, digest, sealed, received)
                 added += self._codes.add(stored, same_since=received - slack)
@@ -56,9 +59,13 @@ class Inbox:
             self._codes.drop_before(now - _KEPT_SECONDS)
         return added
 
-    def newest(self, serial: str | None, sender: str | None = None, max_age: float = FRESH_SECONDS) -> Code | None:
-        """The latest fresh code, unless it has been used: a service's new code cancels its earlier ones."""
-        rows = [row for row in self._codes.since(time.time() - max_age) if not serial or row.serial in (None, serial)]
+    def newest(self, serial: str | None, sender: str | None = None, *, shared: bool = True) -> Code | None:
+        """The latest fresh code, unless it has been used: a service's new code cancels its earlier ones.
+
+        A `shared` code came for no phone in particular, by mail or webhook or from the owner.
+        """
+        wanted = {serial, *([None] if shared else []), *([ANY_SIMULATED] if is_simulated(serial or "") else [])}
+        rows = [row for row in self._codes.since(time.time() - FRESH_SECONDS) if not serial or row.serial in wanted]
         spent: set[str] = set()
         for row, value, signature in self._opened(rows):
             if row.used:

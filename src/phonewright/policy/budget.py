@@ -21,9 +21,7 @@ class Budget:
         self._own = own
 
     def check(self, policy: Policy) -> None:
-        remedy = (
-            f"It refills after {policy.idle_minutes:g} idle minutes, or by the owner's `phonewright policy refill`."
-        )
+        remedy = f"It refills after {policy.idle_minutes:g} idle minutes. To go on sooner, ask the owner."
         _check(self._usage(policy), policy, remedy)
         for restriction, usage in self._own:
             _check(usage, restriction, "This session set that limit on itself.")
@@ -50,11 +48,6 @@ class Budget:
         stored = self._store.usage.get(self._serial)
         now = time.time()
         return stored if stored and now - stored.last < policy.idle_minutes * 60 else Usage(now, now)
-
-
-def refill(store: Store) -> None:
-    for serial in store.usage.all():
-        store.usage.set(serial, None)
 
 
 def _check(usage: Usage, limits: Policy | Restriction, remedy: str) -> None:

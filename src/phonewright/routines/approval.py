@@ -6,6 +6,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from phonewright.advice import Advice
 from phonewright.errors import Denied, Pending
 from phonewright.gate import Gate, Home
 from phonewright.routines.heal.repairs import Repair, repaired
@@ -17,9 +18,9 @@ from phonewright.screen import element_line
 from phonewright.store import Question
 
 
-def request_approval(home: Home, routine: Routine) -> str | None:
-    """The id of the request to approve this version; None if it is approved already."""
-    library = Library(home)
+def request_approval(home: Home, routine: Routine, serial: str = "") -> str | None:
+    """The id of the request to approve this version; None if it is approved already, for any phone that is named."""
+    library = Library(home, serial)
     if library.is_approved(routine):
         return None
     mends = library.repair_of(routine)
@@ -37,11 +38,11 @@ def request_approval(home: Home, routine: Routine) -> str | None:
 
 
 def await_approval(gate: Gate, routine: Routine) -> None:
-    while request_id := request_approval(gate.home, routine):
+    while request_id := request_approval(gate.home, routine, gate.serial):
         which = f"version {routine.version} of {routine.name}"
         if gate.home.requests.get(request_id).state == "denied":
             raise Denied(f"The owner said no to {which}.", approval_id=request_id)
-        remedy = f"The owner can read and approve it with `phonewright routine approve {routine.name}`."
+        remedy = Advice.APPROVE_AND_REPEAT(request=request_id)
         pending = Pending(f"The owner has not approved {which} as it now stands.", remedy, approval_id=request_id)
         if not gate.wait_for_owner(pending):
             raise pending

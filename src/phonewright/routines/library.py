@@ -7,18 +7,24 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonewright.advice import Advice
+from phonewright.devices.simulated import is_simulated
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate import Home
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.routine import CODE_FILE, IMAGE_FOLDER, MEMORY_FILE, Content, Routine, checked_name, is_name
 from phonewright.store.state import OfferedRepair
 
+#: In place of a serial, to count only the approvals that hold on real phones too.
+EVERY_PHONE = "*"
+
 
 class Library:
     """Reads and adds versions of routines, and knows which is approved and which is a repair on offer."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, serial: str = "") -> None:
+        """With a `serial`, an approval counts only if it holds on that phone."""
         self._home = home
+        self._is_for_real = bool(serial) and not is_simulated(serial)
         self._store = home.store
         self._root = home.store.folder("routines")
 
@@ -115,7 +121,7 @@ class Library:
             raise UsageError(f"{folder} cannot be written: {error.strerror}.") from None
 
     def is_approved(self, routine: Routine) -> bool:
-        return self._home.routine_approvals.holds(routine.name, routine.digest)
+        return self._home.routine_approvals.holds(routine.name, routine.digest, everywhere=self._is_for_real)
 
     @staticmethod
     def _versions_in(folder: Path) -> list[int]:

@@ -12,7 +12,10 @@ from phonewright.store.routine_approvals import Consents
 
 
 def standing(home: Home, routine: Routine) -> dict[str, Any]:
-    return {"name": routine.name, "version": routine.version, "approved": Library(home).is_approved(routine)}
+    facts = {"name": routine.name, "version": routine.version, "approved": Library(home).is_approved(routine)}
+    if facts["approved"] and not home.routine_approvals.holds(routine.name, routine.digest, everywhere=True):
+        facts["only_on_simulator"] = True
+    return facts
 
 
 def listing(home: Home, name: str) -> dict[str, Any]:

@@ -102,17 +102,18 @@ def _take_delivery(home: Home, service: Service, delivery: Delivery) -> Response
         message = read_delivery(service, key, delivery)
     except (Refused, UsageError) as error:
         return refusal(403 if isinstance(error, Refused) else 400, error.code, error.message, error.remedy)
-    has_code = message is not None and _add_once(home, replace(message, key=f"{service}:{message.key}"))
+    has_code = message is not None and _add_once(home, service, replace(message, key=f"{service}:{message.key}"))
     if service == "twilio":
         return Response(_EMPTY_TWIML, media_type="text/xml")
     return JSONResponse({"status": "done", "has_code": has_code})
 
 
-def _add_once(home: Home, message: Message) -> bool:
+def _add_once(home: Home, service: Service, message: Message) -> bool:
     """Twilio signs no time, so a delivery that held a code is remembered for longer than the inbox keeps it."""
     key = home.cipher.digest(message.key)
     with home.store.transaction(durable=True):
-        is_new = not home.store.webhook_deliveries.get(key) and bool(home.inbox.add([message]))
+        phones = home.phones_fed_by(f"webhook:{service}")
+        is_new = not home.store.webhook_deliveries.get(key) and bool(home.inbox.add([message], phones))
         if is_new:
             home.store.webhook_deliveries.set(key, time.time())
     return is_new

@@ -27,6 +27,12 @@ class Tokens:
         with self._home.store.transaction(durable=True):
             return self._home.vault.credential(f"token:{side}") or self._keep(side, _new(side))
 
+    def operators(self, owner: Owner) -> str:
+        return self.of("operator") if owner.is_proven else self._simulators()
+
+    def opens_simulators_panel(self, offered: str) -> bool:
+        return hmac.compare_digest(offered.encode(errors="replace"), self._simulators().encode())
+
     def opens(self, side: Side, offered: str) -> bool:
         return hmac.compare_digest(offered.encode(errors="replace"), self.of(side).encode())
 
@@ -55,6 +61,10 @@ class Tokens:
             for side, token in wanted.items():
                 if token != self.of(side):
                     self._keep(side, token)
+
+    def _simulators(self) -> str:
+        """It opens the panel for the simulator alone, and ends with the operator's token."""
+        return f"pw_simulator_{self._home.cipher.digest('simulator', self.of('operator'))}"
 
     def _given(self, side: Side) -> str | None:
         if (

@@ -36,13 +36,16 @@ class Consents(Records):
 
 
 class RoutineApprovals(Records):
-    def holds(self, name: str, digest: str) -> bool:
-        return (
-            self._store.row("SELECT 1 FROM routine_approvals WHERE name = ? AND digest = ?", name, digest) is not None
-        )
+    """An approval that is not for `everywhere` holds only on the simulator."""
 
-    def grant(self, name: str, digest: str) -> None:
-        self._store.change("REPLACE INTO routine_approvals VALUES (?, ?, ?)", name, digest, time.time())
+    def holds(self, name: str, digest: str, *, everywhere: bool) -> bool:
+        sql = "SELECT 1 FROM routine_approvals WHERE name = ? AND digest = ? AND everywhere >= ?"
+        return self._store.row(sql, name, digest, everywhere) is not None
+
+    def grant(self, name: str, digest: str, *, everywhere: bool = True) -> None:
+        sql = """INSERT INTO routine_approvals VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET at = excluded.at, everywhere = max(everywhere, excluded.everywhere)"""
+        self._store.change(sql, name, digest, time.time(), everywhere)
 
     def revoke(self, name: str, digest: str | None = None) -> None:
         self._store.change(

@@ -140,6 +140,9 @@ class Store(Database):
         self.videos = Table(self, "filming", Video)
         #: By package.
         self.allowed_apps = Table(self, "allowed_app", AllowedApp)
+        self.simulator_apps = Table(self, "simulator_app", AllowedApp)
+        #: By credential: the mailbox and the webhooks whose codes are only for the simulator.
+        self.simulator_sources = Table(self, "simulator_source", bool)
         #: By "number" and "email".
         self.identity = Table(self, "identity", str)
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.

@@ -74,11 +74,11 @@ def devices(context: ToolContext, _: Arguments) -> Result:
 def apps(context: ToolContext, _: Arguments) -> Result:
     """The apps that may be opened."""
     device = open_device(context.home.settings, context.device or context.caller.device)
-    rules = context.caller.restrictions.over(context.home.policy())
+    rules = context.caller.restrictions.over(context.home.policy(device.serial))
     listed = [
         {"package": app.package, "name": "".join(app.names[:1]), "asks_first": access == "unasked"}
         for app in device.apps(named=True)
-        if (access := context.home.apps.of(app.package, rules, tuple)) in ("allowed", "unasked")
+        if (access := context.home.apps.of(app.package, device.serial, rules, tuple)) in ("allowed", "unasked")
     ]
     said = [f"{a['package']} {quote(str(a['name']))}{' (asks first)' if a['asks_first'] else ''}" for a in listed]
     return Result("done", "apps", "\n".join(said) or "No app may be opened.", value=listed)

@@ -18,8 +18,6 @@ _WORDINGS = {
     Advice.LIST_PHONES: "phone_devices lists the phones.",
     Advice.LIST_APPS: "phone_apps lists them.",
     Advice.LIST_REQUESTS: "Give the approval_id or handoff_id of a pending result.",
-    Advice.APPROVE_AND_REPEAT: "When the owner has approved {request}, make the same call again.",
-    Advice.APPROVE_AND_GO_ON: "{cause} When the owner has approved {request}, the work can go on.",
     Advice.START_RECORDING: "Start with phone_routine_record.",
     Advice.END_RECORDING: "Keep it with phone_routine_stop, or drop it with phone_routine_stop and discard=true.",
     Advice.RECORD_SOMETHING: "Do the task first, or drop the recording with phone_routine_stop and discard=true.",
@@ -38,13 +36,10 @@ _WORDINGS = {
     ),
     Advice.RESUME_PLAINLY: "Resume without stopped_step.",
     Advice.RESUME_OR_RESTART: (
-        "Put the phone where it stopped and run phone_routine_resume, or ask the owner to start again with "
-        "`phonewright routine run {routine} --restart`."
+        "Put the phone where it stopped and run phone_routine_resume, or ask the owner to start it again."
     ),
     Advice.FIX: "If the app has changed, phone_routine_fix can mend it.",
-    Advice.RESTART_FIX: (
-        "If that is meant, ask the owner to start again with `phonewright routine fix {routine} --restart`."
-    ),
+    Advice.RESTART_FIX: "If that is meant, ask the owner to start it again.",
     Advice.MAKE_EMULATOR: "virtual_up makes one.",
     Advice.START_EMULATOR: "Call virtual_up first.",
     Advice.EMULATOR_NOT_READY: "It is not ready. {cause} Call virtual_up.",

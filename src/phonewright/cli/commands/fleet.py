@@ -100,9 +100,9 @@ def worker(
     phones = {serial: _tags([tags for on, _, tags in tagged if on.strip() in ("", serial)]) for serial in serials}
     library = Library(call.home)
     routines = [library.get(each).name for part in routine or () for each in part.split(",")] or None
-    host = Host(
-        call.owner.home if unlock else call.home, Offer(name, phones, routines, call.restriction(), unlock), progress
-    )
+    for serial in serials if unlock else ():
+        call.owner.check_reaches(serial)
+    host = Host(call.home, Offer(name, phones, routines, call.restriction(), unlock), progress)
     said = ", ".join(f"{serial} ({', '.join(tags)})" if tags else serial for serial, tags in phones.items())
     serve(host, lambda: progress(f"{name} offers {said}. Ctrl+C ends this."))
     call.output.done("The worker has stopped.")

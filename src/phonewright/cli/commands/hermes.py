@@ -11,7 +11,7 @@ from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.errors import UsageError
 from phonewright.routines import saving
 from phonewright.routines.approval import request_approval
-from phonewright.routines.library import Library
+from phonewright.routines.library import EVERY_PHONE, Library
 from phonewright.screen import printable
 from phonewright.store import Request
 
@@ -44,7 +44,7 @@ def requests(
         found = home.requests.open() if request_id is None else [home.requests.get(request_id)]
     elif request_id is None:
         saving.check(latest := Library(home).get(routine))
-        found = [home.requests.get(asked)] if (asked := request_approval(home, latest)) else []
+        found = [home.requests.get(asked)] if (asked := request_approval(home, latest, EVERY_PHONE)) else []
     else:
         raise UsageError("Give an ID or --routine, not both.")
     facts = {"needs_passphrase": home.passphrase.is_set, "requests": [_for_a_chat(call, each) for each in found]}
@@ -56,7 +56,7 @@ def panel(call: Call) -> None:
     """Owner: serve the panel on standard input and output. The first line is the passphrase, or blank."""
     if not call.home.passphrase.is_set:
         prompts.standard_input(one_line=True)
-    owner = call.owner
+    owner = call.granting_owner
     # Slow to import, and `requests` does not need it.
     from phonewright.server.panel.embedded import EmbeddedPanel
 

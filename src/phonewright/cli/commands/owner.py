@@ -35,7 +35,10 @@ def approve(
     always: Annotated[bool, "From now on too: this routine's step on these terms, or blind taps in this app."] = False,
 ) -> None:
     """Owner: say yes to a request, or that you have finished lending a hand."""
-    request = call.owner.answer(request_id, yes=True, always=always)
+    owner = call.owner
+    if call.home.requests.get(request_id).kind == "routine":
+        owner = call.granting_owner
+    request = owner.answer(request_id, yes=True, always=always)
     call.output.done(f"Approved: {prompts.describe(request)}", request=request.to_json())
 
 

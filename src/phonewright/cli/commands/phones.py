@@ -33,8 +33,8 @@ def doctor(call: Call) -> int:
         for said in unknown_packages(call.home, lambda: installed_packages(call.settings, call.device)):
             findings.append(Finding("warning", "apps", said, "Correct it, unless it is for another phone."))
         if not call.home.passphrase.is_set:
-            risk = "none is set, so an agent with a shell could approve its own requests"
-            findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))
+            risk = "none is set, so an agent that has a terminal could approve its own requests"
+            findings.append(Finding("warning", "passphrase", risk, "The owner can run `phonewright passphrase set`."))
         if serials := call.home.store.resident_phones.all():
             risk = f"it is on for {', '.join(serials)}, and its port on the phone has no authentication"
             findings.append(Finding("warning", "resident path", risk, "`phonewright resident off` turns it off."))

@@ -14,7 +14,6 @@ from phonewright.devices.android.resident.device import ResidentDevice
 from phonewright.devices.discovery import installed_packages, open_device
 from phonewright.errors import DeviceUnavailable, PhonewrightError, Refused, Unsupported, UsageError
 from phonewright.gate import owner_setup
-from phonewright.policy import budget
 from phonewright.policy.file import policy_path
 
 app = Group("policy")
@@ -35,7 +34,7 @@ _WARNING = (
 def show(call: Call) -> None:
     """Check the owner's policy file, and show what is in force."""
     path = policy_path(call.settings.home)
-    in_force = call.home.policy()
+    in_force = call.home.policy(call.device or "")
     policy = in_force.model_dump(mode="json")
     warnings = owner_setup.unknown_packages(call.home, lambda: installed_packages(call.settings))
     risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
@@ -71,7 +70,7 @@ def init(
 @app.command()
 def refill(call: Call) -> None:
     """Owner: start the budgets of actions and minutes afresh."""
-    budget.refill(call.owner.home.store)
+    call.granting_owner.refill_budgets()
     call.output.done("The budgets are full again.")
 
 
@@ -79,14 +78,17 @@ def refill(call: Call) -> None:
 @apps.command(DEVICE, name="list")
 def list_apps(call: Call) -> None:
     """List the apps on a phone, and what the owner allows for each."""
+    serial = ""
     try:
-        installed = call.open_device().apps(named=True)
+        device = call.open_device()
+        serial = device.serial
+        installed = device.apps(named=True)
     except DeviceUnavailable as error:
         if call.device:
             raise
         installed = []
         progress(f"{error.message} Only the apps that the owner has allowed are listed.")
-    listed = owner_setup.app_listing(call.home, installed)
+    listed = owner_setup.app_listing(call.home, serial, installed)
     rows = [
         (a["package"], a["name"], _ACCESS[str(a["access"])] + (", blind taps" if a["blind_taps"] else ""))
         for a in listed
@@ -101,7 +103,7 @@ def allow(
     blind_taps: Annotated[bool, "Also taps where the app has no tree, as in a game."] = False,
 ) -> None:
     """Owner: let agents use an app without asking."""
-    call.output.done(owner_setup.allow_app(call.owner, package, blind_taps=blind_taps))
+    call.output.done(owner_setup.allow_app(call.granting_owner, package, blind_taps=blind_taps))
 
 
 @apps.command()
@@ -123,6 +125,7 @@ def on(call: Call, yes: Annotated[bool, Option("--yes", "-y", help="Do not ask."
     """Owner: make an Android phone faster, with a server on it whose port has no authentication."""
     owner = call.owner
     device = call.open_device()
+    owner.check_reaches(device.serial)
     if not isinstance(device, ResidentDevice):
         raise Unsupported(f"The resident path is only for Android phones, and {device.serial} is not one.")
     server.local_jar()

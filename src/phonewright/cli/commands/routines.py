@@ -35,9 +35,8 @@ def _facts(call: Call, routine: Routine) -> dict[str, Any]:
 
 def _report_saved(call: Call, routine: Routine, notes: Sequence[str] = ()) -> None:
     request_id = request_approval(call.home, routine)
-    state = (
-        f"It awaits approval: phonewright routine approve {routine.name}" if request_id else "It is approved already."
-    )
+    how = f"phonewright routine approve {routine.name}" if prompts.at_terminal() else "ask the owner."
+    state = f"It awaits approval: {how}" if request_id else "It is approved already."
     message = f"Saved version {routine.version} of {routine.name}. {state}"
     facts = {
         "status": "done",
@@ -125,13 +124,14 @@ def approve(
     """Owner: read a version, and allow exactly that to run."""
     routine = Library(call.home).get(name, version)
     saving.check(routine)
+    owner = call.granting_owner
     progress(_review(call, routine)[1])
     if not yes and not prompts.at_terminal():
         raise UsageError("There is no terminal to ask at.", "The owner can pass --yes.")
     if not yes and not prompts.agrees("Approve it? [y/N]"):
         call.output.show({"status": "refused", **_facts(call, routine)}, "Nothing was approved.")
         return 4
-    call.owner.approve_routine(routine.name, routine.digest)
+    owner.approve_routine(routine.name, routine.digest)
     call.output.done(f"Approved version {routine.version} of {routine.name}.", **_facts(call, routine))
     return 0
 
@@ -160,7 +160,8 @@ def list_(call: Call) -> None:
         offered = facts["repair_on_offer"]
         when = f"{ran['status']}, {minute(ran['at'])}" if ran else "never"
         version = f"{facts['version']}{f' (repair {offered} is on offer)' if offered else ''}"
-        rows.append((name, version, "yes" if facts["approved"] else "no", when))
+        approved = "on the simulator" if "only_on_simulator" in facts else "yes" if facts["approved"] else "no"
+        rows.append((name, version, approved, when))
     empty = "There are no routines yet. Start one with `phonewright routine record NAME`."
     call.output.table(listed, ("NAME", "VERSION", "APPROVED", "LAST RUN"), rows, empty)
 

@@ -82,18 +82,17 @@ def add(
     zone = times.zone_named(tz)
     given = parse_params(param)
     home = call.owner.home
-    library = Library(home)
-    routine = (approved := library.latest_approved(name)) or library.current(name)
+    name = Library(home).get(name).name
     # A phone that is named need not be attached yet.
-    draft = Schedule(
-        0, routine.name, line, zone, call.device or call.serial(), b"", heal, late, timeout, False, time.time()
-    )
+    serial = call.device or call.serial()
+    approved = Library(home, serial).latest_approved(name)
+    draft = Schedule(0, name, line, zone, serial, b"", heal, late, timeout, False, time.time())
     is_silent = not home.notices.addresses()
     facts = _facts(Schedules(home), schedule := add_schedule(call.owner, draft, given))
     said = [
-        f"Schedule {schedule.id} runs {routine.name} on {schedule.serial} {times.in_words(line)} ({zone}).",
+        f"Schedule {schedule.id} runs {name} on {serial} {times.in_words(line)} ({zone}).",
         f"It is next due {times.in_zone(facts['next'], zone)}, if `phonewright schedule run` is running then.",
-        *([] if approved else [f"{routine.name} is not approved yet: phonewright routine approve {routine.name}"]),
+        *([] if approved else [f"{name} is not approved yet, so each run will wait for the owner."]),
         *(["To be told how each run ends: phonewright notify add"] if is_silent else []),
     ]
     call.output.done("\n".join(said), **facts)
@@ -140,7 +139,9 @@ def pause(call: Call, which: Which) -> None:
 def resume(call: Call, which: Which) -> None:
     """Owner: start a paused schedule again, from its next time."""
     schedules = Schedules(call.owner.home)
-    schedules.resume(schedule := schedules.find(which), time.time())
+    schedule = schedules.find(which)
+    call.owner.check_reaches(schedule.serial)
+    schedules.resume(schedule, time.time())
     call.output.done(f"Resumed schedule {schedule.id}, of {schedule.routine}.", id=schedule.id)
 
 
@@ -183,14 +184,16 @@ def stopping_tidily() -> Iterator[None]:
 @pin.command(DEVICE)
 def set_(call: Call) -> None:
     """Owner: store a phone's PIN, from a prompt or standard input. No agent or routine can use it."""
-    LockPin(call.owner.home, serial := call.device or call.serial()).set(prompts.hidden("PIN", twice=True))
+    call.owner.check_reaches(serial := call.device or call.serial())
+    LockPin(call.home, serial).set(prompts.hidden("PIN", twice=True))
     call.output.done(f"Schedules will unlock {serial}, with one try.", device=serial)
 
 
 @pin.command(DEVICE)
 def retry(call: Call) -> None:
     """Owner: allow one more try, after a PIN did not unlock the phone."""
-    stored = LockPin(call.owner.home, serial := call.device or call.serial())
+    call.owner.check_reaches(serial := call.device or call.serial())
+    stored = LockPin(call.home, serial)
     if not stored.is_set:
         raise UsageError(f"No PIN is stored for {serial}.", "Store one with `phonewright schedule pin set`.")
     stored.allow_another_try()

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group, command
+from phonewright.devices.simulated import SERIAL
 from phonewright.errors import MailError, NoCode, PhonewrightError, SecretError, UsageError
 from phonewright.gate import owner_setup
 from phonewright.inbox.inbox import FRESH_SECONDS
@@ -27,7 +28,8 @@ def add(
 ) -> None:
     """Owner: pass on a message that arrived somewhere else."""
     owner = call.owner
-    found = owner_setup.pass_on_message(owner, prompts.standard_input() if text == "-" else text, sender or "")
+    text = prompts.standard_input() if text == "-" else text
+    found = owner_setup.pass_on_message(owner, text, sender or "")
     call.output.done(
         "Added its code." if found else "That holds no one-time code, so nothing was kept.", has_code=found
     )
@@ -61,7 +63,7 @@ def webhook(
     remove: Annotated[bool, "Accept no more from it."] = False,
 ) -> None:
     """Owner: let a service post text messages to the server. Its key comes from a prompt or standard input."""
-    owner = call.owner
+    owner = call.granting_owner if service == "sms" and not remove else call.owner
     url = f"{call.home.servers.url() or call.settings.url or 'ADDRESS'}/webhooks/{service}"
     if remove:
         owner_setup.set_webhook(owner, service, None)
@@ -79,7 +81,8 @@ def webhook(
 @command(DEVICE)
 def otp(call: Call, sender: Sender = None) -> None:
     """Owner: print the latest fresh, unused one-time code, and mark it used."""
-    home = call.owner.home
+    owner = call.granting_owner
+    home = owner.home
     serial = None
     unread = []
     try:
@@ -95,7 +98,7 @@ def otp(call: Call, sender: Sender = None) -> None:
         home.check_mail(FRESH_SECONDS)
     except (MailError, SecretError) as error:
         unread.append(f"No mail was read: {error.message}")
-    code = home.inbox.newest(serial, sender)
+    code = home.inbox.newest(serial, sender) if owner.is_proven else home.inbox.newest(serial or SERIAL, sender, shared=False)
     if code is None or not home.inbox.use(code):
         source = f" from {sender}" if sender else ""
         said = f"No unused code{source} has arrived in the last {FRESH_SECONDS // 60} minutes."
@@ -159,7 +162,7 @@ def list_secrets(call: Call) -> None:
     secrets = call.home.vault.all()
     listed = [{"name": each.name, "kind": each.kind, "apps": each.apps} for each in secrets]
     rows = [(each.name, each.kind, ", ".join(each.apps) or "any") for each in secrets]
-    call.output.table(listed, ("NAME", "KIND", "APPS"), rows, "None. Add one with `phonewright secret set NAME`.")
+    call.output.table(listed, ("NAME", "KIND", "APPS"), rows, "None. The owner has stored no secret.")
 
 
 @secret.command(name="remove")

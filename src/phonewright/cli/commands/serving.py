@@ -128,16 +128,18 @@ def token(
     rotate: Annotated[bool, "Replace it. The old one stops working at once."] = False,
 ) -> None:
     """Print the agent's token or, for the owner, the operator's."""
-    owner = call.owner if rotate or side == "operator" else None
+    owner = call.granting_owner if side == "operator" else call.owner if rotate else None
     tokens = _tokens(call)
-    value = tokens.rotate(owner, side) if owner and rotate else tokens.of(side)
+    if owner and rotate:
+        tokens.rotate(owner, side)
+    value = tokens.operators(owner) if owner and side == "operator" else tokens.of(side)
     call.output.show({"token": value}, value)
 
 
 @command()
 def panel_link(call: Call, url: Url = None) -> None:
     """Owner: print a link, and its QR code, that signs one browser in to the panel."""
-    owner = call.owner
+    owner = call.granting_owner
     _tokens(call)
     link = PanelKeys(call.home).link(owner, base := _server_url(call, url))
     call.output.show({"url": link, "minutes": LINK_MINUTES, "is_served": bool(call.home.servers.url())}, link)

@@ -31,7 +31,7 @@ _STOP_LASTS_SECONDS = 3600
 
 def last_failure(gate: Gate, name: str) -> Failure | None:
     """The routine's last run on this phone, if it broke a short while ago and is still the version to run."""
-    library = Library(gate.home)
+    library = Library(gate.home, gate.serial)
     routine = library.current(name)
     run = _last_run(gate, name)
     if run is None or not is_broken(run) or run.version != routine.version or not library.is_approved(routine):
@@ -41,7 +41,7 @@ def last_failure(gate: Gate, name: str) -> Failure | None:
 
 def find_failure(gate: Gate, name: str, given: Mapping[str, Any], *, restart: bool = False) -> Failure | Result:
     """The phone is left where the routine breaks. A result is that of a run which ended some other way."""
-    routine = Library(gate.home).current(name)
+    routine = Library(gate.home, gate.serial).current(name)
     run = _last_run(gate, name)
     is_same_version = run is not None and run.version == routine.version
     earlier = Runs(gate.home).values(run) if run and is_same_version and run.status != "done" else {}

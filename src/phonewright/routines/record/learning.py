@@ -70,7 +70,7 @@ def learn(gate: Gate, task: str, steps: list[Step]) -> Routine:
     _check_lasting(task, steps)
     template, writer = _written(gate, task, steps)
     code = f"TASK = {literal(template)}\n{'' if writer.script.params else chr(10)}{writer.script}"
-    return _kept(Library(gate.home), template, Content(code, writer.memory.dumps(), writer.images))
+    return _kept(Library(gate.home, gate.serial), template, Content(code, writer.memory.dumps(), writer.images))
 
 
 def check_repeatable(steps: list[Step]) -> None:
@@ -80,7 +80,7 @@ def check_repeatable(steps: list[Step]) -> None:
             raise RoutineError(f"A {step.verb} step was sent, and its effect was not confirmed.")
         if action.get("text") == NOT_KEPT and "secret" not in action:
             raise RoutineError(
-                "A password was typed as plain text, which is not kept.", "Store it with `phonewright secret set NAME`."
+                "A password was typed as plain text, which is not kept.", "Ask the owner to store it as a secret."
             )
 
 

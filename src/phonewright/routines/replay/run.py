@@ -293,8 +293,7 @@ class Replay(Verbs):
         if offered := [each for each in repairs if each.state in sound and (each.new or each.patch)]:
             offer = result.run["repair"] = offer_repair(self._gate.home, self._routine, self._hooks.memory, offered)
             result.notes.append(
-                f"Version {offer['version']} has the repair, and is not used until the owner approves it: "
-                f"phonewright routine approve {self._routine.name} --version {offer['version']}"
+                f"Version {offer['version']} has the repair, and is not used until the owner approves it."
             )
 
     def _learn(self, result: Result) -> None:

@@ -72,7 +72,7 @@ def _in_words(result: Result) -> str:
     lines = [] if error and error.message == result.message else [result.message]
     if error and is_pending:
         # The error's own remedy is for a caller, who has to come back.
-        lines += [error.message, f"It goes on after `phonewright approve {result.approval_id or result.handoff_id}`."]
+        lines += [error.message, f"It goes on once the owner answers {result.approval_id or result.handoff_id}."]
     elif error:
         # A repair says more than a list of near misses.
         lines.append(error.message if diff or result.approval_id else str(error))

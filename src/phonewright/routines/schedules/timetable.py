@@ -76,9 +76,9 @@ class Schedules(ScheduleStore):
 
 
 def add_schedule(owner: Owner, draft: Schedule, given: Mapping[str, str]) -> Schedule:
-    """It takes an `Owner`, because the check for secrets would confirm anyone's guess at one."""
+    owner.check_reaches(draft.serial)
     home = owner.home
-    library = Library(owner.home)
+    library = Library(home, draft.serial)
     routine = library.latest_approved(draft.routine) or library.current(draft.routine)
     if home.scrubber().holds_secret(json.dumps([value.strip() for value in given.values()], ensure_ascii=False)):
         raise UsageError("A parameter holds the value of a secret.", "Use type_secret(NAME) in the routine instead.")

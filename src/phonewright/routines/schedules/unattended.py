@@ -38,7 +38,7 @@ def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -
 
 def _begin(gate: Gate, schedule: Schedule) -> Result:
     """A draft that the owner has not approved does not stop the version that they have."""
-    library = Library(gate.home)
+    library = Library(gate.home, gate.serial)
     given = Schedules(gate.home).params(schedule)
     current = library.current(schedule.routine)
     routine = library.latest_approved(schedule.routine) or current

@@ -52,7 +52,7 @@ class EmbeddedPanel:
             # The browser may be on another computer.
             transport=httpx2.ASGITransport(app, client=("frame", 0)),
             base_url=address.url,
-            headers={"Authorization": f"Bearer {Tokens(home).of('operator')}"},
+            headers={"Authorization": f"Bearer {Tokens(home).operators(owner)}"},
             trust_env=False,
         )
         self._store = home.store

@@ -9,6 +9,8 @@ from phonewright.store.state import Table
 
 LINK_MINUTES = 10
 COOKIE_SECONDS = 7 * 86400
+#: It starts a key that is only for the simulator. The stored digest covers it, so it cannot be taken off.
+_SIMULATOR = "sim."
 
 
 class PanelKeys:
@@ -22,7 +24,7 @@ class PanelKeys:
         self.cookie_name = f"phonewright_{home.cipher.digest('cookie')[:8]}"
 
     def link(self, owner: Owner, base_url: str) -> str:
-        return f"{base_url}/panel/enter/{self._issue(self._store.panel_links, LINK_MINUTES * 60)}"
+        return f"{base_url}/panel/enter/{self._issue(self._store.panel_links, LINK_MINUTES * 60, owner.is_proven)}"
 
     def cookie_for_link(self, code: str) -> str | None:
         """Of any number of callers, one gets a cookie."""
@@ -31,13 +33,19 @@ class PanelKeys:
         with self._store.transaction(durable=True):
             is_first = self._holds(self._store.panel_links, code)
             self._store.panel_links.set(self._digest(code), None)
-            return self._issue(self._store.panel_cookies, COOKIE_SECONDS) if is_first else None
+            is_proven = not code.startswith(_SIMULATOR)
+            return self._issue(self._store.panel_cookies, COOKIE_SECONDS, is_proven) if is_first else None
 
     def cookie_for_token(self, token: str) -> str | None:
-        return self._issue(self._store.panel_cookies, COOKIE_SECONDS) if self.is_token(token) else None
+        is_proven = self._tokens.opens("operator", token)
+        return self._issue(self._store.panel_cookies, COOKIE_SECONDS, is_proven) if self.is_token(token) else None
 
     def is_token(self, token: str) -> bool:
-        return self._tokens.opens("operator", token)
+        return self._tokens.opens("operator", token) or self._tokens.opens_simulators_panel(token)
+
+    def is_proof(self, cookie: str, token: str) -> bool:
+        """Whether either was given to an owner who had a terminal or the passphrase."""
+        return (not cookie.startswith(_SIMULATOR) and self.is_cookie(cookie)) or self._tokens.opens("operator", token)
 
     def is_cookie(self, cookie: str) -> bool:
         return self._holds(self._store.panel_cookies, cookie)
@@ -48,8 +56,8 @@ class PanelKeys:
     def csrf(self, cookie: str) -> str:
         return self._home.cipher.digest("csrf", cookie)
 
-    def _issue(self, table: Table[float], seconds: float) -> str:
-        key = secrets.token_urlsafe(24)
+    def _issue(self, table: Table[float], seconds: float, is_proven: bool) -> str:
+        key = ("" if is_proven else _SIMULATOR) + secrets.token_urlsafe(24)
         now = time.time()
         with self._store.transaction(durable=True):
             for digest, expires in table.all().items():

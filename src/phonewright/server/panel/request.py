@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -22,6 +22,7 @@ from phonewright.devices.protocol import Device, Listing
 from phonewright.errors import DeviceUnavailable, InternalError, OutcomeUnknown, PhonewrightError, Refused, UsageError
 from phonewright.gate import Home, Owner, Result
 from phonewright.gate.lease import Lease
+from phonewright.routines.library import EVERY_PHONE, Library
 from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
 from phonewright.server.panel.frames import Frame, FrameSource
@@ -54,11 +55,19 @@ class PanelRequest:
         self.tab = tab
         self.home = panel.home
         self.request = request
-        self.owner = Owner.signed_in(panel.home)
         #: A form's fields, or else the query's; and the parts of the path.
         self.fields = form_fields(body) if request.method == "POST" else dict(request.query_params)
         self.fields |= request.path_params
         self.cookie = request.cookies.get(panel.keys.cookie_name, "")
+
+    @cached_property
+    def owner(self) -> Owner:
+        return Owner.signed_in(self.home, is_proven=self.panel.keys.is_proof(self.cookie, bearer_token(self.request)))
+
+    @property
+    def library(self) -> Library:
+        """What someone approved on the simulator must not pass for the owner's approval."""
+        return Library(self.home, EVERY_PHONE if self.owner.is_proven else "")
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -73,7 +82,7 @@ class PanelRequest:
 
     def phones(self) -> list[Listing]:
         with suppress(DeviceUnavailable):
-            return all_phones(self.home.settings, self.panel.device)
+            return [row for row in all_phones(self.home.settings, self.panel.device) if self.owner.reaches(row.serial)]
         return []
 
     def named_phone(self) -> Device:
@@ -81,7 +90,9 @@ class PanelRequest:
         serial = self["device"] or self.panel.device
         if serial is None and len(ready := [each.serial for each in self.phones() if each.ready]) == 1:
             serial = ready[0]
-        return open_device(self.home.settings, serial)
+        device = open_device(self.home.settings, serial)
+        self.owner.check_reaches(device.serial)
+        return device
 
     def shown_phone(self) -> Device:
         if self["device"] or self.panel.device:

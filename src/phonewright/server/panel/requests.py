@@ -11,7 +11,6 @@ from starlette.responses import JSONResponse, Response
 from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
 from phonewright.routines.approval import changes_in_repair, describe_changes
-from phonewright.routines.library import Library
 from phonewright.routines.routine import Routine
 from phonewright.routines.summary import summarise
 from phonewright.server.panel.request import Pages, PanelRequest
@@ -48,14 +47,15 @@ class Card:
     review: Review | None
 
 
-def card(home: Home, request: Request) -> Card:
+def card(req: PanelRequest, request: Request) -> Card:
+    home = req.home
     details = request.details
     # A value may have been made a secret since this was asked.
     shown = home.scrubber().data({name: details.get(name) for name in ("reason", "control", "command", "nearby")})
     if request.kind == "handoff":
         with suppress(ValueError):
             shown["reason"] = json.loads(shown["reason"])
-    return Card(request, details | shown, *_picture(home, details), _review(home, request))
+    return Card(request, details | shown, *_picture(home, details), _review(req, request))
 
 
 @pages.get("")
@@ -69,7 +69,7 @@ def waiting(req: PanelRequest) -> Response:
     except PhonewrightError as error:
         problem = error.message
     # Nothing is held up by a routine's version, as an agent is by the rest.
-    cards = [card(home, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
+    cards = [card(req, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
     return req.page("requests.html", cards=cards, held=held, problem=problem)
 
 
@@ -80,7 +80,7 @@ def count(req: PanelRequest) -> Response:
 
 @pages.get("requests/{id}")
 def one(req: PanelRequest) -> Response:
-    return req.page("request.html", card=card(req.home, req.home.requests.get(req["id"])))
+    return req.page("request.html", card=card(req, req.home.requests.get(req["id"])))
 
 
 @pages.post("requests/{id}")
@@ -108,17 +108,18 @@ def _picture(home: Home, details: dict[str, Any]) -> tuple[str | None, bool]:
     return None, False
 
 
-def _review(home: Home, request: Request) -> Review | None:
+def _review(req: PanelRequest, request: Request) -> Review | None:
     """From the files, and not from the request, so that what is read is what would run."""
     with suppress(PhonewrightError):
         if request.kind == "routine":
-            routine = Library(home).get(request.subject, request.details["version"])
-            return review_of(home, routine) if routine.digest == request.binding else None
+            routine = req.library.get(request.subject, request.details["version"])
+            return review_of(req, routine) if routine.digest == request.binding else None
     return None
 
 
-def review_of(home: Home, routine: Routine) -> Review:
-    library = Library(home)
+def review_of(req: PanelRequest, routine: Routine) -> Review:
+    home = req.home
+    library = req.library
     base = library.repair_of(routine)
     changes = changes_in_repair(library, routine)
     if not changes:

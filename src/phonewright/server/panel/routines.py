@@ -50,11 +50,11 @@ def listing(req: PanelRequest) -> Response:
 
 @pages.get("routines/{name}")
 def one(req: PanelRequest) -> Response:
-    library = Library(req.home)
+    library = req.library
     routine = _named_routine(req)
     return req.page(
         "routine.html",
-        review=review_of(req.home, routine),
+        review=review_of(req, routine),
         versions=[(v, library.is_approved(library.get(routine.name, v))) for v in library.versions(routine.name)[::-1]],
         offered=overview.listing(req.home, routine.name)["repair_on_offer"],
         params=params.defaults(routine.code) or {},
@@ -111,6 +111,7 @@ def change_schedule(req: PanelRequest) -> Response:
         case "pause":
             schedules.pause(found)
         case "resume":
+            req.owner.check_reaches(found.serial)
             schedules.resume(found, time.time())
         case "remove":
             schedules.remove(found)
@@ -146,7 +147,7 @@ def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
 
 
 def _named_routine(req: PanelRequest) -> Routine:
-    library = Library(req.home)
+    library = req.library
     return library.get(req["name"], req.number("version")) if req["version"] else library.current(req["name"])
 
 
@@ -168,7 +169,7 @@ def _state_of(home: Home, run: Run) -> str:
 @pages.post("routines/{name}/run")
 def start(req: PanelRequest) -> Response:
     routine = _named_routine(req)
-    if not Library(req.home).is_approved(routine):
+    if not req.library.is_approved(routine):
         raise RoutineError(f"Version {routine.version} is not approved.", "Read it, and approve it first.")
     given = _given_params(req)
     run = partial(
@@ -187,6 +188,7 @@ def resume(req: PanelRequest) -> Response:
     def go_on(gate: Gate) -> Result:
         return resume_routine(gate, run.routine, stopped_step=step, run_id=run.id, idempotency_key=_key(req))
 
+    req.owner.check_reaches(run.serial)
     return _launch(req, run.routine, open_device(req.home.settings, run.serial), go_on)
 
 
@@ -212,7 +214,7 @@ def follow(req: PanelRequest) -> Response:
         result=result,
         facts=facts,
         calls=[(call, "".join(source[call.line - 1 : call.line]).strip()) for call in calls],
-        cards=[card(home, each) for each in asked],
+        cards=[card(req, each) for each in asked],
         repair=diff_lines(facts.get("repair", {}).get("diff", "")),
         failure=_failure_view(home, run),
         can_resume=is_latest and bool(calls) and state not in ("done", "running"),

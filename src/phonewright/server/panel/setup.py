@@ -11,11 +11,11 @@ from starlette.responses import Response
 
 from phonewright.devices.discovery import installed_packages
 from phonewright.devices.protocol import App
+from phonewright.devices.simulated import SERIAL
 from phonewright.errors import BadPolicy, PhonewrightError, UsageError
 from phonewright.gate import Home, owner_setup
 from phonewright.inbox.mail import Mailbox
 from phonewright.inbox.webhooks import READERS
-from phonewright.policy import budget
 from phonewright.policy.file import policy_text, save_policy
 from phonewright.server.panel.request import Pages, PanelRequest
 
@@ -57,6 +57,7 @@ def policy(req: PanelRequest) -> Response:
 
 @pages.post("setup/policy")
 def change_policy(req: PanelRequest) -> Response:
+    req.owner.check_reaches()
     if req["was"] != req.home.cipher.digest(policy_text(req.home.settings.home)):
         raise UsageError("The file has been changed since this page was loaded.", "Copy your edit, and reload.")
     try:
@@ -68,16 +69,17 @@ def change_policy(req: PanelRequest) -> Response:
 
 @pages.post("setup/refill")
 def refill(req: PanelRequest) -> Response:
-    budget.refill(req.home.store)
+    req.owner.refill_budgets()
     return req.done("The budgets are full again.")
 
 
 @pages.get("setup/apps")
 def apps(req: PanelRequest) -> Response:
-    listed = owner_setup.app_listing(req.home, _installed(req))
+    serial = "" if req.owner.is_proven else SERIAL
+    listed = owner_setup.app_listing(req.home, serial, _installed(req))
     asks = req.home.policy().ask_before_apps
     listed.sort(key=lambda app: (app["name"] or app["package"]).casefold())
-    return req.page("setup_apps.html", apps=listed, asks=asks, granted=req.home.apps.allowed())
+    return req.page("setup_apps.html", apps=listed, asks=asks, granted=req.home.apps.allowed(serial))
 
 
 @pages.post("setup/apps")
