@@ -9,11 +9,7 @@ mkdir -p "$reports"
 PHONEWRIGHT_HOME=$(mktemp -d)
 export PHONEWRIGHT_HOME
 
-keep_reports() {
-    cp "$PHONEWRIGHT_HOME/self-test.txt" "$reports" || true
-    timeout 60 adb logcat -d >"$reports/logcat.txt" || true
-}
-trap keep_reports EXIT
+trap 'timeout 60 adb logcat -d >"$reports/logcat.txt" || true' EXIT
 
 # Android says that it has booted before its package service answers.
 timeout 300 bash -c 'until adb shell cmd package list packages 2>/dev/null | grep -q "^package:"; do sleep 2; done'
@@ -30,5 +26,6 @@ fi
 # Both run whatever the first finds.
 status=0
 "$phonewright" doctor --self-test --yes <<<"$passphrase" || status=1
-env -u CI "${PYTEST:-scripts/test}" "${tests[@]}" || status=1
+cp "$PHONEWRIGHT_HOME/self-test.txt" "$reports" || status=1
+env -u CI scripts/test "${tests[@]}" || status=1
 exit "$status"

@@ -2,7 +2,9 @@
 
 import getpass
 import tempfile
+from contextlib import nullcontext
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from support.cli import BANK, do
@@ -19,6 +21,7 @@ from phonewright.selftest.settings_app import search_button
 
 RUN = ("doctor", "--self-test", "--yes", "--json")
 SETTINGS = "com.android.settings"
+SEARCH = "com.google.android.settings.intelligence"
 
 
 @pytest.fixture
@@ -67,6 +70,39 @@ def test_it_passes_and_leaves_the_phone_and_the_home_folder_as_they_were(cli, si
     assert cli("open", SETTINGS, "--json").json["error"]["code"] == "app_blocked"
 
 
+def test_it_passes_where_the_search_is_another_app_behind_a_button(cli, sim, data, monkeypatch):
+    """As from Android 9. The first screen is a real one, and the simulator's own Settings stands for the search."""
+    first = read_android_xml((data / "screens" / SETTINGS / "01.xml").read_bytes())
+    observe, focus, prepare = AndroidDevice.observe, AndroidDevice.focus, AndroidDevice.prepare
+    state = SimpleNamespace(is_searching=False, presses=0)
+
+    def observed(device):
+        screen = observe(device)
+        if screen.app != SETTINGS:
+            return screen
+        if not state.is_searching:
+            return replace(screen, nodes=first.nodes)
+        return replace(screen, app=SEARCH, nodes=tuple(each._replace(package=SEARCH) for each in screen.nodes))
+
+    def focused(device):
+        found = focus(device)
+        return replace(found, window=found.window.replace(SETTINGS, SEARCH)) if state.is_searching else found
+
+    def prepared(device, what):
+        if isinstance(what, Touch) and not state.is_searching:
+            assert pick(first, "Search settings").box.holds(what.point)
+            return nullcontext(lambda: vars(state).update(is_searching=True, presses=state.presses + 1))
+        if isinstance(what, Launch) and what.app == SETTINGS:
+            state.is_searching = False
+        return prepare(device, what)
+
+    for name, method in {"observe": observed, "focus": focused, "prepare": prepared}.items():
+        monkeypatch.setattr(AndroidDevice, name, method)
+    ran = cli(*RUN)
+    assert (ran.code, "a routine is taught and replayed" in verdicts(ran, "passed")) == (0, True), ran.err
+    assert (state.presses > 10, typed(sim)[-1][1]) == (True, "purple meadow")
+
+
 @pytest.mark.parametrize("serial", ["ios:sim", "hdc:sim"])
 def test_it_passes_on_the_other_kinds_of_phone(cli, sim, serial):
     ran = cli(*RUN, "-d", serial)
@@ -80,6 +116,17 @@ def test_nothing_is_sent_without_a_yes_and_the_passphrase(cli, sim):
     cli("passphrase", "set", stdin="correct horse battery")
     assert cli(*RUN, stdin="a guess").json["error"]["code"] == "passphrase"
     assert sim.inputs() == []
+
+
+def test_a_real_phone_needs_a_terminal_or_the_passphrase(cli, sim, sim_address):
+    address = f"127.0.0.1:{sim_address['devices']['sim']}"
+    do(cli, f"connect {address}")
+    try:
+        assert (cli(*RUN, "-d", address).json["error"]["code"], sim.inputs()) == ("passphrase", [])
+        cli("passphrase", "set", stdin="correct horse battery")
+        assert cli(*RUN, "-d", address, stdin="correct horse battery\n").code == 0
+    finally:
+        cli("disconnect", address)
 
 
 def test_at_a_terminal_it_asks_first(sim):
@@ -113,7 +160,7 @@ def test_it_keeps_others_out_and_stops_at_a_takeover(cli, sim, before):
     def meanwhile():
         with phonewright.connect(check=False) as other, Home(load_settings()) as home:
             turned_away.append(other.key("home").error.code)
-            Owner.signed_in(home).take_over("sim")
+            Owner.signed_in(home, is_proven=True).take_over("sim")
         sim.clear_log()
 
     before(Touch, meanwhile)

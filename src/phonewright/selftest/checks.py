@@ -71,7 +71,7 @@ def a_routine_is_taught_and_replayed(rig: Rig) -> None:
         Path(folder, "policy.toml").write_text(f"only_apps = [{apps}]\nallowed_apps = [{apps}]\n", encoding="utf-8")
         with Home(load_settings(home=folder, ocr=False)) as home, Phone(Gate(home, rig.device)) as phone:
             _teach(rig, phone)
-            Owner.signed_in(home).approve_routine(_ROUTINE, Library(home).get(_ROUTINE).digest)
+            Owner.signed_in(home, is_proven=True).approve_routine(_ROUTINE, Library(home).get(_ROUTINE).digest)
             phone.key("home")
             replay = phone.run_routine(_ROUTINE, {"words": _REPLAYED})
     await_screen(rig, lambda now: _value(now) == _REPLAYED, "a replay that is done has typed its parameter")

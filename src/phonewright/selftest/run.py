@@ -44,6 +44,7 @@ _PATIENCE = 4
 def run_self_test(owner: Owner, device: Device, listener: Listener) -> Report:
     """Raises if the test cannot begin. Whatever happens after that is in the report."""
     home = owner.home
+    owner.check_reaches(device.serial)
     if not {Capability.TREE, Capability.INPUT} <= device.capabilities or not (app := settings_package(device)):
         raise Unsupported("The self-test needs a phone that can be read and driven, and that has a Settings app.")
     # The gate sends nothing here. It lets the device use the path that the owner chose for it.

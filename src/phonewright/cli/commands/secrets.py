@@ -98,7 +98,11 @@ def otp(call: Call, sender: Sender = None) -> None:
         home.check_mail(FRESH_SECONDS)
     except (MailError, SecretError) as error:
         unread.append(f"No mail was read: {error.message}")
-    code = home.inbox.newest(serial, sender) if owner.is_proven else home.inbox.newest(serial or SERIAL, sender, shared=False)
+    code = (
+        home.inbox.newest(serial, sender)
+        if owner.is_proven
+        else home.inbox.newest(serial or SERIAL, sender, shared=False)
+    )
     if code is None or not home.inbox.use(code):
         source = f" from {sender}" if sender else ""
         said = f"No unused code{source} has arrived in the last {FRESH_SECONDS // 60} minutes."

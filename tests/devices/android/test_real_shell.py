@@ -1,0 +1,128 @@
+"""The driver's own lines, in mksh and toybox, over what real phones printed."""
+
+import json
+
+import pytest
+from support import need, real_shell
+
+from phonewright.devices.android import care_commands, emu_commands
+from phonewright.devices.inputs import Touch
+from phonewright.errors import WindowChanged
+
+pytestmark = pytest.mark.outside
+
+TABLET = "android13-mediatek-tablet"
+
+
+@pytest.fixture
+def answer(sim, sim_address, data):
+    """Has commands print captures, each given by the words that the command starts with. Returns their labels."""
+    need(real_shell.is_available(), real_shell.NEEDS)
+    labels = json.loads((data / "outputs" / "expected.json").read_bytes())
+
+    def answer(captures):
+        real_shell.answer_with(sim_address, {start: data / "outputs" / name for start, name in captures.items()})
+        return {key: value for name in captures.values() for key, value in labels.get(name, {}).items()}
+
+    return answer
+
+
+def named(data, *folders):
+    names = [f"{folder}/{file.name}" for folder in folders for file in sorted((data / "outputs" / folder).iterdir())]
+    assert names
+    return names
+
+
+def test_the_shell_is_mksh_with_toybox_and_sees_only_the_phone(answer, shell, tmp_path):
+    said = shell.script(f"echo $KSH_VERSION $((2147483647 + 1)); grep --version; ls {tmp_path} /etc").text
+    assert ("MIRBSD KSH" in said, "-2147483648" in said, "toybox" in said) == (True, True, True)
+    assert said.count("No such file") == 2
+
+
+def test_a_locked_tablet_is_read_from_its_whole_dumps(answer, device):
+    labels = answer(
+        {
+            "dumpsys window": f"dumpsys_window/{TABLET}-locked.txt",
+            "dumpsys window displays": f"dumpsys_window_displays/{TABLET}-locked.txt",
+            "dumpsys window policy": f"dumpsys_window_policy/{TABLET}-locked.txt",
+            "dumpsys activity": f"dumpsys_activity_activities/{TABLET}-locked.txt",
+            "dumpsys input_method": f"dumpsys_input_method/{TABLET}-hidden.txt",
+            "dumpsys power": f"dumpsys_power/{TABLET}.txt",
+            "wm size": "wm_size/older-override.txt",
+        }
+    )
+    screen, focus = device.observe(), device.focus()
+    assert (screen.locked, screen.lock_has_pin, screen.awake, screen.keyboard) == (True, False, False, None)
+    assert (list(screen.size), focus.window) == (labels["effective"], labels["focused_window"])
+
+
+def test_the_focus_is_found_and_guards_a_tap_in_each_dump_of_windows(answer, device, sim, data):
+    seen = 0
+    for name in named(data, "dumpsys_window", "dumpsys_window_displays", "dumpsys_window_windows"):
+        if window := answer({"dumpsys window": name}).get("focused_window"):
+            seen += 1
+            assert device.focus().window == window, name
+            sim.clear_log()
+            for is_in_front in (True, False):
+                answer({"dumpsys window": name})
+                device.observe()
+                if not is_in_front:
+                    answer({})
+                with device.prepare(Touch((5, 5))) as send:
+                    if is_in_front:
+                        send()
+                    else:
+                        pytest.raises(WindowChanged, send)
+            assert len(sim.inputs()) == 1, name
+    assert seen >= 5
+
+
+def test_texts_and_notifications_pass_the_filters_whole(answer, device):
+    labels = answer(
+        {
+            "content query": "content_query_sms/android14-nuu-hex-body.txt",
+            "dumpsys notification": "dumpsys_notification/android12-redroid-noredact.txt",
+        }
+    )
+    wanted = [(row["address"], row["body"]) for row in labels["rows"]]
+    wanted += [(note["title"], note["text"]) for note in labels["notifications"]]
+    assert sorted((each.sender, each.text) for each in device.messages()) == sorted(wanted)
+
+
+def test_each_battery_disk_and_policy_is_read_by_the_survey(answer, shell, data):
+    for name in named(data, "dumpsys_battery"):
+        labels, battery = answer({"dumpsys battery": name}), care_commands.survey(shell).battery
+        assert (battery.percent, battery.temperature_c) == (labels["level"], labels["temperature_c"]), name
+    for name in named(data, "df"):
+        free = answer({"df": name})["available_kib"] * 1024
+        assert care_commands.survey(shell).storage.free_bytes == emu_commands.read_status(shell)["free_bytes"] == free
+    for name in named(data, "dumpsys_netpolicy"):
+        labels, policies = answer({"dumpsys netpolicy": name}), care_commands.read_policies(shell).policies
+        assert [uid for uid in policies if policies[uid] & 1] == labels["reject_metered_background"], name
+        assert [uid for uid in policies if policies[uid] & 4] == labels["allow_metered_background"], name
+
+
+@pytest.mark.parametrize(
+    "captures",
+    [
+        {"dumpsys netstats": "dumpsys_netstats/android14-xiaomi-hyperos2-short-vpn.txt"},
+        {
+            "dumpsys netstats": f"dumpsys_netstats/{TABLET}-short.txt",
+            "dumpsys connectivity": f"dumpsys_connectivity_trafficcontroller/{TABLET}.txt",
+        },
+    ],
+)
+def test_traffic_since_boot_is_found_in_either_service(answer, shell, captures):
+    wanted = answer(captures)["since_boot_by_uid"]
+    assert set(map(str, care_commands.read_traffic(shell, 0).since_boot)) == set(wanted)
+
+
+def test_players_and_the_toolboxs_status_are_read(answer, device, shell):
+    labels = answer(
+        {
+            "dumpsys media_session": "dumpsys_media_session/recent-playing.txt",
+            "wm density": "wm_density/api37-override.txt",
+        }
+    )
+    assert [each.title for each in device.media() if each.state == "playing"] == [labels["playing"][0]["title"]]
+    assert emu_commands.read_status(shell)["density"] == labels["effective"]
