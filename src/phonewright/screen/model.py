@@ -1,9 +1,9 @@
 """A screen: the tree and the state of the phone at one moment, and the JSON that it is stored as."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from phonewright.screen.element import Element
 from phonewright.screen.elements import elements_of
@@ -14,6 +14,14 @@ from phonewright.screen.tree import Flag, Node, Role, Tree
 from phonewright.screen.words import fold
 
 _SCALARS = ("app", "activity", "rotation", "awake", "locked", "lock_has_pin", "unreadable")
+
+
+class Overlay(NamedTuple):
+    """An area where a tap would not reach what the tree shows there."""
+
+    box: Box
+    #: What is there, to follow "lies under".
+    what: str
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Screen:
     unreadable: str = ""
     #: Where the system's Back and Home take the taps, though the app may draw there.
     navigation_bar: Box | None = None
+    #: They come and go by themselves, so they make no difference between two screens.
+    overlays: tuple[Overlay, ...] = field(default=(), compare=False)
 
     @property
     def box(self) -> Box:
@@ -131,6 +141,7 @@ def screen_to_json(screen: Screen) -> dict[str, Any]:
         "size": list(screen.size),
         "keyboard": screen.keyboard and list(screen.keyboard),
         **({"navigation_bar": list(screen.navigation_bar)} if screen.navigation_bar else {}),
+        **({"overlays": [[list(box), what] for box, what in screen.overlays]} if screen.overlays else {}),
         "nodes": [_node_to_json(node) for node in screen.nodes],
     }
 
@@ -144,7 +155,8 @@ def screen_from_json(stored: dict[str, Any]) -> Screen:
     keyboard = stored["keyboard"] and Box(*stored["keyboard"])
     bar = Box(*stored["navigation_bar"]) if "navigation_bar" in stored else None
     scalars = {name: stored[name] for name in _SCALARS}
-    return Screen(nodes, (width, height), keyboard=keyboard, navigation_bar=bar, **scalars)
+    overlays = tuple(Overlay(Box(*box), what) for box, what in stored.get("overlays", ()))
+    return Screen(nodes, (width, height), keyboard=keyboard, navigation_bar=bar, overlays=overlays, **scalars)
 
 
 def _node_to_json(node: Node) -> list[Any]:

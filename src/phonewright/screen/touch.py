@@ -5,7 +5,7 @@ from itertools import product
 
 from phonewright.screen.element import Element
 from phonewright.screen.geometry import Box, Point
-from phonewright.screen.model import Screen
+from phonewright.screen.model import Overlay, Screen
 from phonewright.screen.tree import Flag
 
 _SPOTS = sorted(product((0.5, 0.25, 0.75, 0.08, 0.92), repeat=2), key=lambda s: abs(s[0] - 0.5) + abs(s[1] - 0.5))
@@ -29,6 +29,7 @@ def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
         return None
     above = covers(screen, element)
     bars = [box for box in (screen.navigation_bar, bar_over(screen, element, above)) if box]
+    bars += [overlay.box for overlay in overlays_on(screen, element)]
     overlapping = _clickable_overlapping(screen, element)
     rivals = [other.box for other in overlapping if element.index not in screen.tree.subtree(other.index)]
     blockers = [other.box for other in above]
@@ -45,6 +46,12 @@ def tap_point(screen: Screen, element: Element, part: Box) -> Point | None:
             if area.area and not any(box.holds(point) for box in (*bars, *avoided)):
                 return point
     return None
+
+
+def overlays_on(screen: Screen, element: Element) -> list[Overlay]:
+    """The other windows that lie over some of this element, its own app's pop-ups among them."""
+    overlays = [*screen.overlays, *(Overlay(box, "a pop-up") for box in _pop_ups_over(screen, element))]
+    return [overlay for overlay in overlays if overlay.box.overlap(element.box).area]
 
 
 def bar_over(screen: Screen, element: Element, above: Sequence[Element]) -> Box | None:
@@ -65,6 +72,7 @@ def bar_over(screen: Screen, element: Element, above: Sequence[Element]) -> Box 
 def element_at(screen: Screen, point: Point) -> Element | None:
     """The topmost control under the point or, with none there, the smallest text."""
     under = [element for element in screen.in_front if element.box.holds(point)]
+    under = [each for each in under if not any(box.holds(point) for box in _pop_ups_over(screen, each))]
     top: Element | None = None
     for element in under:
         if element.takes_taps and (top is None or _is_over(screen, element, top)):
@@ -74,6 +82,12 @@ def element_at(screen: Screen, point: Point) -> Element | None:
         # On a backdrop, the text under the finger says more than the backdrop does.
         texts = [] if top.words else [e for e in texts if e.index in screen.tree.subtree(top.index)]
     return min(texts, key=lambda element: element.box.area, default=top)
+
+
+def _pop_ups_over(screen: Screen, element: Element) -> list[Box]:
+    windows = screen.tree.windows
+    own = next(screen.nodes[at] for at in windows if element.index in screen.tree.subtree(at))
+    return [screen.nodes[at].box for at in windows if screen.nodes[at].layer > own.layer]
 
 
 def _clickable_overlapping(screen: Screen, element: Element) -> list[Element]:

@@ -60,7 +60,7 @@ class Node(NamedTuple):
     id: str = ""
     package: str = ""
     flags: frozenset[Flag] = frozenset()
-    #: Drawing order among siblings, 0 where the dump has none.
+    #: Drawing order among siblings or among windows, 0 where the dump has none.
     layer: int = 0
 
     @property
@@ -89,6 +89,10 @@ class Tree:
 
     def subtree(self, index: int) -> range:
         return range(index, self._ends[index])
+
+    @cached_property
+    def windows(self) -> Sequence[int]:
+        return [index for index, node in enumerate(self.nodes) if node.parent < 0]
 
     def children(self, index: int) -> Iterator[int]:
         child = index + 1
@@ -130,8 +134,8 @@ class Tree:
         first = self.nodes[upper_branch]
         second = self.nodes[lower_branch]
         if first.parent < 0:
-            # Windows come in no dependable order; bars and pop-ups are the smaller ones.
-            return first.box.area < second.box.area
+            # Where windows have no layers, bars and pop-ups are the smaller ones.
+            return (first.layer, -first.box.area) > (second.layer, -second.box.area)
         if (drawer := self.open_drawers.get(first.parent)) in (upper_branch, lower_branch):
             return drawer == upper_branch
         return (first.layer, upper_branch) > (second.layer, lower_branch)
@@ -159,7 +163,7 @@ class Tree:
             for index in self.subtree(layout)[1:]
             if index not in self.subtree(drawer)
         }
-        for window in (index for index, node in enumerate(self.nodes) if node.parent < 0):
+        for window in self.windows:
             least = self.nodes[window].box.area * _OVERLAY_SHARE
             for index in self.subtree(window)[:0:-1]:
                 node = self.nodes[index]

@@ -64,7 +64,8 @@ def _engine() -> Any:
 def with_text(screen: Screen, lines: Iterable[tuple[str, Box]]) -> Screen:
     root = len(screen.nodes)
     found = [Node(root, Role.TEXT, _KIND, box, text, package=screen.app) for text, box in lines]
-    window = Node(-1, Role.LAYOUT, _KIND, screen.box, package=screen.app)
+    top = max((screen.nodes[at].layer for at in screen.tree.windows), default=0)
+    window = Node(-1, Role.LAYOUT, _KIND, screen.box, package=screen.app, layer=top)
     return dataclasses.replace(screen, nodes=(*screen.nodes, window, *found)) if found else screen
 
 

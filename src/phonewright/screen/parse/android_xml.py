@@ -1,4 +1,4 @@
-"""Reads the XML of `uiautomator dump`, of uiautomator2 and of Appium's page source."""
+"""Reads the XML of `uiautomator dump`, of agent-device's snapshot helper, of uiautomator2 and of Appium."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from lxml import etree
 from phonewright.errors import UnreadableDump
 from phonewright.screen.model import Screen
 from phonewright.screen.parse import common
+from phonewright.screen.parse.android_windows import Window, arranged
 from phonewright.screen.tree import Flag, Node, Role
 
 _REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,5});)+")
@@ -47,7 +48,7 @@ def read_android_xml(dump: bytes) -> Screen:
         raise UnreadableDump("The dump is cut off before its </hierarchy>.", _REMEDY)
     # Starting at the root element also leaves any DOCTYPE, and so any entity, behind.
     xml = (empty[0] if empty else dump[start:end] + b"</hierarchy>").decode(errors="replace")
-    builder = _Builder(tells_hints=" hint=" in xml or " showing-hint=" in xml)
+    builder = _Builder(tells_hints=any(f" {name}=" in xml for name in ("hint", "showing-hint", "hint-showing")))
     parser = etree.XMLParser(target=builder, huge_tree=True, resolve_entities=False)  # type: ignore[arg-type]
     try:
         etree.fromstring(_NOT_XML.sub(".", _REFERENCES.sub(_mend_references, xml)), parser)
@@ -76,6 +77,7 @@ class _Builder:
         self._root: dict[str, str] = {}
         self._nodes: list[Node] = []
         self._open: list[int] = []
+        self._windows: list[Window] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > common.MAX_DEPTH:
@@ -84,6 +86,8 @@ class _Builder:
         if not self._open:
             self._root = dict(attributes)
         elif "bounds" in attributes or "class" in attributes:
+            if parent < 0 and "window-layer" in attributes:
+                self._windows.append(Window.of(len(self._nodes), attributes))
             self._nodes.append(self._node(parent, attributes.get("class", tag), attributes))
             parent = len(self._nodes) - 1
         self._open.append(parent)
@@ -101,6 +105,9 @@ class _Builder:
             return attributes.get(name, "").replace("&#38;", "&")
 
         flags = {Flag(name) for name in _FLAGS if attributes.get(name) == "true"}
+        if "checked" in attributes and "checkable" not in attributes and "editable" in attributes:
+            # The snapshot helper writes `checked` only where it can be.
+            flags.add(Flag.CHECKABLE)
         if get("enabled") == "false":
             flags.add(Flag.DISABLED)
         if "false" in (get("displayed"), get("visible-to-user")):
@@ -114,7 +121,8 @@ class _Builder:
             # The list takes the tap for its rows, which do not call themselves clickable.
             role = Role.ITEM
         if role is Role.FIELD:
-            if get("showing-hint") == "true" or (text == hint and get("showing-hint") != "false"):
+            shows_hint = get("showing-hint") or get("hint-showing")
+            if shows_hint == "true" or (text == hint and shows_hint != "false"):
                 text, hint = "", hint or text
             elif not self._tells_hints and Flag.PASSWORD in flags and common.is_password_prompt(text):
                 text, hint = "", text
@@ -134,7 +142,7 @@ class _Builder:
             id=common.lasting_id(get("resource-id")),
             package=get("package"),
             flags=frozenset(flags),
-            layer=_number(get("drawing-order")),
+            layer=common.parse_number(get("drawing-order")),
         )
 
     def screen(self) -> Screen:
@@ -143,15 +151,12 @@ class _Builder:
         for window in windows:
             areas[window.package] += window.box.area
         # Appium's height leaves out the system bars, and a dialog's dump is only as large as the dialog.
-        width = max([_number(self._root.get("width", "")), *(window.box.right for window in windows)])
-        height = max([_number(self._root.get("height", "")), *(window.box.bottom for window in windows)])
-        return Screen(
+        width = max([common.parse_number(self._root.get("width", "")), *(window.box.right for window in windows)])
+        height = max([common.parse_number(self._root.get("height", "")), *(window.box.bottom for window in windows)])
+        whole = Screen(
             nodes=tuple(self._nodes),
             size=(width, height),
             app=areas.most_common(1)[0][0] if areas else "",
-            rotation=_number(self._root.get("rotation", "")) % 4,
+            rotation=common.parse_number(self._root.get("rotation", "")) % 4,
         )
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 10 else 0
+        return arranged(whole, self._windows) if self._windows else whole

@@ -28,6 +28,10 @@ def parse_bounds(text: str) -> Box:
     return Box(*map(int, found.groups())) if found else Box(0, 0, 0, 0)
 
 
+def parse_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
 def lasting_id(name: str) -> str:
     """An id without its package. Empty for one that is another at each start, or that every view has."""
     _, is_compiled, name = name.rpartition(":id/")
