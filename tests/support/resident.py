@@ -1,13 +1,15 @@
-"""What the simulated phone says of the resident server."""
+"""What the simulated phone says of the helper apps."""
 
-
-def is_running(sim):
-    return bool(sim.state()["resident"]["words"])
-
-
-def calls(sim):
-    return [words[1] for words in sim.commands() if words[0] == "jsonrpc"]
+from phonewright.devices.android.resident import helpers
 
 
 def ran(sim, program):
     return [words for words in sim.commands() if words[0] == program]
+
+
+def helper_runs(sim):
+    return [words for words in ran(sim, "am") if words[1] == "instrument"]
+
+
+def installed(sim):
+    return [helper for helper in helpers.BOTH if helper.package in sim.state()["packages"]]

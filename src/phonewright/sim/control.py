@@ -68,7 +68,6 @@ def _state(phone: Phone) -> dict[str, Any]:
         "messages": [[sms.address, sms.body] for sms in phone.messages],
         "notifications": [[note.title, note.text] for note in phone.notifications],
         "recording": any(each.ends > time.time() for each in phone.system.recorders),
-        "resident": asdict(phone.resident),
         "snapshots": list(phone.emulator.snapshots),
         "fields": {name: editor.value for name, editor in phone.app.editors.items()},
         "apps": {package: app.facts() for package, app in phone.apps.items()},

@@ -1,6 +1,6 @@
 """Every kind of small record that the store keeps, each with its type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -98,6 +98,14 @@ class RunningServer:
     is_public: bool
 
 
+@dataclass(frozen=True)
+class Helpers:
+    #: The helper apps that were installed on the phone.
+    packages: list[str]
+    #: What has been said about them, and is not said again.
+    told: list[str] = field(default_factory=list)
+
+
 class Video(NamedTuple):
     since: float
     #: The trace's last entry before it began.
@@ -136,7 +144,9 @@ class Store(Database):
         self.private_boxes = Table(self, "private_boxes", PrivateBoxes)
         self.sealed_digits = Table(self, "typed_digits", str)
         self.unlock_tried = Table(self, "unlock_tried", bool)
-        self.resident_phones = Table(self, "resident", bool)
+        self.helpers = Table(self, "helpers", Helpers)
+        #: Where an earlier release ran a server on the phone, until the owner has turned the helpers on or off.
+        self.old_resident_phones = Table(self, "resident", bool)
         self.videos = Table(self, "filming", Video)
         #: By package.
         self.allowed_apps = Table(self, "allowed_app", AllowedApp)

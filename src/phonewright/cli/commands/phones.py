@@ -35,9 +35,6 @@ def doctor(call: Call) -> int:
         if not call.home.passphrase.is_set:
             risk = "none is set, so an agent with a shell could approve its own requests"
             findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))
-        if serials := call.home.store.resident_phones.all():
-            risk = f"it is on for {', '.join(serials)}, and its port on the phone has no authentication"
-            findings.append(Finding("warning", "resident path", risk, "`phonewright resident off` turns it off."))
     except PhonewrightError as error:
         findings.append(Finding("problem", "set-up", error.message, error.remedy))
     # Without its settings or its home folder, it cannot be told which phone is meant, nor a simulator started.

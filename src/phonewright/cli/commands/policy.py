@@ -1,4 +1,4 @@
-"""Commands for what the owner allows: the policy file, apps, and the faster but less safe resident path."""
+"""Commands for what the owner allows: the policy file and apps."""
 
 import json
 from importlib.resources import files
@@ -6,29 +6,19 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.output import progress
-from phonewright.devices.android.resident import rpc, server
-from phonewright.devices.android.resident.device import ResidentDevice
-from phonewright.devices.discovery import installed_packages, open_device
-from phonewright.errors import DeviceUnavailable, PhonewrightError, Refused, Unsupported, UsageError
+from phonewright.devices.discovery import installed_packages
+from phonewright.errors import DeviceUnavailable, UsageError
 from phonewright.gate import owner_setup
 from phonewright.policy import budget
 from phonewright.policy.file import policy_path
 
 app = Group("policy")
 apps = Group("apps")
-resident = Group("resident")
 
 Package = Annotated[str, Argument(metavar="PACKAGE")]
 _ACCESS = {"allowed": "allowed", "blocked": "blocked", "excluded": "not in only_apps", "unasked": "asks first"}
-
-_WARNING = (
-    "While an agent uses the phone, uiautomator2's server listens on its port {} with no authentication.\n"
-    "Any app on the phone, and anyone on its network, can then read the screen, tap, and run shell commands,\n"
-    "with no policy and no approval. Use it on a network that you trust, and not on a phone with your bank's app."
-)
 
 
 @app.default()
@@ -108,51 +98,3 @@ def allow(
 def revoke(call: Call, package: Package) -> None:
     """Owner: take that back."""
     call.output.done(owner_setup.revoke_app(call.owner, package))
-
-
-@resident.default()
-def show_resident(call: Call) -> None:
-    """List the phones that use the faster, resident path."""
-    serials = list(call.home.store.resident_phones.all())
-    said = f"It is on for {', '.join(serials)}." if serials else "It is off. `phonewright resident on` turns it on."
-    call.output.show({"devices": serials}, said)
-
-
-@resident.command(DEVICE)
-def on(call: Call, yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False) -> None:
-    """Owner: make an Android phone faster, with a server on it whose port has no authentication."""
-    owner = call.owner
-    device = call.open_device()
-    if not isinstance(device, ResidentDevice):
-        raise Unsupported(f"The resident path is only for Android phones, and {device.serial} is not one.")
-    server.local_jar()
-    warning = _WARNING.format(rpc.PORT)
-    progress(warning)
-    if not (yes or prompts.at_terminal()):
-        raise UsageError("There is no terminal to ask at.", "If you accept that, run it again with --yes.")
-    if not (yes or prompts.agrees(f"Turn it on for {device.serial}? [y]es or [n]o:")):
-        raise Refused("Nothing was changed.")
-    owner.home.store.resident_phones.set(device.serial, True)
-    said = f"The resident path is on for {device.serial}. Its server runs only while the phone is in use."
-    call.output.done(said, device=device.serial, warning=warning.replace("\n", " "))
-
-
-@resident.command(DEVICE)
-def off(call: Call) -> None:
-    """Owner: go back to the stock path, on one phone or on all, and take the server off."""
-    owner = call.owner
-    on_now = list(call.home.store.resident_phones.all())
-    # A default phone from the environment must not leave it on for the others.
-    named = call.options.get("device")
-    if named and named not in on_now and on_now:
-        raise UsageError(f"It is not on for {named}.", f"It is on for {', '.join(on_now)}.")
-    serials = [named] if named in on_now else on_now
-    for serial in serials:
-        # It is off even if the phone then cannot be reached to be tidied.
-        owner.home.store.resident_phones.set(serial, None)
-        try:
-            if isinstance(device := open_device(call.settings, serial), ResidentDevice):
-                device.uninstall()
-        except PhonewrightError as error:
-            progress(f"{error.message} A server that is left on it is ended when it is next read.")
-    call.output.done(f"The resident path is off for {', '.join(serials) or 'every phone'}.", devices=serials)

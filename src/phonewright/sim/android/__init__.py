@@ -1,1 +1,1 @@
-"""The simulator as an Android phone: adb, the shell, APKs, XML dumps, the emulator console and uiautomator2."""
+"""The simulator as an Android phone: adb, the shell, APKs, XML dumps, and the emulator console."""

@@ -1,15 +1,41 @@
-"""The screen as XML, in the formats of `uiautomator dump` and of uiautomator2's server."""
+"""The screen as XML, as `uiautomator dump` writes it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.ui import FRAME, STATUS_BAR, Editor, Rect, View, clip, is_empty, system_ui
+from phonewright.sim.core.ui import Editor, Rect, View, clip, is_empty
 
 _CONTROL_CODES = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_ESCAPES = str.maketrans(_ENTITIES)
-_HEAD = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
+ESCAPES = str.maketrans(_ENTITIES)
+HEAD = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
+
+
+def facts_of(view: View, rect: Rect, package: str, focus: Editor | None) -> dict[str, object]:
+    """What accessibility knows of a view, under the names that the stock dump gives."""
+    editor = view.editor
+    clickable = bool(view.on_tap or editor)
+    return {
+        # An empty field reports its hint as its text.
+        "text": editor.shown or editor.hint if editor else view.text,
+        "resource-id": view.id if ":" in view.id or not view.id else f"{package}:id/{view.id}",
+        "class": view.kind,
+        "package": package,
+        "content-desc": view.description,
+        "checkable": view.checked is not None,
+        "checked": bool(view.checked),
+        "clickable": clickable,
+        "enabled": view.enabled,
+        "focusable": clickable,
+        "focused": editor is not None and editor is focus,
+        "scrollable": bool(view.on_turn or (view.scroll and view.scroll.limit)),
+        "long-clickable": bool(view.on_long_press or editor),
+        "password": bool(editor and editor.password),
+        "selected": view.selected,
+        "bounds": "[{},{}][{},{}]".format(*rect),
+        **view.reports,
+    }
 
 
 @dataclass(frozen=True)
@@ -22,32 +48,11 @@ class _Dumper:
     empty_web_views: bool
 
     def node(self, view: View, index: int, within: Rect) -> str:
-        left, top, right, bottom = rect = clip(view.rect, within)
+        rect = clip(view.rect, within)
         if is_empty(rect) or view.pixels_only:
             return ""
         editor = view.editor
-        clickable = bool(view.on_tap or editor)
-        attributes: dict[str, object] = {
-            "index": index,
-            # An empty field reports its hint as its text.
-            "text": editor.shown or editor.hint if editor else view.text,
-            "resource-id": view.id if ":" in view.id or not view.id else f"{self.package}:id/{view.id}",
-            "class": view.kind,
-            "package": self.package,
-            "content-desc": view.description,
-            "checkable": view.checked is not None,
-            "checked": bool(view.checked),
-            "clickable": clickable,
-            "enabled": view.enabled,
-            "focusable": clickable,
-            "focused": editor is not None and editor is self.focus,
-            "scrollable": bool(view.on_turn or (view.scroll and view.scroll.limit)),
-            "long-clickable": bool(view.on_long_press or editor),
-            "password": bool(editor and editor.password),
-            "selected": view.selected,
-            "bounds": f"[{left},{top}][{right},{bottom}]",
-            **view.reports,
-        }
+        attributes = {"index": index, **facts_of(view, rect, self.package, self.focus)}
         if self.recent:
             attributes |= {"drawing-order": index + 1, "hint": editor.hint if editor else ""}
         written = " ".join(f'{name}="{self._value(value)}"' for name, value in attributes.items())
@@ -61,7 +66,7 @@ class _Dumper:
         text = _CONTROL_CODES.sub(".", value)
         if self.emoji_as_dots:
             text = "".join(".." if ord(char) > 0xFFFF else char for char in text)
-        return text.translate(_ESCAPES)
+        return text.translate(ESCAPES)
 
 
 def dump_active_window(phone: Phone) -> bytes:
@@ -72,49 +77,4 @@ def dump_active_window(phone: Phone) -> bytes:
     dots = phone.faults.fires("emoji_dots")
     empty = phone.faults.fires("empty_webview")
     dumper = _Dumper(phone.window_package, phone.focus, phone.build.android >= 14, dots, empty)
-    return f'{_HEAD}<hierarchy rotation="{phone.rotation}">{dumper.node(window, 0, window.rect)}</hierarchy>'.encode()
-
-
-def dump_windows(phone: Phone, depth: int, *, active_only: bool) -> str:
-    """What uiautomator2's server answers: every window, without waiting for an idle screen."""
-    if phone.playback:
-        return phone.playback.xml.decode(errors="replace")
-    if phone.faults.fires("null_root"):
-        return f'{_HEAD}\r\n<hierarchy rotation="{phone.rotation}" />'
-    windows = [(phone.window_package, _active(phone))]
-    if not active_only:
-        width, height = phone.size
-        windows.append((system_ui.PACKAGE, replace(system_ui.bars(phone.size), rect=(0, 0, width, STATUS_BAR))))
-        if phone.keyboard:
-            keys = system_ui.keyboard(phone.keyboard, is_adb=phone.uses_adb_keyboard)
-            ime = phone.settings["default_input_method"].partition("/")[0]
-            windows.insert(0, (ime, View(FRAME, (0, STATUS_BAR, width, height), children=[keys])))
-    is_recent = phone.build.android >= 8
-    empty = phone.faults.fires("empty_webview")
-    nodes = "".join(
-        _Dumper(package, phone.focus, is_recent, False, empty).node(_cut(view, depth), 0, view.rect)
-        for package, view in windows
-    )
-    nodes = re.sub("(?=</?node)", "\r\n  ", nodes.replace('" bounds="', '" visible-to-user="true" bounds="'))
-    return f'{_HEAD}\r\n<hierarchy rotation="{phone.rotation}">{nodes}\r\n</hierarchy>'
-
-
-def _active(phone: Phone) -> View:
-    window = phone.window()
-    reads = phone.counts["tree_reads"]
-    if phone.faults.fires("sliding_screen"):
-        window = replace(window, children=[_shifted(child, 150 + reads % 7 * 40) for child in window.children])
-    if phone.never_idle or phone.faults.fires("not_idle"):
-        timer = View("android.widget.Chronometer", (0, STATUS_BAR, 8, STATUS_BAR + 8), f"0:{reads % 60:02}")
-        window = replace(window, children=[*window.children, timer])
-    return window
-
-
-def _shifted(view: View, down: int) -> View:
-    left, top, right, bottom = view.rect
-    children = [_shifted(child, down) for child in view.children]
-    return replace(view, rect=(left, top + down, right, bottom + down), children=children)
-
-
-def _cut(view: View, depth: int) -> View:
-    return replace(view, children=[_cut(child, depth - 1) for child in view.children] if depth > 0 else [])
+    return f'{HEAD}<hierarchy rotation="{phone.rotation}">{dumper.node(window, 0, window.rect)}</hierarchy>'.encode()

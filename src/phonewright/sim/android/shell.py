@@ -37,7 +37,6 @@ _PROGRAMS: dict[str, Program] = {
     "screencap": capture.screencap,
     "settings": system.settings,
     "svc": network.svc,
-    "toybox": system.toybox,
     "uiautomator": capture.uiautomator,
     "wm": system.wm,
 }

@@ -36,12 +36,14 @@ FAULTS = {
     "cut_after": "the link breaks after a command line that contains VALUE has run",
     "offline": "adb lists the phone as offline",
     "unauthorized": "adb lists the phone as unauthorized",
-    "resident_aborts": "uiautomator2's server quits as it starts",
-    "resident_dies": "it dies after acting on a request that contains VALUE, before it answers",
-    "resident_outlives": "it runs on after its client has gone, as when Wi-Fi drops",
+    "install_refused": "pm refuses to install a package whose name contains VALUE",
+    "helper_crashes": "agent-device's snapshot helper crashes",
+    "helper_sees_nothing": "it finds nothing in the app's window, where the stock dump does",
+    "helper_lists_no_windows": "it falls back to the active window",
+    "keyboard_unlisted": "it cannot read the keyboard's window",
     "sliding_screen": "it reads a screen that is still moving",
-    "unconfirmed_input": "it answers false to an input that arrived",
-    "clipboard_ignored": "it sets the clipboard, and nothing changes",
+    "carousel": "it reads a screen on which one button keeps moving",
+    "banner": "a notification's banner lies over the top of the screen",
     "slow_tree": "WebDriverAgent takes VALUE seconds over the tree, and answers nothing meanwhile (default 15)",
     "evicted": "another client takes the WebDriverAgent session just before a request that contains VALUE",
     "alert_not_in_tree": "WebDriverAgent gives the tree of the app beneath a system alert",
@@ -102,11 +104,11 @@ class Latency:
     input: float = 0
     screenshot: float = 0
     screen_change: float = 0
-    #: Of uiautomator2's server. The first two are assumptions.
-    resident_start: float = 0
-    resident_read: float = 0
-    resident_input: float = 0
+    #: For each call. An assumption.
+    dumpsys: float = 0
+    #: A run of agent-device's snapshot helper.
+    helper_read: float = 0
 
 
-_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, resident_start=1.0, resident_read=0.15, resident_input=0.0056)
-LATENCIES = {"none": Latency(), "stock": _STOCK, "slow_resident": replace(_STOCK, resident_read=0.8)}
+_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, 0.05, helper_read=0.3)
+LATENCIES = {"none": Latency(), "stock": _STOCK, "slow_resident": replace(_STOCK, helper_read=0.8)}

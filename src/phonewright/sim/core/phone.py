@@ -13,11 +13,12 @@ from bashkit import FileSystem
 from phonewright.sim.core.app import App
 from phonewright.sim.core.faults import LATENCIES, Faults, Latency
 from phonewright.sim.core.playback import Playback
-from phonewright.sim.core.state import Build, Emulator, Hardware, Notification, Package, Resident, Sms, SystemState
+from phonewright.sim.core.state import Build, Emulator, Hardware, Notification, Package, Sms, SystemState
 from phonewright.sim.core.ui import Editor, Handler, Rect, View, system_ui
 
 STOCK_KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"
+HELPER_KEYBOARD = "com.callstack.agentdevice.imehelper/.TestInputMethodService"
 HOME_PACKAGE = "com.android.launcher3"
 SMS_PACKAGE = "com.android.messaging"
 PANEL = (1080, 2400)
@@ -42,7 +43,6 @@ class Phone:
         self.faults = Faults()
         self.hardware = Hardware()
         self.system = SystemState()
-        self.resident = Resident()
         self.disks = {"/data": FileSystem(), "/sdcard": FileSystem(), "/system": FileSystem()}
         self.disks["/data"].mkdir("/local/tmp", recursive=True)
         self.settings = {
@@ -101,7 +101,13 @@ class Phone:
         return self.settings["default_input_method"] == ADB_KEYBOARD
 
     @property
+    def uses_helper_keyboard(self) -> bool:
+        return self.settings["default_input_method"] == HELPER_KEYBOARD
+
+    @property
     def keyboard(self) -> Rect | None:
+        if self.uses_helper_keyboard:
+            return None
         width, height = self.size
         tall = 160 if self.uses_adb_keyboard else int(height * 0.38)
         return (0, height - tall, width, height) if self.keyboard_shown else None

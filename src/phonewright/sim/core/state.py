@@ -12,6 +12,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field
 
 KEYBOARD_PACKAGE = "com.android.adbkeyboard"
+SNAPSHOT_HELPER = "com.callstack.agentdevice.snapshothelper"
+KEYBOARD_HELPER = "com.callstack.agentdevice.imehelper"
 VPN_PACKAGE = "com.example.tunnel"
 SYSTEM_UID = 1000
 SHELL_UID = 2000
@@ -152,6 +154,8 @@ class SystemState:
 
     uids: dict[str, int] = field(default_factory=dict)
     removed: set[str] = field(default_factory=set)
+    #: Those of agent-device's helpers that are installed, and the path of each one's APK.
+    helpers: dict[str, str] = field(default_factory=dict)
     running: set[str] = field(default_factory=lambda: {"com.example.arcade", VPN_PACKAGE})
     #: By uid.
     policies: dict[int, int] = field(default_factory=dict)
@@ -171,6 +175,7 @@ class SystemState:
         screenless = [name for name, is_present in optional.items() if is_present]
         screenless += [f"com.example.extra{number + 1}" for number in range(build.extra_apps)]
         is_system = apps | {"android": True} | {name: False for name in screenless if name not in self.removed}
+        is_system |= dict.fromkeys(self.helpers, False)
         return {name: Package(name, self.uid_of(name), flag) for name, flag in is_system.items()}
 
     def free_bytes(self, packages: Iterable[Package]) -> int:
@@ -201,19 +206,3 @@ class Hardware:
     place: dict[str, float] = field(default_factory=dict)
     network_speed: str = "full"
     network_delay: str = "none"
-
-
-@dataclass
-class Resident:
-    """The state of uiautomator2's on-phone server."""
-
-    #: Its command line while it runs, during which it holds the automation connection.
-    words: str = ""
-    port: int = 0
-    #: Counts the servers that have been started, so that one is not taken for the next.
-    run: int = 0
-    clipboard: str = ""
-
-    def end(self) -> None:
-        self.words = ""
-        self.port = 0

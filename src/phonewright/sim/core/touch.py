@@ -8,6 +8,7 @@ from typing import Any
 from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.ui import STATUS_BAR, View
 from phonewright.sim.core.ui.paint import CHARACTER_WIDTH, FIELD_PADDING
+from phonewright.sim.core.ui.system_ui import BANNER
 
 Point = tuple[float, float]
 
@@ -35,6 +36,8 @@ def _under(phone: Phone, point: Point) -> list[View]:
         return []
     if phone.keyboard and point[1] >= phone.keyboard[1]:
         return [View("keyboard", phone.keyboard, "keyboard", on_tap=lambda: None)]
+    if phone.faults.armed("banner") and point[1] < BANNER:
+        return [View("banner", (0, 0, phone.size[0], BANNER), "banner", on_tap=lambda: None)]
     views = phone.window().under(*point)
     if not views and phone.app.popup and not phone.app.alert:
         return [View("outside", (0, 0, *phone.size), on_tap=phone.app.back)]

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 from support.cli import BANK
-from support.resident import calls
+from support.resident import helper_runs, ran
 
 from phonewright.devices import conformance
 from phonewright.devices.conformance import CHECKS, Rig
@@ -26,14 +26,10 @@ def test_the_resident_path(check, turned_on, sim):
         field="Customer number",
         password_field="PIN",
         touches=lambda: sum(each["kind"] in ("tap", "swipe") for each in sim.inputs()),
-        losing_the_answer=lambda: fault("cut_after", "click", 1),
+        losing_the_answer=lambda: fault("cut_after", "input tap", 1),
         unplugged=lambda: fault("offline"),
         patience=2,
     )
-    rig.device.keeper.is_permitted = lambda: True
-    try:
-        rig.device.observe()
-        check(rig)
-    finally:
-        rig.device.keeper.release()
-    assert "dumpWindowHierarchy" in calls(sim)
+    rig.device.observe()
+    check(rig)
+    assert helper_runs(sim) and not ran(sim, "uiautomator")

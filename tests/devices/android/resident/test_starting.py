@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from support.resident import helper_runs
 
-HEAVY = {"PIL", "adbutils", "apprise", "httpx2", "numpy", "openai", "pydantic_monty", "temporalio", "uiautomator2"}
+HEAVY = {"PIL", "adbutils", "apprise", "httpx2", "numpy", "openai", "pydantic_monty", "temporalio"}
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def test_an_unknown_command_is_still_compared_with_all(cli):
     assert "observe" in cli("obsreve", "tap").err
 
 
-def test_a_read_loads_nothing_heavy_on_the_resident_path_either(turned_on):
+def test_a_read_loads_nothing_heavy_on_the_resident_path_either(really_on, sim):
     probe = "import sys; from phonewright.cli import run; run(['observe']); print(*sys.modules, file=sys.stderr)"
     ran = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True)
-    assert "Shop" in ran.stdout and not HEAVY & set(ran.stderr.split())
+    assert "Shop" in ran.stdout and not HEAVY & set(ran.stderr.split()) and helper_runs(sim)

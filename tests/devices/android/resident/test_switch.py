@@ -1,120 +1,160 @@
-"""Only the owner turns it on, knowing the risk, and the server runs no longer than the phone is in use."""
+"""Only the owner installs the helpers, only the pinned files are installed or run, and `off` leaves nothing."""
 
-import subprocess
-import sys
+import io
+import tarfile
 
 import pytest
-from support.cli import SHOP, do, taps
-from support.resident import calls, is_running, ran
-from support.server import eventually
+from support.cli import do, taps
+from support.resident import helper_runs, installed, ran
 
-import phonewright
 from phonewright.cli import prompts
 from phonewright.config import load_settings
-from phonewright.devices.android.resident import keeper, server
-from phonewright.devices.discovery import open_device
-from phonewright.devices.inputs import Touch
+from phonewright.devices.android import emu_commands
+from phonewright.devices.android.adb.shell import TimedShell
+from phonewright.devices.android.resident import release
+from phonewright.devices.android.resident.helpers import BOTH, KEYBOARD, SNAPSHOT
+from phonewright.gate.home import Home
+from phonewright.sim.android import apk
 
 
-def test_it_is_off_until_the_owner_has_been_warned_and_says_yes(sim, cli, monkeypatch):
-    unasked = cli("resident", "on")
-    assert unasked.code == 2 and "no authentication" in unasked.err and "--yes" in unasked.err
+def sideload(device, content):
+    emu_commands.install(TimedShell(device.shell.server, device.serial, 10), io.BytesIO(content))
+
+
+def packed(folder, members):
+    with tarfile.open(file := folder / "package.tgz", "w:gz") as package:
+        for name, path in members.items():
+            package.add(path, name)
+    return file
+
+
+def test_it_is_off_until_the_owner_says_yes(turn_on, sim, cli, monkeypatch):
+    unasked = turn_on()
+    assert unasked.code == 2 and "installs two small apps" in unasked.err and "--yes" in unasked.err
     monkeypatch.setattr(prompts, "at_terminal", lambda: True)
-    assert cli("resident", "on", stdin="\n").code == 4
+    assert turn_on(stdin="\n").code == 4
     do(cli, "tap Shop")
-    assert cli("resident", "--json").json == {"devices": []} and not ran(sim, "app_process") + ran(sim, "pkill")
-    assert "no authentication" in cli("resident", "on", "--json", stdin="y\n").json["warning"]
-    assert cli("resident", "--json").json == {"devices": ["sim"]} and not is_running(sim)
+    assert cli("resident", "--json").json == {"devices": []} and installed(sim) == helper_runs(sim) == []
+    assert turn_on("--json", stdin="y\n").json["device"] == "sim"
+    assert cli("resident", "status", "--json").json == {"devices": ["sim"]} and installed(sim) == [*BOTH]
+    sim.clear_log()
     do(cli, "tap Rewards")
-    assert "click" in calls(sim) and not is_running(sim)
+    assert taps(sim) == ["Rewards"] and helper_runs(sim) and not ran(sim, "uiautomator")
 
 
-def test_it_needs_android_and_the_extra(sim, cli, monkeypatch):
+def test_nothing_is_fetched_before_the_yes(sim, cli, monkeypatch):
+    monkeypatch.setattr(release, "fetch", lambda: pytest.fail("fetched"))
+    assert cli("resident", "on").code == 2
     assert "only for Android" in cli("resident", "on", "--yes", "-d", "ios:sim").err
-    monkeypatch.setattr(server, "find_spec", lambda name: None)
-    assert ".[resident]" in cli("resident", "on", "--yes").err
-    assert cli("resident", "--json").json == {"devices": []}
 
 
-def test_it_is_for_that_phone_alone_and_only_a_gate_starts_it(turned_on, sim, cli, device):
-    device.observe()
-    assert "resident path: it is on for sim" in do(cli, "apps", "doctor").out
-    assert not ran(sim, "app_process")
-    assert "It is on for sim" in cli("resident", "off", "-d", "smi").err
+def test_without_npm_it_says_how_to_get_the_package(sim, cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    failed = cli("resident", "on", "--yes")
+    assert failed.code and "npm pack agent-device@" in failed.err and "--from" in failed.err
 
 
-def test_off_stops_a_running_server_and_removes_its_jar(fast, sim, cli, device):
+def test_the_npm_package_serves_for_both(apks, sim, cli, tmp_path):
+    do(cli, f"resident on --yes --from {packed(tmp_path, {helper.member: file for helper, file in apks.items()})}")
+    assert installed(sim) == [*BOTH]
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ("absent", "No such file"),
+        ("folder", "cannot be read"),
+        ("altered", "SHA-256 differs"),
+        ("one", "keyboard helper is missing"),
+        ("altered package", "snapshot helper is missing, or its SHA-256 differs"),
+        ("cut package", "damaged"),
+    ],
+)
+def test_other_files_are_not_installed(given, said, apks, sim, cli, tmp_path):
+    (altered := tmp_path / "altered.apk").write_bytes(apk.sample(SNAPSHOT.package, version=2))
+    package = packed(tmp_path, {KEYBOARD.member: apks[KEYBOARD], SNAPSHOT.member: altered})
+    (cut := tmp_path / "cut.tgz").write_bytes(package.read_bytes()[:-200])
+    files = {"absent": tmp_path / "absent", "folder": tmp_path, "altered": altered, "one": apks[SNAPSHOT]}
+    failed = cli("resident", "on", "--yes", "--from", (files | {"altered package": package, "cut package": cut})[given])
+    assert failed.code == 2 and said in failed.err and ran(sim, "pm") == []
+
+
+def test_a_refused_install_leaves_the_stock_path_and_is_said_once(turn_on, sim, cli, device):
+    sim.fault("install_refused")
+    refused = turn_on("--yes")
+    assert refused.code and "USER_RESTRICTED" in refused.err and "Install via USB" in refused.err
+    assert cli("resident", "--json").json == {"devices": []} and device.shell.run("ls", "/data/local/tmp").text == ""
+    assert do(cli, "tap Shop --json").json.get("notes", []) == [] and not helper_runs(sim)
+
+
+def test_the_reader_serves_where_only_the_keyboard_is_refused(turn_on, sim, cli):
+    sim.fault("install_refused", KEYBOARD.package)
+    assert "refused the keyboard helper" in turn_on("--yes").out
+    do(cli, "tap Shop")
+    assert installed(sim) == [SNAPSHOT] and not ran(sim, "uiautomator")
+
+
+def test_a_helper_that_was_replaced_is_never_run_and_that_is_said_once(fast, turn_on, sim, cli, device):
+    sideload(device, apk.sample(SNAPSHOT.package, version=2))
+    seen = fast.observe()
+    assert "Corner Shop" in seen.screen and "not the file that was installed" in seen.notes[0]
+    assert fast.observe().notes == do(cli, "observe --json").json.get("notes", []) == helper_runs(sim) == []
+    assert turn_on("--yes").code == 0
+    assert do(cli, "observe --json").json.get("notes", []) == [] and helper_runs(sim)
+
+
+def test_a_helper_that_was_uninstalled_is_said_to_be(fast, device):
+    device.shell.run("pm", "uninstall", SNAPSHOT.package)
+    assert "is not installed" in fast.observe().notes[0]
+
+
+def test_turning_it_on_again_installs_nothing(turned_on, turn_on, sim):
+    assert turn_on("--yes").code == 0 and [words[1] for words in ran(sim, "pm")] == ["path", "path"]
+
+
+def test_a_session_that_is_open_follows_the_owner(turn_on, phone, sim, cli, device):
+    phone.observe()
+    turn_on("--yes")
+    assert phone.observe().notes == [] and helper_runs(sim)
     do(cli, "resident off")
-    assert not is_running(sim) and "jar" not in device.shell.run("ls", "/data/local/tmp").text
-    assert fast.tap("Rewards").status == "done" and not is_running(sim)
+    sim.clear_log()
+    assert phone.observe().notes == [] and installed(sim) == helper_runs(sim) == []
+    assert device.shell.run("ls", "/data/local/tmp").text == ""
 
 
-def test_off_is_for_every_phone_whichever_is_the_default(turned_on, cli, monkeypatch):
+def test_it_holds_under_each_of_the_phones_names(turned_on, sim, cli):
+    with Home(load_settings()) as home:
+        home.store.helpers.set("192.0.2.7:5555", home.store.helpers.get("sim"))
+        home.store.helpers.set("sim", None)
+        home.store.cable_serials.set("192.0.2.7:5555", "sim")
+    do(cli, "observe", "resident off -d sim")
+    assert helper_runs(sim) and cli("resident", "--json").json == {"devices": []}
+
+
+def test_off_is_for_every_phone_whichever_is_the_default(turned_on, sim, cli, monkeypatch):
+    assert "It is on for sim" in cli("resident", "off", "-d", "smi").err
     monkeypatch.setenv("ANDROID_SERIAL", "another")
     do(cli, "resident off")
-    assert cli("resident", "--json").json == {"devices": []}
+    assert cli("resident", "--json").json == {"devices": []} and installed(sim) == []
 
 
-def test_off_holds_for_a_phone_that_cannot_be_reached(turned_on, sim, cli):
+def test_off_holds_for_a_phone_that_cannot_be_reached_and_tidies_it_later(turned_on, sim, cli):
     sim.fault("offline")
-    assert "offline" in do(cli, "resident off").err
+    assert "resident off --device sim" in do(cli, "resident off").err
     assert cli("resident", "--json").json == {"devices": []}
+    sim.clear_faults()
+    do(cli, "resident off --device sim")
+    assert installed(sim) == []
 
 
-def test_closing_stops_it_even_where_android_would_not(fast, sim):
-    sim.fault("resident_outlives")
-    fast.close()
-    assert not is_running(sim)
-
-
-def test_it_stops_when_the_owner_takes_over(fast, sim, cli):
-    do(cli, "takeover")
-    eventually(lambda: not is_running(sim))
-    do(cli, "handback")
-    assert fast.observe().notes == [] and is_running(sim)
-
-
-def test_it_stops_when_idle_and_comes_back_with_the_next_read(fast, sim, monkeypatch):
-    monkeypatch.setattr(keeper, "IDLE_SECONDS", 0)
-    eventually(lambda: not is_running(sim))
-    monkeypatch.setattr(keeper, "IDLE_SECONDS", 60)
-    assert fast.tap("Rewards").notes == [] and calls(sim).count("click") == 1
-
-
-def test_others_read_through_it_and_leave_it_running(fast, sim, cli):
-    assert "Corner Shop" in do(cli, "observe").out
-    assert "the screen can be read" in cli("doctor").out
-    assert is_running(sim) and not ran(sim, "uiautomator") + ran(sim, "app_process")
-
-
-def test_the_owners_own_taps_never_pass_through_it(fast, sim, device):
-    with device.prepare(Touch((900, 2250))) as send:
-        send()
-    assert taps(sim) == ["Rewards"] and calls(sim) == []
-
-
-def test_a_writer_goes_on_when_the_reader_that_started_it_leaves(turned_on, sim):
-    with phonewright.connect("sim") as writer:
-        with phonewright.connect("sim") as reader:
-            reader.observe()
-            writer.open_app(SHOP)
-        writer.tap("Rewards")
-        assert taps(sim) == ["Rewards"] and len(ran(sim, "app_process")) == 2 and not ran(sim, "input")
-
-
-@pytest.mark.parametrize("android_notices", [True, False])
-def test_a_crashed_process_leaves_no_server(android_notices, turned_on, sim, cli):
-    if not android_notices:
-        sim.fault("resident_outlives")
-    crash = "import os, phonewright; phonewright.connect('sim').observe(); os._exit(9)"
-    assert subprocess.run([sys.executable, "-c", crash]).returncode == 9 and "dumpWindowHierarchy" in calls(sim)
-    if not android_notices:
-        assert is_running(sim) and not open_device(load_settings(), "sim").observe().unreadable
-    eventually(lambda: not is_running(sim))
-
-
-def test_one_that_nobody_here_knows_of_is_ended_when_it_blocks_the_dump(turned_on, sim, cli, device):
-    do(cli, "resident off")
-    sim.fault("resident_outlives")
-    server.Process(device.shell).hang_up()
-    assert "Shop" in do(cli, "observe").out and not is_running(sim)
+@pytest.mark.parametrize("choice", ["on", "off"])
+def test_a_home_that_had_the_old_path_is_told_what_to_do(choice, turn_on, sim, cli, device):
+    with Home(load_settings()) as home:
+        home.store.old_resident_phones.set("sim", True)
+    device.shell.script("echo PK > /data/local/tmp/phonewright-u2.jar")
+    assert "`phonewright resident on`" in do(cli, "observe --json").json["notes"][0]
+    assert do(cli, "observe --json").json.get("notes", []) == [] and installed(sim) == []
+    assert "old resident path" in cli("resident").out and "old resident path" in cli("doctor").out
+    assert (turn_on("--yes") if choice == "on" else cli("resident", "off")).code == 0
+    assert "old resident path" not in cli("resident").out + cli("doctor").out
+    assert device.shell.run("ls", "/data/local/tmp").text == "" and ran(sim, "pkill")

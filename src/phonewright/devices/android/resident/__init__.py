@@ -1,4 +1,1 @@
-"""The resident path: reads and input through uiautomator2's server, which stays running on the phone.
-
-Only that package's jar is used. Its Python client sends a failed call again, taps included, and logs what it sends.
-"""
+"""The resident path: agent-device's two helper apps, which stay installed on the phone and run only when called."""

@@ -1,111 +1,105 @@
-"""An Android phone that uses the resident server while one runs, and the stock commands otherwise."""
+"""An Android phone that uses the helpers where the owner has turned them on, and the stock commands otherwise."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 from phonewright.config import Settings
-from phonewright.devices.android import keyboard, observe
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.device import AndroidDevice
-from phonewright.devices.android.resident import rpc, server
-from phonewright.devices.android.resident.keeper import Keeper
-from phonewright.devices.android.resident.reading import Reader
-from phonewright.devices.android.resident.rpc import Absent
-from phonewright.devices.inputs import Input, Press, Stroke, Text, Touch
-from phonewright.devices.protocol import CommandOutput, Send
-from phonewright.errors import DeviceUnavailable, NotDelivered, PhonewrightError
+from phonewright.devices.android.resident import helpers
+from phonewright.devices.android.resident.helpers import Unusable
+from phonewright.devices.android.resident.reading import Reader, Reading, is_nearly_empty
+from phonewright.devices.android.resident.snapshot import TooLarge
+from phonewright.devices.android.resident.switch import OLD_PATH_GONE, OLD_PATH_REMEDY, Switch
+from phonewright.devices.inputs import Input
+from phonewright.devices.protocol import Send
 from phonewright.screen import Screen
 
+#: After the helper has failed, the stock dump is used for this long.
+RETRY_SECONDS = 60
 #: A screen has rested for less time than a stock dump waits for, so its read goes stale sooner.
-_REUSE_SECONDS = 0.25
+_REUSE_SECONDS = 0.3
+_DRAWN_VIEWS = ("SurfaceView", "TextureView")
 
 
 class ResidentDevice(AndroidDevice):
     def __init__(self, shell: Shell, settings: Settings) -> None:
         super().__init__(shell, settings.home / "cache")
-        self.keeper = Keeper(shell, settings.home)
+        self.switch = Switch(shell, settings.home)
+        self.reuse_seconds = math.inf
         self._reader = Reader(shell, settings.quiet_seconds)
-
-    @property
-    def reuse_seconds(self) -> float:
-        return _REUSE_SECONDS if self.keeper.may_be_running else math.inf
-
-    def permit(self, is_permitted: Callable[[], bool]) -> None:
-        self.keeper.is_permitted = is_permitted
+        self._retry_at = 0.0
+        self._has_looked_for_old_path = False
+        #: For each nearly empty screen that was read both ways, whether the stock dump had more.
+        self._stock_has_more: dict[Hashable, bool] = {}
+        self._notes: list[str] = []
 
     def take_notes(self) -> list[str]:
-        return self.keeper.take_news()
-
-    def release(self) -> None:
-        self.keeper.release()
-
-    def uninstall(self) -> None:
-        self.keeper.evict()
-        server.uninstall(self.shell)
+        notes, self._notes = self._notes, []
+        return [note for note in notes if self.switch.is_news(note)]
 
     def observe(self) -> Screen:
-        with suppress(PhonewrightError), self.keeper.using(may_start=True):
-            return self._reader.observe(self._note_window)
-        screen = super().observe()
-        return super().observe() if screen.unreadable == observe.TAKEN and self.keeper.clear_stray() else screen
-
-    def screenshot(self) -> bytes:
-        if self._is_resident():
-            with suppress(PhonewrightError), self.keeper.using():
-                if png := self._reader.screenshot():
-                    return png
-        return super().screenshot()
+        if helpers.SNAPSHOT in self.switch.installed() and time.monotonic() >= self._retry_at:
+            try:
+                return self._through_helper()
+            except Unusable as error:
+                self._retry_at = 0 if isinstance(error, TooLarge) else time.monotonic() + RETRY_SECONDS
+                self._note(f"{error.message} The slower stock dump is used instead. {error.remedy}".strip())
+        elif not self._has_looked_for_old_path:
+            self._has_looked_for_old_path = True
+            if self.switch.had_old_path():
+                self._note(f"{OLD_PATH_GONE}, so the slower stock dump is used. {OLD_PATH_REMEDY}")
+        return self._through_stock()
 
     @contextmanager
     def prepare(self, what: Input) -> Iterator[Send]:
-        if isinstance(what, Text) and self._pastes(what):
-            with super().prepare(Text("", what.erase)) as make_room:
-                yield partial(self._noted, partial(self._paste, what.text, make_room))
-            return
-        with super().prepare(what) as stock:
-            send = stock
-            if isinstance(what, Touch | Stroke | Press) and self._is_resident():
-                send = partial(self._gesture, what, stock)
-            yield partial(self._noted, send)
+        with super().prepare(what) as send:
+            try:
+                yield send
+            finally:
+                self._reader.note_input()
 
-    def _is_resident(self) -> bool:
-        """Not for the owner's own view and hands: the server would log where they tap, on a keypad too."""
-        return self.keeper.may_be_running and self.keeper.is_permitted()
+    def _through_stock(self) -> Screen:
+        self.reuse_seconds = math.inf
+        return super().observe()
 
-    def _pastes(self, what: Text) -> bool:
-        """Only text that nothing else can type, and that may be logged."""
-        if not what.is_public or (what.text.isascii() and what.text.isprintable()):
-            return False
-        return self._is_resident() and not keyboard.is_installed(self.shell)
+    def _through_helper(self) -> Screen:
+        reading = self._reader.read()
+        if not _may_lack_content(reading.screen):
+            return self._accept(reading)
+        which = (reading.screen.app, reading.screen.activity, *((node.kind, node.box) for node in reading.screen.nodes))
+        if which in self._stock_has_more:
+            return self._through_stock() if self._stock_has_more[which] else self._accept(reading)
+        stock = self._through_stock()
+        # That took seconds, in which a page may simply have loaded.
+        again = self._reader.read()
+        if not is_nearly_empty(again.screen):
+            return self._accept(again)
+        has_more = _worded(stock) > _worded(again.screen) and stock.app == again.screen.app
+        if reading.screen.nodes:
+            self._stock_has_more[which] = has_more
+        if not has_more:
+            return self._accept(again)
+        self._note("The snapshot helper finds almost nothing on some screens. The slower stock dump is used for those.")
+        return stock
 
-    def _paste(self, text: str, make_room: Send) -> None:
-        with self.keeper.using():
-            rpc.paste(self.shell, text, make_room)
+    def _accept(self, reading: Reading) -> Screen:
+        self.reuse_seconds = _REUSE_SECONDS
+        self._note_window(reading.state)
+        return reading.screen
 
-    def _gesture(self, what: Touch | Stroke | Press, stock: Send) -> None:
-        seen = self._seen
-        try:
-            with self.keeper.using():
-                self._check_window()
-                rpc.gesture(self.shell, what)
-        except Absent:
-            # None of it left this computer, so this is its first sending.
-            self._seen = seen
-            stock()
+    def _note(self, note: str) -> None:
+        if note not in self._notes:
+            self._notes.append(note)
 
-    def _check_window(self) -> None:
-        try:
-            if self._seen:
-                self._send_to_window(None, "true", 0)
-        except NotDelivered:
-            raise
-        except PhonewrightError as error:
-            raise DeviceUnavailable(f"{error.message} The input was not sent.", error.remedy) from None
 
-    def _noted(self, send: Send) -> CommandOutput | None:
-        try:
-            return send()
-        finally:
-            self._reader.note_input()
+def _may_lack_content(screen: Screen) -> bool:
+    """Not where a game or a video fills the screen: the stock dump would take seconds to find nothing either."""
+    is_drawn = any(node.kind.endswith(_DRAWN_VIEWS) and node.box.area * 2 > screen.box.area for node in screen.nodes)
+    return screen.awake and is_nearly_empty(screen) and not is_drawn
+
+
+def _worded(screen: Screen) -> int:
+    return sum(node.has_words for node in screen.nodes)

@@ -1,122 +1,129 @@
-"""Trees and screenshots from the server. Unlike the stock dump it does not wait for the screen to rest, so we do."""
+"""Reads through the snapshot helper. Unlike the stock dump it does not wait for the screen to rest, so we do."""
 
-import base64
 import dataclasses
-import re
 import time
-from collections.abc import Callable
-from io import BytesIO
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from phonewright.devices.android import observe
-from phonewright.devices.android.adb.shell import Shell
-from phonewright.devices.android.parse.state import parse_keyboard_box
-from phonewright.devices.android.resident import rpc
-from phonewright.errors import UnreadableDump
-from phonewright.screen import Box, Screen
-from phonewright.screen.parse.android_xml import read_android_xml
-from phonewright.screen.parse.common import MAX_DEPTH
+from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.parse import state as dumpsys
+from phonewright.devices.android.resident import helpers, snapshot
+from phonewright.devices.android.resident.motion import changed_nodes, outermost
+from phonewright.devices.android.resident.snapshot import Snapshot
+from phonewright.screen import Box, Overlay, Screen
 
-#: Longer than a list coasts after a fling.
+MOVING = "most of it keeps moving (an animation or a list that scrolls by itself)"
+#: How long to wait for most of the screen to stop, which is longer than a list coasts, and for a small part of it.
 RESTLESS_SECONDS = 5
-#: In quiet periods: the wait for an app to react, for a clock in a still layout to stop, and for a window.
+PART_SECONDS = 1.5
+_LARGEST_PART = 0.4
+#: In quiet periods: the wait for an app to react to input.
 _REACTION = 4
-_TICKING = 6
-_ARRIVAL = 10
-_BOUNDS = re.compile(r' bounds="[^"]*"')
-_JPEG_QUALITY = 95
+_ATTEMPTS = 3
+# The windows tell the rest.
+_STATE = (
+    f"{{ dumpsys window displays; dumpsys window policy; }} | {line('grep', '-E', observe.WINDOW_LINES)}; "
+    "dumpsys power | grep mWakefulness="
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    screen: Screen
+    #: What dumpsys printed.
+    state: str
+
+
+def is_nearly_empty(screen: Screen) -> bool:
+    if screen.unreadable:
+        return screen.unreadable == observe.NO_WINDOW
+    return sum(node.has_words for node in screen.nodes) < 2 or screen.has_empty_web_view
 
 
 class Reader:
-    """Reads the screen through the resident server, once it has stopped moving."""
+    """Runs the helper until two reads in a row agree. Raises `Unusable` where it cannot."""
 
     def __init__(self, shell: Shell, quiet_seconds: float) -> None:
         self._shell = shell
         self._quiet = quiet_seconds
-        #: The latest dump of a screen at rest.
-        self._rested = ""
+        #: The tree that was last returned, and the kinds and ids of the nodes in it that never stopped.
+        self._latest: Screen | None = None
+        self._restless: set[tuple[str, str]] = set()
         self._input_at: float | None = None
-        self._read_seconds = 0.0
+        self._started_at = 0.0
 
     def note_input(self) -> None:
         self._input_at = time.monotonic()
 
-    def observe(self, note_state: Callable[[str], object]) -> Screen:
-        tree = self._tree_at_rest()
-        deadline = time.monotonic() + _ARRIVAL * self._quiet
-        # Asking is what makes a web view build its tree, and between two screens there is no window.
-        while tree.has_empty_web_view or tree.unreadable == observe.NO_WINDOW:
-            time.sleep(self._quiet)
-            tree = self._tree_at_rest()
-            if tree.has_empty_web_view or time.monotonic() >= deadline:
+    def read(self) -> Reading:
+        helpers.check(self._shell, helpers.SNAPSHOT)
+        for _ in range(_ATTEMPTS):
+            screen = (reading := self._with_state(*self._at_rest())).screen
+            if screen.unreadable in ("", MOVING) or not screen.awake:
                 break
-        note_state(state := self._shell.script(observe.STATE).stdout.decode(errors="replace"))
-        screen = observe.with_state(tree, state)
-        if screen.keyboard and not parse_keyboard_box(state):
-            return dataclasses.replace(screen, keyboard=self._keyboard_box(screen) or screen.keyboard)
-        return screen
+        return reading
 
-    def screenshot(self) -> bytes | None:
-        """A PNG, or None where the server gives none, as for some protected windows."""
-        from PIL import Image
-
-        encoded = rpc.call(self._shell, "takeScreenshot", 1, _JPEG_QUALITY)
-        png = BytesIO()
-        try:
-            with Image.open(BytesIO(base64.b64decode(encoded or "")), formats=["JPEG"]) as image:
-                image.save(png, "PNG", compress_level=1)
-        except (OSError, ValueError):
-            return None
-        return png.getvalue()
-
-    def _tree_at_rest(self) -> Screen:
-        deadline = time.monotonic() + RESTLESS_SECONDS
-        dump = self._dump()
-        if self._input_at is not None:
-            while dump == self._rested and time.monotonic() - self._input_at < _REACTION * self._quiet:
-                dump = self._dump(not_before=time.monotonic() + self._quiet / _REACTION)
-        elif dump == self._rested:
-            return _tree(dump)
-        self._input_at = None
-        self._rested = ""
-        read_at = moved_at = time.monotonic()
-        while (again := self._dump(not_before=read_at + self._quiet)) != dump:
-            read_at = time.monotonic()
-            if _BOUNDS.findall(again) != _BOUNDS.findall(dump):
-                moved_at = read_at
-                if read_at >= deadline:
-                    # Whatever were aimed at would be elsewhere by the time of the tap.
-                    return Screen((), (0, 0), unreadable=observe.RESTLESS)
-            elif read_at - moved_at >= _TICKING * self._quiet:
-                break
-            dump = again
-        self._rested = again
-        return _tree(again)
-
-    def _dump(self, *, not_before: float = 0, active_only: bool = True) -> str:
-        # The active window alone is what the stock dump gives: no keys, and no banner with someone's message.
-        # It should end no sooner than `not_before`, so a read that is slow is its own pause.
-        time.sleep(max(not_before - self._read_seconds - time.monotonic(), 0))
+    def _at_rest(self) -> tuple[Snapshot, str]:
+        before, input_at = self._latest, self._input_at
+        self._latest = self._input_at = None
+        earlier = before if before and input_at is None else self._take(pauses=False).tree
+        pauses = False
         started = time.monotonic()
-        dump = str(rpc.call(self._shell, "dumpWindowHierarchy", False, MAX_DEPTH, active_only) or "")
-        self._read_seconds = time.monotonic() - started
-        return dump
+        seen_changing: set[tuple[str, str]] = set()
+        while True:
+            pauses |= is_nearly_empty(earlier)
+            later, state = self._take_with_state(pauses=pauses)
+            tree = later.tree
+            changed = changed_nodes(earlier, tree)
+            names = {(node.kind, node.id) for node in changed}
+            parts = outermost(changed)
+            is_small = _area(parts) < tree.box.area * _LARGEST_PART
+            is_steady = not changed and (earlier.keyboard, earlier.size) == (tree.keyboard, tree.size)
+            is_known = bool(names) and names <= self._restless and (is_small or input_at is None)
+            is_late = time.monotonic() - started >= (PART_SECONDS if is_small else RESTLESS_SECONDS)
+            seen_changing |= names if is_small or is_late else set()
+            if (is_steady or is_known or is_late) and not self._may_yet_react(before, tree, input_at):
+                break
+            earlier = tree
+        self._latest = tree
+        self._restless = self._restless | seen_changing if changed else set()
+        if parts and not is_small:
+            # Whatever were aimed at would be elsewhere by the time of the tap.
+            return Snapshot(Screen((), tree.size, unreadable=MOVING)), state
+        moving = (Overlay(box, "a part of the screen that keeps changing") for box in parts)
+        return Snapshot(dataclasses.replace(tree, overlays=(*tree.overlays, *moving)), later.has_layers), state
 
-    def _keyboard_box(self, screen: Screen) -> Box | None:
-        # The keyboard's window is often as large as the screen, so it is measured by what is in it.
-        package = self._shell.run("settings", "get", "secure", "default_input_method").text.partition("/")[0]
-        windows = _tree(self._dump(active_only=False))
-        tops = [
-            node.box.top
-            for index, node in enumerate(windows.nodes)
-            if node.package == package and node.box.area and len(windows.tree.subtree(index)) == 1
-        ]
-        return screen.box._replace(top=min(tops)) if tops else None
+    def _may_yet_react(self, before: Screen | None, now: Screen, input_at: float | None) -> bool:
+        if before is None or input_at is None or time.monotonic() - input_at >= _REACTION * self._quiet:
+            return False
+        return {(node.kind, node.id) for node in changed_nodes(before, now)} <= self._restless
+
+    def _take(self, *, pauses: bool) -> Snapshot:
+        self._started_at = time.monotonic()
+        return snapshot.take(self._shell, pauses=pauses)
+
+    def _take_with_state(self, *, pauses: bool) -> tuple[Snapshot, str]:
+        """The state is read while the helper starts, and so between two trees. If those agree, it is theirs."""
+        time.sleep(max(self._started_at + self._quiet - time.monotonic(), 0))
+        with ThreadPoolExecutor(1) as pool:
+            state = pool.submit(self._shell.script, _STATE)
+            return self._take(pauses=pauses), state.result().text
+
+    def _with_state(self, taken: Snapshot, state: str) -> Reading:
+        tree = taken.tree
+        if not (taken.has_layers and dumpsys.parse_foreground(state).window):
+            state = self._shell.script(observe.STATE).text
+        # The helper's own rotation is always 0.
+        screen = observe.with_state(dataclasses.replace(tree, rotation=dumpsys.parse_rotation(state) or 0), state)
+        if taken.has_layers:
+            screen = dataclasses.replace(screen, keyboard=tree.keyboard, navigation_bar=tree.navigation_bar)
+        return Reading(screen, state)
 
 
-def _tree(dump: str) -> Screen:
-    if "<node" not in dump:
-        return Screen((), (0, 0), unreadable=observe.NO_WINDOW)
-    try:
-        return read_android_xml(dump.encode(errors="replace"))
-    except UnreadableDump:
-        return Screen((), (0, 0), unreadable="the resident server's dump was malformed")
+def _area(boxes: list[Box]) -> float:
+    """What moved is there twice: where it was, and where it is."""
+    if not boxes:
+        return 0
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(sum(box.area for box in boxes), Box(min(lefts), min(tops), max(rights), max(bottoms)).area)

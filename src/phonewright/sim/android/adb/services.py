@@ -1,4 +1,4 @@
-"""The services that a phone's adb daemon offers over either protocol: the shell, ports, and `push` and `pull`."""
+"""The services that a phone's adb daemon offers over either protocol: the shell, `tcpip`, `push` and `pull`."""
 
 import asyncio
 import posixpath
@@ -11,7 +11,6 @@ from bashkit import FileSystem
 
 from phonewright.sim.android import shell
 from phonewright.sim.android.phone import AndroidPhone
-from phonewright.sim.android.resident import LAUNCH, run_server, serve_http
 from phonewright.sim.android.shell import Stream
 
 FEATURES = "shell_v2,cmd"
@@ -30,10 +29,6 @@ Listen = Callable[[AndroidPhone, int], Awaitable[int]]
 def find_service(phone: AndroidPhone, name: str, listen: Listen) -> Service | None:
     head, _, argument = name.partition(":")
     kind, *options = head.split(",")
-    if kind == "shell" and "v2" not in options and (launch := LAUNCH.fullmatch(argument)):
-        return partial(run_server, phone, launch)
-    if kind == "tcp" and phone.resident.words and argument == str(phone.resident.port):
-        return partial(serve_http, phone)
     if kind in ("shell", "exec") and argument:
         return partial(_command, phone, argument, "v2" in options, kind == "exec" or "pty" in options)
     if kind == "sync":

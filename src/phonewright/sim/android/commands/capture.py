@@ -21,7 +21,7 @@ async def uiautomator(call: Call) -> Reply:
     if call.verb != "dump":
         return Reply(err="Usage: uiautomator <subcommand> [options]\n")
     phone.counts["tree_reads"] += 1
-    if phone.dumping or phone.resident.words or faults.fires("automation_taken"):
+    if phone.dumping or faults.fires("automation_taken"):
         return Reply(err="Killed\n", status=137)
     busy = phone.never_idle or faults.fires("not_idle")
     busy = busy or ("--compressed" not in call.args and faults.fires("not_idle_unless_compressed"))

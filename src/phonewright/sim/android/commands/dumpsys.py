@@ -95,7 +95,7 @@ def _input_method(phone: Phone) -> list[str]:
         "Current Input Method Manager state:",
         f"  mCurMethodId={current}",
         f"  mCurId={current} mHaveConnection=true mBoundToMethod=true",
-        f"  mShowRequested=false mShowForced=false mInputShown={_word(phone.keyboard)}",
+        f"  mShowRequested=false mShowForced=false mInputShown={_word(phone.keyboard_shown)}",
         "    inputType=0x81 imeOptions=0x6 fieldId=0x7f080001 fieldName=null actionId=0 actionLabel=null",
         f"  mServedView={view if editor else 'null'}",
         "  mCurrentTextBoxAttribute:",

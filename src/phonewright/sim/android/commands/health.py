@@ -127,9 +127,5 @@ def _running(call: Call) -> list[state.Recorder]:
 
 
 async def pkill(call: Call) -> Reply:
-    resident = call.phone.resident
-    # Without -f, only the program's name is matched.
-    if not (resident.words and re.search(call.args[-1], resident.words if "-f" in call.args else "app_process")):
-        return Reply(status=1)
-    resident.end()
-    return Reply()
+    """Matches nothing."""
+    return Reply(status=1)

@@ -4,7 +4,8 @@ import asyncio
 
 from phonewright.sim.android.commands.base import Call, Reply, lines
 from phonewright.sim.core import touch
-from phonewright.sim.core.phone import ADB_KEYBOARD, STOCK_KEYBOARD
+from phonewright.sim.core.phone import ADB_KEYBOARD, HELPER_KEYBOARD, STOCK_KEYBOARD
+from phonewright.sim.core.state import KEYBOARD_HELPER
 
 _SOURCES = ("touchscreen", "keyboard", "mouse")
 _UNMAPPED = "java.lang.NullPointerException: Attempt to get length of null array"
@@ -61,6 +62,7 @@ async def ime(call: Call) -> Reply:
     enabled = settings["enabled_input_methods"].split(":")
     has_adb_keyboard = phone.build.adb_keyboard and not phone.faults.armed("ime_unknown")
     known = [STOCK_KEYBOARD, ADB_KEYBOARD] if has_adb_keyboard else [STOCK_KEYBOARD]
+    known += [HELPER_KEYBOARD] if KEYBOARD_HELPER in phone.system.helpers else []
     if verb == "list":
         return lines(*(known if "-a" in call.args else enabled))
     if name not in (enabled if verb == "set" else known):

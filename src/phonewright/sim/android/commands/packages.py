@@ -2,11 +2,12 @@
 
 import base64
 import re
+import secrets
 from dataclasses import replace
 from functools import partial
 
 from phonewright.sim.android import apk
-from phonewright.sim.android.commands import messages, network
+from phonewright.sim.android.commands import helpers, messages, network
 from phonewright.sim.android.commands.base import Call, Reply, lines, unknown_command
 from phonewright.sim.apps.system import Browser
 from phonewright.sim.core import state, touch
@@ -22,6 +23,8 @@ async def am(call: Call) -> Reply:
         return _start(call)
     if call.verb == "broadcast":
         return _broadcast(call)
+    if call.verb == "instrument":
+        return await helpers.instrument(call)
     if call.verb == "force-stop":
         call.phone.stop(call.args[-1])
         return Reply()
@@ -75,6 +78,7 @@ def _broadcast(call: Call) -> Reply:
     if phone.uses_adb_keyboard and phone.keyboard_shown and action in ("ADB_INPUT_B64", "ADB_INPUT_TEXT"):
         text = base64.b64decode(message).decode(errors="replace") if action.endswith("B64") else message
         touch.type_text(phone, text, by_keys=False)
+    helpers.receive_broadcast(call)
     # It says this whether or not anyone listened.
     return lines(f"Broadcasting: Intent {{ act={action} flg=0x400000 }}", "Broadcast completed: result=0")
 
@@ -82,12 +86,17 @@ def _broadcast(call: Call) -> Reply:
 async def pm(call: Call) -> Reply:
     if call.args[:2] == ["list", "packages"]:
         return _list_packages(call)
+    if call.verb == "path":
+        # It is one call to a system service, as dumpsys is.
+        await call.phone.wait(call.phone.latency.dumpsys)
     if call.verb not in _PM_VERBS or (call.verb == "trim-caches" and call.phone.faults.armed("no_trim")):
         return unknown_command(call)
     return _PM_VERBS[call.verb](call)
 
 
 def _path(call: Call) -> Reply:
+    if path := call.phone.system.helpers.get(call.args[-1]):
+        return lines(f"package:{path}")
     app = call.phone.apps.get(call.args[-1])
     return lines(*(f"package:{path}" for path in apk.installed(app).files)) if app else Reply(status=1)
 
@@ -171,9 +180,17 @@ def _list_packages(call: Call) -> Reply:
     part = args[-1] if len(args) > 2 and not args[-1].startswith("-") and args[-2] != "--user" else ""
     listed = [each for each in call.phone.packages().values() if part in each.name]
     listed = [each for each in listed if ("-3" if each.is_system else "-s") not in args]
+    if "--show-versioncode" in args:
+        return lines(*(f"package:{each.name} versionCode:{_version(call, each.name)}" for each in listed))
     return lines(
         *(f"package:{each.name} uid:{each.uid}" if "-U" in args else f"package:{each.name}" for each in listed)
     )
+
+
+def _version(call: Call, package: str) -> int:
+    path = call.phone.system.helpers.get(package)
+    app = apk.Sideloaded(call.phone, call.files.read_file(path)) if path else call.phone.apps.get(package)
+    return app.version if isinstance(app, apk.Sideloaded) else 1
 
 
 def _install(call: Call) -> Reply:
@@ -185,6 +202,13 @@ def _install(call: Call) -> Reply:
         app = apk.Sideloaded(phone, call.files.read_file(path))
     except ValueError:
         return _failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk")
+    if phone.faults.fires("install_refused", app.package):
+        return _failure("INSTALL_FAILED_USER_RESTRICTED: Install canceled by user")
+    if app.package in (state.SNAPSHOT_HELPER, state.KEYBOARD_HELPER):
+        # Their signing key is public, so any APK with that name can replace them.
+        phone.system.helpers[app.package] = f"/data/app/~~{secrets.token_urlsafe(16)}==/{app.package}/base.apk"
+        phone.write_file(phone.system.helpers[app.package], call.files.read_file(path))
+        return lines("Success")
     if app.package in phone.packages():
         if not isinstance(old := phone.apps.get(app.package), apk.Sideloaded):
             return _failure(f"INSTALL_FAILED_UPDATE_INCOMPATIBLE: Package {app.package} signatures do not match")
@@ -202,6 +226,7 @@ def _uninstall(call: Call) -> Reply:
         return _failure("DELETE_FAILED_INTERNAL_ERROR")
     phone.stop(package.name)
     phone.apps.pop(package.name, None)
+    phone.system.helpers.pop(package.name, None)
     phone.system.removed.add(package.name)
     return lines("Success")
 

@@ -1,6 +1,5 @@
-"""`getprop`, `settings`, `wm`, `ip` and `toybox md5sum`."""
+"""`getprop`, `settings`, `wm` and `ip`."""
 
-import hashlib
 import re
 import time
 
@@ -69,12 +68,3 @@ async def ip(call: Call) -> Reply:
     else:
         row = "3: {name}: <UP> mtu 1500\n    inet {at}/24 scope global {name}"
     return lines(*(row.format(name=name, at=at, net=at.rpartition(".")[0]) for name, at in links.items()))
-
-
-async def toybox(call: Call) -> Reply:
-    match call.args:
-        case ["md5sum", path] if call.files.exists(path):
-            return lines(f"{hashlib.md5(call.files.read_file(path), usedforsecurity=False).hexdigest()}  {path}")
-        case ["md5sum", path]:
-            return Reply(err=f"md5sum: {path}: No such file or directory\n", status=1)
-    return Reply(err="toybox: only md5sum is simulated\n", status=127)

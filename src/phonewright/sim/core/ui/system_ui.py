@@ -9,6 +9,8 @@ from phonewright.sim.core.ui.page import FRAME, IMAGE, NAVIGATION_BAR, STATUS_BA
 from phonewright.sim.core.ui.view import MUTED, WHITE, Editor, Handler, Rect, View
 
 PACKAGE = "com.android.systemui"
+#: How far down a notification's banner reaches.
+BANNER = 420
 NIGHT = ("#1c2452", "#6b3f8f")
 _SHORTEST_PIN = 4
 _TRIES_BEFORE_PAUSE = 5
