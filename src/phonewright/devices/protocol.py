@@ -169,16 +169,11 @@ class Wireless(Protocol):
 
 @runtime_checkable
 class Resident(Protocol):
-    """What a `Device` adds if it can keep a program of ours running on the phone, to be quicker."""
+    """What a `Device` adds if it can read through a helper on the phone, to be quicker."""
 
     #: For how long a read may be reused.
     @property
     def reuse_seconds(self) -> float: ...
 
-    def permit(self, is_permitted: Callable[[], bool]) -> None:
-        """The program runs only while this says so."""
-
     def take_notes(self) -> list[str]:
         """What the caller should hear of it, once."""
-
-    def release(self) -> None: ...

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from phonewright.advice import Advice
-from phonewright.devices.inputs import Input, Launch, OpenLink
+from phonewright.devices.inputs import Input, Launch, OpenLink, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Send, lacking
-from phonewright.errors import NotDelivered, Pending, PhonewrightError, Refused, RequestError
+from phonewright.errors import Covered, NotDelivered, Pending, PhonewrightError, Refused, RequestError
 from phonewright.gate.approver import ApprovalSpec
 from phonewright.gate.enforcer import SYSTEM_KEYS
 from phonewright.gate.session import Session
@@ -64,6 +64,10 @@ class ActionContext:
     def judge(self, what: Input, field: Element | None, typed: str) -> Request | None:
         """Raises unless the input may be sent. Returns the owner's grant where it took one."""
         screen = self.aimed_on or self.glance()
+        for box, cover in screen.overlays:
+            # The risk rules would judge what the tree has there, and something else would take the tap.
+            if isinstance(what, Touch) and box.holds(what.point):
+                raise Covered("{},{} lies under {}.".format(*what.point, cover), "Wait for it to go, then observe.")
         # An action that began within its budget may finish.
         if not self.entry.touched:
             self.enforcer.check_may_act()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from phonewright.devices.protocol import App, Capability, Resident
+from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Interrupted, PhonewrightError, StoreError
 from phonewright.gate.action import Action
 from phonewright.gate.hooks import Hooks
@@ -134,8 +134,6 @@ class Gate(Session):
 
     def close(self) -> None:
         with self.mutex, suppress(StoreError):
-            if isinstance(self.device, Resident):
-                self.device.release()
             self.lease.release()
 
     def _begin(self, call: KeyedCall | None, *, writes: bool) -> Result | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from phonewright.devices.protocol import Device, Resident
+from phonewright.devices.protocol import Device
 from phonewright.errors import DeviceBusy, Pending, UsageError
 from phonewright.gate.enforcer import PolicyEnforcer
 from phonewright.gate.home import Home
@@ -72,11 +72,6 @@ class Session:
         #: Seconds spent waiting for the owner, which count against no time limit.
         self.waited = 0.0
         self.mutex = threading.RLock()
-        if isinstance(device, Resident):
-            store = home.store
-            serial = device.serial
-            # Not while the owner has the phone in hand: the server would log where they tap.
-            device.permit(lambda: bool(store.resident_phones.get(serial) and not store.is_taken_over(serial)))
 
     @property
     def hooks(self) -> Hooks:
