@@ -150,6 +150,12 @@ def cli(capsys, monkeypatch):
 
 
 @pytest.fixture
+def in_person(monkeypatch):
+    """The owner's commands run as they do at a terminal, so what they grant holds on every phone."""
+    monkeypatch.setattr("phonewright.cli.prompts.is_person_present", lambda: True)
+
+
+@pytest.fixture
 def policy(home):
     """Writes the owner's policy file."""
 

@@ -90,7 +90,7 @@ def test_each_host_has_its_own_policy_routines_and_approvals(hosts, sims, fleet)
 def test_a_risky_step_waits_for_the_owner_of_that_host(hosts, sims, fleet):
     run = fleet("run buy -d sim,sim-3 --wait 100 --detach").json["id"]
     first, _ = standing(fleet, run, "waiting")
-    Owner.signed_in(hosts.a.home).answer(first["request"], yes=True)
+    Owner(hosts.a.home, str).answer(first["request"], yes=True)
     until(lambda: statuses(fleet(f"status {run}"))["sim@a"] == "done")
     assert codes(fleet(f"cancel {run}")) == {"sim@a": None, "sim-3@b": "interrupted"}
     assert (shop(sims["sim"])["orders"], shop(sims["sim-3"])["orders"]) == (["Green tea"], [])
@@ -98,7 +98,7 @@ def test_a_risky_step_waits_for_the_owner_of_that_host(hosts, sims, fleet):
 
 def test_only_an_attempt_that_surely_sent_nothing_is_made_again(hosts, sims, fleet):
     sims["sim"].fault("offline")
-    (owner := Owner.signed_in(hosts.a.home)).take_over("sim-2")
+    (owner := Owner(hosts.a.home, str)).take_over("sim-2")
     try:
         assert statuses(fleet("run home --tag shop --any")) == {"sim-3@b": "done"}
         standing(fleet, run := fleet("run home -d sim-2 --detach").json["id"], "queued")
@@ -236,7 +236,7 @@ def test_a_worker_does_not_start_with_a_routine_that_is_not_there(cli):
 
 def test_a_frozen_worker_does_not_begin_an_attempt_that_was_given_up(hosts, sims, fleet, monkeypatch):
     monkeypatch.setenv("PHONEWRIGHT_FLEET_TIMEOUT", "3")
-    (owner := Owner.signed_in(hosts.a.home)).take_over("sim")
+    (owner := Owner(hosts.a.home, str)).take_over("sim")
     try:
         run = fleet("run home -d sim@a --detach").json["id"]
         # After the second refusal there are two seconds before the next attempt.

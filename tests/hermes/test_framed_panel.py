@@ -19,7 +19,7 @@ from phonewright.server.tokens import Tokens
 @pytest.fixture
 def owner():
     with Home(load_settings()) as home:
-        yield Owner.signed_in(home)
+        yield Owner(home, str)
 
 
 @pytest.fixture

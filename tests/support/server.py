@@ -87,7 +87,7 @@ class Server:
         return self.owner.post(f"/panel/{path}", data=fields).json()
 
     def link(self):
-        return PanelKeys(self.home).link(Owner.signed_in(self.home), self.url)
+        return PanelKeys(self.home).link(Owner(self.home, str), self.url)
 
     def reach_send(self):
         self.home.vault.set("bank_pin", PIN, apps=[BANK])

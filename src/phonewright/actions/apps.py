@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Literal
+from urllib.parse import unquote_plus
 
 from pydantic import AfterValidator, Field
 
 from phonewright.actions.base import Kind, Verb
+from phonewright.actions.codes import awaited_link
 from phonewright.actions.reading import do_first, leave, read_awake
 from phonewright.actions.targets import Target
 from phonewright.advice import Advice
@@ -16,11 +18,15 @@ from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Ambiguous, AppNotFound, PhonewrightError, Refused
 from phonewright.gate import ActionContext
+from phonewright.inbox.links import host_of
+from phonewright.policy.secrets.masking import link_mark
+from phonewright.policy.secrets.origins import ANY_APP
 from phonewright.screen import fold, has_words, quote, same_words, tokens
 from phonewright.screen.select import Words
 
 #: The system's other surfaces, such as the shade and the share sheet, show apps' names too.
 _NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
+_LINK_NAME = re.compile(r"\[?sign-in link(?: to ([\w.-]+))?\]?")
 #: Ways to tell that an app is the one named, the surest first.
 _NAMINGS: tuple[Callable[[App, str], bool], ...] = (
     lambda app, name: any(fold(label) == fold(name) for label in app.names[:1]),
@@ -66,7 +72,7 @@ class OpenApp(Verb):
 
 
 class OpenUrl(Verb):
-    """Open an http or https link."""
+    """Open a URL or [sign-in link]."""
 
     action: Literal["open_url"] = "open_url"
     url: Annotated[str, Field(max_length=8000), AfterValidator(str.strip)]
@@ -77,13 +83,20 @@ class OpenUrl(Verb):
     heading = "Apps and links"
 
     def run(self, ctx: ActionContext) -> str:
-        ctx.enforcer.check_link(self.url)
+        named = _LINK_NAME.fullmatch(self.url.lower())
+        link = named and awaited_link(ctx, named[1])
+        url = link.value if link else self.url
+        ctx.enforcer.check_link(url)
         before = read_awake(ctx, leaving=True)
-        scheme, _, rest = self.url.partition(":")
+        if not link:
+            ctx.note_supplied(ANY_APP, unquote_plus(url))
+        scheme, _, rest = url.partition(":")
         # Android matches schemes in lower case only.
         leave(ctx, before, OpenLink(f"{scheme.lower()}:{rest}"))
+        if link:
+            ctx.home.inbox.use(link)
         ctx.settle_on_change(before)
-        return f"Opened {quote(self.url[:200])}."
+        return f"Opened {link_mark(host_of(url)) if link else quote(url[:200])}."
 
 
 def app_of_recorded_icon(ctx: ActionContext, target: Target) -> str | None:

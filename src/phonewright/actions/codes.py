@@ -1,18 +1,21 @@
 """Waiting for a one-time code, and typing it without ever showing it."""
 
 import time
+from contextlib import suppress
 from typing import Literal
 
 from phonewright.actions.base import Timeout
+from phonewright.actions.entering import Entering, app_of
 from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target
-from phonewright.actions.typing import Entering, IntoField, aim_at_field, awaits_a_secret, enter, is_field
+from phonewright.actions.typing import IntoField, aim_at_field, awaits_a_secret, enter, is_field
 from phonewright.devices.inputs import Text
 from phonewright.errors import MailError, NoCode, Refused, SecretError
 from phonewright.gate import ActionContext, ApprovedScope
-from phonewright.inbox.inbox import FRESH_SECONDS, Code
+from phonewright.inbox.inbox import FRESH_SECONDS, LINK_SECONDS, Code
 from phonewright.inbox.on_screen import shows_messages
 from phonewright.policy.risk.inputs import Risk
+from phonewright.policy.secrets.masking import CODE_MARK
 from phonewright.screen.select import Words
 from phonewright.screen.widgets.secret_entry import keypad_on
 
@@ -53,13 +56,17 @@ class WaitForOtp(IntoField):
             ctx.value = code.value
             return "A one-time code arrived."
         target = _code_field(ctx, self)
-        grant = None
+        doubt = ctx.enforcer.clear_use(target.screen, "code", code.source, app_of(target), is_bound=False)
         if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(ctx, target.screen))):
             # Typed into a search box or a chat, the code would go to whoever reads that.
-            risk = Risk("this field does not ask for a code", target.element)
-            ctx.enforcer.admit(target.screen.app)
-            grant = ctx.enforcer.decide(target.screen, Text(""), risk, ctx.entry, _SHOWN)
-        return enter(ctx, target, Entering(code.value, _SHOWN, is_private=True), lambda: _use(ctx, code), grant)
+            doubt = "this field does not ask for a code"
+        grant = (
+            ctx.enforcer.decide(target.screen, Text(""), Risk(doubt, target.element), ctx.entry, _SHOWN)
+            if doubt
+            else None
+        )
+        entering = Entering(code.value, _SHOWN, is_private=True, mark=CODE_MARK)
+        return enter(ctx, target, entering, lambda: _use(ctx, code), grant)
 
 
 def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
@@ -87,6 +94,24 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
                 "Have the app send another, or ask the owner to pass one on.",
             )
         time.sleep(_POLL_SECONDS)
+
+
+def awaited_link(ctx: ActionContext, host: str | None) -> Code:
+    """The latest sign-in link, to this host or to any."""
+    deadline = time.monotonic() + ctx.settings.find_timeout
+    while True:
+        ctx.reader.keep_watch()
+        ctx.reader.check_messages()
+        with suppress(MailError, SecretError):
+            ctx.home.check_mail(LINK_SECONDS)
+        if link := ctx.home.inbox.newest_link(ctx.serial, host):
+            return link
+        if time.monotonic() >= deadline:
+            raise NoCode(
+                f"No unused sign-in link{f' to {host}' if host else ''} has arrived in the last hour.",
+                "Have the app send another, or open the message that holds it.",
+            )
+        time.sleep(_POLL_SECONDS * 2)
 
 
 def _use(ctx: ActionContext, code: Code) -> None:

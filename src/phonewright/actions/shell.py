@@ -9,6 +9,7 @@ from phonewright.devices.inputs import Command
 from phonewright.devices.protocol import Capability
 from phonewright.errors import PhonewrightError
 from phonewright.gate import ActionContext, ApprovedScope
+from phonewright.policy.secrets.origins import ANY_APP
 from phonewright.screen.select import Words
 
 _MOST_OUTPUT = 32_000
@@ -31,12 +32,13 @@ class Shell(Verb):
 
     def run(self, ctx: ActionContext) -> str:
         ctx.need(Capability.SHELL)
+        ctx.note_supplied(ANY_APP, self.command)
         output = ctx.send(Command(self.command))
         assert output is not None
         try:
             # The command may have printed a code that nobody has asked for yet.
             ctx.reader.check_messages()
-            text = ctx.reader.scrubber().text(output.text)
+            text = ctx.home.masked_output(output.text)
         except PhonewrightError as error:
             text = ""
             ctx.notes.append(f"The output is withheld, because it could not be checked for codes. {error.message}")

@@ -10,6 +10,7 @@ from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Touch
 from phonewright.errors import PhonewrightError
 from phonewright.gate import ActionContext
+from phonewright.policy.secrets.origins import KEYS
 from phonewright.screen import Box
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.images.ocr import shows_only_pixels
@@ -78,6 +79,8 @@ def press(
     photo = _photo_for_recording(ctx) if is_drawn or is_icon or is_row else None
     with ctx.sending(Touch(target.point, held, twice)) as send:
         note_target(ctx, target, photo=photo, box=picture_box)
+        if element and len(key := element.own_name.partition(" ")[0].strip(",")) == 1:
+            ctx.note_supplied(screen.app, key * (1 + twice), KEYS)
         send()
     after = ctx.settle_on_change(screen)
     if photo and (is_drawn or (after and not turned_the_page(screen, after))):

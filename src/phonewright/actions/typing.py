@@ -3,18 +3,17 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
 from phonewright.actions.base import Kind, Place, Typed, Verb
+from phonewright.actions.entering import Entering, app_of, note_echo, note_origin
 from phonewright.actions.keypads import enter_on_keypad
 from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target, aim, note_target
 from phonewright.devices.inputs import Text, Touch
-from phonewright.errors import Disabled, NoFocus, NotFound, PhonewrightError, TextMismatch
+from phonewright.errors import Disabled, NoFocus, NotFound, TextMismatch
 from phonewright.gate import POLL_SECONDS, ActionContext, ApprovedScope
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.secrets.masking import CODE_MARK, secret_mark
@@ -27,19 +26,6 @@ from phonewright.store import Request
 
 # Some phones report a password field as empty whatever it holds.
 _UNKNOWN_LENGTH = 32
-# Hiding anything shorter would eat ordinary words and numbers.
-_SHORTEST_ECHO = 3
-
-
-@dataclass(frozen=True, repr=False)
-class Entering:
-    text: str
-    #: How the text may be spoken of.
-    shown: str
-    is_private: bool = False
-    append: bool = False
-    #: The name of the secret that the text is.
-    secret: str = ""
 
 
 class IntoField(Verb, Place):
@@ -64,8 +50,13 @@ class TypeText(IntoField):
     def run(self, ctx: ActionContext) -> str:
         target = aim_at_field(ctx, self, self.text)
         is_password = _is_private(ctx, target)
-        is_secret = ctx.reader.scrubber().text(self.text) != self.text
-        shown = f"{len(self.text)} characters" if is_password else quote(ctx.reader.scrubber().text(self.text)[:80])
+        by_owner = ctx.enforcer.rules.by_owner
+        scrubbed = ctx.home.scrubber().text(self.text)
+        # Only the owner is told that a short text is a secret's value.
+        name = ctx.home.vault.values().get(self.text) if by_owner else None
+        is_secret = bool(name) or scrubbed != self.text
+        mark = secret_mark(name) if name else ""
+        shown = f"{len(self.text)} characters" if is_password else quote(mark or scrubbed[:80])
 
         def keep() -> None:
             """Only a recording keeps a password, and only as a secret."""
@@ -73,12 +64,13 @@ class TypeText(IntoField):
             if not is_password and not is_secret:
                 ctx.entry.action["text"] = self.text
             elif recording and self.text.strip():
-                name = ctx.home.vault.adopt(secret_name(target.screen, target.element), self.text, _app_of(target))
+                wanted = secret_name(target.screen, target.element)
+                name = ctx.home.vault.adopt(wanted, self.text, app_of(target), by_owner=by_owner)
                 ctx.entry.action["secret"] = name
                 ctx.notes.append(f"The routine will type this as the secret {name}, which is stored encrypted.")
 
         return enter(
-            ctx, target, Entering(self.text, shown, is_password or is_secret, self.append), before_sending=keep
+            ctx, target, Entering(self.text, shown, is_password or is_secret, self.append, mark), before_sending=keep
         )
 
 
@@ -100,18 +92,21 @@ class TypeSecret(IntoField):
         secret = ctx.home.vault.get(self.name)
         ctx.entry.action["name"] = secret.name
         target = aim_at_field(ctx, self)
-        value = ctx.home.vault.value_for(secret.name, _app_of(target))
+        value = ctx.home.vault.value_for(secret.name, app_of(target))
         shown = f"the secret {secret.name}"
         if secret.kind == "totp":
             ctx.home.inbox.remember(value)
-        grant = None
+        doubt = ctx.enforcer.clear_use(target.screen, "secret", secret.name, app_of(target), is_bound=bool(secret.apps))
         if target.element is None and not awaits_a_secret(ctx, target.screen):
             # On a dialler or a calculator, it would go to whoever looks at that.
-            ctx.enforcer.admit(target.screen.app)
-            grant = ctx.enforcer.decide(
-                target.screen, Text(""), Risk("nothing here is waiting for a PIN"), ctx.entry, shown
-            )
-        return enter(ctx, target, Entering(value, shown, is_private=True, secret=secret.name), grant=grant)
+            doubt = "nothing here is waiting for a PIN"
+        grant = (
+            ctx.enforcer.decide(target.screen, Text(""), Risk(doubt, target.element), ctx.entry, shown)
+            if doubt
+            else None
+        )
+        mark = CODE_MARK if secret.kind == "totp" else secret_mark(secret.name)
+        return enter(ctx, target, Entering(value, shown, is_private=True, mark=mark), grant=grant)
 
 
 def awaits_a_secret(ctx: ActionContext, screen: Screen) -> bool:
@@ -200,7 +195,13 @@ def enter(
     text = entering.text
     ctx.enforcer.fields.check_typing(screen, field, text, append=entering.append)
     if field is None:
-        return _enter_unseen(ctx, target, entering, before_sending, grant)
+
+        def before_unseen() -> None:
+            if before_sending:
+                before_sending()
+            note_origin(ctx, target, [], entering, "")
+
+        return _enter_unseen(ctx, target, entering, before_unseen, grant)
     boxes = [] if entering.append else _split_boxes(screen, field, entering)
     if boxes:
         steps = [(Target(screen, box.box.centre, box), character) for box, character in zip(boxes, text, strict=True)]
@@ -227,9 +228,10 @@ def enter(
                 )
             if entering.is_private:
                 ctx.reader.expect_private(screen.app, _places(screen, boxes or [field], ctx.reader.last))
+            note_origin(ctx, target, boxes or [field], entering, old)
             type_it()
         grant = None
-    _read_back(ctx, screen, boxes or [field], entering, old)
+    _read_back(ctx, target, boxes or [field], entering, old)
     return f"Typed {entering.shown} into {target}."
 
 
@@ -237,7 +239,7 @@ def _enter_unseen(
     ctx: ActionContext,
     target: Target,
     entering: Entering,
-    before_sending: Callable[[], None] | None,
+    before_sending: Callable[[], None],
     grant: Request | None,
 ) -> str:
     """On a keypad or into a hidden field. What the page then shows is all that can be read back."""
@@ -249,17 +251,16 @@ def _enter_unseen(
     else:
         erase = 0 if entering.append or screen.gap else _UNKNOWN_LENGTH
         with ctx.sending(Text(text, erase, not entering.is_private), None, entering.shown, grant) as type_it:
-            if before_sending:
-                before_sending()
+            before_sending()
             type_it()
     said = f"Typed {entering.shown}{' on the keypad' if keypad else ''}."
     if entering.is_private or entering.append or not text:
         if not keypad:
             ctx.settle_on_change(screen)
             ctx.notes.append("The tree shows no field, so the text was not read back.")
-        for node in ctx.reader.last.nodes if entering.secret and ctx.reader.last and text.isdigit() else ():
-            if text in re.sub(r"\D", "", node.text):
-                _hide_echo(ctx, entering, node.text)
+        for node in ctx.reader.last.nodes if entering.mark and ctx.reader.last and text.isdigit() else ():
+            if text in re.sub(r"\D", "", node.text) and all(node.text != each.text for each in screen.nodes):
+                note_echo(ctx, target, entering, node.text)
         return said
     after = ctx.settle(lambda now: echo_of(text, screen, now) is not None)
     if after and not after.unreadable and echo_of(text, screen, after) is None:
@@ -270,11 +271,6 @@ def _enter_unseen(
             "Tap where it should go, and type it again. Give an amount with all of its decimals.",
         )
     return said
-
-
-def _app_of(target: Target) -> str:
-    """In a split screen or under an overlay, the field may not belong to the app in front."""
-    return (target.element and target.screen.nodes[target.element.index].package) or target.screen.app
 
 
 def _places(before: Screen, fields: list[Element], now: Screen | None) -> list[Box]:
@@ -334,10 +330,10 @@ def _focus(
         )
 
 
-def _read_back(ctx: ActionContext, before: Screen, fields: list[Element], entering: Entering, old: str) -> None:
-    def content(screen: Screen) -> str | None:
-        found = [again for field in fields if (again := find_field(before, field, screen))]
-        raw = ctx.reader.raw or screen
+def _read_back(ctx: ActionContext, target: Target, fields: list[Element], entering: Entering, old: str) -> None:
+    def content(screen: Screen, *, unmasked: bool = True) -> str | None:
+        found = [again for field in fields if (again := find_field(target.screen, field, screen))]
+        raw = (unmasked and ctx.reader.raw) or screen
         return "".join(raw.nodes[each.index].text for each in found) if len(found) == len(fields) else None
 
     def arrived(screen: Screen) -> bool:
@@ -348,31 +344,20 @@ def _read_back(ctx: ActionContext, before: Screen, fields: list[Element], enteri
     if after is None or after.unreadable:
         return
     now = content(after)
-    if entering.secret and now and now not in (old, entering.text):
-        _hide_echo(ctx, entering, now)
+    if entering.mark and now:
+        # A read that came too soon may have found the field empty, and let go of it.
+        note_origin(ctx, target, fields, entering, old)
+        if now not in (old, entering.text):
+            note_echo(ctx, target, entering, now)
     if now is None:
         ctx.notes.append("The field has gone, as when a form submits itself, so the text was not read back.")
     elif not now and entering.text and Flag.PASSWORD in fields[0].flags and not fields[0].hint:
         ctx.notes.append("This phone does not report what a password field holds, so it was not read back.")
     elif not arrived(after):
-        holds = f"{len(now)} characters" if entering.is_private else quote(ctx.reader.scrubber().text(now)[:80])
+        holds = f"{len(now)} characters" if entering.is_private else quote((content(after, unmasked=False) or "")[:80])
         raise TextMismatch(
             f"Typed {entering.shown}, but {called(fields[0])} holds {holds}.", "Typing again replaces it."
         )
-
-
-def _hide_echo(ctx: ActionContext, entering: Entering, held: str) -> None:
-    """A field may drop, cut or double characters, and what is left would not be recognised as the secret."""
-    from rapidfuzz.distance import LCSseq
-
-    shared = LCSseq.similarity(held.casefold(), entering.text.casefold())
-    is_hidden = ctx.reader.scrubber().text(held) in (secret_mark(entering.secret), CODE_MARK)
-    # A password's bullets, or a hint that has come back, are not made of it.
-    if shared >= max(_SHORTEST_ECHO, len(held) / 2) and not is_hidden:
-        ctx.reader.forget()
-        ctx.home.vault.note_echo(entering.secret, held)
-        with suppress(PhonewrightError):
-            ctx.reader.read()
 
 
 def secret_name(screen: Screen, field: Element | None) -> str:

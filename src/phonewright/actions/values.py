@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from phonewright.actions import pickers
 from phonewright.actions.base import Place, Verb, typeable
 from phonewright.actions.gestures import scroll_once
+from phonewright.actions.entering import Entering
 from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.actions.targets import Target, aim, check_enabled, check_not_a_guess, note_target
-from phonewright.actions.typing import Entering, enter
+from phonewright.actions.typing import enter
 from phonewright.devices.inputs import Key, Press
 from phonewright.errors import NotFound, Pending, PhonewrightError, Refused, TextMismatch, UsageError, ValueMismatch
 from phonewright.gate import ActionContext
@@ -68,6 +69,7 @@ class SetValue(Verb, Place):
         if control and is_password_field(control):
             raise Refused("That is a password field.", "Use type_secret.")
         ctx.entry.action["value"] = value
+        ctx.note_supplied(screen.app, value)
         ctx.before = screen
         name = "The picker"
         if element is None:

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -221,9 +220,9 @@ class Call:
 
     @cached_property
     def owner(self) -> Owner:
-        # The Hermes plugin runs an owner's command only for someone who has typed it in a chat or the dashboard.
-        is_present = prompts.at_terminal() or os.environ.get("PHONEWRIGHT_FRONT_END") == "hermes"
-        return Owner(self.home, prompts.passphrase, is_present=is_present, means_simulator=self._means_simulator)
+        return Owner(
+            self.home, prompts.passphrase, is_present=prompts.is_person_present(), means_simulator=self._means_simulator
+        )
 
     @cached_property
     def granting_owner(self) -> Owner:

@@ -1,6 +1,7 @@
 """Asking at a terminal, or reading standard input where there is none."""
 
 import getpass
+import os
 import sys
 
 from phonewright.cli.output import progress
@@ -10,6 +11,11 @@ from phonewright.store import Request
 
 def at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def is_person_present() -> bool:
+    # The Hermes plugin runs an owner's command only for someone who has typed it in a chat or the dashboard.
+    return at_terminal() or os.environ.get("PHONEWRIGHT_FRONT_END") == "hermes"
 
 
 def agrees(question: str) -> bool | None:

@@ -97,6 +97,8 @@ class Message:
     text: str = field(repr=False)
     #: Seconds since it arrived, by the phone's own clock.
     age: float
+    #: For a notification, the app that posted it.
+    app: str = ""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from phonewright.devices.android.adb.shell import TimedShell
 from phonewright.errors import Refused, Unsupported
 from phonewright.gate import Action, ActionContext, ApprovalSpec, Hooks
 from phonewright.gate.session import Session
-from phonewright.policy.secrets.masking import Scrubber
 from phonewright.store import Entry
 
 #: For a change that the owner is not asked about.
@@ -92,10 +91,10 @@ class Transfer(EmulatorAction):
         return self.timeout, "Check the link, or give a longer timeout."
 
 
-def scrubber_for(ctx: ActionContext, text: str) -> Scrubber:
+def masked_text(ctx: ActionContext, text: str) -> str:
     """Masks secrets, the codes in the phone's messages, and any code that `text` itself announces."""
     from phonewright.inbox.codes import find_code, is_surely_about_a_code  # its patterns are slow to compile
 
     ctx.reader.check_messages()
     announcing = (line for line in dict.fromkeys(text.splitlines()) if re.search(r"\d{3}", line))
-    return ctx.home.scrubber(filter(None, (find_code(line) for line in announcing if is_surely_about_a_code(line))))
+    return ctx.home.masked_output(text, filter(None, map(find_code, filter(is_surely_about_a_code, announcing))))

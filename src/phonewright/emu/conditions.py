@@ -16,6 +16,7 @@ from phonewright.gate import ActionContext, ApprovalSpec, Result
 from phonewright.gate.redaction import NOT_KEPT
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import any_case
+from phonewright.policy.secrets.origins import ANY_APP
 from phonewright.screen import quote
 from phonewright.units import size_text
 
@@ -144,6 +145,8 @@ def _message_approval(ctx: ActionContext, title: str, *texts: str) -> ApprovalSp
     from phonewright.inbox.codes import find_code, mentions_code  # its patterns are slow to compile
 
     refuse_forbidden("\n".join(texts))
+    for text in texts:
+        ctx.note_supplied(ANY_APP, "" if find_code(text) else text)
     # A mention is enough, since an app may join two messages in one notification.
     if not any(find_code(text) or mentions_code(text) for text in texts):
         return UNASKED

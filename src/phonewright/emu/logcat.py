@@ -12,7 +12,7 @@ from phonewright.devices.android import emu_commands
 from phonewright.devices.android.apps import Package, read_packages
 from phonewright.devices.android.parse.health import FIRST_APP_UID
 from phonewright.devices.android.parse.messages import LogLine
-from phonewright.emu.action import MOST_CHARACTERS, EmulatorAction, EmulatorContext, scrubber_for
+from phonewright.emu.action import MOST_CHARACTERS, EmulatorAction, EmulatorContext, masked_text
 from phonewright.errors import Unsupported
 from phonewright.gate import ActionContext
 
@@ -99,8 +99,9 @@ def _reader(ctx: ActionContext, packages: dict[str, Package]) -> Callable[[LogLi
 def _masked(ctx: ActionContext, lines: list[str]) -> list[str]:
     """Masks only each line's message, since its time and ids would be taken for codes."""
     parts = [re.split(r"(?<= [VDIWEFS] )", line, maxsplit=1) for line in lines]
-    scrubber = scrubber_for(ctx, "\n".join(said for _, said in parts))
-    return [head + scrubber.text(said) for head, said in parts]
+    # A value can be masked across a line break, but not across a NUL.
+    masked = masked_text(ctx, "\n\0".join(said.replace("\0", "") for _, said in parts)).split("\n\0")
+    return [head + said for (head, _), said in zip(parts, masked, strict=False)]
 
 
 def _fitted(lines: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ import hashlib
 import io
 import posixpath
 import re
+import time
 from contextlib import suppress
 from typing import IO, Annotated, Literal, Self
 
@@ -12,11 +13,12 @@ from pydantic import AfterValidator, Field, model_validator
 
 from phonewright.actions.android import refuse_if_off_limits
 from phonewright.devices.android.adb import files
-from phonewright.emu.action import MOST_CHARACTERS, UNASKED, EmulatorContext, Transfer, scrubber_for
+from phonewright.emu.action import MOST_CHARACTERS, UNASKED, EmulatorContext, Transfer, masked_text
 from phonewright.emu.host_files import Destination, OptionalHostPath, Source, destination, open_source, together
 from phonewright.errors import AppNotAllowed, NotFound, Refused, UsageError
 from phonewright.gate import ActionContext, ApprovalSpec
 from phonewright.policy.forbidden_numbers import refuse_forbidden
+from phonewright.policy.secrets.origins import ANY_APP
 from phonewright.screen import quote
 from phonewright.units import size_text
 
@@ -87,6 +89,7 @@ class Push(Transfer):
         if self.file is None:
             ctx.entry.action["text"] = f"{len(self.text or '')} characters"
             refuse_forbidden(self.text or "")
+            ctx.note_supplied(ANY_APP, self.text or "")
             content = (self.text or "").encode()
             return self._send(emulator, io.BytesIO(content), len(content))
         with open_source(ctx, self.file) as source:
@@ -102,6 +105,8 @@ class Push(Transfer):
             raise UsageError(f"{path} exists already on the phone.", "Give another name, or ask to overwrite it.")
         to_read = source.approval(emulator.ctx, place.path) if source else UNASKED
         change = together(to_read, _push_approval(place.path, content))
+        # What an agent pushed comes back as it was, or masking would pick the right one out of a file of guesses.
+        emulator.ctx.home.store.pushed_files.set(_digest(emulator.ctx, content), time.time())
         emulator.change(lambda shell: files.push(shell, content, place.path), change)
         emulator.ctx.value = {"remote": path, "bytes": size}
         return f"Pushed {size_text(size)} to {path}."
@@ -135,7 +140,8 @@ class Pull(Transfer):
                 raise UsageError(said, "Pull it to a file, which only a caller on this computer can do.")
             unmasked = self._unmasked_approval(ctx, target, content)
         else:
-            if (masked := scrubber_for(ctx, text).text(text)) != text:
+            is_own = ctx.home.store.pushed_files.get(_digest(ctx, io.BytesIO(content)))
+            if (masked := ctx.home.scrubber().text(text) if is_own else masked_text(ctx, text)) != text:
                 content = masked.encode(encoding)
                 ctx.notes.append("A secret or a one-time code in it is masked, so it differs from the phone's file.")
             if not target:
@@ -156,14 +162,21 @@ class Pull(Transfer):
         """A picture, an archive or a database may hold anything, in a form that cannot be searched."""
         home = ctx.home
         ctx.reader.check_messages()
-        if not (home.vault.values() or home.inbox.values()):
+        if not home.hidden_values():
             return UNASKED
         start = content[:_MOST_MASKED_BYTES].decode(errors="replace")
-        if home.scrubber().text(start) != start:
-            raise Refused(f"{self.remote} holds a secret or a one-time code, which only text can have masked.")
+        if home.scrubber().holds_secret(start):
+            raise Refused(f"{self.remote} holds a secret, which only text can have masked.")
         reason = "secrets and one-time codes cannot be masked in a file that is not text"
         title = f"Copy {self.remote} to this computer"
         return ApprovalSpec(title, reason, "always", (f"To: {target.path}",), hashlib.sha256(content).hexdigest())
+
+
+def _digest(ctx: ActionContext, content: IO[bytes]) -> str:
+    content.seek(0)
+    start = content.read(_MOST_MASKED_BYTES + 1)
+    content.seek(0)
+    return ctx.home.cipher.digest(hashlib.sha256(start).hexdigest())
 
 
 def _push_approval(path: str, content: IO[bytes]) -> ApprovalSpec:

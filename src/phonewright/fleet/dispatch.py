@@ -51,9 +51,9 @@ class Fleet:
     def check_params(self, order: Order) -> None:
         """Refuses this computer's secrets before they enter the history, which nothing can take them out of."""
         for name, value in order.job.params.items():
-            if self._home.scrubber().text(text := f"{name} {value}") != text:
+            if self._home.scrubber().holds_secret(f"{name} {value}"):
                 raise UsageError(
-                    "A parameter holds a secret or a one-time code, and would stay in Temporal's history.",
+                    "A parameter holds a secret, and would stay in Temporal's history.",
                     "Store it on each host, and use type_secret(NAME) in the routine.",
                 )
         for name, value in order.job.params.items():

@@ -196,12 +196,10 @@ class Host:
         return while_awake(gate, run) if self.offer.unlocks else run()
 
     def _check_for_secrets(self, values: list[str]) -> None:
-        """The sender sees a refusal. If part of a value could cause one, a few long lists would find a PIN."""
-        said = "A parameter holds the value of a secret, which is now in Temporal's history."
-        if not self.home.vault.values().keys().isdisjoint(values):
-            raise UsageError(said, "Change it.")
         if self.home.scrubber().holds_secret(json.dumps(values, ensure_ascii=False)):
-            self.tell(f"{said} Change it.")
+            raise UsageError(
+                "A parameter holds the value of a secret, which is now in Temporal's history.", "Change it."
+            )
 
 
 def _outcome(run: PhoneRun, result: Result) -> Outcome:

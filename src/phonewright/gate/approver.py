@@ -21,7 +21,7 @@ from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.widgets.secret_entry import private_keypad_at
 from phonewright.store import Question, Request
 from phonewright.store.routine_approvals import Consents
-from phonewright.store.state import AppPause
+from phonewright.store.state import AllowedUse, AppPause
 
 _CHOSEN = {Flag.CHECKED, Flag.SELECTED}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
@@ -124,7 +124,7 @@ class Approver:
         # Which key it is would tell a digit of the PIN.
         keypad = private_keypad_at(screen, what.point) if isinstance(what, Touch) else None
         said = f"Tap a key of the keypad in {screen.app}" if keypad else _title(screen, what, risk, typed)
-        title = self._reader.scrubber().text(said)
+        title = self._home.scrubber().text(said)
         question = Question("action", self._serial, subject, binding, title)
         request = self._standing(question)
         if request and request.state == "approved" and not self._looks_the_same(request):
@@ -152,7 +152,7 @@ class Approver:
 
     def for_change(self, change: ApprovalSpec, serial: str) -> Request:
         digest = self._home.cipher.digest
-        title = self._reader.scrubber().text(change.title)
+        title = self._home.scrubber().text(change.title)
         binding = digest(change.summary, change.bound_to)
         question = Question("action", serial, digest(change.title), binding, title)
         details = {"reason": change.reason, "summary": list(change.summary)}
@@ -162,6 +162,19 @@ class Approver:
         if request.state != "approved":
             self._stop(request, f"{title} needs the owner's approval: {change.reason}.")
         return request
+
+    def for_use(self, screen: Screen, use: AllowedUse) -> NoReturn:
+        """Ask about the first use of a secret, or of a sender's code, in an app or a site."""
+        what = f"the secret {use.name}" if use.kind == "secret" else f"one-time codes from {quote(use.name[:80])}"
+        title = f"Let the agent type {what} into {use.place}"
+        question = Question("action", self._serial, self._home.cipher.digest(use.key), "", title)
+        request = self._standing(question)
+        if request is None or request.state == "approved":
+            reason = "this is the first time there, and a yes is remembered"
+            request = self._home.ask(
+                question, {"app": use.app, "reason": reason, "_use": use, **self._sight(screen, None)}
+            )
+        self._stop(request, f"Typing {what} into {use.place} for the first time needs the owner's approval.")
 
     def for_app(self, app: str, policy: Policy) -> NoReturn:
         """Pause for an app that is not allowed yet. A no, or silence, ends the pause with a refusal."""
@@ -189,7 +202,7 @@ class Approver:
 
     def for_hand(self, reason: str, screen: Screen | None, subject: str | None = None) -> None:
         """Returns once the owner has finished what `reason` asks."""
-        reason = self._reader.scrubber().text(reason)
+        reason = self._home.scrubber().text(reason)
         question = Question(
             "handoff", self._serial, subject or self._home.cipher.digest(reason), "", "Lend a hand on the phone"
         )
@@ -221,11 +234,11 @@ class Approver:
     def _text_bound(self, what: Input) -> list[object]:
         """A title shortens or hides the text, and a yes is for that text alone.
 
-        A secret or a code counts by its name, and not by the digit for its first box, because a TOTP moves on.
+        A code counts by its name, and not by its digits or the one for its first box, because a TOTP moves on.
         """
         if not isinstance(what, Text):
             return []
-        return [self._reader.scrubber().text(what.text) if len(what.text) > 1 else "", what.erase > 0]
+        return ["" if len(what.text) == 1 or what.text in self._home.inbox.values() else what.text, what.erase > 0]
 
     def _stop(self, request: Request, message: str, **more: Any) -> NoReturn:
         ids = {"handoff_id" if request.kind == "handoff" else "approval_id": request.id}

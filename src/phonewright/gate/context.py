@@ -51,6 +51,8 @@ class ActionContext:
         self.before: Screen | None = None
         self.aimed_on: Screen | None = None
         self.has_aimed_again = False
+        #: The secret or code that has been handed to the driver, with its mark.
+        self.entered: dict[str, str] = {}
 
     def glance(self) -> Screen:
         """The screen as it is, for an input that works whatever is on it."""
@@ -190,11 +192,25 @@ class ActionContext:
 
     def write_entry(self) -> None:
         entry = self.entry
-        scrubber = self.reader.scrubber()
+        scrubber = self.home.scrubber()
         entry.action = scrubber.data(entry.action) | {"action": entry.action["action"]}
         entry.decisions = [each._replace(detail=scrubber.text(each.detail)) for each in entry.decisions]
-        entry.before = self.home.screens.keep(self.before) if self.before else None
+        entry.before = self.keep(self.before)
+        entry.targets = entry.targets if self.keeps_screens else []
         self.home.trace.write(entry)
+
+    def keep(self, screen: Screen | None) -> str | None:
+        return self.home.screens.keep(screen) if screen and self.keeps_screens else None
+
+    @property
+    def keeps_screens(self) -> bool:
+        """The owner's may show what they typed by hand, which is kept only in a routine that they teach."""
+        return not self.enforcer.rules.by_owner or self.recording is not None
+
+    def note_supplied(self, app: str, text: str, field: str = "") -> None:
+        """So that the text is shown as it was supplied, whether or not it is a secret's value."""
+        if not self.enforcer.rules.by_owner:
+            self.home.note_supplied(app, text, field)
 
     @property
     def recording(self) -> Recording | None:

@@ -1,7 +1,9 @@
 """The policy, applied to one phone: what may be read, what may be sent, and what must be asked."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 from urllib.parse import unquote_plus
 
 from phonewright.devices.inputs import (
@@ -18,7 +20,16 @@ from phonewright.devices.inputs import (
     Wake,
 )
 from phonewright.devices.protocol import Device
-from phonewright.errors import AppBlocked, AppNotAllowed, LinkNotAllowed, ObserveOnly, UsageError
+from phonewright.devices.simulated import is_simulated
+from phonewright.errors import (
+    AppBlocked,
+    AppNotAllowed,
+    DeviceError,
+    LinkNotAllowed,
+    ObserveOnly,
+    Unsupported,
+    UsageError,
+)
 from phonewright.gate.approver import ApprovalSpec, Approver
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
@@ -32,9 +43,11 @@ from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy, Restriction, Restrictions, Rules
 from phonewright.policy.shell_commands import check_command
-from phonewright.screen import Element, Flag, Screen, element_at, quote
+from phonewright.screen import Element, Flag, Role, Screen, element_at, quote
+from phonewright.screen.browsers import is_browser, site_of
 from phonewright.screen.images import ocr
 from phonewright.store import Decision, Entry, Request
+from phonewright.store.state import AllowedUse
 
 #: Keys that the system takes before any app sees them.
 SYSTEM_KEYS = frozenset(map(Key, "home wake sleep power volume_up volume_down mute play_pause next previous".split()))
@@ -53,7 +66,7 @@ class PolicyEnforcer:
         self.rules = Rules(Policy(mode="observe"), by_owner=by_owner)
         self.hooks = Hooks()
         self.reader = ScreenReader(
-            home, device, lease, self.access, lambda cost, seconds: self.hooks.spent(cost, seconds)
+            home, device, lease, self.access, self._limits_apps, lambda cost, seconds: self.hooks.spent(cost, seconds)
         )
         self.approver = Approver(home, device.serial, self.reader)
         self.fields = FieldRules(home, device.serial, self.reader)
@@ -68,6 +81,9 @@ class PolicyEnforcer:
 
     def access(self, app: str) -> Access:
         return self._home.apps.of(app, self._device.serial, self.rules, self._device.system_surfaces)
+
+    def _limits_apps(self) -> bool:
+        return bool(self.rules.policy.blocked_apps or self.rules.app_lists or self.rules.policy.ask_before_apps)
 
     def admit(self, app: str) -> None:
         """Raises unless the app may be read and driven."""
@@ -117,6 +133,7 @@ class PolicyEnforcer:
             self._check_command(what.line)
         elif not (isinstance(what, Wake | HideKeyboard) or (isinstance(what, Press) and what.key in SYSTEM_KEYS)):
             self.admit(screen.app)
+            self._check_not_withheld(what)
             self._leave_permissions_to_owner(screen)
             self.fields.check_input(screen, what, field)
         if objection and isinstance(what, Text | Command):
@@ -161,6 +178,38 @@ class PolicyEnforcer:
             entry.log(Decision("allowed", "the owner's standing consent"))
         return grant
 
+    def clear_use(
+        self, screen: Screen, kind: Literal["secret", "code"], name: str, app: str, *, is_bound: bool
+    ) -> str | None:
+        """Raises unless a secret, or a sender's code, may go into this app or site.
+
+        Returns why the owner must be asked this time too, where a yes could not be remembered.
+        """
+        self.admit(screen.app)
+        site = site_of(screen)
+        in_browser = is_browser(screen) or self._is_default_browser(screen)
+        if is_bound and not in_browser:
+            return None
+        if in_browser and not site:
+            return "the browser does not show which site this is"
+        if not (name and app):
+            return "its sender is not known" if app else "the app is not known"
+        use = AllowedUse(kind, name, app.lower(), site, is_simulated(self._device.serial))
+        if self.rules.by_owner:
+            self._home.store.allowed_uses.set(use.key, use)
+        elif not (
+            self._home.store.allowed_uses.get(use.key)
+            or (self.rules.mode == "autonomous" and self._device.is_virtual())
+        ):
+            self.approver.for_use(screen, use)
+        return None
+
+    def _is_default_browser(self, screen: Screen) -> bool:
+        with suppress(DeviceError, Unsupported):
+            has_page = any(node.role is Role.WEB for node in screen.nodes) or bool(screen.gap)
+            return has_page and self._device.app_for_link("https://example.invalid/") == screen.app
+        return False
+
     def clear_change(self, change: ApprovalSpec, entry: Entry) -> Request | None:
         if change.asks == "never":
             return None
@@ -181,6 +230,15 @@ class PolicyEnforcer:
                 f"{scheme[1]}: links are not allowed.", "The owner can add the scheme to link_schemes in policy.toml."
             )
         forbidden_numbers.refuse_forbidden(unquote_plus(url))
+
+    def _check_not_withheld(self, what: Input) -> None:
+        """A notification has buttons of its app's, and a swipe across dismisses it. One up or down only scrolls."""
+        is_across = isinstance(what, Stroke) and abs(what.end[0] - what.start[0]) >= abs(what.end[1] - what.start[1])
+        point = (
+            what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) and is_across else None
+        )
+        if point and any(box.holds(point) for box in self.reader.withheld):
+            raise AppBlocked("That notification may belong to an app that is not allowed.", "Leave it to the owner.")
 
     def _leave_permissions_to_owner(self, screen: Screen) -> None:
         if not is_permission_dialog(screen):

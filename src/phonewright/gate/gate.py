@@ -98,7 +98,8 @@ class Gate(Session):
     def present(self, result: Result, *, whole: bool = False, with_picture: bool = False) -> Result:
         """Add the latest screen, as a change from the one last shown, with a picture where the tree falls short."""
         screen = self.reader.last
-        if screen is None:
+        # The owner sees the phone itself, and what they have typed there is not to be kept as a view.
+        if screen is None or self.enforcer.rules.by_owner:
             return result
         with noting_store_errors(result), self.home.store.transaction():
             old, age = self.home.screens.last_view(self.view) or (None, 0)

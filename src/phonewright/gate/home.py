@@ -7,12 +7,15 @@ from typing import Any, Self
 from phonewright.config import Settings
 from phonewright.devices.protocol import Device, Wireless
 from phonewright.inbox.inbox import ANY_SIMULATED, Inbox
+from phonewright.inbox.links import host_of
 from phonewright.policy.app_access import AppAccess
 from phonewright.policy.approvals.notices import Notices
 from phonewright.policy.approvals.passphrase import Passphrase
 from phonewright.policy.file import load_policy
 from phonewright.policy.rules import SETTINGS_APPS, Policy, lists
-from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, secret_mark
+from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, is_guessable, link_mark, secret_mark
+from phonewright.policy.secrets.origin_mask import OriginMask
+from phonewright.policy.secrets.origins import Origins
 from phonewright.policy.secrets.vault import Vault
 from phonewright.store import Cipher, Question, Request, Store
 from phonewright.store.processes import Servers
@@ -36,6 +39,7 @@ class Home:
         self.requests = Requests(store)
         self.servers = Servers(store)
         self.vault = Vault(store, self.cipher)
+        self.origins = Origins(store, self.cipher, settings.trace_days)
         self.notices = Notices(self.vault)
         self.apps = AppAccess(store)
         self.passphrase = Passphrase(store)
@@ -61,9 +65,24 @@ class Home:
                 self.store.cable_serials.set(device.serial, own)
         return device.serial
 
-    def scrubber(self, more_codes: Iterable[str] = ()) -> Scrubber:
-        codes = dict.fromkeys([*self.inbox.values(), *more_codes], CODE_MARK)
-        return Scrubber(codes | {value: secret_mark(name) for value, name in self.vault.values().items()})
+    def scrubber(self) -> Scrubber:
+        """Masks what is too long to guess. Shorter values are masked by their origin, as they are read off a phone."""
+        marks = {each.value: each.mark for each in self.origins.entered()}
+        marks |= {value: secret_mark(name) for value, name in self.vault.values().items()}
+        for link in self.inbox.links():
+            marks |= dict.fromkeys([link, link.partition("://")[2]], link_mark(host_of(link)))
+        return Scrubber({value: mark for value, mark in marks.items() if not is_guessable(value)})
+
+    def masked_output(self, text: str, more_codes: Iterable[str] = ()) -> str:
+        """A log, a file or a command's output, where any app may have echoed what was entered."""
+        text = self.scrubber().text(Scrubber(dict.fromkeys(more_codes, CODE_MARK)).text(text))
+        return OriginMask(self.origins, None, self.origins.entered(), self.inbox.values()).text(text)
+
+    def note_supplied(self, app: str, text: str, field: str = "") -> None:
+        self.origins.note_supplied(app, text, field, self.hidden_values)
+
+    def hidden_values(self) -> set[str]:
+        return {*self.vault.values(), *self.inbox.values(), *(each.value for each in self.origins.entered())}
 
     def ask(self, question: Question, details: dict[str, Any]) -> Request:
         """Put a new question to the owner. It is stored before anyone is told, so a failed notice loses nothing."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from phonewright.devices.protocol import Capability, Device
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
+from phonewright.gate.screen_masking import masked
 from phonewright.screen import Screen
 from phonewright.screen.images import pixels
 
@@ -36,7 +37,7 @@ def live_frame(owner: Owner, device: Device) -> LiveFrame:
     layout = known if is_black and known and f"{known.app}/" in window else None
     if is_black and is_owners and Capability.TREE in device.capabilities:
         with Lease(home.store, device.serial).reading(home.settings.command_timeout):
-            layout = home.scrubber().screen(device.observe())
+            layout = masked(home, device.serial, device.observe())
         size = layout.size
     private = None if is_owners or is_black else home.store.private_boxes.get(device.serial)
     if private and f"{private.app}/" in window:

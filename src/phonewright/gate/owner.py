@@ -11,6 +11,7 @@ from phonewright.gate.lease import Lease
 from phonewright.policy.rules import Policy
 from phonewright.store import Request
 from phonewright.store.routine_approvals import Consents, StandingConsent
+from phonewright.store.state import AllowedUse
 
 ONLY_THERE = "This holds only on the simulator, because there is neither a terminal nor a passphrase here."
 
@@ -68,7 +69,7 @@ class Owner:
                 self.check_reaches(request.serial)
             treeless_app = _treeless_app(request)
             standing = request.details.get("_standing")
-            if always and not (treeless_app or standing):
+            if always and not (treeless_app or standing or "_use" in request.details):
                 raise RequestError(
                     "--always is only for a routine's unchanged risky step, or for taps in an app that has no tree.",
                     "Approve it without.",
@@ -81,6 +82,9 @@ class Owner:
                 home.routine_approvals.grant(request.subject, request.binding, everywhere=self.is_proven)
             elif request.kind == "routine":
                 home.routine_approvals.revoke(request.subject, request.binding)
+            elif "_use" in request.details:
+                use = AllowedUse(*request.details["_use"])
+                home.store.allowed_uses.set(use.key, use if yes else None)
             elif treeless_app and not yes:
                 home.apps.forbid_blind_taps(treeless_app)
             elif standing:
@@ -102,7 +106,11 @@ class Owner:
             self._grant_open(lambda request: blind_taps and _treeless_app(request) == app.lower())
 
     def revoke_app(self, app: str) -> None:
+        """Secrets and codes ask again there too."""
         with self.home.store.transaction(durable=True):
+            for key, use in self.home.store.allowed_uses.all().items():
+                if use.app == app.lower():
+                    self.home.store.allowed_uses.set(key, None)
             self.home.apps.revoke(app)
             self.home.requests.withdraw("app", None, app.lower())
 

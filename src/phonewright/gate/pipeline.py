@@ -4,12 +4,21 @@ import logging
 import time
 
 from phonewright.devices.protocol import Resident
-from phonewright.errors import InternalError, Pending, PhonewrightError, WindowChanged
+from phonewright.errors import (
+    DeviceError,
+    DeviceTimeout,
+    InternalError,
+    LinkLost,
+    Pending,
+    PhonewrightError,
+    WindowChanged,
+)
 from phonewright.gate.action import Action
 from phonewright.gate.context import ActionContext
 from phonewright.gate.redaction import journal_form, scrub_result
 from phonewright.gate.results import Result, noting_store_errors
 from phonewright.gate.session import Session
+from phonewright.policy.secrets.masking import Scrubber
 from phonewright.store import Decision, Entry
 
 _log = logging.getLogger(__name__)
@@ -113,7 +122,10 @@ def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
         result.notes.append("Input was sent. Look at the screen before acting again.")
     try:
         if action.is_scrubbed:
-            scrub_result(result, ctx.reader.scrubber(), keeps_value=action.value_is_code)
+            scrub_result(result, ctx.home.scrubber(), keeps_value=action.value_is_code)
+        if ctx.entered and isinstance(result.error, DeviceError | DeviceTimeout | LinkLost | InternalError):
+            # A driver may quote what it was sending.
+            scrub_result(result, Scrubber(ctx.entered))
     except PhonewrightError as error:
         # What cannot be scrubbed cannot be shown.
         ctx.reader.forget()
@@ -124,7 +136,7 @@ def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
     entry.code = result.error.code if result.error else None
     with noting_store_errors(result):
         with ctx.home.store.transaction():
-            entry.after = ctx.home.screens.keep(ctx.reader.last) if ctx.reader.last else None
+            entry.after = ctx.keep(ctx.reader.last)
             ctx.write_entry()
         ctx.home.trace.prune_if_due(entry.id or 0)
     return result

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from phonewright.devices.protocol import Capability, Device, Resident, lacking
+from phonewright.devices.protocol import Capability, Device, Message, Resident, lacking
 from phonewright.errors import DeviceError, Unsupported
+from phonewright.gate import system_screens
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Cost
 from phonewright.gate.lease import Lease
-from phonewright.inbox.on_screen import codes_on, shows_messages, suspect_numbers
+from phonewright.gate.screen_masking import masked
+from phonewright.inbox.inbox import KEPT_SECONDS
+from phonewright.inbox.on_screen import shows_messages, suspect_numbers
 from phonewright.policy.app_access import Access
-from phonewright.policy.secrets.masking import Scrubber
-from phonewright.screen import Box, Flag, Screen
+from phonewright.screen import Box, Flag, Screen, fold
 from phonewright.screen.images import ocr
-from phonewright.screen.widgets.secret_entry import without_entered_digits, without_shown_passwords
 from phonewright.store.state import PrivateBoxes
 
 _WITHHELD: dict[Access, str] = {
@@ -40,8 +41,11 @@ class ScreenReader:
         device: Device,
         lease: Lease,
         access: Callable[[str], Access],
+        limits: Callable[[], bool],
         spent: Callable[[Cost, float], None],
     ) -> None:
+        """`limits` says whether any app is kept from this caller, apart from Settings."""
+        self._limits = limits
         self._home = home
         self._device = device
         self._lease = lease
@@ -55,7 +59,10 @@ class ScreenReader:
         self.raw: Screen | None = None
         self._read_at = 0.0
         self._looked_up: set[str] = set()
-        self._codes_on_screen: set[str] = set()
+        self._shade: Screen | None = None
+        #: On the latest screen, the notifications of apps that are not allowed.
+        self.withheld: list[Box] = []
+        self._posted: list[Message] = []
 
     def read(self) -> Screen:
         self.forget()
@@ -106,12 +113,11 @@ class ScreenReader:
     def forget(self) -> None:
         self.last = self.raw = None
 
-    def scrubber(self) -> Scrubber:
-        return self._home.scrubber(self._codes_on_screen)
-
     def check_messages(self) -> None:
         if Capability.MESSAGES in self._device.capabilities:
-            self._home.inbox.add(self._device.messages(), self._device.serial)
+            messages = self._device.messages()
+            self._posted = [each for each in messages if each.app]
+            self._home.inbox.add(messages, self._device.serial)
 
     def expect_private(self, app: str, boxes: Iterable[Box]) -> None:
         """Paint these out from now, because the read after the typing may fail and leave only a screenshot."""
@@ -176,20 +182,37 @@ class ScreenReader:
                 self.raw = raw
                 self.last = dataclasses.replace(raw, nodes=(), app=app, activity="", unreadable=why)
                 return self.last
-        self._look_for_codes(raw)
-        self.raw = raw
-        self.last = without_entered_digits(without_shown_passwords(self.scrubber().screen(raw)))
-        if not (raw.unreadable or raw.has_empty_web_view):
-            self._remember_private(raw, self.last)
-        return self.last
-
-    def _look_for_codes(self, raw: Screen) -> None:
-        """A code must be hidden even if nobody has asked for it yet, and even if the inbox cannot be read."""
+        # A code must be hidden even if nobody has asked for it yet, and even if the inbox cannot be read.
         suspects = suspect_numbers(raw)
         if suspects - self._looked_up:
             self.check_messages()
         self._looked_up = suspects
-        self._codes_on_screen = codes_on(raw)
+        rows = self._withheld_rows(raw)
+        self.withheld = [raw.nodes[row].box for row in rows]
+        self.raw = raw
+        self.last = masked(self._home, self._device.serial, system_screens.without_rows(raw, rows))
+        if not (raw.unreadable or raw.has_empty_web_view):
+            self._remember_private(raw, self.last)
+        return self.last
+
+    def _withheld_rows(self, raw: Screen) -> list[int]:
+        if not system_screens.may_show_notifications(raw):
+            return []
+        if raw != self._shade:
+            with suppress(DeviceError):
+                self.check_messages()
+            self._shade = raw
+        return system_screens.withheld_rows(raw, self._posted, self._allows, self._allows_named, doubts=self._limits())
+
+    def _allows(self, app: str) -> bool:
+        return self._access(app) == "allowed"
+
+    def _allows_named(self, label: str) -> bool | None:
+        """None where no app is known by that label."""
+        with suppress(DeviceError, Unsupported):
+            if named := [app for app in self._device.apps(named=True) if fold(label) in map(fold, app.names)]:
+                return all(self._allows(app.package) for app in named)
+        return None
 
     def _remember_private(self, raw: Screen, shown: Screen) -> None:
         """So that the same places are painted out if this app's tree can no longer be read."""
@@ -210,15 +233,22 @@ class ScreenReader:
         return known.boxes if known and known.app == app else []
 
     def _private_boxes(self, screen: Screen, window: str) -> list[Box]:
-        boxes = self._known_private(screen.app)
+        boxes = [*self._known_private(screen.app), *system_screens.thumbnails(screen)]
+        withheld = [each for each in self._posted if not self._allows(each.app)]
         width, height = screen.size
         may_miss_codes = Capability.MESSAGES not in self._device.capabilities
         if screen.keyboard and (boxes or may_miss_codes or self._home.inbox.arrived_within(_SUGGESTION_SECONDS)):
             boxes.append(screen.keyboard)
-        if self._home.inbox.arrived_within(_BANNER_SECONDS):
+        if self._home.inbox.arrived_within(_BANNER_SECONDS) or any(each.age < _BANNER_SECONDS for each in withheld):
             boxes.append(Box(0, 0, width, int(height * _BANNER_SHARE)))
         # With no tree, the screen is named after the app behind the shade.
         is_shade = "NotificationShade" in window or "StatusBar" in window
-        if screen.gap and (screen.locked or is_shade or shows_messages(screen.app)) and self._home.inbox.values():
+        has_codes = (screen.locked or is_shade or shows_messages(screen.app)) and self._home.inbox.arrived_within(
+            KEPT_SECONDS
+        )
+        has_other_apps = ((screen.locked or is_shade) and withheld) or (
+            (is_shade or system_screens.is_launcher(screen.app)) and self._limits()
+        )
+        if screen.gap and (has_codes or has_other_apps):
             boxes.append(screen.box)
         return boxes

@@ -18,6 +18,7 @@ from lxml import etree
 from phonewright.devices.connection import is_loopback
 from phonewright.devices.protocol import Message
 from phonewright.errors import MailError
+from phonewright.inbox.links import find_links
 
 if TYPE_CHECKING:
     from imap_tools.mailbox import BaseMailBox
@@ -202,15 +203,26 @@ def _sender_and_text(raw: bytes) -> tuple[str, str] | None:
     try:
         mail = MailMessage.from_bytes(raw)
         body = mail.text.replace("\r\n", "\n").strip() or visible_text(mail.html)
-        text = f"{' '.join(mail.subject.split())}\n{body}".strip()
+        # A button's address is in no text that a reader sees.
+        links = [] if mail.text.strip() else _sign_in_buttons(mail.html)
+        text = "\n".join([" ".join(mail.subject.split()), *links, body]).strip()
         return (mail.from_, text[:_MOST_TEXT]) if text else None
     except Exception:  # anyone can send mail, and one that breaks the parser must not hide the rest
         return None
 
 
-def visible_text(html: str) -> str:
+def _sign_in_buttons(html: str) -> list[str]:
+    anchors = () if (root := _parsed(html)) is None else root.iter("a")
+    return [link for a in anchors for link in find_links(a.get("href") or "", "".join(map(str, a.itertext())))]
+
+
+def _parsed(html: str) -> etree._Element | None:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(html.encode(errors="replace"), parser) if html.strip() else None
+    return etree.fromstring(html.encode(errors="replace"), parser) if html.strip() else None
+
+
+def visible_text(html: str) -> str:
+    root = _parsed(html)
     pieces: list[str] = []
     # A stack, because mail can nest deeper than Python recurses.
     todo: list[etree._Element | str] = [] if root is None else [root]

@@ -42,6 +42,7 @@ def review(home: Home, routine: Routine) -> dict[str, Any]:
 
 def review_text(facts: dict[str, Any]) -> str:
     head = f"{facts['name']}, version {facts['version']}: {'approved' if facts['approved'] else 'not approved'}"
+    head += " on the simulator only" if "only_on_simulator" in facts else ""
     said = [f"{heading}: {'; '.join(items)}" for heading, items in facts["summary"].items() if items]
     said += [f"Standing consent: {'; '.join(shown)}" for shown in facts["standing_consents"]]
     numbered = [f"{number:4}  {line}".rstrip() for number, line in enumerate(facts["code"].rstrip().split("\n"), 1)]

@@ -66,5 +66,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         ),
         "UPDATE facts SET topic = 'passphrase_failures', key = '' WHERE topic = 'passphrase' AND key = 'failures'",
     ),
-    ("ALTER TABLE routine_approvals ADD COLUMN everywhere INTEGER NOT NULL DEFAULT 1",),
+    (
+        "ALTER TABLE routine_approvals ADD COLUMN everywhere INTEGER NOT NULL DEFAULT 1",
+        "DELETE FROM secrets WHERE name = ':echoes'",
+    ),
 )

@@ -1,9 +1,10 @@
 """Every kind of small record that the store keeps, each with its type."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -61,6 +62,25 @@ class Usage:
 @dataclass(frozen=True)
 class AllowedApp:
     blind_taps: bool
+
+
+class AllowedUse(NamedTuple):
+    """The owner's yes to typing a secret, or a sender's codes, into an app or a site."""
+
+    kind: Literal["secret", "code"]
+    #: The secret's name, or the sender.
+    name: str
+    app: str
+    site: str
+    on_simulator: bool
+
+    @property
+    def key(self) -> str:
+        return json.dumps(self)
+
+    @property
+    def place(self) -> str:
+        return f"{self.site} in {self.app}" if self.site else self.app
 
 
 @dataclass(frozen=True)
@@ -143,6 +163,16 @@ class Store(Database):
         self.simulator_apps = Table(self, "simulator_app", AllowedApp)
         #: By credential: the mailbox and the webhooks whose codes are only for the simulator.
         self.simulator_sources = Table(self, "simulator_source", bool)
+        #: By package: what the gate entered and what agents supplied, both sealed, and digests of where it is echoed.
+        self.entered = Table(self, "entered", str)
+        self.supplied = Table(self, "supplied", str)
+        self.echoes = Table(self, "echo", list[str])
+        #: By serial and package.
+        self.held_fields = Table(self, "held_field", dict[str, str])
+        #: By a digest of its content: when a file was pushed.
+        self.pushed_files = Table(self, "pushed_file", float)
+        #: By its key.
+        self.allowed_uses = Table(self, "allowed_use", AllowedUse)
         #: By "number" and "email".
         self.identity = Table(self, "identity", str)
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.

@@ -106,9 +106,9 @@ def test_each_phone_waits_for_its_own_approval(cli, sims, run):
     def answer():
         with Home(load_settings()) as home:
             asked = until(lambda: len(found := home.requests.open()) == 2 and {r.serial: r.id for r in found})
-            Owner.signed_in(home).answer(asked["sim-2"], yes=True)
+            Owner(home, str).answer(asked["sim-2"], yes=True)
             until(lambda: shop(sims["sim-2"])["orders"])
-            Owner.signed_in(home).answer(asked["sim"], yes=False)
+            Owner(home, str).answer(asked["sim"], yes=False)
 
     with ThreadPoolExecutor() as pool:
         owner = pool.submit(answer)

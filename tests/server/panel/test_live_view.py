@@ -65,7 +65,7 @@ def test_a_playing_video_is_no_change(server, device, monkeypatch):
         return png.getvalue()
 
     monkeypatch.setattr(device, "screenshot", playing)
-    owner = Owner.signed_in(server.home)
+    owner = Owner(server.home, str)
     source = FrameSource()
     frames = []
     eventually(lambda: frames.append(source.latest(owner, device).id) or len(set(frames)) == 4)

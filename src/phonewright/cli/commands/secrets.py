@@ -98,7 +98,11 @@ def otp(call: Call, sender: Sender = None) -> None:
         home.check_mail(FRESH_SECONDS)
     except (MailError, SecretError) as error:
         unread.append(f"No mail was read: {error.message}")
-    code = home.inbox.newest(serial, sender) if owner.is_proven else home.inbox.newest(serial or SERIAL, sender, shared=False)
+    code = (
+        home.inbox.newest(serial, sender)
+        if owner.is_proven
+        else home.inbox.newest(serial or SERIAL, sender, shared=False)
+    )
     if code is None or not home.inbox.use(code):
         source = f" from {sender}" if sender else ""
         said = f"No unused code{source} has arrived in the last {FRESH_SECONDS // 60} minutes."
@@ -150,7 +154,11 @@ def set_secret(
     stored = vault.get(name)
     bound = stored.apps
     totp = stored.kind == "totp"
-    where = f"only into {', '.join(bound)}" if bound else "into any app; --app would bind it to one"
+    where = (
+        f"only into {', '.join(bound)}"
+        if bound
+        else "into each app that the owner says yes to; --app would bind it to one"
+    )
     # On Windows, `echo 1234 | ...` sends the space before the bar.
     caution = " It starts or ends with a space, which will be typed too." if given != given.strip() and not totp else ""
     call.output.done(f"Stored {name}. It can be typed {where}.{caution}", name=name, apps=bound)
@@ -160,9 +168,15 @@ def set_secret(
 def list_secrets(call: Call) -> None:
     """List the names, never the values."""
     secrets = call.home.vault.all()
-    listed = [{"name": each.name, "kind": each.kind, "apps": each.apps} for each in secrets]
-    rows = [(each.name, each.kind, ", ".join(each.apps) or "any") for each in secrets]
-    call.output.table(listed, ("NAME", "KIND", "APPS"), rows, "None. The owner has stored no secret.")
+    uses = [use for use in call.home.store.allowed_uses.all().values() if use.kind == "secret"]
+    allowed = {each.name: sorted({use.place for use in uses if use.name == each.name}) for each in secrets}
+    listed = [
+        {"name": each.name, "kind": each.kind, "apps": each.apps, "allowed_in": allowed[each.name]} for each in secrets
+    ]
+    rows = [
+        (each.name, each.kind, ", ".join(each.apps) or "asks first", ", ".join(allowed[each.name])) for each in secrets
+    ]
+    call.output.table(listed, ("NAME", "KIND", "APPS", "ALLOWED IN"), rows, "None. The owner has stored no secret.")
 
 
 @secret.command(name="remove")

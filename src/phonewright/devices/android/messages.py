@@ -38,9 +38,9 @@ def read_messages(shell: Shell) -> list[Message]:
     notes = messages.parse_notifications(notifications, outline)
     dated = [*map(_from_sms, texts[:_MOST_SMS]), *map(_from_notification, notes)]
     return [
-        Message(key, sender, text, max(0, now_ms - time_ms) / 1000)
-        for time_ms, key, sender, text in sorted(dated, key=lambda message: -message[0])
-        if text and time_ms
+        Message(key, sender, text, max(0, now_ms - time_ms) / 1000, app)
+        for time_ms, key, sender, text, app in sorted(dated, key=lambda message: -message[0])
+        if (text or app) and time_ms
     ]
 
 
@@ -57,12 +57,12 @@ def _sms_script(divider: str) -> str:
     return f"{_LAST_DAY}; {query(f'{columns}:hex(body)')} | grep -E '^(Row: |No result)' || {{ {plain}; }}"
 
 
-def _from_sms(sms: messages.Sms) -> tuple[int, str, str, str]:
+def _from_sms(sms: messages.Sms) -> tuple[int, str, str, str, str]:
     # Android gives a deleted message's id to the next one.
-    return sms.date_ms, f"sms:{sms.id}:{sms.date_ms}", sms.address, sms.body
+    return sms.date_ms, f"sms:{sms.id}:{sms.date_ms}", sms.address, sms.body, ""
 
 
-def _from_notification(note: messages.Notification) -> tuple[int, str, str, str]:
+def _from_notification(note: messages.Notification) -> tuple[int, str, str, str, str]:
     short = note.text or ""
     long = note.big_text or ""
     text = long if short.rstrip(".…") in long else f"{short}\n{long}".strip()
@@ -70,4 +70,4 @@ def _from_notification(note: messages.Notification) -> tuple[int, str, str, str]
     digest = hashlib.sha256(repr((note.key, note.when_ms, note.title, text)).encode()).hexdigest()[:16]
     # The earlier time: posting an old message again must not make its code look new.
     time_ms = min(filter(None, (note.when_ms, note.updated_ms)), default=0)
-    return time_ms, f"notification:{digest}", note.title or note.package, text
+    return time_ms, f"notification:{digest}", note.title or note.package, text, note.package

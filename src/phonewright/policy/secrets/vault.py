@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from phonewright.advice import Advice
 from phonewright.errors import Refused, SecretError, UsageError
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.policy.rules import lists
+from phonewright.policy.secrets.masking import is_guessable
 from phonewright.store import Cipher, Store
 from phonewright.store.sealed import Secret, SecretKind, SecretTable
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _SHORTEST_TOTP_KEY = 10
-_ECHO_SECONDS = 86400
 
 
 class Vault:
@@ -50,7 +49,12 @@ class Vault:
         self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
 
     def remove(self, name: str) -> None:
-        self._table.remove(self.get(name).name)
+        name = self.get(name).name
+        with self._store.transaction(durable=True):
+            self._table.remove(name)
+            for key, use in self._store.allowed_uses.all().items():
+                if (use.kind, use.name) == ("secret", name):
+                    self._store.allowed_uses.set(key, None)
 
     def all(self) -> list[Secret]:
         return self._table.all()
@@ -75,24 +79,21 @@ class Vault:
 
     def values(self) -> dict[str, str]:
         """Each value with its name, for hiding them."""
-        values = {text: name for text, name, _ in self._echoes()}
+        values = {}
         for secret in self.all():
             value = self._value(secret)
             # Of a setup link, a screen shows only the key.
             values[_totp(value).secret if secret.kind == "totp" else value] = secret.name
         return values
 
-    def note_echo(self, name: str, text: str) -> None:
-        """Hide for a day what a field made of a secret, such as its digits alone."""
-        with self._store.transaction():
-            others = [echo for echo in self._echoes() if echo[0] != text]
-            self.set_credential("echoes", json.dumps([*others, (text, name, time.time())]))
+    def adopt(self, wanted: str, value: str, app: str, *, by_owner: bool) -> str:
+        """Keep a password that was typed during a recording, for that app alone. Nothing is overwritten.
 
-    def adopt(self, wanted: str, value: str, app: str) -> str:
-        """Keep a password that was typed during a recording, for that app alone. Nothing is overwritten."""
+        An agent is not told that a short one is stored already, since it may have been a guess.
+        """
         with self._store.transaction():
             known = self.all()
-            for secret in known:
+            for secret in known if by_owner or not is_guessable(value) else ():
                 if self._value(secret) == value and (not secret.apps or lists(secret.apps, app)):
                     return secret.name
             taken = {secret.name for secret in known}
@@ -120,13 +121,6 @@ class Vault:
             self._table.remove(f":{purpose}")
         else:
             self._put(f":{purpose}", "credential", (), value)
-
-    def _echoes(self) -> list[tuple[str, str, float]]:
-        # Sealed with a key that has been lost, they must not stop the owner from starting again.
-        with suppress(SecretError):
-            stored = json.loads(self.credential("echoes") or "[]")
-            return [(text, name, at) for text, name, at in stored if time.time() - at < _ECHO_SECONDS]
-        return []
 
     def _put(self, name: str, kind: SecretKind, apps: Sequence[str], value: str) -> None:
         self._table.put(Secret(name, kind, tuple(apps), self._cipher.seal(value)))

@@ -161,7 +161,7 @@ def _without_icon_search(steps: list[Step]) -> list[Step]:
 
 
 def _is_pin(step: Step) -> bool:
-    """Fewer digits are a count or part of a PIN. As a secret they would be masked on every screen."""
+    """Fewer digits are a count or part of a PIN."""
     return len(step.entry.action.get("pin", "")) >= _SHORTEST_PIN
 
 
@@ -169,7 +169,10 @@ def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
     assert step.before
     pin = step.entry.action["pin"]
     name = secret_name(step.before, None)
-    if pin in home.inbox.values() and mentions_code(secret_prompt(step.before)):
+    by_owner = bool(home.store.lessons.get(step.entry.serial))
+    # An agent that is not given codes must not learn that it has guessed one.
+    may_know = by_owner or home.policy().reveal_codes
+    if may_know and pin in home.inbox.values() and mentions_code(secret_prompt(step.before)):
         action = {"action": "wait_for_otp", "enter": True}
     elif not _is_pin(step):
         action = (
@@ -178,7 +181,8 @@ def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
             else {"action": "type_text", "text": pin}
         )
     else:
-        action = {"action": "type_secret", "name": home.vault.adopt(name, pin, step.before.app) if keeps else name}
+        name = home.vault.adopt(name, pin, step.before.app, by_owner=by_owner) if keeps else name
+        action = {"action": "type_secret", "name": name}
     return replace(step, entry=replace(step.entry, action=action))
 
 

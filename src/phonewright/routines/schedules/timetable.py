@@ -80,7 +80,10 @@ def add_schedule(owner: Owner, draft: Schedule, given: Mapping[str, str]) -> Sch
     home = owner.home
     library = Library(home, draft.serial)
     routine = library.latest_approved(draft.routine) or library.current(draft.routine)
-    if home.scrubber().holds_secret(json.dumps([value.strip() for value in given.values()], ensure_ascii=False)):
+    values = [value.strip() for value in given.values()]
+    # Anyone else would be told whether a guess is right.
+    is_short_secret = owner.is_proven and not home.vault.values().keys().isdisjoint(values)
+    if is_short_secret or home.scrubber().holds_secret(json.dumps(values, ensure_ascii=False)):
         raise UsageError("A parameter holds the value of a secret.", "Use type_secret(NAME) in the routine instead.")
     params.bind(routine.code, given)
     check_timeout(draft.timeout)

@@ -89,7 +89,7 @@ def answer(req: PanelRequest) -> Response:
         raise UsageError(f"The answer is one of: {', '.join(_ANSWERS)}.")
     yes, always = _ANSWERS[req["answer"]]
     request = req.home.requests.get(req["id"])
-    if yes and request.kind == "routine" and _review(req.home, request) is None:
+    if yes and request.kind == "routine" and _review(req, request) is None:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
     req.owner.answer(request.id, yes=yes, always=always)
     # "I have finished" with the phone still taken over would leave the agent shut out.
