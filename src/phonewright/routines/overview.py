@@ -12,7 +12,10 @@ from phonewright.store.routine_approvals import Consents
 
 
 def standing(home: Home, routine: Routine) -> dict[str, Any]:
-    return {"name": routine.name, "version": routine.version, "approved": Library(home).is_approved(routine)}
+    facts = {"name": routine.name, "version": routine.version, "approved": Library(home).is_approved(routine)}
+    if facts["approved"] and not home.routine_approvals.holds(routine.name, routine.digest, everywhere=True):
+        facts["only_on_simulator"] = True
+    return facts
 
 
 def listing(home: Home, name: str) -> dict[str, Any]:
@@ -39,6 +42,7 @@ def review(home: Home, routine: Routine) -> dict[str, Any]:
 
 def review_text(facts: dict[str, Any]) -> str:
     head = f"{facts['name']}, version {facts['version']}: {'approved' if facts['approved'] else 'not approved'}"
+    head += " on the simulator only" if "only_on_simulator" in facts else ""
     said = [f"{heading}: {'; '.join(items)}" for heading, items in facts["summary"].items() if items]
     said += [f"Standing consent: {'; '.join(shown)}" for shown in facts["standing_consents"]]
     numbered = [f"{number:4}  {line}".rstrip() for number, line in enumerate(facts["code"].rstrip().split("\n"), 1)]

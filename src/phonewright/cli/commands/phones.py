@@ -33,8 +33,8 @@ def doctor(call: Call) -> int:
         for said in unknown_packages(call.home, lambda: installed_packages(call.settings, call.device)):
             findings.append(Finding("warning", "apps", said, "Correct it, unless it is for another phone."))
         if not call.home.passphrase.is_set:
-            risk = "none is set, so an agent with a shell could approve its own requests"
-            findings.append(Finding("warning", "passphrase", risk, "Run `phonewright passphrase set`."))
+            risk = "none is set, so an agent that has a terminal could approve its own requests"
+            findings.append(Finding("warning", "passphrase", risk, "The owner can run `phonewright passphrase set`."))
     except PhonewrightError as error:
         findings.append(Finding("problem", "set-up", error.message, error.remedy))
     # Without its settings or its home folder, it cannot be told which phone is meant, nor a simulator started.

@@ -11,7 +11,6 @@ from phonewright.cli.output import progress
 from phonewright.devices.discovery import installed_packages
 from phonewright.errors import DeviceUnavailable, UsageError
 from phonewright.gate import owner_setup
-from phonewright.policy import budget
 from phonewright.policy.file import policy_path
 
 app = Group("policy")
@@ -25,7 +24,7 @@ _ACCESS = {"allowed": "allowed", "blocked": "blocked", "excluded": "not in only_
 def show(call: Call) -> None:
     """Check the owner's policy file, and show what is in force."""
     path = policy_path(call.settings.home)
-    in_force = call.home.policy()
+    in_force = call.home.policy(call.device or "")
     policy = in_force.model_dump(mode="json")
     warnings = owner_setup.unknown_packages(call.home, lambda: installed_packages(call.settings))
     risk = {f"risk.{name}": phrases for name, phrases in policy["risk"].items() if phrases}
@@ -61,7 +60,7 @@ def init(
 @app.command()
 def refill(call: Call) -> None:
     """Owner: start the budgets of actions and minutes afresh."""
-    budget.refill(call.owner.home.store)
+    call.granting_owner.refill_budgets()
     call.output.done("The budgets are full again.")
 
 
@@ -69,14 +68,17 @@ def refill(call: Call) -> None:
 @apps.command(DEVICE, name="list")
 def list_apps(call: Call) -> None:
     """List the apps on a phone, and what the owner allows for each."""
+    serial = ""
     try:
-        installed = call.open_device().apps(named=True)
+        device = call.open_device()
+        serial = device.serial
+        installed = device.apps(named=True)
     except DeviceUnavailable as error:
         if call.device:
             raise
         installed = []
         progress(f"{error.message} Only the apps that the owner has allowed are listed.")
-    listed = owner_setup.app_listing(call.home, installed)
+    listed = owner_setup.app_listing(call.home, serial, installed)
     rows = [
         (a["package"], a["name"], _ACCESS[str(a["access"])] + (", blind taps" if a["blind_taps"] else ""))
         for a in listed
@@ -91,7 +93,7 @@ def allow(
     blind_taps: Annotated[bool, "Also taps where the app has no tree, as in a game."] = False,
 ) -> None:
     """Owner: let agents use an app without asking."""
-    call.output.done(owner_setup.allow_app(call.owner, package, blind_taps=blind_taps))
+    call.output.done(owner_setup.allow_app(call.granting_owner, package, blind_taps=blind_taps))
 
 
 @apps.command()

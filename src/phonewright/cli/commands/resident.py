@@ -46,6 +46,7 @@ def on(
     """Owner: install two helper apps on an Android phone, to read it faster and type any language."""
     store = call.owner.home.store
     device = call.open_device()
+    call.owner.check_reaches(device.serial)
     if not isinstance(device, ResidentDevice):
         raise Unsupported(f"The resident path is only for Android phones, and {device.serial} is not one.")
     given = release.read(files) if files else None
