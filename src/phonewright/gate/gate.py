@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from phonewright.devices.protocol import App, Capability, Resident
+from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Interrupted, PhonewrightError, StoreError
 from phonewright.gate.action import Action
 from phonewright.gate.hooks import Hooks
@@ -98,7 +98,8 @@ class Gate(Session):
     def present(self, result: Result, *, whole: bool = False, with_picture: bool = False) -> Result:
         """Add the latest screen, as a change from the one last shown, with a picture where the tree falls short."""
         screen = self.reader.last
-        if screen is None:
+        # The owner sees the phone itself, and what they have typed there is not to be kept as a view.
+        if screen is None or self.enforcer.rules.by_owner:
             return result
         with noting_store_errors(result), self.home.store.transaction():
             old, age = self.home.screens.last_view(self.view) or (None, 0)
@@ -134,8 +135,6 @@ class Gate(Session):
 
     def close(self) -> None:
         with self.mutex, suppress(StoreError):
-            if isinstance(self.device, Resident):
-                self.device.release()
             self.lease.release()
 
     def _begin(self, call: KeyedCall | None, *, writes: bool) -> Result | None:

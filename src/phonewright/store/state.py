@@ -1,9 +1,10 @@
 """Every kind of small record that the store keeps, each with its type."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -63,6 +64,25 @@ class AllowedApp:
     blind_taps: bool
 
 
+class AllowedUse(NamedTuple):
+    """The owner's yes to typing a secret, or a sender's codes, into an app or a site."""
+
+    kind: Literal["secret", "code"]
+    #: The secret's name, or the sender.
+    name: str
+    app: str
+    site: str
+    on_simulator: bool
+
+    @property
+    def key(self) -> str:
+        return json.dumps(self)
+
+    @property
+    def place(self) -> str:
+        return f"{self.site} in {self.app}" if self.site else self.app
+
+
 @dataclass(frozen=True)
 class AppPause:
     app: str
@@ -96,6 +116,14 @@ class OfferedRepair:
 class RunningServer:
     url: str
     is_public: bool
+
+
+@dataclass(frozen=True)
+class Helpers:
+    #: The helper apps that were installed on the phone.
+    packages: list[str]
+    #: What has been said about them, and is not said again.
+    told: list[str] = field(default_factory=list)
 
 
 class Video(NamedTuple):
@@ -136,13 +164,25 @@ class Store(Database):
         self.private_boxes = Table(self, "private_boxes", PrivateBoxes)
         self.sealed_digits = Table(self, "typed_digits", str)
         self.unlock_tried = Table(self, "unlock_tried", bool)
-        self.resident_phones = Table(self, "resident", bool)
+        self.helpers = Table(self, "helpers", Helpers)
+        #: Where an earlier release ran a server on the phone, until the owner has turned the helpers on or off.
+        self.old_resident_phones = Table(self, "resident", bool)
         self.videos = Table(self, "filming", Video)
         #: By package.
         self.allowed_apps = Table(self, "allowed_app", AllowedApp)
         self.simulator_apps = Table(self, "simulator_app", AllowedApp)
         #: By credential: the mailbox and the webhooks whose codes are only for the simulator.
         self.simulator_sources = Table(self, "simulator_source", bool)
+        #: By package: what the gate entered and what agents supplied, both sealed, and digests of where it is echoed.
+        self.entered = Table(self, "entered", str)
+        self.supplied = Table(self, "supplied", str)
+        self.echoes = Table(self, "echo", list[str])
+        #: By serial and package.
+        self.held_fields = Table(self, "held_field", dict[str, str])
+        #: By a digest of its content: when a file was pushed.
+        self.pushed_files = Table(self, "pushed_file", float)
+        #: By its key.
+        self.allowed_uses = Table(self, "allowed_use", AllowedUse)
         #: By "number" and "email".
         self.identity = Table(self, "identity", str)
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.

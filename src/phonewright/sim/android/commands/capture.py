@@ -21,7 +21,7 @@ async def uiautomator(call: Call) -> Reply:
     if call.verb != "dump":
         return Reply(err="Usage: uiautomator <subcommand> [options]\n")
     phone.counts["tree_reads"] += 1
-    if phone.dumping or phone.resident.words or faults.fires("automation_taken"):
+    if phone.dumping or faults.fires("automation_taken"):
         return Reply(err="Killed\n", status=137)
     busy = phone.never_idle or faults.fires("not_idle")
     busy = busy or ("--compressed" not in call.args and faults.fires("not_idle_unless_compressed"))
@@ -31,6 +31,9 @@ async def uiautomator(call: Call) -> Reply:
     finally:
         phone.dumping = False
     phone.catch_up()
+    # As the automation connection ends, a locked rotation is locked again as the display then is.
+    if phone.settings["accelerometer_rotation"] == "0" and not phone.playback:
+        phone.settings["user_rotation"] = str(phone.rotation)
     # These two exit 0 and leave any earlier file where it is.
     if busy:
         return Reply(err="ERROR: could not get idle state.\n")
