@@ -1,12 +1,13 @@
 """The phone as the self-test may use it: only while it holds the lease, and with input only for Settings."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from phonewright.devices.inputs import Input, Key, Launch, Press, Wake
-from phonewright.devices.protocol import App, CommandOutput, Device, Focus, MediaSession, Message, Send
+from phonewright.devices.protocol import App, CommandOutput, Device, Focus, MediaSession, Message, Resident, Send
 from phonewright.errors import DeviceBusy, PhonewrightError, ScreenChanged
 from phonewright.gate.lease import Lease
 from phonewright.screen import Screen
@@ -41,9 +42,21 @@ class HeldPhone(Device):
             raise self.stopped
 
     def observe(self) -> Screen:
-        with self._lease.reading(self._seconds_to_read), self._call("read"):
+        with self._lease.reading(self._seconds_to_read):
+            self.confirm()
+            started = time.monotonic()
             self.last = self._device.observe()
+        # Only a read that went through the helper goes stale sooner than the settings say.
+        self.seconds["resident read" if self.reuse_seconds < math.inf else "read"].append(time.monotonic() - started)
         return self.last
+
+    @property
+    def reuse_seconds(self) -> float:
+        return self._device.reuse_seconds if isinstance(self._device, Resident) else math.inf
+
+    def take_notes(self) -> list[str]:
+        """They are said only once, so they are left for the owner's next command."""
+        return []
 
     def focus(self) -> Focus:
         with self._call("focus"):

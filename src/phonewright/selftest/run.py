@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from unittest import SkipTest
 
 from phonewright.advice import Advice
 from phonewright.devices import conformance
 from phonewright.devices.android.adb.shell import Shell, line, run_each
+from phonewright.devices.android.resident.device import ResidentDevice
 from phonewright.devices.conformance import Rig, await_screen, expect, send_input
 from phonewright.devices.inputs import Key, Launch, Press, Wake
-from phonewright.devices.protocol import Capability, Device, Resident
+from phonewright.devices.protocol import Capability, Device, KeepsAwake
 from phonewright.errors import DeviceBusy, Interrupted, Locked, PhonewrightError, Unsupported
-from phonewright.gate import Gate, Owner
+from phonewright.gate import Owner
+from phonewright.gate.lease import Lease
 from phonewright.selftest import checks
 from phonewright.selftest.held_phone import HeldPhone
 from phonewright.selftest.report import Outcome, Report, Verdict, about_this_computer, describe_error, describe_screen
@@ -34,6 +36,7 @@ _SETTINGS = (
     "secure enabled_input_methods",
     "secure enabled_accessibility_services",
     "system accelerometer_rotation",
+    "system user_rotation",
     "system screen_off_timeout",
     "global stay_on_while_plugged_in",
 )
@@ -47,27 +50,31 @@ def run_self_test(owner: Owner, device: Device, listener: Listener) -> Report:
     owner.check_reaches(device.serial)
     if not {Capability.TREE, Capability.INPUT} <= device.capabilities or not (app := settings_package(device)):
         raise Unsupported("The self-test needs a phone that can be read and driven, and that has a Settings app.")
-    # The gate sends nothing here. It lets the device use the path that the owner chose for it.
-    with closing(Gate(home, device)) as gate:
-        gate.lease.claim(home.policy().idle_minutes * 60, home.settings.busy_timeout)
+    lease = Lease(home.store, home.recognise(device))
+    idle_seconds = home.policy().idle_minutes * 60
+    try:
+        lease.claim(idle_seconds, home.settings.busy_timeout)
         if any(map(home.recordings.on, home.store.names_of(device.serial))):
-            raise DeviceBusy(f"A routine is being recorded on {device.serial}.", "Finish or cancel that first.")
-        phone = HeldPhone(device, gate.lease, home.settings.command_timeout * 2)
+            raise DeviceBusy(f"A routine is being recorded on {device.serial}.", Advice.END_RECORDING())
+        phone = HeldPhone(device, lease, home.settings.command_timeout * 2)
         phone.confirm()
+        if isinstance(device, KeepsAwake):
+            device.keep_awake(lambda: not phone.stopped and lease.is_in_use(idle_seconds))
         rig = Rig(device.serial, app, field=None, patience=home.settings.find_timeout * _PATIENCE)
         rig.device = phone
         rig.to_the_form = lambda: open_search(rig)
-        is_resident = bool(home.store.resident_phones.get(device.serial))
-        return _SelfTest(rig, phone, device, listener, is_resident=is_resident).run()
+        return _SelfTest(rig, phone, device, listener).run()
+    finally:
+        lease.release()
 
 
 class _SelfTest:
-    def __init__(self, rig: Rig, phone: HeldPhone, device: Device, listener: Listener, *, is_resident: bool) -> None:
+    def __init__(self, rig: Rig, phone: HeldPhone, device: Device, listener: Listener) -> None:
         self._rig = rig
         self._phone = phone
         self._device = device
         self._listener = listener
-        self._is_resident = is_resident
+        self._is_resident = isinstance(device, ResidentDevice) and bool(device.switch.installed())
         self._shell: Shell | None = device.open_shell() if Capability.UPKEEP in device.capabilities else None
         self._report = Report(about_this_computer() | self._about_the_phone())
         self._settings_before = self._read_settings()
@@ -101,10 +108,11 @@ class _SelfTest:
         send_input(rig, Press(Key.HOME))
 
     def the_resident_path_was_used(self, rig: Rig) -> None:
-        if not (self._is_resident and isinstance(self._device, Resident)):
+        if not self._is_resident:
             raise SkipTest("it is not on")
-        if notes := self._device.take_notes():
-            raise Unsupported(" ".join(notes))
+        helped, stock = (len(self._phone.seconds.get(kind, ())) for kind in ("resident read", "read"))
+        # A nearly empty screen is rightly read both ways.
+        expect(helped > stock, f"the snapshot helper makes most reads; it made {helped} of {helped + stock}")
 
     def no_setting_has_changed(self, rig: Rig) -> None:
         if self._shell is None:

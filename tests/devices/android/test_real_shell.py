@@ -33,6 +33,11 @@ def named(data, *folders):
     return names
 
 
+def tap(device):
+    with device.prepare(Touch((5, 5))) as send:
+        send()
+
+
 def test_the_shell_is_mksh_with_toybox_and_sees_only_the_phone(answer, shell, tmp_path):
     said = shell.script(f"echo $KSH_VERSION $((2147483647 + 1)); grep --version; ls {tmp_path} /etc").text
     assert ("MIRBSD KSH" in said, "-2147483648" in said, "toybox" in said) == (True, True, True)
@@ -63,16 +68,12 @@ def test_the_focus_is_found_and_guards_a_tap_in_each_dump_of_windows(answer, dev
             seen += 1
             assert device.focus().window == window, name
             sim.clear_log()
-            for is_in_front in (True, False):
-                answer({"dumpsys window": name})
-                device.observe()
-                if not is_in_front:
-                    answer({})
-                with device.prepare(Touch((5, 5))) as send:
-                    if is_in_front:
-                        send()
-                    else:
-                        pytest.raises(WindowChanged, send)
+            device.observe()
+            tap(device)
+            device.observe()
+            answer({})
+            with pytest.raises(WindowChanged):
+                tap(device)
             assert len(sim.inputs()) == 1, name
     assert seen >= 5
 
