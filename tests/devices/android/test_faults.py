@@ -272,3 +272,11 @@ def test_a_scroll_that_loses_sight_of_the_list_does_not_call_that_its_end(phone,
     deliver = ActionContext.deliver
     monkeypatch.setattr(ActionContext, "deliver", lambda *arguments: sim.fault("not_idle") or deliver(*arguments))
     assert "1 time, to where the screen could not be read" in phone.scroll_until("Winter syrup").message
+
+
+def test_an_older_foldable_gives_no_warning_and_its_lit_panel_is_still_taken(device, sim, start):
+    sim.configure(android=12)
+    start("shop")
+    sound = device.screenshot()
+    sim.fault("two_displays")
+    assert below_the_clock(device.screenshot()) == below_the_clock(sound)

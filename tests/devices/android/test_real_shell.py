@@ -127,3 +127,20 @@ def test_players_and_the_toolboxs_status_are_read(answer, device, shell):
     )
     assert [each.title for each in device.media() if each.state == "playing"] == [labels["playing"][0]["title"]]
     assert emu_commands.read_status(shell)["density"] == labels["effective"]
+
+
+@pytest.mark.parametrize("needs_pin", [False, True])
+def test_a_keyguard_that_does_not_say_whether_it_is_secure(answer, device, sim, tmp_path, needs_pin):
+    """The lines are those of KeyguardServiceDelegate after Android 16's first release, and of TrustManagerService."""
+    (policy := tmp_path / "policy").write_text(
+        "    KeyguardServiceDelegate\n      showing=true\n      inputRestricted=true\n      occluded=false\n"
+        "      trusted=false\n      simSecure=false\n      screenState=SCREEN_STATE_ON\n"
+    )
+    (trust := tmp_path / "trust").write_text(
+        'Trust manager state:\n User "Guest" (id=11, flags=0x404): trustState=UNTRUSTED, deviceLocked=0\n'
+        ' User "Ann" (id=0, flags=0x4c13) (current): trustState=UNTRUSTED, trustManaged=0, '
+        f"deviceLocked={needs_pin:d}, isActiveUnlockRunning=0, strongAuthRequired=0x0\n"
+    )
+    answer({"dumpsys window policy": policy, "dumpsys trust": trust})
+    screen = device.observe()
+    assert (screen.locked, screen.lock_has_pin) == (True, needs_pin)

@@ -25,6 +25,11 @@ WINDOW_LINES = (
 _POLICY, _DISPLAYS, _WINDOWS = (
     f"dumpsys window {part} | {line('grep', '-E', WINDOW_LINES)}" for part in ("policy", "displays", "windows")
 )
+# The newest keyguard has no `secure=` line. Whether it needs a PIN is then the trust service's to say.
+LOCK = (
+    f"""policy=$({_POLICY}); printf '%s\\n' "$policy"; case "$policy" in *secure=*) ;; *showing=true*) """
+    "dumpsys trust | grep -oE '\\(current\\): .*deviceLocked=[01]';; esac"
+)
 _FOCUS_LINES = "mInputShown=|^ *mServedView=|privateImeOptions=|^ *hintText=|^ *packageName=.* fieldId="
 
 
@@ -43,7 +48,7 @@ _KEYBOARD_IS_AWAY = (
     f"! {_displays_have('mIsImeShowing=true|type=(ime|ITYPE_IME) .*visible=true')}"
 )
 _IN_FRONT = (
-    f"{_both(_POLICY, 'displays', _DISPLAYS)}; windows=; "
+    f"{_both(LOCK, 'displays', _DISPLAYS)}; windows=; "
     f"if {_KEYBOARD_IS_AWAY} && {_displays_have('mCurrentFocus=')}; then :; else "
     + _both("dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='", "windows", _WINDOWS)
     + '; fi; case "$displays$windows" in *mFocusedApp=*ActivityRecord*) ;; '
@@ -78,6 +83,7 @@ _PAUSE_BETWEEN_ATTEMPTS = 0.2
 _ASSUMED_KEYBOARD_SHARE = 0.5
 # The signature has line ends in it so that damage to them shows.
 _SIGNATURE = re.compile(rb"\x89PNG\r+\n\x1a(\r*)\n")
+_LARGEST_BLACK_PNG = 2**16
 _END = b"IEND\xaeB`\x82"
 
 
@@ -181,11 +187,19 @@ def with_state(tree: Screen, state: str) -> Screen:
 
 def capture(shell: Shell) -> bytes:
     sent = shell.exec_out("screencap", "-p")
-    if b"Multiple displays" in sent[:200]:
-        # The default may be the panel that is folded away.
-        active = parse_active_display(shell.script("dumpsys display | grep DisplayViewport").text)
-        sent = shell.exec_out("screencap", "-p", "-d", active) if active else sent
+    # The default may be the panel that is folded away. Older versions give no warning of that, only a black picture.
+    is_warned = b"Multiple displays" in sent[:200]
+    if is_warned or (len(sent) < _LARGEST_BLACK_PNG and _is_black(extract_png(sent))):
+        viewports = shell.script("dumpsys display | grep DisplayViewport").text
+        if (active := parse_active_display(viewports)) and (is_warned or viewports.count("uniqueId='local:") > 1):
+            sent = shell.exec_out("screencap", "-p", "-d", active)
     return extract_png(sent)
+
+
+def _is_black(png: bytes) -> bool:
+    from phonewright.screen.images.pixels import is_blacked_out  # slow to import
+
+    return is_blacked_out(png)
 
 
 def extract_png(sent: bytes) -> bytes:

@@ -68,7 +68,7 @@ def parse_locked(text: str) -> bool:
 
 
 def parse_lock_has_pin(text: str) -> bool:
-    return not re.search(r"^\s*secure=false", text, re.M)
+    return not re.search(r"^\s*secure=false|^\(current\): .*deviceLocked=0", text, re.M)
 
 
 def parse_awake(text: str) -> bool:
@@ -143,5 +143,5 @@ def parse_focus(text: str) -> Focus:
 
 def parse_active_display(text: str) -> str | None:
     """The id that `screencap -d` wants for the panel in use, from `dumpsys display`."""
-    found = re.search(r"isActive=true, displayId=0, uniqueId='local:(\d+)'", text)
+    found = re.search(r"(?:isActive|valid)=true, displayId=0, uniqueId='local:(\d+)'", text)
     return found[1] if found else None

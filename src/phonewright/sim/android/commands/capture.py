@@ -70,7 +70,7 @@ async def screencap(call: Call) -> Reply:
         data = struct.pack(f"<{len(header)}I", *header) + image.convert("RGBA").tobytes()
     if faults.fires("crlf_screenshot"):
         data = data.replace(b"\n", b"\r" * int(faults.number("crlf_screenshot", 1)) + b"\n")
-    warning = _SEVERAL_DISPLAYS.encode() if foldable and not display else b""
+    warning = _SEVERAL_DISPLAYS.encode() if foldable and not display and phone.build.android >= 14 else b""
     if path:
         call.files.write_file(path, data)
     return Reply(warning if path else warning + data)
