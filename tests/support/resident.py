@@ -1,5 +1,9 @@
 """What the simulated phone says of the helper apps."""
 
+import io
+
+from phonewright.devices.android import emu_commands
+from phonewright.devices.android.adb.shell import TimedShell
 from phonewright.devices.android.resident import helpers
 
 
@@ -13,3 +17,8 @@ def helper_runs(sim):
 
 def installed(sim):
     return [helper for helper in helpers.BOTH if helper.package in sim.state()["packages"]]
+
+
+def sideload(device, content):
+    """Install an APK, as anyone at the phone could."""
+    emu_commands.install(TimedShell(device.shell.server, device.serial, 10), io.BytesIO(content))

@@ -3,12 +3,13 @@
 import pytest
 from support.real_adb import closed_port
 
+from phonewright.config import load_settings
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.doctor import examine
 
 
 def troubles(server, only=None):
-    return [finding for finding in examine(server, only) if finding.level != "ok"]
+    return [finding for finding in examine(server, only, load_settings()) if finding.level != "ok"]
 
 
 def test_a_sound_phone_has_no_trouble_and_is_not_touched(sim, shell, cli):
@@ -42,7 +43,7 @@ def test_a_problem_is_named_with_its_remedy(sim, shell, cli, fault, detail, reme
 @pytest.mark.parametrize(
     ("build", "command", "detail", "remedy"),
     [
-        ({"adb_keyboard": False}, "true", "only printable ASCII", "Install ADB Keyboard"),
+        ({"adb_keyboard": False}, "true", "only printable ASCII", "install ADB Keyboard"),
         ({"lock_pin": "2468"}, "input keyevent 223", "locked", "Unlock it"),
         ({"security_patch": "2025-01-05"}, "true", "never paired", "Update the phone"),
         ({}, "for verb in enable set; do ime $verb com.android.adbkeyboard/.AdbIME; done", "any app", "your own"),

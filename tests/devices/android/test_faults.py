@@ -189,7 +189,7 @@ def test_without_adb_keyboard_other_languages_are_refused_before_anything_is_tou
     start("shop")
     result = phone.type_text("café", id="search")
     assert (result.status, result.error.code, sim.inputs()) == ("failed", "cannot_type", [])
-    assert "Install ADB Keyboard" in result.error.remedy
+    assert "install ADB Keyboard" in result.error.remedy
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("ime_unknown", "did not switch"), ("ime_denied", "does not let adb")])

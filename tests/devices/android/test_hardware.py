@@ -55,7 +55,9 @@ def searching(phone, device):
 
 
 def test_doctor_finds_no_problem(phone, shell):
-    assert [finding for finding in examine(shell.server, shell.serial) if finding.level == "problem"] == []
+    assert [
+        finding for finding in examine(shell.server, shell.serial, load_settings()) if finding.level == "problem"
+    ] == []
 
 
 def test_the_tree_and_the_screenshot_agree_on_the_size(phone, device):

@@ -38,7 +38,7 @@ def open(settings: Settings, serial: str | None) -> ResidentDevice:
 
 
 def examine(settings: Settings, serial: str | None) -> Iterator[Finding]:
-    return doctor.examine(adb_server(settings, serial), serial, lambda shell: ResidentDevice(shell, settings).observe())
+    return doctor.examine(adb_server(settings, serial), serial, settings)
 
 
 def open_shell(settings: Settings, serial: str | None) -> Shell:

@@ -1,7 +1,7 @@
 """An Android phone as a `Device`."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -112,7 +112,7 @@ class AndroidDevice:
             self._keyboard_checked = True
         if isinstance(what, Text):
             try:
-                with keyboard.typing(shell, what, partial(self._send_to_window, self._seen)) as send:
+                with keyboard.typing(shell, what, partial(self._send_to_window, self._seen), self._keyboard) as send:
                     yield send
             finally:
                 # Should the restore have failed, the next input tries again. Any sooner, and the tap that
@@ -130,6 +130,9 @@ class AndroidDevice:
             is_for_the_window = isinstance(what, Touch | Stroke) or (isinstance(what, Press) and what.key in _APPS_KEYS)
             self._seen = self._seen if is_for_the_window else None
             yield lambda: check_input(self._send_to_window(None, gesture_script(what), lasts))
+
+    def _keyboard(self) -> AbstractContextManager[keyboard.Keyboard]:
+        return keyboard.adb_keyboard(self.shell)
 
     def _note_window(self, state: str) -> None:
         self._seen = Seen.in_state(state)

@@ -1,18 +1,21 @@
 """Checks adb and each phone. Every finding that is not fine names its remedy."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from phonewright.advice import Advice
+from phonewright.config import Settings
 from phonewright.devices.android import awake, keyboard, observe
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
 from phonewright.devices.android.messages import why_texts_are_refused
 from phonewright.devices.android.parse.listings import parse_devices
+from phonewright.devices.android.resident import doctor as resident
+from phonewright.devices.android.resident import helpers
+from phonewright.devices.android.resident.device import ResidentDevice
 from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
-from phonewright.screen import Screen
 
 _OLDEST_API = 24
 _ANDROID_16 = 36
@@ -30,9 +33,7 @@ _PROPERTIES = (
 )
 
 
-def examine(
-    server: AdbServer, only: str | None, read: Callable[[Shell], Screen] = observe.observe
-) -> Iterator[Finding]:
+def examine(server: AdbServer, only: str | None, settings: Settings) -> Iterator[Finding]:
     try:
         version = int(server.query("host:version"), 16)
         listings = [row for row in parse_devices(server.query("host:devices-l")) if only in (None, row.serial)]
@@ -47,12 +48,13 @@ def examine(
             yield Finding("problem", listing.serial, f"it is {listing.state}", listing.remedy)
             continue
         try:
-            yield from _examine_phone(Shell(server, listing.serial), read)
+            yield from _examine_phone(ResidentDevice(Shell(server, listing.serial), settings))
         except PhonewrightError as error:
             yield Finding("problem", listing.serial, error.message, error.remedy)
 
 
-def _examine_phone(shell: Shell, read: Callable[[Shell], Screen]) -> Iterator[Finding]:
+def _examine_phone(device: ResidentDevice) -> Iterator[Finding]:
+    shell = device.shell
     name = shell.serial
     # The plain service, because phones that are too old have no other.
     answer = shell.server.raw(name, "shell:getprop").decode(errors="replace")
@@ -68,7 +70,7 @@ def _examine_phone(shell: Shell, read: Callable[[Shell], Screen]) -> Iterator[Fi
     if miui and miui_input != "1":
         yield Finding("problem", name, "Xiaomi's switch for input over adb is off", INJECTION_REMEDY)
 
-    screen = read(shell)
+    screen = device.observe()
     if screen.locked and screen.lock_has_pin:
         yield Finding("warning", name, "it is locked", "Unlock it before giving it a task.")
     if screen.unreadable and screen.awake:
@@ -83,7 +85,9 @@ def _examine_phone(shell: Shell, read: Callable[[Shell], Screen]) -> Iterator[Fi
     else:
         yield Finding("ok", name, "screenshots work")
     yield from _examine_settings(shell)
-    yield from _examine_keyboard(shell, int(api) if api.isdecimal() else 0)
+    if helpers.KEYBOARD not in device.switch.installed() or keyboard.is_selected(shell):
+        yield from _examine_keyboard(shell, int(api) if api.isdecimal() else 0)
+    yield from resident.examine(device)
 
 
 def _examine_settings(shell: Shell) -> Iterator[Finding]:

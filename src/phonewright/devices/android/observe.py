@@ -51,6 +51,8 @@ _IN_FRONT = (
 )
 #: Prints all that `with_state` needs.
 STATE = f"wm size; {_IN_FRONT}"
+#: The app, rotation and lock, for a reader that finds the size, the keyboard and the bars itself.
+WINDOW_STATE = f'{_both(_POLICY, "displays", _DISPLAYS)}; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
 _FOCUS = (
     _both(f"dumpsys input_method | {line('grep', '-E', _FOCUS_LINES)}", "displays", _DISPLAYS)
     + f'; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
@@ -62,7 +64,10 @@ _RESTORE_ROTATION = (
     '[ "$(settings get system user_rotation)" = "$turned" ] || settings put system user_rotation "${turned/null/0}"'
 )
 
-RESTLESS = "it never stops changing (a timer, a video or an animation)"
+RESTLESS = (
+    "it never stops changing (a timer, a video or an animation), "
+    "and only the resident path reads such screens (the owner can run `phonewright resident on`)"
+)
 TAKEN = "another tool, such as Appium, uiautomator2 or a UI test, holds Android's one automation connection"
 NO_WINDOW = "Android reported no window, as it does between screens"
 _FAILURES = {
@@ -115,6 +120,11 @@ def run_with_state(shell: Shell, reader: str) -> tuple[bytes, str]:
     )
     output, _, state = shell.script(script).stdout.partition(divider.encode())
     return output, state.decode(errors="replace")
+
+
+def keeping_rotation(reader: str) -> str:
+    """A script that runs `reader`, and puts back the rotation that its automation connection locks."""
+    return f"trap '' HUP PIPE; {reader} & {_NOTE_ROTATION}; wait; {{ {_RESTORE_ROTATION}; }} >/dev/null 2>&1"
 
 
 def focus(shell: Shell) -> Focus:

@@ -47,17 +47,28 @@ class Stream(NamedTuple):
     write: Sink
 
 
-async def run(phone: AndroidPhone, command: str, stdout: Sink, stderr: Sink, *, has_terminal: bool) -> int:
+async def run(
+    phone: AndroidPhone, command: str, stdin: asyncio.StreamReader, stdout: Sink, stderr: Sink, *, has_terminal: bool
+) -> int:
     # A shell for each command line, as on a phone; only the disks are shared.
     shell = Bash(username="shell", cwd="/", profile=ExecutionProfile.Interactive)
     for path, disk in phone.disks.items():
         shell.mount(path, disk)
-    for name, program in _PROGRAMS.items():
+    for name, program in (_PROGRAMS | {"toybox": partial(_toybox, stdin)}).items():
         shell.add_command(name, partial(_invoke, phone, program, has_terminal, stdout))
     result = await shell.execute(command, stdout=stdout, stderr=stderr, capture=0)
     if result.error:
         await stderr(f"/system/bin/sh: {result.error}\n".encode())
     return result.exit_code
+
+
+async def _toybox(stdin: asyncio.StreamReader, call: Call) -> Reply:
+    """The interpreter has no input of its own, so this is the one way to read what the client sends."""
+    if call.args != ["head", "-n", "1"]:
+        return Reply(err="toybox: only `head -n 1` is simulated\n", status=127)
+    with suppress(ConnectionError):
+        return Reply(await stdin.readline())
+    return Reply(status=1)
 
 
 async def _invoke(phone: AndroidPhone, program: Program, terminal: bool, client: Sink, context: CommandContext) -> int:

@@ -1,14 +1,37 @@
-"""Input through the server is sent once, `failed` means untouched, and nothing private passes through it."""
+"""Input is sent once and to the window that was read, and the owner's keyboard always comes back."""
+
+import subprocess
+import sys
 
 import pytest
-from support.cli import BANK, do, shop, taps
-from support.resident import calls, is_running, ran
+from support.cli import BANK, SHOP, do, shop, taps
+from support.resident import installed, ran, sideload
+from support.server import eventually
 
-import phonewright
-from phonewright.devices.android.resident import rpc, server
+from phonewright.devices.android import keyboard
+from phonewright.devices.android.resident import typing
 from phonewright.devices.android.resident.device import ResidentDevice
+from phonewright.devices.android.resident.helpers import KEYBOARD
+from phonewright.sim.android import apk
+from phonewright.sim.core.phone import PINYIN_KEYBOARD, STOCK_KEYBOARD
 
 WORDS = "Zoë 你好 🙂"
+OWNERS = (STOCK_KEYBOARD, STOCK_KEYBOARD)
+DIES_WHILE_TYPING = """
+import os, phonewright
+from phonewright.devices.android import keyboard
+keyboard.cursor_commands = lambda *given: os._exit(9)
+phonewright.connect("sim").type_text("你好", label="Search the shop")
+"""
+
+
+def keyboards(sim):
+    settings = sim.state()["settings"]
+    return settings["default_input_method"], settings["enabled_input_methods"]
+
+
+def broadcasts(sim):
+    return [words[3] for words in ran(sim, "am") if words[1] == "broadcast"]
 
 
 @pytest.fixture
@@ -18,25 +41,12 @@ def before_sending(monkeypatch):
 
         def once(device, what):
             monkeypatch.setattr(ResidentDevice, "prepare", prepare)
-            event(device)
+            event()
             return prepare(device, what)
 
         monkeypatch.setattr(ResidentDevice, "prepare", once)
 
     return arrange
-
-
-def test_each_gesture_arrives_with_no_stock_command(fast, sim):
-    fast.long_press("Green tea")
-    fast.tap("Close")
-    fast.tap("Green tea")
-    fast.double_tap("Photo")
-    fast.key("back")
-    fast.tap("Catalogue")
-    assert fast.scroll_until("Mint cocoa").status == "done"
-    kinds = [each["kind"] for each in sim.inputs()]
-    assert kinds[:7] == ["long_press", "tap", "tap", "tap", "tap", "key", "tap"] and set(kinds[7:]) == {"swipe"}
-    assert shop(sim)["favourites"] == ["Green tea"] and not ran(sim, "input") + ran(sim, "uiautomator")
 
 
 def test_a_risky_tap_still_waits_for_the_owner(fast, sim, cli):
@@ -47,91 +57,80 @@ def test_a_risky_tap_still_waits_for_the_owner(fast, sim, cli):
     assert fast.tap("Buy now").status == "done" and shop(sim)["orders"] == ["Green tea"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "value", "landed"),
-    [
-        ("resident_dies", "click", 1),
-        ("cut_after", "click", 1),
-        ("cut_before", "click", 0),
-        ("unconfirmed_input", "", 1),
-    ],
-)
-def test_a_tap_in_doubt_is_unknown_and_the_stock_path_takes_over(fault, value, landed, fast, sim):
-    sim.fault(fault, value, times=1)
-    doubtful = fast.tap("Add", inside="Green tea")
-    assert doubtful.status == "unknown" and "stock path" in " ".join(doubtful.notes)
-    assert fast.tap("Rewards").status == "done" and not is_running(sim)
-    assert shop(sim)["basket"] == ["Green tea"] * landed and len(ran(sim, "input")) == 1
+def test_a_tap_whose_answer_is_lost_is_not_sent_again(fast, sim):
+    sim.fault("cut_after", "input tap", times=1)
+    assert fast.tap("Add", inside="Green tea").status == "unknown" and shop(sim)["basket"] == ["Green tea"]
 
 
-def test_a_server_that_hangs_is_ended_so_that_its_tap_cannot_land_later(turned_on, sim, monkeypatch):
-    monkeypatch.setenv("PHONEWRIGHT_COMMAND_TIMEOUT", "2")
-    sim.fault("hang", "click")
-    with phonewright.connect("sim", check=False) as phone:
-        assert phone.tap("Shop").status == "unknown" and not is_running(sim)
-    assert not ran(sim, "input")
+@pytest.mark.parametrize("android", [8, 14])
+def test_a_dialog_that_comes_after_the_read_is_not_tapped(android, fast, sim, before_sending):
+    sim.configure(android=android)
+    before_sending(lambda: sim.pop_up("Offer", "Subscribe?", "Yes"))
+    assert fast.tap(at=(540, 1300)).status == "failed" and taps(sim) == []
 
 
-def test_a_tap_that_finds_no_server_goes_by_the_stock_path_once(fast, sim, before_sending):
-    before_sending(lambda device: server.kill(device.shell))
-    assert fast.tap("Rewards").status == "done"
-    assert taps(sim) == ["Rewards"] and "click" not in calls(sim)
+def test_text_is_not_sent_to_a_dialog_that_comes_after_the_read(fast, sim, before_sending):
+    fast.tap(label="Search the shop")
+    before_sending(lambda: sim.pop_up("Offer", "Subscribe?", "Yes"))
+    assert fast.type_text(WORDS).status == "failed" and broadcasts(sim) == [] and keyboards(sim) == OWNERS
 
 
-def test_half_a_double_tap_is_not_made_up_for(fast, sim, device, monkeypatch):
-    fast.tap("Green tea")
-    inject = rpc._inject
-    monkeypatch.setattr(rpc, "_inject", lambda *words: (inject(*words), server.kill(device.shell)))
-    assert fast.double_tap("Photo").status == "unknown"
-    assert taps(sim)[1:] == ["Photo"]
-
-
-def test_a_phone_that_refuses_input_names_its_setting(fast, sim):
-    sim.fault("inject_denied")
-    refused = fast.tap("Rewards")
-    assert (refused.status, refused.touched, taps(sim)) == ("failed", False, [])
-    assert "Security settings" in refused.error.remedy
-
-
-def test_a_dialog_that_comes_after_the_read_is_not_tapped(fast, sim, before_sending):
-    before_sending(lambda _: sim.pop_up("Offer", "Subscribe?", "Yes"))
-    assert fast.tap(at=(540, 1300)).status == "failed"
-    assert sim.inputs() == [] and is_running(sim)
-
-
-def test_any_language_is_pasted_where_there_is_no_adb_keyboard(fast, sim):
-    sim.configure(adb_keyboard=False)
+@pytest.mark.parametrize("has_adb_keyboard", [False, True])
+def test_the_helper_types_any_language(has_adb_keyboard, fast, sim):
+    sim.configure(adb_keyboard=has_adb_keyboard)
     fast.type_text("old", label="Search the shop")
     assert fast.type_text(WORDS).status == fast.type_text("é", append=True).status == "done"
-    assert sim.state()["fields"]["search"] == f"{WORDS}é" and sim.state()["resident"]["clipboard"] == ""
+    assert sim.state()["fields"]["search"] == f"{WORDS}é"
+    assert broadcasts(sim) == [KEYBOARD.package] * 2 and keyboards(sim) == OWNERS
 
 
-def test_the_clipboard_is_left_alone_where_adb_keyboard_can_type(fast, sim):
-    assert fast.type_text(WORDS, label="Search the shop").status == "done"
-    assert "setClipboard" not in calls(sim)
-
-
-def test_a_clipboard_that_did_not_take_the_text_is_not_pasted(fast, sim):
+def test_it_takes_ascii_past_a_pinyin_keyboard(fast, sim, device):
     sim.configure(adb_keyboard=False)
-    fast.tap(label="Search the shop")
-    sim.fault("clipboard_ignored")
-    refused = fast.type_text(WORDS)
-    assert (refused.status, refused.error.code) == ("failed", "cannot_type") and "pasteClipboard" not in calls(sim)
+    device.shell.script(f"ime enable {PINYIN_KEYBOARD}; ime set {PINYIN_KEYBOARD}")
+    assert fast.type_text("Espresso", label="Search the shop").status == "done"
+    assert sim.state()["fields"]["search"] == "Espresso" and keyboards(sim)[0] == PINYIN_KEYBOARD
 
 
-@pytest.mark.parametrize(
-    ("value", "has_keyboard", "status"),
-    [("s3same", False, "done"), ("s3sämé", True, "done"), ("s3sämé", False, "failed")],
-)
-def test_nothing_private_reaches_the_server_which_logs_all(value, has_keyboard, status, fast, sim, cli, device):
-    sim.configure(adb_keyboard=has_keyboard)
-    assert cli("secret", "set", "word", stdin=value).code == 0
+def test_a_secret_reaches_the_field_and_no_log(fast, sim, cli, device, home):
+    assert cli("secret", "set", "word", stdin="s3sämé-ouvre").code == 0
     fast.open_app(BANK)
-    typed = [
-        fast.type_secret("word", label="Customer number"),
-        fast.type_text(value, label="Customer number"),
-        fast.type_text(f"{value[:3]}{value[-1]}", label="PIN"),
-    ]
-    assert [each.status for each in typed] == [status] * 3
-    log = device.shell.run("logcat", "-d").text
-    assert "dumpWindowHierarchy" in log and "s3s" not in log and "setClipboard" not in calls(sim)
+    typed = fast.type_secret("word", label="Customer number")
+    if typed.status == "pending":
+        do(cli, f"approve {typed.approval_id}")
+        typed = fast.type_secret("word", label="Customer number")
+    assert typed.status == "done" and "s3sämé-ouvre" in sim.state()["fields"].values()
+    kept = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
+    said = f"{typed}{device.shell.run('logcat', '-d').text}".encode()
+    assert not any(form in kept + said for form in ("s3sämé".encode(), b"czNzw6Rtw6k"))
+
+
+@pytest.mark.parametrize("has_adb_keyboard", [False, True])
+def test_a_keyboard_that_was_replaced_is_never_selected(has_adb_keyboard, fast, sim, device):
+    sim.configure(adb_keyboard=has_adb_keyboard)
+    sideload(device, apk.sample(KEYBOARD.package, version=2))
+    typed = fast.type_text(WORDS, label="Search the shop")
+    assert "not the file that was installed" in typed.notes[-1] and typing.IME not in str(ran(sim, "ime"))
+    assert (typed.status, broadcasts(sim)) == (("done", [keyboard.PACKAGE]) if has_adb_keyboard else ("failed", []))
+
+
+def test_text_that_cannot_be_typed_leads_to_the_helper(phone, sim):
+    sim.configure(adb_keyboard=False)
+    phone.open_app(SHOP)
+    assert "`phonewright resident on`" in phone.type_text(WORDS, label="Search the shop").error.remedy
+
+
+def test_the_phone_puts_the_keyboard_back_when_we_die(really_on, phone, sim):
+    phone.open_app(SHOP)
+    phone.close()
+    assert subprocess.run([sys.executable, "-c", DIES_WHILE_TYPING]).returncode == 9
+    assert ["ime", "set", typing.IME] in sim.commands()
+    eventually(lambda: keyboards(sim) == OWNERS)
+
+
+@pytest.mark.parametrize("command", ["tap Shop", "resident off"])
+def test_after_a_restart_of_the_phone_the_next_command_does(command, turned_on, sim, cli, device):
+    note = f"echo {STOCK_KEYBOARD} disable {typing.IME} > {keyboard.UNDO_FILE}"
+    device.shell.script(f"{note}; ime enable {typing.IME}; ime set {typing.IME}")
+    assert "draws no keys" in cli("doctor").out
+    do(cli, command)
+    assert keyboards(sim) == OWNERS and bool(installed(sim)) == (command == "tap Shop")

@@ -45,7 +45,7 @@ def test_the_windows_give_the_keyboard_and_the_bar_with_few_calls(fast, sim, dev
     screen = device.observe()
     assert (screen.keyboard, screen.navigation_bar) == (Box(0, 1488, 1080, 2400), Box(0, 2340, 1080, 2400))
     assert {node.package for node in screen.nodes} == {SHOP}
-    assert len(ran(sim, "dumpsys")) <= 3 and not ran(sim, "wm")
+    assert len(ran(sim, "dumpsys")) == 2 and not ran(sim, "wm")
 
 
 def test_the_keyboard_is_measured_where_dumpsys_does_not_give_its_frame(fast, sim, device):
@@ -59,6 +59,22 @@ def test_dumpsys_finds_a_keyboard_that_the_windows_lack(fault, fast, sim, device
     fast.tap(label="Search the shop")
     sim.fault(fault)
     assert device.observe().keyboard.top == 1488 and not ran(sim, "uiautomator")
+
+
+def test_reading_a_landscape_app_does_not_leave_the_phone_turned(fast, sim, device):
+    # The rotation is noted while the helper starts, which must take some time.
+    sim.configure(latency="stock")
+    sim.fault("landscape_app")
+    screen = device.observe()
+    assert (screen.rotation, screen.size, sim.state()["settings"]["user_rotation"]) == (1, (2400, 1080), "0")
+
+
+def test_a_screen_that_defeats_the_stock_dump_leads_to_the_helper(turn_on, phone, sim):
+    sim.fault("not_idle")
+    missed = phone.tap("Shop")
+    assert missed.status == "failed" and "`phonewright resident on`" in missed.error.message
+    turn_on("--yes")
+    assert phone.tap("Shop").status == phone.swipe("up").status == "done" and taps(sim) == ["Shop"]
 
 
 def test_it_is_never_asked_to_listen_or_to_wait_for_idle(fast, sim):

@@ -18,6 +18,7 @@ from support.real_adb import adb_program, adb_server, isolation
 from support.resident import installed, ran
 
 import phonewright
+from phonewright.cli import prompts
 from phonewright.devices.android.resident import helpers, snapshot, typing
 from phonewright.devices.android.resident.helpers import BOTH, KEYBOARD, SNAPSHOT
 
@@ -125,6 +126,7 @@ def test_npm_fetches_the_package_and_only_the_pinned_one_is_installed(node, regi
 
 
 def test_behind_the_real_adb(tarball, sim, sim_address, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(prompts, "at_terminal", lambda: True)
     with adb_server(tmp_path) as adb:
         serial = adb.attach(sim_address["devices"]["sim"])
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(adb.port))

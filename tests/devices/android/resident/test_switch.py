@@ -1,24 +1,18 @@
 """Only the owner installs the helpers, only the pinned files are installed or run, and `off` leaves nothing."""
 
-import io
 import tarfile
 
 import pytest
 from support.cli import do, taps
-from support.resident import helper_runs, installed, ran
+from support.resident import helper_runs, installed, ran, sideload
 
 from phonewright.cli import prompts
 from phonewright.config import load_settings
-from phonewright.devices.android import emu_commands
-from phonewright.devices.android.adb.shell import TimedShell
-from phonewright.devices.android.resident import release
+from phonewright.devices.android.resident import doctor, release
 from phonewright.devices.android.resident.helpers import BOTH, KEYBOARD, SNAPSHOT
+from phonewright.devices.discovery import examine_phones
 from phonewright.gate.home import Home
 from phonewright.sim.android import apk
-
-
-def sideload(device, content):
-    emu_commands.install(TimedShell(device.shell.server, device.serial, 10), io.BytesIO(content))
 
 
 def packed(folder, members):
@@ -158,3 +152,18 @@ def test_a_home_that_had_the_old_path_is_told_what_to_do(choice, turn_on, sim, c
     assert (turn_on("--yes") if choice == "on" else cli("resident", "off")).code == 0
     assert "old resident path" not in cli("resident").out + cli("doctor").out
     assert device.shell.run("ls", "/data/local/tmp").text == "" and ran(sim, "pkill")
+
+
+def test_doctor_offers_it_on_a_phone_that_is_not_the_simulator_and_then_checks_it(turn_on, sim, device, monkeypatch):
+    def findings():
+        return [f"{each.level} {each.detail} {each.remedy}" for each in examine_phones(load_settings(), "sim")]
+
+    assert not any("resident on" in each for each in findings())
+    monkeypatch.setattr(doctor, "SIMULATOR", "another")
+    sim.configure(adb_keyboard=False)
+    assert "`phonewright resident on`" in findings()[-1]
+    turn_on("--yes")
+    assert all(each.startswith("ok") for each in findings()) and "any language" in findings()[-1]
+    for helper in BOTH:
+        sideload(device, apk.sample(helper.package, version=2))
+    assert all("not the file that was installed" in each and "resident on" in each for each in findings()[-2:])

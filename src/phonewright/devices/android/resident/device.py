@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from phonewright.config import Settings
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.device import AndroidDevice
-from phonewright.devices.android.resident import helpers
+from phonewright.devices.android.keyboard import Keyboard
+from phonewright.devices.android.resident import helpers, typing
 from phonewright.devices.android.resident.helpers import Unusable
 from phonewright.devices.android.resident.reading import Reader, Reading, is_nearly_empty
 from phonewright.devices.android.resident.snapshot import TooLarge
@@ -29,6 +30,8 @@ class ResidentDevice(AndroidDevice):
         super().__init__(shell, settings.home / "cache")
         self.switch = Switch(shell, settings.home)
         self.reuse_seconds = math.inf
+        #: Why the snapshot helper was last of no use, until it has worked again.
+        self.failure: Unusable | None = None
         self._reader = Reader(shell, settings.quiet_seconds)
         self._retry_at = 0.0
         self._has_looked_for_old_path = False
@@ -41,10 +44,12 @@ class ResidentDevice(AndroidDevice):
         return [note for note in notes if self.switch.is_news(note)]
 
     def observe(self) -> Screen:
-        if helpers.SNAPSHOT in self.switch.installed() and time.monotonic() >= self._retry_at:
+        if self._may_use_helper():
             try:
+                self.failure = None
                 return self._through_helper()
             except Unusable as error:
+                self.failure = error
                 self._retry_at = 0 if isinstance(error, TooLarge) else time.monotonic() + RETRY_SECONDS
                 self._note(f"{error.message} The slower stock dump is used instead. {error.remedy}".strip())
         elif not self._has_looked_for_old_path:
@@ -53,6 +58,9 @@ class ResidentDevice(AndroidDevice):
                 self._note(f"{OLD_PATH_GONE}, so the slower stock dump is used. {OLD_PATH_REMEDY}")
         return self._through_stock()
 
+    def observe_if_restless(self) -> Screen | None:
+        return None if self._may_use_helper() else super().observe_if_restless()
+
     @contextmanager
     def prepare(self, what: Input) -> Iterator[Send]:
         with super().prepare(what) as send:
@@ -60,6 +68,18 @@ class ResidentDevice(AndroidDevice):
                 yield send
             finally:
                 self._reader.note_input()
+
+    def _keyboard(self) -> AbstractContextManager[Keyboard]:
+        if helpers.KEYBOARD in self.switch.installed():
+            try:
+                helpers.check(self.shell, helpers.KEYBOARD)
+                return typing.watched(self.shell)
+            except Unusable as error:
+                self._note(f"{error.message} {error.remedy}")
+        return super()._keyboard()
+
+    def _may_use_helper(self) -> bool:
+        return time.monotonic() >= self._retry_at and helpers.SNAPSHOT in self.switch.installed()
 
     def _through_stock(self) -> Screen:
         self.reuse_seconds = math.inf

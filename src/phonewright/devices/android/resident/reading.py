@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from phonewright.devices.android import observe
-from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.parse import state as dumpsys
 from phonewright.devices.android.resident import helpers, snapshot
 from phonewright.devices.android.resident.motion import changed_nodes, outermost
@@ -21,11 +21,6 @@ _LARGEST_PART = 0.4
 #: In quiet periods: the wait for an app to react to input.
 _REACTION = 4
 _ATTEMPTS = 3
-# The windows tell the rest.
-_STATE = (
-    f"{{ dumpsys window displays; dumpsys window policy; }} | {line('grep', '-E', observe.WINDOW_LINES)}; "
-    "dumpsys power | grep mWakefulness="
-)
 
 
 @dataclass(frozen=True)
@@ -80,7 +75,7 @@ class Reader:
             parts = outermost(changed)
             is_small = _area(parts) < tree.box.area * _LARGEST_PART
             is_steady = not changed and (earlier.keyboard, earlier.size) == (tree.keyboard, tree.size)
-            is_known = bool(names) and names <= self._restless and (is_small or input_at is None)
+            is_known = changed and earlier is not before and names <= self._restless and (is_small or input_at is None)
             is_late = time.monotonic() - started >= (PART_SECONDS if is_small else RESTLESS_SECONDS)
             seen_changing |= names if is_small or is_late else set()
             if (is_steady or is_known or is_late) and not self._may_yet_react(before, tree, input_at):
@@ -107,15 +102,16 @@ class Reader:
         """The state is read while the helper starts, and so between two trees. If those agree, it is theirs."""
         time.sleep(max(self._started_at + self._quiet - time.monotonic(), 0))
         with ThreadPoolExecutor(1) as pool:
-            state = pool.submit(self._shell.script, _STATE)
+            state = pool.submit(self._shell.script, observe.WINDOW_STATE)
             return self._take(pauses=pauses), state.result().text
 
     def _with_state(self, taken: Snapshot, state: str) -> Reading:
         tree = taken.tree
-        if not (taken.has_layers and dumpsys.parse_foreground(state).window):
+        if not (taken.has_layers and dumpsys.parse_foreground(state).package):
             state = self._shell.script(observe.STATE).text
         # The helper's own rotation is always 0.
-        screen = observe.with_state(dataclasses.replace(tree, rotation=dumpsys.parse_rotation(state) or 0), state)
+        rotation = dumpsys.parse_rotation(dumpsys.on_default_display(state)) or 0
+        screen = observe.with_state(dataclasses.replace(tree, rotation=rotation), state)
         if taken.has_layers:
             screen = dataclasses.replace(screen, keyboard=tree.keyboard, navigation_bar=tree.navigation_bar)
         return Reading(screen, state)

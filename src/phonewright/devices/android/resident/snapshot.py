@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from phonewright.devices.android import observe
-from phonewright.devices.android.adb.shell import Shell
+from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.resident.helpers import SNAPSHOT, Unusable
 from phonewright.errors import DeviceTimeout, UnreadableDump
 from phonewright.screen import Screen
@@ -35,8 +35,9 @@ class TooLarge(Unusable):
 
 def take(shell: Shell, *, pauses: bool = False) -> Snapshot:
     """A pause gives time to an app that builds its tree only once a reader has connected, as web views do."""
+    run = line("am", "instrument", "-w", *(_AFTER_A_PAUSE if pauses else _AT_ONCE), *_LIMITS, RUNNER)
     try:
-        said = shell.run("am", "instrument", "-w", *(_AFTER_A_PAUSE if pauses else _AT_ONCE), *_LIMITS, RUNNER).text
+        said = shell.script(observe.keeping_rotation(run)).text
     except DeviceTimeout:
         # It holds Android's one automation connection, which the stock dump needs.
         shell.run("am", "force-stop", SNAPSHOT.package)

@@ -48,7 +48,8 @@ async def _command(phone: AndroidPhone, command: str, framed: bool, has_terminal
     if await phone.faults.drops(command):
         return
     cut_after = phone.faults.fires("cut_after", command)
-    status = await shell.run(phone, command, partial(send, _STDOUT), partial(send, _STDERR), has_terminal=has_terminal)
+    stdout, stderr = partial(send, _STDOUT), partial(send, _STDERR)
+    status = await shell.run(phone, command, stream.reader, stdout, stderr, has_terminal=has_terminal)
     if framed:
         await send(_EXIT, bytes([status & 0xFF]))
 

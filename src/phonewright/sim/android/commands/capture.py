@@ -5,6 +5,7 @@ import struct
 
 from phonewright.sim.android.commands.base import Call, Reply
 from phonewright.sim.android.dump import dump_active_window
+from phonewright.sim.core.phone import Phone
 from phonewright.sim.core.screenshot import picture, png
 
 #: A foldable's panels: the first is folded away.
@@ -31,9 +32,7 @@ async def uiautomator(call: Call) -> Reply:
     finally:
         phone.dumping = False
     phone.catch_up()
-    # As the automation connection ends, a locked rotation is locked again as the display then is.
-    if phone.settings["accelerometer_rotation"] == "0" and not phone.playback:
-        phone.settings["user_rotation"] = str(phone.rotation)
+    end_automation(phone)
     # These two exit 0 and leave any earlier file where it is.
     if busy:
         return Reply(err="ERROR: could not get idle state.\n")
@@ -49,6 +48,12 @@ async def uiautomator(call: Call) -> Reply:
     if call.files.exists(path.rpartition("/")[0] or "/"):
         call.files.write_file(path, xml)
     return Reply(message)
+
+
+def end_automation(phone: Phone) -> None:
+    """As the connection ends, a locked rotation is locked again as the display then is."""
+    if phone.settings["accelerometer_rotation"] == "0" and not phone.playback:
+        phone.settings["user_rotation"] = str(phone.rotation)
 
 
 async def screencap(call: Call) -> Reply:

@@ -10,7 +10,7 @@ from phonewright.sim.android.commands.capture import DISPLAYS
 from phonewright.sim.android.commands.messages import dump_notifications
 from phonewright.sim.apps.game import Game
 from phonewright.sim.core.phone import Phone
-from phonewright.sim.core.state import KEYBOARD_PACKAGE
+from phonewright.sim.core.state import KEYBOARD_HELPER, KEYBOARD_PACKAGE
 
 
 def _word(flag: object) -> str:
@@ -133,7 +133,10 @@ def _broadcasts(phone: Phone) -> list[str]:
         '      Action: "ADB_INPUT_B64"',
     ]
     heading = ["ACTIVITY MANAGER BROADCAST STATE (dumpsys activity broadcasts)", "  Registered Receivers:"]
-    return heading + receiver * phone.adb_keyboard_listens
+    helper = [
+        f'      Action: "{KEYBOARD_HELPER}.ACTION_{name}"' for name in ("INPUT_TEXT", "INPUT_TEXT_B64", "CLEAR_TEXT")
+    ]
+    return heading + receiver * phone.adb_keyboard_listens + helper * phone.uses_helper_keyboard
 
 
 def _keyboard_package(phone: Phone) -> list[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from phonewright.sim.android.commands.base import Call, Reply
+from phonewright.sim.android.commands.capture import end_automation
 from phonewright.sim.android.helper_dump import dump_windows
 from phonewright.sim.core import touch
 from phonewright.sim.core.phone import Phone
@@ -50,6 +51,7 @@ async def instrument(call: Call) -> Reply:
         await phone.wait(phone.latency.helper_read and phone.latency.helper_read + idle_ms / 1000)
     finally:
         phone.dumping = False
+    end_automation(phone)
     if phone.faults.fires("helper_crashes"):
         return Reply(_record("RESULT", {"shortMsg": "Process crashed."}, 0))
     if phone.faults.fires("null_root"):
