@@ -13,6 +13,9 @@ from phonewright.sim.remote import Remote
 
 PROGRAM = [sys.executable, "-m", "phonewright"]
 DATA = Path(os.environ.get("PHONEWRIGHT_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+AGENT_DEVICE = Path(
+    os.environ.get("PHONEWRIGHT_TEST_AGENT_DEVICE") or Path(__file__).resolve().parents[1] / ".venv" / "agent-device"
+)
 
 
 class Missing(Exception):

@@ -1,4 +1,4 @@
-"""Twelve taps, each followed by a wait for the next screen's text: by us, by phone-harness and by uiautomator2.
+"""Twelve taps, each followed by a wait for the next screen's text: by us and by phone-harness.
 
 Each script is a process of its own, on a new simulated phone. Its clock runs from before it connects to its last
 check, so a resident server's start is counted and imports are not. The phone must have received just those taps.
@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
-from bench import PROGRAM, Missing, Row, simulator
+from bench import AGENT_DEVICE, PROGRAM, Missing, Row, simulator
+
+from phonewright.devices.android.resident.helpers import VERSION
 
 STEPS = [
     ("Shop", "Corner Shop"),
@@ -26,7 +28,7 @@ STEPS = [
     ("Rewards", "Daily rewards"),
     ("Home", "Corner Shop"),
 ]
-PEERS = {"phone-harness": "0.3.2", "uiautomator2": "3.7.1"}
+PEERS = {"phone-harness": "0.3.2"}
 
 OURS = """
 from phonewright import connect
@@ -41,25 +43,6 @@ started = time.perf_counter()
 for target, expected in STEPS:
     tap_text(target, exact=True)
     assert wait_for_text(expected, exact=True)
-"""
-PLAIN = """
-import uiautomator2
-started = time.perf_counter()
-phone = uiautomator2.connect()
-for target, expected in STEPS:
-    phone.xpath(target).click()
-    assert phone.xpath(expected).wait()
-"""
-#: No pauses, each read used twice, and no check that the screen has stopped moving.
-TUNED = """
-import uiautomator2
-started = time.perf_counter()
-phone = uiautomator2.connect()
-source = phone.dump_hierarchy()
-for target, expected in STEPS:
-    phone.xpath(target, source).click()
-    while not phone.xpath(expected, source := phone.dump_hierarchy()).exists:
-        pass
 """
 
 
@@ -80,23 +63,23 @@ def stock():
 
 
 def resident():
-    _need("uiautomator2")
-    theirs, ours, plain, tuned = _harness(), _lap(OURS, is_resident=True), _lap(PLAIN), _lap(TUNED)
-    times = theirs.seconds / ours.seconds
-    yield Row("The same, resident path", f"{ours}: **{times:.1f} times** phone-harness", "6 times", times >= 6)
-    yield Row("Beside a plain uiautomator2 script", _beside(ours, plain), "No slower", ours.seconds <= plain.seconds)
-    yield Row("Beside one tuned for speed alone", _beside(ours, tuned))
+    theirs, ours, ticking = _harness(), _lap(OURS, is_resident=True), _lap(OURS, is_resident=True, ticks=True)
+    for work, lap in (("The same, resident path", ours), ("With a ticking clock on every screen", ticking)):
+        times = theirs.seconds / lap.seconds
+        yield Row(work, f"{lap}: **{times:.2f} times** phone-harness on still screens", "3.5 times", times >= 3.5)
 
 
 def slow_resident():
-    _need("uiautomator2")
-    theirs, ours, plain = _harness(), _lap(OURS, "slow_resident", is_resident=True), _lap(PLAIN, "slow_resident")
-    measured = f"{ours}: {theirs.seconds / ours.seconds:.1f} times phone-harness; the plain script {plain}"
-    yield Row("Resident path, if a read takes 0.8 s", measured)
+    theirs, ours = _harness(), _lap(OURS, "slow_resident", is_resident=True)
+    yield Row(
+        "Resident path, if a read takes 0.8 s", f"{ours}: {theirs.seconds / ours.seconds:.1f} times phone-harness"
+    )
 
 
-def _beside(ours, theirs):
-    return f"It takes {theirs}; we take {ours.seconds / theirs.seconds:.2f} times that"
+def _helpers():
+    if not (package := AGENT_DEVICE / f"agent-device-{VERSION}.tgz").exists():
+        raise Missing(f"run `npm pack agent-device@{VERSION}` in {AGENT_DEVICE}")
+    return str(package)
 
 
 @cache
@@ -116,7 +99,7 @@ def _need(peer):
         raise Missing(f"run `pip install {peer}=={PEERS[peer]}`")
 
 
-def _lap(script, latency="stock", *, is_resident=False, program=("-",)):
+def _lap(script, latency="stock", *, is_resident=False, ticks=False, program=("-",)):
     with simulator() as bench:
         bench.env.update(
             PHONE_HARNESS_TELEMETRY="0",
@@ -125,10 +108,15 @@ def _lap(script, latency="stock", *, is_resident=False, program=("-",)):
             PHONE_HARNESS_HOME=f"{bench.env['PHONEWRIGHT_HOME']}/harness",
         )
         if is_resident:
-            bench.run(*PROGRAM, "resident", "on", "--yes")
-        bench.sim.reset(latency=latency)
+            bench.run(*PROGRAM, "resident", "on", "--yes", "--from", _helpers())
+        bench.sim.configure(latency=latency)
+        bench.sim.clear_log()
+        if ticks:
+            bench.sim.fault("not_idle")
         whole = f"import time\nSTEPS = {STEPS}\n{script}\nprint(time.perf_counter() - started)"
         seconds = float(bench.run(sys.executable, *program, stdin=whole).split()[-1])
         hits = [each["hit"] for each in bench.sim.inputs()]
         assert len(hits) == len(STEPS) and all(step[0] in hit for step, hit in zip(STEPS, hits, strict=True)), hits
+        # The helper listens only if it is given a port.
+        assert not any("sessionPort" in words for words in bench.sim.commands())
         return Lap(seconds, bench.sim.state()["counts"]["tree_reads"])

@@ -121,9 +121,9 @@ def reach(screen: Screen, element: Element, part: Box | None = None) -> Point:
     """Where a finger reaches the element. If a scroll would bring it clear, the error says which way."""
     if point := tap_point(screen, element, part or element.box):
         return point
-    if overlays := overlays_on(screen, element):
-        raise Covered(f"{called(element)} lies under {overlays[0].what}.", "Wait for it to go, or scroll it clear.")
     over = covers(screen, element)
+    if (overlays := overlays_on(screen, element)) and not bar_over(screen, element, over):
+        raise Covered(f"{called(element)} lies under {overlays[0].what}.", "Wait for it to go, or scroll it clear.")
     scrolls = any(Flag.SCROLLABLE in screen.nodes[at].flags for at in screen.tree.lineage(element.index))
     bar = bar_over(screen, element, over) or (None if over else screen.navigation_bar)
     way = {"scroll": "down" if bar.top * 2 > screen.size[1] else "up"} if bar and scrolls else {}

@@ -16,6 +16,7 @@ from phonewright.devices.android.resident.snapshot import TooLarge
 from phonewright.devices.android.resident.switch import OLD_PATH_GONE, OLD_PATH_REMEDY, Switch
 from phonewright.devices.inputs import Input
 from phonewright.devices.protocol import Send
+from phonewright.errors import StoreError
 from phonewright.screen import Screen
 
 #: After the helper has failed, the stock dump is used for this long.
@@ -41,7 +42,10 @@ class ResidentDevice(AndroidDevice):
 
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, []
-        return [note for note in notes if self.switch.is_news(note)]
+        try:
+            return [note for note in notes if self.switch.is_news(note)]
+        except StoreError:
+            return notes
 
     def observe(self) -> Screen:
         if self._may_use_helper():
@@ -98,7 +102,8 @@ class ResidentDevice(AndroidDevice):
         if not is_nearly_empty(again.screen):
             return self._accept(again)
         has_more = _worded(stock) > _worded(again.screen) and stock.app == again.screen.app
-        if reading.screen.nodes:
+        # Between two screens there is no window either way, which says nothing of the next time.
+        if has_more or reading.screen.nodes:
             self._stock_has_more[which] = has_more
         if not has_more:
             return self._accept(again)

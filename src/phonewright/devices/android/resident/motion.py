@@ -9,6 +9,7 @@ from phonewright.screen import Box, Node, Screen
 _TICKING = re.compile(r"[\d\s.,:…]+")
 #: Digits differ in width, so a clock pushes what is beside it. This is a share of the screen's width.
 _MOST_PUSH = 0.04
+_MOST_PARTS = 50
 
 
 def changed_nodes(earlier: Screen, later: Screen) -> list[Node]:
@@ -27,12 +28,19 @@ def changed_nodes(earlier: Screen, later: Screen) -> list[Node]:
 
 
 def outermost(nodes: Sequence[Node]) -> list[Box]:
-    """Their boxes, without those that lie within another."""
+    """Their boxes, without those that lie within another; or, where there are many, one box around them all."""
     boxes: list[Box] = []
     for box in sorted({node.box for node in nodes}, key=lambda box: (-box.area, box)):
         if not any(outer.overlap(box) == box for outer in boxes):
             boxes.append(box)
+        if len(boxes) > _MOST_PARTS:
+            return [around([node.box for node in nodes])]
     return boxes
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def _words(node: Node) -> str:

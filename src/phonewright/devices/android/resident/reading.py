@@ -9,7 +9,7 @@ from phonewright.devices.android import observe
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.parse import state as dumpsys
 from phonewright.devices.android.resident import helpers, snapshot
-from phonewright.devices.android.resident.motion import changed_nodes, outermost
+from phonewright.devices.android.resident.motion import around, changed_nodes, outermost
 from phonewright.devices.android.resident.snapshot import Snapshot
 from phonewright.screen import Box, Overlay, Screen
 
@@ -20,7 +20,7 @@ PART_SECONDS = 1.5
 _LARGEST_PART = 0.4
 #: In quiet periods: the wait for an app to react to input.
 _REACTION = 4
-_ATTEMPTS = 3
+_ATTEMPTS = 2
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,4 @@ class Reader:
 
 def _area(boxes: list[Box]) -> float:
     """What moved is there twice: where it was, and where it is."""
-    if not boxes:
-        return 0
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(sum(box.area for box in boxes), Box(min(lefts), min(tops), max(rights), max(bottoms)).area)
+    return min(sum(box.area for box in boxes), around(boxes).area) if boxes else 0
