@@ -211,7 +211,7 @@ def enter(
     old = raw.nodes[field.index].text
     for number, (place, piece) in enumerate(steps):
         erase = 0 if entering.append else _length_to_erase(raw, place.element)
-        what = Text(piece, erase, not entering.is_private, appends=entering.append and bool(old))
+        what = Text(piece, erase, appends=entering.append and bool(old))
         # The whole text is judged once, with its first piece.
         with ctx.sending(what, place.element, entering.shown, grant, judged=number > 0) as type_it:
             if number == 0:
@@ -251,7 +251,7 @@ def _enter_unseen(
         enter_on_keypad(ctx, screen, text, entering.shown, before_sending, grant)
     else:
         erase = 0 if entering.append or screen.gap else _UNKNOWN_LENGTH
-        with ctx.sending(Text(text, erase, not entering.is_private), None, entering.shown, grant) as type_it:
+        with ctx.sending(Text(text, erase), None, entering.shown, grant) as type_it:
             before_sending()
             type_it()
     said = f"Typed {entering.shown}{' on the keypad' if keypad else ''}."
