@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import cache, lru_cache
 from types import SimpleNamespace
 
@@ -25,9 +26,12 @@ from support.notifier import hook  # noqa: F401
 import phonewright
 from phonewright.cli import run
 from phonewright.config import load_settings
+from phonewright.devices.android.resident import helpers
 from phonewright.devices.discovery import open_device
 from phonewright.screen.images import pixels
 from phonewright.sim.remote import Remote
+from phonewright.store import Store
+from phonewright.store.state import Helpers
 
 SIMULATOR = [sys.executable, "-m", "phonewright.sim"]
 SLOW = set((ROOT / "tests" / "slow.txt").read_text(encoding="utf-8").splitlines())
@@ -114,6 +118,10 @@ def home(request, tmp_path, monkeypatch, closed_port):
         monkeypatch.setenv("PHONEWRIGHT_XCRUN", str(tmp_path / "no-xcrun"))
         for name, value in QUICK.items():
             monkeypatch.setenv(name, value)
+    elif request.config.getoption("--resident"):
+        # The test's own home folder does not know that the helpers are on the phone.
+        with closing(Store(folder)) as store:
+            store.helpers.set(open_device(load_settings(), None).serial, Helpers([h.package for h in helpers.BOTH]))
     return folder
 
 

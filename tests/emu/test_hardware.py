@@ -48,7 +48,8 @@ def test_the_log_has_what_was_written(emu):
 
 def test_the_console_changes_the_phones_world(phone, emu):
     emu.gps(51.5007, -0.1246)
-    emu.notify("Hello")
+    if emu.status().value["api_level"] >= 29:
+        emu.notify("Hello")
     emu.battery(57, charging=True)
     emu.sms("5550100", "Your code is 482913")
     time.sleep(3)

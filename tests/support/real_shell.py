@@ -11,6 +11,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -39,6 +40,7 @@ exec 9<>$call.status
 print -r -- "$$ ${TERMINAL:-0}" >/calls/queue
 read -ru9 status
 [[ -s $call.err ]] && /bin/toybox cat $call.err >&2
+[[ -s $call.out && $status = 0 ]] && exec /bin/toybox cat $call.out
 [[ -s $call.out ]] && /bin/toybox cat $call.out
 exit $status
 """
@@ -69,7 +71,7 @@ def _install(root):
     (root / "bin" / "stand-in").write_text(STAND_IN)
     (root / "bin" / "stand-in").chmod(0o755)
     (root / "bin" / "kill").symlink_to("stand-in")
-    programs = dict.fromkeys(APPLETS, "toybox") | {name: name for name in BORROWED} | {"sh": "mksh"}
+    programs = dict.fromkeys(APPLETS, "toybox") | {name: name for name in BORROWED} | {"sh": "mksh", "toybox": "toybox"}
     for name, program in (programs | dict.fromkeys(shell._PROGRAMS, "stand-in")).items():
         (root / "path" / name).symlink_to(f"/bin/{program}")
     os.mkfifo(root / "calls" / "queue")
@@ -94,12 +96,12 @@ class RealShell:
             self.files.mount(path, real[path])
         return real
 
-    async def run(self, line, stdout, stderr, has_terminal):
+    async def run(self, line, stdin, stdout, stderr, has_terminal):
         asyncio.get_running_loop().add_reader(self._queue, self._take_calls)
         running = await asyncio.create_subprocess_exec(
             *(shutil.which("unshare"), f"--root={self.root}", "--wd=/", "/bin/mksh", "-c", PRELUDE + line),
             env={"PATH": "/path", "TMPDIR": "/data/local/tmp", "TERMINAL": str(int(has_terminal))},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if has_terminal else subprocess.PIPE,
         )
@@ -108,7 +110,15 @@ class RealShell:
             while stream and (data := await stream.read(2**16)):
                 await sink(data)
 
+        async def feed():
+            with suppress(ConnectionError), closing(running.stdin):
+                while has_terminal and (data := await stdin.read(2**16)):
+                    running.stdin.write(data)
+
+        feeding = asyncio.create_task(feed())
         await asyncio.gather(pass_on(running.stdout, stdout), pass_on(running.stderr, stderr))
+        feeding.cancel()
+        await asyncio.wait([feeding])
         return await running.wait()
 
     def _take_calls(self):
@@ -158,10 +168,10 @@ def main(address_file, idle_seconds):
                 value = real.mounted(value)
             super().__setattr__(name, value)
 
-    async def run(phone, line, stdout, stderr, *, has_terminal):
+    async def run(phone, line, stdin, stdout, stderr, *, has_terminal):
         if phone is real.phone:
-            return await real.run(line, stdout, stderr, has_terminal)
-        return await interpreted(phone, line, stdout, stderr, has_terminal=has_terminal)
+            return await real.run(line, stdin, stdout, stderr, has_terminal)
+        return await interpreted(phone, line, stdin, stdout, stderr, has_terminal=has_terminal)
 
     process.AndroidPhone, shell.run = Phone, run
     asyncio.run(process.serve(process.Options(address_file, idle_seconds=idle_seconds)))

@@ -1,7 +1,10 @@
 """For someone with a phone: `pytest -m hardware`, with it unlocked and, among several, named by ANDROID_SERIAL.
 
 These tests press Home, open Settings and type into its search field. They change no setting.
+After `phonewright resident on`, `--resident` runs them on that path.
 """
+
+import math
 
 import pytest
 from PIL import Image
@@ -15,6 +18,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.select.selector_for import selector_for
 from phonewright.screen.tree import Role
+from phonewright.selftest.settings_app import search_button, search_field
 
 pytestmark = pytest.mark.hardware
 
@@ -34,7 +38,7 @@ def device():
 @pytest.fixture
 def phone(policy):
     # Settings is the one app that every phone has. Only this test's own home folder unblocks it.
-    policy('allowed_apps = ["com.android.settings"]')
+    policy('allowed_apps = ["com.android.settings", "com.android.settings.intelligence"]')
     with phonewright.connect() as session:
         session.key("home")
         yield session
@@ -46,10 +50,9 @@ def searching(phone, device):
     """The phone, with the focus in the search field of Settings."""
     phone.open_app(SETTINGS, fresh=True)
     screen = device.observe()
-    entrances = [e for e in screen.elements if any("search" in part.lower() for part in (e.id, e.name))]
-    if not entrances:
+    if not (entrance := search_field(screen) or search_button(screen)):
         pytest.skip("Settings shows no way into its search")
-    phone.tap(**selector_for(screen, entrances[0]).to_json())
+    phone.tap(**selector_for(screen, entrance).to_json())
     phone.wait_for(role="field")
     return phone
 
@@ -58,6 +61,12 @@ def test_doctor_finds_no_problem(phone, shell):
     assert [
         finding for finding in examine(shell.server, shell.serial, load_settings()) if finding.level == "problem"
     ] == []
+
+
+def test_the_screen_is_read_on_the_path_that_was_asked_for(phone, device, request):
+    phone.open_app(SETTINGS, fresh=True)
+    assert not device.observe().unreadable
+    assert (math.isfinite(device.reuse_seconds), device.take_notes()) == (request.config.getoption("--resident"), [])
 
 
 def test_the_tree_and_the_screenshot_agree_on_the_size(phone, device):
@@ -82,11 +91,14 @@ def test_an_app_opens_and_each_of_its_controls_has_a_selector(phone, device):
 
 @pytest.mark.parametrize("text", ["a$a 'b' \"c\" #d %s & `e`", "café 你好"])
 def test_text_arrives_intact_and_the_keyboard_is_put_back(searching, device, shell, text):
-    if not (text.isascii() or keyboard.is_installed(shell)):
-        pytest.skip("ADB Keyboard is not installed")
-    was_selected = keyboard.is_selected(shell)
+    def selected():
+        return shell.run("settings", "get", "secure", "default_input_method").text
+
+    if not (text.isascii() or keyboard.is_installed(shell) or device.switch.installed()):
+        pytest.skip("neither ADB Keyboard nor the keyboard helper is there")
+    owners = selected()
     searching.type_text(text, role="field")
     assert [element.value for element in device.observe().elements if element.role is Role.FIELD] == [text]
-    assert keyboard.is_selected(shell) == was_selected
+    assert selected() == owners
     searching.hide_keyboard()
     assert device.observe().keyboard is None

@@ -1,13 +1,15 @@
 """The driver's own lines, in mksh and toybox, over what real phones printed."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 from support import need, real_shell
+from support.dumps import pick
 
-from phonewright.devices.android import care_commands, emu_commands
-from phonewright.devices.inputs import Touch
-from phonewright.errors import WindowChanged
+from phonewright.devices.android import care_commands, emu_commands, keyboard
+from phonewright.devices.inputs import Text, Touch
+from phonewright.errors import CannotType, WindowChanged
 
 pytestmark = pytest.mark.outside
 
@@ -33,8 +35,8 @@ def named(data, *folders):
     return names
 
 
-def tap(device):
-    with device.prepare(Touch((5, 5))) as send:
+def tap(device, point=(5, 5)):
+    with device.prepare(Touch(point)) as send:
         send()
 
 
@@ -144,3 +146,22 @@ def test_a_keyguard_that_does_not_say_whether_it_is_secure(answer, device, sim, 
     answer({"dumpsys window policy": policy, "dumpsys trust": trust})
     screen = device.observe()
     assert (screen.locked, screen.lock_has_pin) == (True, needs_pin)
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_text_waits_for_the_keyboard_that_serves_the_field(answer, device, sim, start, tmp_path, monkeypatch, is_ours):
+    """InputMethodBindingController's newest lines. In a work profile they name that profile's own keyboard."""
+    bound = keyboard.ADB_KEYBOARD.ime if is_ours else "com.android.inputmethod.latin/.LatinIME"
+    (dump := tmp_path / "dump").write_text(
+        f"  UserId=10\n    mBindingController:\n      mSelectedImeId={bound}\n      mCurImeId={bound}\n"
+        "    mVisibilityStateComputer:\n      mInputShown=true\n  mCurImeId=null\n"
+    )
+    start("shop")
+    tap(device, pick(device.observe(), id="search").box.centre)
+    answer({"dumpsys input_method": dump})
+    # A wait that ran out would outlast the test's own limit.
+    monkeypatch.setattr(keyboard, "_BINDING_SECONDS", 1000 if is_ours else 0)
+    sim.clear_log()
+    with device.prepare(Text("你好", erase=3)) as send, nullcontext() if is_ours else pytest.raises(CannotType):
+        send()
+    assert (sim.state()["fields"]["search"], bool(sim.inputs())) == ("你好" * is_ours, is_ours)

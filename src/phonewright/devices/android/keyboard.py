@@ -41,7 +41,7 @@ _SECONDS_PER_KEY = 0.05
 _BINDING_SECONDS = 3
 #: Languages whose keyboards make other characters out of Latin letters.
 _COMPOSED_LANGUAGE = re.compile(r"^(zh|ja|ko|vi)\b", re.M)
-_BOUND = "dumpsys input_method | grep -E 'mInputShown=|mCurId='"
+_BOUND = "dumpsys input_method | grep -E 'mInputShown=|mCur(Ime)?Id='"
 
 
 @dataclass(frozen=True)
@@ -217,7 +217,7 @@ def _step_past_keyboard(shell: Shell, choose: Choose, undo: ExitStack) -> None:
         with suppress(CannotType):
             chosen = undo.enter_context(choose())
             undo.enter_context(_enabled(shell, chosen))()
-            _await(shell, _BOUND, lambda state: f"mCurId={chosen.ime}" in state)
+            _await(shell, _BOUND, lambda state: chosen.ime in _bound(state))
 
 
 def _await_receiver(shell: Shell, keyboard: Keyboard) -> None:
@@ -227,13 +227,24 @@ def _await_receiver(shell: Shell, keyboard: Keyboard) -> None:
         return "Registered Receivers:" in state and keyboard.action not in state
 
     def is_ready(state: str) -> bool:
-        return "mInputShown=true" in state and f"mCurId={keyboard.ime}" in state and not is_deaf(state)
+        return "mInputShown=true" in state and keyboard.ime in _bound(state) and not is_deaf(state)
 
     receivers = line("grep", "-E", f'Registered Receivers:|Action: "{keyboard.action}"')
-    if is_deaf(_await(shell, f"{_BOUND}; dumpsys activity broadcasts | {receivers}", is_ready)):
+    state = _await(shell, f"{_BOUND}; dumpsys activity broadcasts | {receivers}", is_ready)
+    if (bound := _bound(state)) and keyboard.ime not in bound:
+        raise CannotType(
+            f"{keyboard.name} was selected, but another keyboard serves this field. Nothing was typed.",
+            "An app in a work profile has that profile's keyboard, so only printable ASCII can be typed there.",
+        )
+    if is_deaf(state):
         raise CannotType(
             f"{keyboard.name} was selected, but does not listen for text. Nothing was typed.", keyboard.remedy
         )
+
+
+def _bound(state: str) -> list[str]:
+    """The keyboard that serves the field. Later releases of Android 16 renamed the line."""
+    return re.findall(r"\bmCur(?:Ime)?Id=(\S+/\S+)", state)
 
 
 def _await(shell: Shell, script: str, holds: Callable[[str], bool]) -> str:

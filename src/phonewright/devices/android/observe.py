@@ -26,7 +26,7 @@ _POLICY, _DISPLAYS, _WINDOWS = (
     f"dumpsys window {part} | {line('grep', '-E', WINDOW_LINES)}" for part in ("policy", "displays", "windows")
 )
 # The newest keyguard has no `secure=` line. Whether it needs a PIN is then the trust service's to say.
-LOCK = (
+_LOCK = (
     f"""policy=$({_POLICY}); printf '%s\\n' "$policy"; case "$policy" in *secure=*) ;; *showing=true*) """
     "dumpsys trust | grep -oE '\\(current\\): .*deviceLocked=[01]';; esac"
 )
@@ -48,7 +48,7 @@ _KEYBOARD_IS_AWAY = (
     f"! {_displays_have('mIsImeShowing=true|type=(ime|ITYPE_IME) .*visible=true')}"
 )
 _IN_FRONT = (
-    f"{_both(LOCK, 'displays', _DISPLAYS)}; windows=; "
+    f"{_both(_LOCK, 'displays', _DISPLAYS)}; windows=; "
     f"if {_KEYBOARD_IS_AWAY} && {_displays_have('mCurrentFocus=')}; then :; else "
     + _both("dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='", "windows", _WINDOWS)
     + '; fi; case "$displays$windows" in *mFocusedApp=*ActivityRecord*) ;; '
@@ -57,7 +57,7 @@ _IN_FRONT = (
 #: Prints all that `with_state` needs.
 STATE = f"wm size; {_IN_FRONT}"
 #: The app, rotation and lock, for a reader that finds the size, the keyboard and the bars itself.
-WINDOW_STATE = f'{_both(_POLICY, "displays", _DISPLAYS)}; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
+WINDOW_STATE = f'{_both(_LOCK, "displays", _DISPLAYS)}; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
 _FOCUS = (
     _both(f"dumpsys input_method | {line('grep', '-E', _FOCUS_LINES)}", "displays", _DISPLAYS)
     + f'; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
