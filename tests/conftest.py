@@ -150,6 +150,15 @@ def cli(capsys, monkeypatch):
 
 
 @pytest.fixture
+def server(sim):
+    # The servers' libraries are slow to import, and most tests need none.
+    from support.server import in_this_process
+
+    with in_this_process() as running:
+        yield running
+
+
+@pytest.fixture
 def in_person(monkeypatch):
     """The owner's commands run as they do at a terminal, so what they grant holds on every phone."""
     monkeypatch.setattr("phonewright.cli.prompts.is_person_present", lambda: True)

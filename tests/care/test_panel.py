@@ -1,15 +1,7 @@
 """The panel's page for care."""
 
-import pytest
 from support.cli import do
 from support.device_actions import GAME, changes
-from support.server import in_this_process
-
-
-@pytest.fixture
-def server(sim):
-    with in_this_process() as running:
-        yield running
 
 
 def test_the_page_shows_the_scan_and_what_is_unavailable(server, sim):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from support.first_uses import allow_codes
 from support.phone_state import SHOP, must
 
 from phonewright.config import load_settings
@@ -93,6 +94,7 @@ def product(phone, sim):
 @pytest.fixture
 def bank(phone, sim):
     """A caller that has signed in to the bank."""
+    allow_codes()
     must(
         phone.open_app("com.example.bank"),
         phone.type_text("40211873", label="Customer number"),

@@ -2,6 +2,7 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 from PIL import Image
+from support.first_uses import allow_codes
 
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
@@ -24,6 +25,8 @@ def bank(phone):
 @pytest.fixture
 def asked_for_code(bank):
     """Signs in as far as the code, and returns the session."""
+
+    allow_codes()
 
     def go():
         bank.type_text("40211873", label="Customer number")

@@ -27,7 +27,7 @@ def save(cli, code, name="task"):
 def install(cli, code, name="task"):
     saved = save(cli, code, name)
     assert saved.code == 0, saved.out
-    do(cli, f"routine approve {name} --yes")
+    do(cli, f"routine approve {name} --yes --device sim")
 
 
 def taps(sim):

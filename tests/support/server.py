@@ -22,6 +22,7 @@ from phonewright.server.panel.keys import PanelKeys
 from phonewright.server.running import serving
 from phonewright.server.tokens import Tokens
 from support.cli import BANK, PROGRAM
+from support.first_uses import allow_codes
 
 PIN = "739146"
 #: Up to the tap that asks.
@@ -91,6 +92,7 @@ class Server:
 
     def reach_send(self):
         self.home.vault.set("bank_pin", PIN, apps=[BANK])
+        allow_codes()
         self.do("batch", steps=[{"action": verb, **arguments} for verb, arguments in BANK_TASK])
 
 

@@ -18,7 +18,7 @@ from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.devices.protocol import App, Capability
 from phonewright.errors import Ambiguous, AppNotFound, PhonewrightError, Refused
 from phonewright.gate import ActionContext
-from phonewright.inbox.links import host_of
+from phonewright.inbox import links
 from phonewright.policy.secrets.masking import link_mark
 from phonewright.policy.secrets.origins import ANY_APP
 from phonewright.screen import fold, has_words, quote, same_words, tokens
@@ -26,7 +26,6 @@ from phonewright.screen.select import Words
 
 #: The system's other surfaces, such as the shade and the share sheet, show apps' names too.
 _NOT_HOME = re.compile("^android$|systemui|intentresolver|permission|installer|security")
-_LINK_NAME = re.compile(r"\[?sign-in link(?: to ([\w.-]+))?\]?")
 #: Ways to tell that an app is the one named, the surest first.
 _NAMINGS: tuple[Callable[[App, str], bool], ...] = (
     lambda app, name: any(fold(label) == fold(name) for label in app.names[:1]),
@@ -83,7 +82,7 @@ class OpenUrl(Verb):
     heading = "Apps and links"
 
     def run(self, ctx: ActionContext) -> str:
-        named = _LINK_NAME.fullmatch(self.url.lower())
+        named = links.NAME.fullmatch(self.url.lower())
         link = named and awaited_link(ctx, named[1])
         url = link.value if link else self.url
         ctx.enforcer.check_link(url)
@@ -96,7 +95,7 @@ class OpenUrl(Verb):
         if link:
             ctx.home.inbox.use(link)
         ctx.settle_on_change(before)
-        return f"Opened {link_mark(host_of(url)) if link else quote(url[:200])}."
+        return f"Opened {link_mark(links.host_of(url)) if link else quote(url[:200])}."
 
 
 def app_of_recorded_icon(ctx: ActionContext, target: Target) -> str | None:

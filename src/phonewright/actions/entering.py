@@ -12,6 +12,7 @@ from phonewright.policy.secrets.origin_mask import is_made_of
 from phonewright.policy.secrets.origins import Entered, field_key
 from phonewright.screen import Element
 from phonewright.screen.browsers import site_of
+from phonewright.screen.widgets.secret_entry import is_password_field
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,4 +56,5 @@ def note_echo(ctx: ActionContext, target: Target, entering: Entering, held: str)
 
 def _note_entered(ctx: ActionContext, target: Target, value: str, mark: str, field: str) -> None:
     site = site_of(ctx.reader.unmasked(target.screen))
-    ctx.home.origins.note_entered(target.screen.app, Entered(value, mark, site, field, time.time()))
+    is_plain = target.element is not None and not is_password_field(target.element)
+    ctx.home.origins.note_entered(target.screen.app, Entered(value, mark, site, field, is_plain, time.time()))

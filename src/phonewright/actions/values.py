@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from phonewright.actions import pickers
 from phonewright.actions.base import Place, Verb, typeable
-from phonewright.actions.gestures import scroll_once
 from phonewright.actions.entering import Entering
+from phonewright.actions.gestures import scroll_once
 from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.actions.targets import Target, aim, check_enabled, check_not_a_guess, note_target
 from phonewright.actions.typing import enter

@@ -1,5 +1,6 @@
 """Back ends, built in or installed. A phone of the back end NAME has the serial NAME:ID, but for Android's."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -50,6 +51,11 @@ def tidy(serial: str) -> str:
     """A back end's name may be typed in any case. An ID is the back end's own business."""
     name, colon, rest = serial.strip().partition(":")
     return f"{name.lower()}:{rest.strip()}" if colon and name.lower() in _entry_points() else serial
+
+
+def is_simulated(serial: str) -> bool:
+    """These names always lead to the simulator, unlike `is_virtual`, which an emulator with real accounts also is."""
+    return bool(re.fullmatch(r"(?:ios:|hdc:)?sim(?:-\d+)?", serial.strip(), re.I))
 
 
 def choose(listings: Sequence[Listing], serial: str, kind: str, remedy: str) -> Listing:

@@ -6,7 +6,7 @@ from phonewright.advice import Advice
 from phonewright.config import Settings
 from phonewright.devices import simulated
 from phonewright.devices.android import backend as android
-from phonewright.devices.backends import backend_named, backend_names, backend_of, tidy
+from phonewright.devices.backends import backend_named, backend_names, backend_of, is_simulated, tidy
 from phonewright.devices.protocol import Device, Finding, Listing
 from phonewright.errors import DeviceUnavailable, PhonewrightError
 
@@ -30,9 +30,9 @@ def all_phones(settings: Settings, serial: str | None = None) -> list[Listing]:
 def means_simulator(settings: Settings, serial: str | None) -> bool:
     """Whether the phone that is named is the simulator or, with none named, it is running and no other is attached."""
     if serial:
-        return simulated.is_simulated(serial)
+        return is_simulated(serial)
     is_running = simulated.running_server(settings) is not None
-    return is_running and all(simulated.is_simulated(row.serial) for row in all_phones(settings))
+    return is_running and all(is_simulated(row.serial) for row in all_phones(settings))
 
 
 def installed_packages(settings: Settings, serial: str | None = None) -> set[str]:

@@ -1,7 +1,6 @@
 """Finds or starts the simulated phone of a home folder. It is another process, reached only by its socket."""
 
 import json
-import re
 import subprocess
 import sys
 import time
@@ -17,11 +16,6 @@ from phonewright.errors import DeviceUnavailable, PhonewrightError
 SERIAL = "sim"
 _START_SECONDS = 30
 _DETACHED_PROCESS = 0x8
-
-
-def is_simulated(serial: str) -> bool:
-    """These names always lead to the simulator, unlike `is_virtual`, which an emulator with real accounts also is."""
-    return bool(re.fullmatch(rf"(?:ios:|hdc:)?{SERIAL}(?:-\d+)?", serial.strip(), re.I))
 
 
 def address_file(settings: Settings) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import unquote_plus
 
+from phonewright.devices.backends import is_simulated
 from phonewright.devices.inputs import (
     Command,
     HideKeyboard,
@@ -20,7 +21,6 @@ from phonewright.devices.inputs import (
     Wake,
 )
 from phonewright.devices.protocol import Device
-from phonewright.devices.simulated import is_simulated
 from phonewright.errors import (
     AppBlocked,
     AppNotAllowed,

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from phonewright.devices.simulated import is_simulated
+from phonewright.devices.backends import is_simulated
 from phonewright.errors import BadPolicy, RequestError, WrongPassphrase
 from phonewright.gate.home import Home
 from phonewright.gate.lease import Lease

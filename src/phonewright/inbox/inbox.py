@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from phonewright.devices.backends import is_simulated
 from phonewright.devices.protocol import Message
-from phonewright.devices.simulated import is_simulated
 from phonewright.errors import SecretError
 from phonewright.inbox.links import find_links, host_of, whole
 from phonewright.screen import plain

@@ -3,7 +3,8 @@
 import re
 
 _LINK = re.compile(
-    r"(?<![\w@.-])(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d+)?[/?][^\s<>\"\u3000-\u9fff]+", re.I
+    r"(?<![a-z0-9_@.-])(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d+)?[/?][^\s<>\"\u3000-\u9fff\uff00-\uffef]+",
+    re.I,
 )
 _PURPOSE = re.compile(
     r"(?<![a-z])(?:sign|log)(?:ging|ing)?[ _-]?(?:you |me )?(?:in|on)(?![a-z])|magic|passwor[dt]|one[ -]time|verif"
@@ -19,6 +20,9 @@ _IN_THE_LINK = re.compile(
 #: A part that is made up for one person, and is no word.
 _KEY = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{6,}|[A-Za-z]*[a-z][A-Z][A-Za-z]{4,}|[A-Za-z]{20,}")
 _MOST_TEXT = 20_000
+_NEAR = 80
+#: How a caller names one, with or without the brackets that a screen shows it in.
+NAME = re.compile(r"\s*\[?sign-in link(?: to ([\w.-]+))?\]?\s*", re.I)
 
 
 def find_links(text: str, wording: str = "", *, in_message: bool = True) -> list[str]:
@@ -31,7 +35,8 @@ def find_links(text: str, wording: str = "", *, in_message: bool = True) -> list
         rest = link.partition(host_of(link))[2] or link
         if _KEY.search(rest) and (is_announced or (in_message and _IN_THE_LINK.search(rest))):
             found.append(link)
-    return found
+    # A mail also has links for its logo and its footer, and the first is the one that is opened.
+    return sorted(found, key=lambda link: not _PURPOSE.search(text.partition(link)[0][-_NEAR:] + link))
 
 
 def whole(link: str) -> str:

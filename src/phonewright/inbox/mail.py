@@ -213,7 +213,8 @@ def _sender_and_text(raw: bytes) -> tuple[str, str] | None:
 
 def _sign_in_buttons(html: str) -> list[str]:
     anchors = () if (root := _parsed(html)) is None else root.iter("a")
-    return [link for a in anchors for link in find_links(a.get("href") or "", "".join(map(str, a.itertext())))]
+    labelled = ((" ".join("".join(map(str, each.itertext())).split()), each.get("href") or "") for each in anchors)
+    return [f"{label} {link}" for label, address in labelled for link in find_links(address, label)]
 
 
 def _parsed(html: str) -> etree._Element | None:

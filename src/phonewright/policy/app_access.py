@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Literal
 
-from phonewright.devices.simulated import is_simulated
+from phonewright.devices.backends import is_simulated
 from phonewright.policy.rules import Rules
 from phonewright.store import Records
 from phonewright.store.state import AllowedApp

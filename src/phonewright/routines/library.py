@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonewright.advice import Advice
-from phonewright.devices.simulated import is_simulated
+from phonewright.devices.backends import is_simulated
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate import Home
 from phonewright.routines.memory import Memory, RecordedTarget
@@ -110,10 +110,15 @@ class Library:
                 text = Memory(known.targets + new).dumps()
                 self._store.learnt_targets.set(f"{routine.name}/{routine.digest}", text)
 
-    def export(self, routine: Routine, folder: Path) -> None:
+    def export(self, routine: Routine, folder: Path, *, whole: bool = False) -> None:
+        """Unless it is `whole`, the remembered screens lose the owner's data."""
+        from phonewright.routines.sharing import stripped
+
         if taken := [name for name in (CODE_FILE, MEMORY_FILE, IMAGE_FOLDER) if (folder / name).exists()]:
             raise UsageError(f"{folder / taken[0]} exists already.", "Choose another folder, or remove it first.")
         memory = self.memory(routine).for_any_line().dumps() if self.learnt(routine) else routine.memory_text
+        if not whole and self.memory(routine).targets:
+            memory = stripped(self.memory(routine).for_any_line(), routine.code).dumps()
         try:
             folder.mkdir(parents=True, exist_ok=True)
             Content(routine.code, memory, routine.images).write(folder)

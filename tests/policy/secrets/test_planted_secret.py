@@ -5,16 +5,14 @@ import json
 import logging
 import os
 import re
-import sqlite3
 import subprocess
 import threading
-import zlib
-from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import quote
 
 import pytest
 from PIL import Image
+from support.stored import contents
 
 BANK = "com.example.bank"
 # Each part is looked for, so that no quoting or escaping of what lies between them can hide a leak.
@@ -28,18 +26,6 @@ def leaks(blob):
     whole = (SECRET, TOTP_KEY, CODE)
     forms = [*PARTS, *whole, *(base64.b64encode(value.encode()).decode()[:10] for value in whole)]
     return [form for form in forms if form.lower().encode() in blob.lower()]
-
-
-def contents(folder):
-    """Each file, and each stored value that is compressed."""
-    for path in folder.rglob("*"):
-        if path.is_file():
-            yield path.name, path.read_bytes()
-    with closing(sqlite3.connect(next(folder.rglob("phonewright.db")))) as database:
-        for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            for cell in (cell for row in database.execute(f"SELECT * FROM {table}") for cell in row):
-                with suppress(zlib.error, TypeError):
-                    yield table, zlib.decompress(cell)
 
 
 @pytest.fixture

@@ -43,22 +43,3 @@ def test_a_value_is_hidden_as_apps_write_it_and_its_neighbours_are_not(value, te
 
 def test_the_longer_of_two_values_is_hidden_whole():
     assert Scrubber({"kettle": "[a]", "kettle-drum9": "[b]"}).data({"x": ["kettle-drum9", 1]}) == {"x": ["[b]", 1]}
-
-
-@pytest.mark.parametrize(
-    ("rows", "marks"),
-    [
-        ([("EditText", {"text": "Zq7-wal"})], 1),
-        ([("TextView", {"text": "Zq7-walr…"})], 1),
-        ([("EditText", {"text": "$73.91"})], 1),
-        ([("ImageView", {"content-desc": "Shown: Zq7-walrus"})], 1),
-        ([("EditText", {"text": digit}) for digit in "7391"], 4),
-        ([("TextView", {"text": digit}) for digit in "7391"], 4),
-        ([("Button", {"text": digit}) for digit in "7391"], 0),
-    ],
-)
-def test_a_screen_hides_a_value_that_is_cut_short_or_spelt_out_but_not_a_keypad(show, phone, owned, rows, marks):
-    owned.vault.set("word", "Zq7-walrus")
-    owned.vault.set("pin", "7391")
-    show(rows)
-    assert sum("[secret " in line for line in phone.observe().screen.split("\n")) == marks

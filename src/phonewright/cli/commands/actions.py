@@ -11,6 +11,7 @@ from phonewright.cli import prompts
 from phonewright.cli.call import GATE, TARGET, Call, command, parse_json, point
 from phonewright.cli.commands.observe import Image, Words
 from phonewright.errors import UsageError
+from phonewright.inbox import links
 from phonewright.textfile import read_text
 
 Seconds = Annotated[float | None, Option(metavar="N", help="How long the finger stays down.")]
@@ -143,7 +144,7 @@ def open_(
     fresh: Annotated[bool, "Start the app at its first screen."] = False,
 ) -> int:
     """Open an app or a link."""
-    is_link = re.match(r"\s*[a-z][a-z0-9+.-]*:\S", what, re.I)
+    is_link = re.match(r"\s*[a-z][a-z0-9+.-]*:\S", what, re.I) or links.NAME.fullmatch(what)
     return call.act("open_url", url=what) if is_link else call.act("open_app", app=what, fresh=fresh)
 
 

@@ -133,6 +133,8 @@ class _Demo:
         self._step(phone.type_text("40211873", label="Customer number"))
         self._step(phone.type_secret("bank_pin", label="PIN"))
         self._step(phone.tap("Log in"))
+        first_use = self._step(phone.wait_for_otp(enter=True, label="Code"), "pending")
+        self._aside(self._owner.answer(first_use.approval_id or "", yes=True).title, "The owner says yes, for good:")
         self._step(phone.wait_for_otp(enter=True, label="Code"))
         self._keep("bank-login")
         self._console.print()

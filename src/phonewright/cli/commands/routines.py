@@ -210,10 +210,11 @@ def export(
     name: str,
     folder: Annotated[Path | None, Argument(help="./NAME by default.")] = None,
     version: Version = None,
+    whole: Annotated[bool, "Keep all that its screens showed, balances and names too, as for a backup."] = False,
 ) -> None:
     """Write a routine's files to a new folder, to edit, share or keep in git."""
     routine = Library(call.home).get(name, version)
-    Library(call.home).export(routine, folder := folder or Path(routine.name))
+    Library(call.home).export(routine, folder := folder or Path(routine.name), whole=whole)
     call.output.done(f"Wrote version {routine.version} of {routine.name} to {folder}.", path=str(folder))
 
 

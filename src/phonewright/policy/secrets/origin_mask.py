@@ -1,15 +1,14 @@
 """Masks short secrets and codes by where they came from, so that a right guess looks like a wrong one.
 
 A value is hidden in the field that the gate filled and wherever that app echoes it, and a code on any screen. What an
-agent supplied is shown as it was supplied.
+agent supplied is shown as it was supplied. Where a text could be either, a guess of the value's length is hidden too.
 """
 
 import re
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import accumulate, groupby
-
-from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, bare, is_guessable, reworded, with_nodes
 from phonewright.policy.secrets.origins import Entered, Origins, Supplied, field_key
@@ -26,6 +25,8 @@ _CUT = ("…", "...")
 
 def is_made_of(text: str, value: str) -> bool:
     """Whether it may be the value after a field has dropped, cut or doubled characters, and not bullets or a hint."""
+    from rapidfuzz.distance import LCSseq
+
     return LCSseq.similarity(text.casefold(), value.casefold()) >= max(_SHORTEST_ECHO, len(text) / 2)
 
 
@@ -37,21 +38,14 @@ class OriginMask:
         self._app = app
         self._entered = entered
         self._marks = dict.fromkeys(codes, CODE_MARK) | {each.value: each.mark for each in entered}
-        #: The fields that each entered value went into.
-        self._fields: dict[str, set[str]] = {}
+        #: For each value, and each guess that is treated like one, the entries that it may be an echo of.
+        self._entries: dict[str, list[Entered]] = {}
         for each in entered:
-            self._fields.setdefault(each.value, set()).add(each.field)
-        # What an agent types into a secret's own field is echoed where the secret is. Nothing tells the two apart
-        # there if they are equal, so one of the same length is masked too.
-        for each in (each for each in entered if each.field and is_guessable(each.value)):
-            for guess in self._supplied:
-                if guess.field == each.field and len(guess.text) == len(bare(each.value)):
-                    self._marks.setdefault(guess.text, each.mark)
-                    self._fields.setdefault(guess.text, set()).add(each.field)
+            self._entries.setdefault(each.value, []).append(each)
 
     def text(self, text: str) -> str:
         letters = _Letters([text])
-        return self._scrubber.text(text, lambda value, start, end: self._shows(value, letters, 0, start, end))
+        return Scrubber(self._marks).text(text, lambda value, start, end: self._shows(value, letters, 0, start, end))
 
     def screen(self, screen: Screen, serial: str, announced: Mapping[int, Collection[str]]) -> Screen:
         """`announced` has the codes that nodes give away by their own wording, whoever wrote it."""
@@ -60,11 +54,15 @@ class OriginMask:
         fields = {each.index: field_key(screen, each) for each in screen.elements if each.role is Role.FIELD}
         held = self._held(screen, serial, fields)
         letters = _Letters([f"{node.text} {node.description}" for node in screen.nodes])
+        self._add_guesses(letters)
+        scrubber = Scrubber(self._marks)
         nodes = list(screen.nodes)
         for index, node in enumerate(screen.nodes):
             if codes := announced.get(index):
                 node = reworded(node, Scrubber(dict.fromkeys(codes, CODE_MARK)).text)
-            nodes[index] = reworded(node, partial(self._masked, screen, letters, index, fields.get(index, "")))
+            nodes[index] = reworded(
+                node, partial(self._masked, scrubber, screen, letters, index, fields.get(index, ""))
+            )
             if index in held:
                 nodes[index] = nodes[index]._replace(text=held[index])
         for run, spelt in _spelt_out(screen):
@@ -76,12 +74,16 @@ class OriginMask:
         return with_nodes(screen, nodes)
 
     @cached_property
-    def _scrubber(self) -> Scrubber:
-        return Scrubber(self._marks)
-
-    @cached_property
     def _supplied(self) -> list[Supplied]:
         return self._origins.supplied(self._app)
+
+    def _add_guesses(self, letters: "_Letters") -> None:
+        for entry in (each for each in self._entered if is_guessable(each.value)):
+            shape = len(entry.value), entry.value.isdecimal()
+            for guess in self._supplied:
+                if (len(guess.written), guess.written.isdecimal()) == shape and letters.hold(guess.text):
+                    self._marks.setdefault(guess.written, entry.mark)
+                    self._entries.setdefault(guess.written, []).append(entry)
 
     def _held(self, screen: Screen, serial: str, fields: Mapping[int, str]) -> dict[int, str]:
         """A field that the gate filled is masked whatever it holds, or editing it would show the value bit by bit."""
@@ -90,7 +92,11 @@ class OriginMask:
         emptied = [index for index in held if self._is_empty(screen.nodes[index])]
         if emptied:
             self._origins.hold(serial, self._app or "", [fields[index] for index in emptied], None)
-        return {index: mark for index, mark in held.items() if index not in emptied and bare(screen.nodes[index].text)}
+        held = {index: mark for index, mark in held.items() if index not in emptied and bare(screen.nodes[index].text)}
+        for entry in (each for each in self._entered if each.is_plain and each.field in map(fields.get, held)):
+            if any(each.at > entry.at for each in self._supplied):
+                self._origins.note_entered(self._app or "", entry._replace(at=time.time()))
+        return held
 
     def _is_empty(self, field: Node) -> bool:
         may_be_hint = Flag.MAYBE_HINT in field.flags and len(field.text) > 1 and field.text[0].isalpha()
@@ -98,7 +104,9 @@ class OriginMask:
         # Some phones report a password field as empty whatever it holds.
         return is_hint or not (field.text or Flag.PASSWORD in field.flags)
 
-    def _masked(self, screen: Screen, letters: "_Letters", index: int, field: str, text: str) -> str:
+    def _masked(
+        self, scrubber: Scrubber, screen: Screen, letters: "_Letters", index: int, field: str, text: str
+    ) -> str:
         node = screen.nodes[index]
         offset = len(node.text) + 1 if text == node.description != node.text else 0
 
@@ -113,7 +121,7 @@ class OriginMask:
             self._origins.note_echo(self._app or "", place)
             return False
 
-        masked = self._scrubber.text(text, shows)
+        masked = scrubber.text(text, shows)
         # A line that is cut with an ellipsis shows only the start of a value.
         if masked == text and text.endswith(_CUT) and len(start := text.rstrip("….")) >= _SHORTEST_PART:
             value = self._begun_by(start)
@@ -124,14 +132,16 @@ class OriginMask:
         self, value: str, letters: "_Letters", index: int, start: int, end: int, *, is_agents_field: bool = False
     ) -> bool:
         """Whether this occurrence of a value is an agent's own text."""
-        if value not in self._fields and letters.is_in_list_of_numbers(index, start, len(value)):
+        from rapidfuzz.distance import Postfix, Prefix
+
+        if value not in self._entries and letters.is_in_list_of_numbers(index, start, len(value)):
             return True
         before, found, after = letters.around(index, start, end)
-        own_fields = () if is_agents_field else self._fields.get(value, set()) - {""}
+        entries = () if is_agents_field else self._entries.get(value, ())
         is_cut = len(found) < len(bare(value))
         for each in self._supplied:
             # An app may have padded, filtered or cut a short text.
-            is_loose = len(each.text) <= len(found) + _CONTEXT and each.field not in own_fields
+            is_loose = len(each.text) <= len(found) + _CONTEXT and not any(_goes_along(each, e) for e in entries)
             if found and ((is_loose and found in each.text) or (is_cut and each.text.startswith(found))):
                 return True
             for at in _starts(found, each.text):
@@ -164,6 +174,9 @@ class _Letters:
         before += bare(text[max(0, start - reach) : start])
         return before[-_CONTEXT:], bare(text[start:end]), (bare(text[end : end + reach]) + after)[:_CONTEXT]
 
+    def hold(self, letters: str) -> bool:
+        return letters in self._run[0]
+
     def is_in_list_of_numbers(self, index: int, start: int, length: int) -> bool:
         reach = _MANY_NUMBERS * (length + 3)
         near = self._texts[index][max(0, start - reach) : start + reach]
@@ -173,6 +186,16 @@ class _Letters:
     def _run(self) -> tuple[str, list[int]]:
         pieces = list(map(bare, self._texts))
         return "".join(pieces), list(accumulate(map(len, pieces), initial=0))
+
+
+def _goes_along(supplied: Supplied, entry: Entered) -> bool:
+    """Whether the app may echo the two alike: they went into one field, or the entry's was the last to be on show.
+
+    A code is spent once it is entered, and an amount that was typed before it must stay readable.
+    """
+    if entry.field and supplied.field == entry.field:
+        return True
+    return entry.is_plain and entry.mark != CODE_MARK and supplied.at < entry.at
 
 
 def _starts(part: str, whole: str) -> Iterator[int]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from phonewright.errors import SecretError
-from phonewright.policy.secrets.masking import CODE_MARK, bare
+from phonewright.policy.secrets.masking import CODE_MARK, bare, is_guessable
 from phonewright.screen import Element, Role, Screen
 from phonewright.store import Cipher, Store
 
@@ -28,6 +28,9 @@ class Entered(NamedTuple):
     #: In a browser, where it is known.
     site: str
     field: str
+    #: Whether the app may repeat it, as it would not a password.
+    is_plain: bool
+    #: When it was last known to be in that field.
     at: float
 
     def __repr__(self) -> str:
@@ -38,6 +41,8 @@ class Supplied(NamedTuple):
     #: Only its letters and digits.
     text: str
     field: str
+    #: All of it, if it is short enough to be a guess.
+    written: str
     at: float
 
 
@@ -77,6 +82,7 @@ class Origins:
 
     def note_supplied(self, app: str, text: str, field: str, hidden: Callable[[], Iterable[str]]) -> None:
         """The oldest are forgotten, but none that holds a `hidden` value: it would then be masked, and stand out."""
+        written = text.strip() if is_guessable(text) else ""
         if not (text := bare(text)):
             return
         now = time.time()
@@ -84,13 +90,13 @@ class Origins:
             earlier = self._supplied_to(app)
             if field == KEYS and earlier and earlier[-1].field == KEYS:
                 run = earlier[-1].text
-                text = run[1 - _MOST_KEYS :] + text
+                text = written = run[1 - _MOST_KEYS :] + text
                 earlier = earlier[:-1] if len(run) < _MOST_KEYS else earlier
-            kept = [Supplied(text, field, now)]
+            kept = [Supplied(text, field, written, now)]
             room = _MOST_SUPPLIED_CHARACTERS
             values = None
             for each in reversed(earlier):
-                if each[:2] == (text, field):
+                if each[:-1] == kept[0][:-1]:
                     continue
                 room -= len(each.text) + len(each.field)
                 if room < 0 or now - each.at > self._kept_seconds:
