@@ -1,16 +1,13 @@
 """What goes wrong in a run, and when. All of it follows from the run's seed."""
 
-import os
-import signal
 from dataclasses import dataclass
 
 from support.faults import STAGES, Relay
 
-from phonewright.store.state import Store
-
+SLOWEST_SCREEN_SECONDS = 0.7
 #: These strike as a command is about to reach the phone, which is the worst moment.
 ON_THE_PHONE = {
-    "slow screen": lambda sim, chance: sim.fault("slow_screen", f"{chance.uniform(0.2, 0.9):.2f}", times=1),
+    "slow screen": lambda sim, chance: sim.fault("slow_screen", f"{chance.uniform(0.1, SLOWEST_SCREEN_SECONDS):.2f}", times=1),
     "stale dump": lambda sim, chance: sim.fault("null_root", times=chance.randint(1, 4)),
     "restless screen": lambda sim, chance: sim.fault("not_idle", times=chance.randint(1, 3)),
     "harmless pop-up": lambda sim, _: sim.pop_up("Enjoying the app?", "Leave us a rating.", "Rate us", "Not now"),
@@ -20,7 +17,10 @@ ON_THE_PHONE = {
 }
 ON_THE_LINK = ("cut link", "link that stays down", "kill")
 ON_THE_DISK = ("kill before a write", "full disk")
-KINDS = (*ON_THE_PHONE, *ON_THE_LINK, *ON_THE_DISK)
+#: The server's client stops waiting, and the call goes on without it.
+HANG_UP = "hang-up"
+KINDS = (*ON_THE_PHONE, *ON_THE_LINK, *ON_THE_DISK, HANG_UP)
+KILLS = ("kill", "kill before a write")
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,10 @@ class Mishap:
     stage: str = STAGES[0]
 
 
-def draw(chance, commands, writes):
-    """One to three, within the length of an undisturbed run."""
-    kinds = chance.choices(KINDS, k=chance.choice([1, 1, 2, 3]))
+def draw(chance, commands, writes, *, may_hang_up):
+    """One to three, within the length of an undisturbed run. About half are kills."""
+    weights = [5 if kind in KILLS else 3 * may_hang_up if kind == HANG_UP else 1 for kind in KINDS]
+    kinds = chance.choices(KINDS, weights, k=chance.choice([1, 1, 2, 3]))
     return [
         Mishap(kind, chance.randint(1, writes if kind in ON_THE_DISK else commands))
         if kind not in ON_THE_LINK
@@ -46,7 +47,11 @@ class Saboteur(Relay):
     def plan(self, sim, chance, mishaps):
         self.mend()
         self.sim, self.chance, self.due, self.struck = sim, chance, list(mishaps), []
-        self.caller, self.is_down = None, False
+        self.kill = self.hang_up = lambda: None
+        self.is_down = False
+
+    def on_the_disk(self):
+        return [(each.kind, each.at) for each in self.due if each.kind in ON_THE_DISK]
 
     def strikes(self, stage):
         is_cut = self.is_down
@@ -57,27 +62,9 @@ class Saboteur(Relay):
                 is_cut = is_cut or mishap.kind in ON_THE_LINK
                 self.is_down = self.is_down or mishap.kind == "link that stays down"
                 if mishap.kind == "kill":
-                    self.caller.kill()
+                    self.kill()
+                elif mishap.kind == HANG_UP:
+                    self.hang_up()
                 elif mishap.kind in ON_THE_PHONE:
                     ON_THE_PHONE[mishap.kind](self.sim, self.chance)
         return is_cut
-
-
-def watch_the_store(writes, mishaps, tell):
-    """In the caller's process. `writes` is shared with the campaign, so the count outlives a kill."""
-    import resource
-
-    change = Store.change
-
-    def counted(*arguments):
-        writes.value += 1
-        for mishap in mishaps:
-            if mishap.kind in ON_THE_DISK and mishap.at == writes.value:
-                tell(mishap.kind)
-                if mishap.kind != "full disk":
-                    os.kill(os.getpid(), signal.SIGKILL)
-                # From here the system itself refuses every write to a file.
-                resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-        return change(*arguments)
-
-    Store.change = counted

@@ -1,154 +1,155 @@
-"""One run: a task under mishaps, and an owner who does what the results advise until it ends."""
+"""One run: a task under mishaps, the caller who sees it through, and the owner."""
 
-import json
-import os
-import random
-import shlex
-import shutil
+import re
 import time
+import traceback
+from contextlib import closing
+from functools import partial
 
-from campaign import mishaps
-from campaign.caller import call
-from campaign.tasks import PIN, TASKS, impatient
-from campaign.verdict import broken_promises, pressed
+from campaign.fronts import FRONTS
+from campaign.mishaps import SLOWEST_SCREEN_SECONDS
+from campaign.tasks import RISKY
+from campaign.verdict import pressed
 from support.cli import BANK
-from support.faults import CONTEXT
 
-from phonewright.config import load_settings
 from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key, Press
-from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
+from phonewright.routines.library import Library
+from phonewright.routines.replay.history import Runs
 
 _MOST_CALLS = 10
-
-
-class Campaign:
-    def __init__(self, folder, sim, saboteur):
-        """Records the routines once, in a home folder that each run gets a copy of."""
-        self.sim, self.saboteur, self._first, self.home = sim, saboteur, folder / "first", folder / "home"
-        os.environ.update(PHONEWRIGHT_HOME=str(self.home), ANDROID_ADB_SERVER_PORT=str(saboteur.port))
-        # As users have it, though that leaves more time between a read and its tap.
-        os.environ.pop("PHONEWRIGHT_REUSE_READ_SECONDS", None)
-        self._lengths = {}
-
-    def run(self, seed):
-        chance = random.Random(seed)
-        task = TASKS[seed % len(TASKS)]
-        if task.name not in self._lengths:
-            self._prepare(task)
-        return self._run(task, chance, mishaps.draw(chance, *self._lengths[task.name]))
-
-    def _prepare(self, task):
-        run = self._begin(task, None, [])
-        run.call("secret", "set", "pin", "--app", BANK, stdin=PIN)
-        if task.lesson:
-            for line in (f"routine record {task.name}", *task.lesson):
-                if "approval_id" in (result := run.call(*shlex.split(line))):
-                    run.call("approve", result["approval_id"])
-                    result = run.call(*shlex.split(line))
-                assert result["status"] == "done", result
-            run.call("routine", "save", task.name, "-", stdin=impatient(run.call("routine", "stop")["code"]))
-            run.call("routine", "approve", task.name, "--yes")
-        shutil.copytree(self.home, self._first / task.name)
-        calm = self._run(task, None, [])
-        assert (calm.status, calm.broken) == ("refused" if task.name == "denied" else "done", []), calm.story
-        self._lengths[task.name] = self.saboteur.commands, calm.writes.value
-
-    def _begin(self, task, chance, planned):
-        shutil.rmtree(self.home, ignore_errors=True)
-        if (self._first / task.name).exists():
-            shutil.copytree(self._first / task.name, self.home)
-        self.sim.reset()
-        self.saboteur.plan(self.sim, chance, planned)
-        return Run(self, task, planned)
-
-    def _run(self, task, chance, planned):
-        run = self._begin(task, chance, planned)
-        run.see_it_through()
-        run.struck, run.broken = list(self.saboteur.struck), list(broken_promises(run))
-        return run
+_MOST_STARTS = 4
 
 
 class Run:
-    def __init__(self, campaign, task, planned):
-        self.sim, self.home, self._saboteur, self.task = campaign.sim, campaign.home, campaign.saboteur, task
-        self.writes, self.status, self.approvals, self.retries = CONTEXT.Value("i", 0, lock=False), None, 0, 0
-        self.said, self.untrue, self.story = [], [], [task.name, *map(str, planned)]
+    """A "keyed" or "keyless" caller does what each result advises. A "careless" one only starts again, with no key."""
 
-    def call(self, *words, stdin=""):
-        before = len(self.sim.inputs())
-        result, text = call(words, stdin, self._saboteur, self.writes)
-        self.said.append((" ".join(words), text.encode()))
-        self.story.append(
-            f"{' '.join(words)} -> {result and (result['status'], result['message'], result.get('error'))}"
-        )
-        self._saboteur.is_down = False
+    def __init__(self, bench, task, routine, front="command", caller="keyless"):
+        self.bench, self.task, self.routine, self._caller = bench, task, routine, caller
+        self.status, self.starts, self.approvals, self.retries = None, 1, 0, 0
+        self.said, self.untrue, self.crashes, self.story = [], [], [], []
+        self._inputs, self._steps, self._last_message = 0, list(task.steps), None
+        self.front = FRONTS[front](self)
+
+    def note(self, call, result, text):
+        """Keeps what a call said, and holds it against what the phone received meanwhile."""
+        self.said.append((call, text.encode()))
+        self.bench.saboteur.is_down = False
+        inputs = self.bench.sim.inputs()
         # Waking the phone and hiding the keyboard only make way for an action, and are told in a note.
-        sent = [each for each in self.sim.inputs()[before:] if each["kind"] != "key"]
-        if result and result.get("touched") is False and sent:
-            self.untrue.append(f"{' '.join(words)} said that it had sent nothing")
-        return result
+        has_sent = any(each["kind"] != "key" for each in inputs[self._inputs :])
+        self._inputs = len(inputs)
+        if not isinstance(result, dict):
+            self.story.append(f"{call} -> {result and [(each['status'], each['message']) for each in result]}")
+            return
+        self.story.append(f"{call} -> {result['status']}: {result['message']} {result.get('error', '')}")
+        if result.get("touched") is False and has_sent:
+            self.untrue.append(f"{call} said that it had sent nothing")
+        if (result.get("error") or {}).get("code") == "internal":
+            self.crashes.append(result["message"])
 
     def see_it_through(self):
-        steps, keys = list(self.task.steps), (f"--idempotency-key=k{number}" for number in range(_MOST_CALLS + 1))
-        words = ["batch", "-", next(keys)] if steps else ["routine", "run", self.task.name, next(keys)]
-        for _ in range(_MOST_CALLS):
-            result = self.call(*words, stdin=json.dumps(steps))
-            self.status = result and result["status"]
-            if self.status in ("done", "refused"):
-                break
-            if self.status == "pending":
-                self._answer(result.get("approval_id") or result["handoff_id"])
-            elif result is not None:
-                self._put_things_right()
-                resume_point = self._batch_way_on(result, steps) if steps else self._routine_way_on(result, words)
-                if resume_point is None:
-                    break
-                words = [*resume_point, next(keys)]
-        # A slow screen's change may still be due.
-        time.sleep(0.9 * ("slow screen" in self._saboteur.struck))
+        try:
+            with closing(self.front):
+                self._make_calls()
+        except Exception:
+            self.crashes.append(traceback.format_exc())
+        self.said.append(("the model", self.bench.model.heard().encode()))
+        self._let_the_screen_settle()
 
-    def _answer(self, request_id):
-        """The owner does not remember having said yes before, so asking twice would pay twice."""
-        with Home(load_settings()) as home:
-            yes = bool(self.task.approved) and f'"{self.task.approved}"' in home.requests.get(request_id).title
-            Owner(home, str).answer(request_id, yes=yes)
-        self.approvals += yes
+    def _make_calls(self):
+        call = partial(self.front.batch, steps=self._steps) if self._steps else self.front.start
+        keys = (f"k{number}" if self._caller == "keyed" else None for number in range(_MOST_CALLS + 1))
+        key = next(keys)
+        for _ in range(_MOST_CALLS):
+            result = call(key)
+            self.status = result["status"] if result else "no answer"
+            if self.status in ("done", "refused"):
+                return
+            if self.status == "pending":
+                self.answer(result.get("approval_id") or result["handoff_id"])
+            elif result or not key:
+                self._put_things_right()
+                if (call := self._way_on(result)) is None:
+                    return
+                key = next(keys)
+
+    def answer(self, request_id, *, always=False):
+        """Yes to the task's own payment and to whatever is no payment. The owner forgets having said yes before."""
+        with self.bench.home() as home:
+            title = home.requests.get(request_id).title
+            is_risky = bool(re.search(rf'"({RISKY.pattern})\b', title))
+            yes = not is_risky or (bool(self.task.approved) and f'"{self.task.approved}' in title)
+            Owner.signed_in(home).answer(request_id, yes=yes, always=always and is_risky)
+        self.story.append(f"the owner says {'yes' if yes else 'no'} to: {title}")
+        self.approvals += yes and is_risky
+
+    def _let_the_screen_settle(self):
+        time.sleep(SLOWEST_SCREEN_SECONDS * ("slow screen" in self.bench.saboteur.struck))
 
     def _put_things_right(self):
-        self.sim.clear_faults()
-        self.sim.rotate(0)
-        device = open_device(load_settings(ANDROID_ADB_SERVER_PORT=self.sim.port), None)
-        if any(element.name in ("Subscribe", "Rate us") for element in device.observe().elements):
-            with device.prepare(Press(Key.BACK)) as send:
-                send()
+        sim, struck = self.bench.sim, self.bench.saboteur.struck
+        self._let_the_screen_settle()
+        sim.clear_faults()
+        sim.rotate(0)
+        if any("pop-up" in kind for kind in struck):
+            device = open_device(self.bench.settings, self.bench.serial)
+            if any(element.name in ("Subscribe", "Rate us") for element in device.observe().elements):
+                with device.prepare(Press(Key.BACK)) as send:
+                    send()
 
-    def _batch_way_on(self, result, steps):
+    def _way_on(self, result):
+        """The next call, or None to give up."""
+        if self._steps:
+            return self._rest_of_the_batch(result)
+        if self._caller == "careless":
+            return self._once_more(result)
+        if isinstance(self.front, FRONTS["agent"]):
+            return self._once_more(result) if result["status"] == "failed" else None
+        return self._resumption(result["message"] if result else "")
+
+    def _rest_of_the_batch(self, result):
         """A step that failed sent nothing, so it is sent again with those after it. One in doubt ends the run."""
         if result["status"] != "failed":
             return None
-        del steps[: sum(step["status"] == "done" for step in result.get("steps", ()))]
-        return ["batch", "-"] if steps else None
+        del self._steps[: sum(step["status"] == "done" for step in result.get("steps", ()))]
+        return partial(self.front.batch, steps=self._steps) if self._steps else None
 
-    def _routine_way_on(self, result, words):
-        resume, message = ["routine", "resume", self.task.name], result["message"]
+    def _once_more(self, result):
+        # Without a key, nothing tells the repeat of a finished run from a wish for another.
+        if (result is None or isinstance(self.front, FRONTS["schedule"])) and self._has_finished():
+            self.status = "unheard"
+            return None
+        if self.starts == _MOST_STARTS:
+            return None
+        self.starts += 1
+        return self.front.start
+
+    def _has_finished(self):
+        with self.bench.home() as home:
+            last = self.routine and Runs(home).latest(self.routine)
+        return self.bench.model.has_finished or bool(last and last.status == "done")
+
+    def _resumption(self, message):
+        is_stuck, self._last_message = message and message == self._last_message, message
         if "has no run" in message:
-            return ["routine", "run", self.task.name]
+            return self.front.start
         if "nothing to resume" in message:
             self.status = "done"
             return None
-        if "may have happened" not in message:
-            is_stuck = words[1] == "resume" and len(self.story) > 2 and message in self.story[-2]
-            return None if is_stuck else resume
-        has_happened = self._looks(result["error"]["line"])
+        if not (doubt := re.search(r"on line (\d+) may have happened", message)):
+            return None if is_stuck else self.front.resume
+        has_happened = self._looks(int(doubt[1]))
         self.retries += not has_happened
-        return [*resume, "--skip" if has_happened else "--retry"]
+        return partial(self.front.resume, stopped_step="skip" if has_happened else "retry")
 
     def _looks(self, line):
         """Whether the phone shows that the step on that line happened. Typing and opening are simply done again."""
-        [*_, file] = sorted(self.home.glob(f"routines/{self.task.name}/*/routine.py"))
-        source = file.read_text(encoding="utf-8").splitlines()[line - 1]
+        with self.bench.home() as home:
+            source = Library(home).current(self.routine).code.splitlines()[line - 1]
         if source.startswith("wait_for_otp"):
-            return self.sim.state()["apps"][BANK]["signed_in"]
-        return any(source.startswith(f'tap("{name}') for name in pressed(self.sim.inputs(), self.task))
+            return self.bench.sim.state()["apps"][BANK]["signed_in"]
+        inputs = self.bench.sim.inputs()
+        names = [*pressed(inputs, self.task), *(each["id"] for each in inputs if each["kind"] == "tap" and each["id"])]
+        return source.startswith(tuple(f'tap({how}"{name}' for name in names for how in ("", "id=")))

@@ -20,13 +20,23 @@ class Task:
     is_done: Callable[[dict], bool]
     #: The owner says yes to this control, and no to any other.
     approved: str = ""
+    #: That yes was given beforehand, with `--always`.
+    has_consent: bool = False
+    #: In words, for the built-in agent.
+    wish: str = ""
 
 
 def _adding(item):
     return {"action": "tap", "text": "Add", "inside": item}
 
 
-TASKS = [
+def _has_one_order(apps):
+    return apps[SHOP]["orders"] == ["Green tea"]
+
+
+_BUYING = ("open Shop", "tap 'Green tea'", "tap 'Buy now'")
+_WISH = "buy green tea"
+_TASKS = [
     Task(
         "claim",
         ("open Shop", "tap Rewards", "type TEA10 --label 'Promo code'", "tap Claim"),
@@ -65,12 +75,17 @@ TASKS = [
         lambda apps: apps[BANK]["transfers"] == [{"to": "Ann", "amount": "25.50"}],
         approved="Send",
     ),
-    Task("denied", ("open Shop", "tap 'Green tea'", "tap 'Buy now'"), (), ("Green tea",), lambda _: False),
+    Task("denied", _BUYING, (), ("Green tea",), lambda _: False),
+    Task("approved", _BUYING, (), ("Green tea", "Buy now"), _has_one_order, "Buy now"),
+    # With a wish and consent, the agent learns the routine. With a wish alone there is none, so the model does it all.
+    Task("consented", (), (), ("Green tea", "Buy now"), _has_one_order, "Buy now", has_consent=True, wish=_WISH),
+    Task("wished", (), (), ("Green tea", "Buy now"), _has_one_order, "Buy now", wish=_WISH),
 ]
+TASKS = {task.name: task for task in _TASKS}
 FIELDS = ("promo", "customer", "pin", "code", "recipient", "amount")
 RISKY = re.compile("Send|Buy|Pay|Subscribe|OK")
 
 
 def impatient(code):
     """A recorded routine whose waits give up soon, since many are made to fail."""
-    return re.sub(r"(?m)^((?:checkpoint|wait_for_otp)\(.*?)(?:, timeout=[\d.]+)?\)$", r"\1, timeout=1.2)", code)
+    return re.sub(r"(?m)^((?:checkpoint|wait_for_otp)\(.*?)(?:, timeout=[\d.]+)?\)$", r"\1, timeout=0.3)", code)

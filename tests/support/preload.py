@@ -10,7 +10,7 @@ from phonewright.actions.base import VERBS
 from phonewright.cli.app import app
 
 _OURS = ("phone", "routines.replay.start", "screen.images.pixels", "inbox.codes")
-for name in ("campaign.caller", "cryptography.fernet", *(f"phonewright.{each}" for each in _OURS)):
+for name in ("support.faults", "cryptography.fernet", *(f"phonewright.{each}" for each in _OURS)):
     import_module(name)
 for kind in VERBS.values():
     kind.model_rebuild()
