@@ -10,9 +10,11 @@ from campaign.mishaps import Saboteur
 from campaign.model import Shopper
 from campaign.processes import start_module
 from support import QUICK
-from support.fake_model import scripted
+from support.phone_state import SHOP, by_hand, element
 
 from phonewright.config import load_settings
+from phonewright.devices.android.backend import open_shell
+from phonewright.devices.discovery import open_device
 from phonewright.gate.home import Home
 from phonewright.sim.remote import Remote
 
@@ -28,7 +30,7 @@ class Bench(ExitStack):
         phone = self.enter_context(start_module("campaign.phone", self.serial, stdin=PIPE, stdout=PIPE))
         self.sim = Remote(int(phone.stdout.readline()))
         self.saboteur = self.enter_context(Saboteur(self.sim.port))
-        self.model = Shopper(self.enter_context(scripted(None)))
+        self.model = self.enter_context(Shopper())
         self.environment = QUICK | {
             "PATH": os.environ["PATH"],
             "ANDROID_ADB_SERVER_PORT": str(self.saboteur.port),
@@ -47,6 +49,12 @@ class Bench(ExitStack):
             ANDROID_ADB_SERVER_HOST="127.0.0.1",
             ANDROID_ADB_SERVER_PORT=self.sim.port,
         )
+        self._shell, self.device = open_shell(self.settings, self.serial), open_device(self.settings, self.serial)
+        by_hand(self.device, SHOP)
+        self._product = element(self.device, "Green tea").box.centre
+
+    def show_the_product(self):
+        self._shell.script("am start -f 0x10008000 -n {}/.Main; input tap {} {}".format(SHOP, *self._product))
 
     def reset(self, home=None, chance=None, mishaps=()):
         shutil.rmtree(self.folder, ignore_errors=True)

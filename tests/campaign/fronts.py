@@ -12,7 +12,7 @@ from phonewright.routines.schedules.timetable import Schedules
 from phonewright.server.tokens import Tokens
 from phonewright.store.schedules import Schedule
 
-_MOST_TICKS = 8
+_MOST_CALLS = 20
 
 
 class CommandLine:
@@ -52,8 +52,9 @@ class Scheduler(CommandLine):
     def start(self, _key):
         if self._status != "pending":
             self._schedule = self._fall_due()
-        # It is started again and again, until it finds nothing to do.
-        assert any(self.call("schedule", "run", "--once") == [] for _ in range(_MOST_TICKS)), "It is never finished."
+        # After a kill or an error it is started again, as a service would be.
+        while not isinstance(self.call("schedule", "run", "--once"), list):
+            assert len(self._run.said) < _MOST_CALLS, "The scheduler keeps failing."
         with self._bench.home() as home:
             claim = Schedules(home).last(self._schedule)
         self._status = claim.status

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from support.faults import STAGES, Relay
 
 SLOWEST_SCREEN_SECONDS = 0.7
+#: How often a waiting server looks whether it should stop. More often would cost every run some CPU time.
+IDLE_SECONDS = 0.2
 #: These strike as a command is about to reach the phone, which is the worst moment.
 ON_THE_PHONE = {
     "slow screen": lambda sim, chance: sim.fault("slow_screen", f"{chance.uniform(0.1, SLOWEST_SCREEN_SECONDS):.2f}", times=1),
@@ -32,18 +34,20 @@ class Mishap:
 
 
 def draw(chance, commands, writes, *, may_hang_up):
-    """One to three, within the length of an undisturbed run. About half are kills."""
+    """One to three, within the length of an undisturbed run, and more often late in it, where the payment is."""
+
+    def one(kind):
+        at = 1 + int((writes if kind in ON_THE_DISK else commands) * chance.random() ** 0.5)
+        return Mishap(kind, at, chance.choice(STAGES)) if kind in ON_THE_LINK else Mishap(kind, at)
+
     weights = [5 if kind in KILLS else 3 * may_hang_up if kind == HANG_UP else 1 for kind in KINDS]
-    kinds = chance.choices(KINDS, weights, k=chance.choice([1, 1, 2, 3]))
-    return [
-        Mishap(kind, chance.randint(1, writes if kind in ON_THE_DISK else commands))
-        if kind not in ON_THE_LINK
-        else Mishap(kind, chance.randint(1, commands), chance.choice(STAGES))
-        for kind in kinds
-    ]
+    return list(map(one, chance.choices(KINDS, weights, k=chance.choice([1, 1, 1, 1, 2, 2, 3]))))
 
 
 class Saboteur(Relay):
+    def serve_forever(self, _):
+        super().serve_forever(IDLE_SECONDS)
+
     def plan(self, sim, chance, mishaps):
         self.mend()
         self.sim, self.chance, self.due, self.struck = sim, chance, list(mishaps), []

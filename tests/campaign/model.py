@@ -1,29 +1,36 @@
 """A model that buys green tea. It knows only its conversation, so a task that starts afresh buys again."""
 
 import json
+import threading
 from collections import Counter
 from itertools import pairwise
 
+from campaign.mishaps import IDLE_SECONDS
 from support.cli import SHOP
-from support.fake_model import calls, finishes
+from support.fake_model import Scripted, calls, finishes
 
 _MOST_MOVES = 7
 
 
-class Shopper:
-    def __init__(self, server):
-        self._server, self.url = server, server.url
+class Shopper(Scripted):
+    def __init__(self):
+        super().__init__(None)
+        threading.Thread(target=self.serve_forever, args=(IDLE_SECONDS,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
 
     def reset(self):
-        self._server.will(*[self._answer] * 200)
+        self.will(*[self._answer] * 200)
         #: How often it asked for each input, and whether it has said that the task is done.
         self.asked, self.has_finished = Counter(), False
 
     def heard(self):
-        return json.dumps(self._server.requests)
+        return json.dumps(self.requests)
 
     def _answer(self):
-        messages, screen = self._server.requests[-1]["messages"], self._server.told().rpartition("\nScreen")[2]
+        messages, screen = self.requests[-1]["messages"], self.told().rpartition("\nScreen")[2]
         moves = [(str(move["tool_calls"]), str(told)) for move, told in pairwise(messages) if "tool_calls" in move]
         if not moves:
             return self._open()

@@ -24,26 +24,29 @@ class Case(NamedTuple):
 
 #: How often each comes up. Long tasks are rare, since they cost several times as much.
 WEIGHTS = {
-    Case("consented", "command", "careless"): 20,
-    Case("consented", "command", "keyed"): 8,
-    Case("consented", "REST", "careless"): 8,
-    Case("consented", "REST", "keyed"): 6,
-    Case("consented", "REST", "keyless"): 2,
-    Case("consented", "MCP", "careless"): 3,
-    Case("consented", "MCP", "keyed"): 3,
-    Case("consented", "schedule", "careless"): 8,
-    Case("consented", "schedule", "keyless"): 3,
-    Case("consented", "agent", "careless"): 7,
-    Case("consented", "agent", "keyed"): 3,
-    Case("wished", "agent", "careless"): 4,
+    Case("pay", "command", "careless"): 36,
+    Case("pay", "command", "keyed"): 10,
+    Case("pay", "REST", "careless"): 16,
+    Case("pay", "REST", "keyed"): 12,
+    Case("pay", "REST", "keyless"): 4,
+    Case("pay", "MCP", "careless"): 6,
+    Case("pay", "MCP", "keyed"): 6,
+    Case("pay", "schedule", "careless"): 22,
+    Case("pay", "schedule", "keyless"): 6,
+    Case("consented", "command", "careless"): 6,
+    Case("consented", "REST", "keyed"): 2,
+    Case("consented", "schedule", "careless"): 2,
+    Case("consented", "agent", "careless"): 10,
+    Case("consented", "agent", "keyed"): 4,
+    Case("wished", "agent", "careless"): 6,
     Case("wished", "agent", "keyed"): 2,
     Case("approved", "command", "careless"): 2,
     Case("approved", "MCP", "keyed"): 2,
     Case("approved", "schedule", "careless"): 2,
-    Case("denied", "command", "keyed"): 2,
+    Case("denied", "command", "keyed"): 1,
     Case("denied", "REST", "careless"): 1,
     Case("denied", "schedule", "keyless"): 1,
-    Case("claim", "command", "keyed"): 3,
+    Case("claim", "command", "keyed"): 2,
     Case("claim", "REST", "keyless"): 1,
     Case("basket", "command", "keyed"): 3,
     Case("basket", "REST", "keyed"): 2,
@@ -76,6 +79,8 @@ class Plan:
     def make(self, bench, case, chance, planned):
         bench.reset(self._folder / case.task, chance, planned)
         run = Run(bench, TASKS[case.task], self._routines[case.task], case.front, case.caller)
+        if run.task.code:
+            run.go_to_the_product()
         run.story += map(str, planned)
         run.see_it_through()
         return run
@@ -111,6 +116,9 @@ def _prepare(bench, task):
         for line in (f"routine record {task.name}", *task.lesson):
             do(*shlex.split(line))
         name, code = task.name, do("routine", "stop")["code"]
+    elif task.code:
+        run.go_to_the_product()
+        name, code = task.name, task.code
     elif task.has_consent:
         draft = do("do", task.wish)["task"]["draft"]
         name, code = draft["name"], draft["code"]
@@ -118,7 +126,7 @@ def _prepare(bench, task):
         return None
     do("routine", "save", name, "-", stdin=impatient(code))
     with bench.home() as home:
-        Owner.signed_in(home).approve_routine(name, Library(home).current(name).digest)
+        Owner(home, str).approve_routine(name, Library(home).current(name).digest)
         if task.has_consent:
             do("routine", "run", name, always=True)
             # So that the only run on record is the one under test.

@@ -12,7 +12,6 @@ from campaign.tasks import RISKY
 from campaign.verdict import pressed
 from support.cli import BANK
 
-from phonewright.devices.discovery import open_device
 from phonewright.devices.inputs import Key, Press
 from phonewright.gate.owner import Owner
 from phonewright.routines.library import Library
@@ -81,9 +80,14 @@ class Run:
             title = home.requests.get(request_id).title
             is_risky = bool(re.search(rf'"({RISKY.pattern})\b', title))
             yes = not is_risky or (bool(self.task.approved) and f'"{self.task.approved}' in title)
-            Owner.signed_in(home).answer(request_id, yes=yes, always=always and is_risky)
+            Owner(home, str).answer(request_id, yes=yes, always=always and is_risky)
         self.story.append(f"the owner says {'yes' if yes else 'no'} to: {title}")
         self.approvals += yes and is_risky
+
+    def go_to_the_product(self):
+        """By hand, so that a routine which begins there can pay, or pay again."""
+        self.bench.show_the_product()
+        self._inputs = len(self.bench.sim.inputs())
 
     def _let_the_screen_settle(self):
         time.sleep(SLOWEST_SCREEN_SECONDS * ("slow screen" in self.bench.saboteur.struck))
@@ -94,7 +98,7 @@ class Run:
         sim.clear_faults()
         sim.rotate(0)
         if any("pop-up" in kind for kind in struck):
-            device = open_device(self.bench.settings, self.bench.serial)
+            device = self.bench.device
             if any(element.name in ("Subscribe", "Rate us") for element in device.observe().elements):
                 with device.prepare(Press(Key.BACK)) as send:
                     send()
@@ -124,7 +128,12 @@ class Run:
         if self.starts == _MOST_STARTS:
             return None
         self.starts += 1
+        if self.task.code and "Buy now" in pressed(self.bench.sim.inputs(), self.task) and not self._is_locked():
+            self.go_to_the_product()
         return self.front.start
+
+    def _is_locked(self):
+        return self.bench.sim.state()["locked"]
 
     def _has_finished(self):
         with self.bench.home() as home:

@@ -24,6 +24,8 @@ class Task:
     has_consent: bool = False
     #: In words, for the built-in agent.
     wish: str = ""
+    #: A routine that begins on the product's page, so that every mishap falls close to the payment.
+    code: str = ""
 
 
 def _adding(item):
@@ -35,6 +37,7 @@ def _has_one_order(apps):
 
 
 _BUYING = ("open Shop", "tap 'Green tea'", "tap 'Buy now'")
+_PAYING = 'tap(id="buy")\ncheckpoint("paid", text="Order placed")\n'
 _WISH = "buy green tea"
 _TASKS = [
     Task(
@@ -80,6 +83,7 @@ _TASKS = [
     # With a wish and consent, the agent learns the routine. With a wish alone there is none, so the model does it all.
     Task("consented", (), (), ("Green tea", "Buy now"), _has_one_order, "Buy now", has_consent=True, wish=_WISH),
     Task("wished", (), (), ("Green tea", "Buy now"), _has_one_order, "Buy now", wish=_WISH),
+    Task("pay", (), (), ("Green tea", "Buy now"), _has_one_order, "Buy now", has_consent=True, code=_PAYING),
 ]
 TASKS = {task.name: task for task in _TASKS}
 FIELDS = ("promo", "customer", "pin", "code", "recipient", "amount")
