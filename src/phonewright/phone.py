@@ -185,6 +185,7 @@ class Phone(Verbs):
         dialect: str | None = None,
         max_steps: int = 100,
         learn: bool = True,
+        restart: bool = False,
         idempotency_key: str | None = None,
     ) -> Result:
         """Carry out a task in plain language: by the approved routine that answers it, or else with a model."""
@@ -193,7 +194,8 @@ class Phone(Verbs):
         from phonewright.agent.task import Task
 
         chosen = Model.chosen(self._gate.home.settings, base_url=base_url, name=model, api_key=api_key, dialect=dialect)
-        return self._checked(Task(self._gate, task, Setup(chosen, max_steps), learns=learn).run(idempotency_key))
+        work = Task(self._gate, task, Setup(chosen, max_steps), learns=learn, restart=restart)
+        return self._checked(work.run(idempotency_key))
 
     def _do(self, action: Verb) -> Result:
         # A bare value has no way to say that it failed.

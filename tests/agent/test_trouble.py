@@ -165,6 +165,18 @@ def test_a_task_that_has_paid_and_waited_too_long_is_not_begun_again_unasked(sim
     assert (len(general.requests), shop(sim)["orders"]) == (4, ["Green tea"])
 
 
+def test_a_task_that_paid_and_did_not_finish_starts_again_only_with_restart(sim, general, task, policy):
+    policy('mode = "autonomous"')
+    opening = calls("phone_open_app", app="Shop", fresh=True)
+    buying = [opening, *(calls("phone_tap", text=text) for text in ("Green tea", "Buy now"))]
+    general.will(*buying, finishes(success=False), *[*buying, finishes()] * 2)
+    task("buy tea")
+    assert [task("buy tea").get("error", {}).get("code") for _ in range(2)] == ["run_unfinished"] * 2
+    assert shop(sim)["orders"] == ["Green tea"]
+    assert [task("buy tea", "--no-learn", *more)["status"] for more in (["--restart"], [])] == ["done"] * 2
+    assert shop(sim)["orders"] == ["Green tea"] * 3
+
+
 def test_an_endpoint_that_is_not_there_is_named(sim, task, closed_port):
     failure = task("anything")["error"]
     assert f"127.0.0.1:{closed_port}" in failure["message"] and "--base-url" in failure["remedy"]

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from phonewright.actions import parse_action
 from phonewright.agent.conversation import History, Observation
-from phonewright.errors import PhonewrightError, Status, TaskFailed
+from phonewright.errors import PhonewrightError, RunUnfinished, Status, TaskFailed
 from phonewright.gate import Action, Home, Result
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky
 from phonewright.screen import quote
@@ -54,6 +54,23 @@ class Progress:
     @property
     def touched(self) -> bool:
         return any(step.touched for step in self.steps)
+
+    def begin(self, home: Home, serial: str, *, restart: bool) -> None:
+        """Marks the task as under way. Raises if its last attempt sent something risky and did not finish."""
+        table = home.store.unfinished_tasks
+        key = home.cipher.digest(serial, self.key)
+        for each, (at, run) in table.all().items():
+            if time.time() - at > _SAME_CALL_SECONDS:
+                table.set(each, None)
+            elif each == key and not restart and (risky := first_risky(home.trace.of_run(run, self.kind))):
+                raise RunUnfinished(
+                    f"The last attempt at this task did not finish, and starting again may repeat this: {risky}",
+                    "Look at the phone. If that is meant, give the task with --restart, or restart=True in Python.",
+                )
+        table.set(key, (time.time(), self.run))
+
+    def mark_finished(self, home: Home, serial: str) -> None:
+        home.store.unfinished_tasks.set(home.cipher.digest(serial, self.key), None)
 
     def finished(self, home: Home, closing: str, *, says_done: bool) -> Result:
         """The model's word that it is done counts only if the gate does not know better."""

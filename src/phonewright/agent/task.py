@@ -8,6 +8,7 @@ from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import PhonewrightError, RoutineError, TaskFailed, UsageError
 from phonewright.gate import Gate, Result
+from phonewright.gate.results import noting_store_errors
 from phonewright.routines.approval import request_approval
 from phonewright.routines.heal.failure import is_broken
 from phonewright.routines.library import Library
@@ -16,7 +17,7 @@ from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.resuming import risky_input
 from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.routine import Routine
-from phonewright.routines.steps import first_risky, steps_of
+from phonewright.routines.steps import steps_of
 from phonewright.routines.task_pattern import normal
 from phonewright.store import Recording
 from phonewright.store.state import TaskCost
@@ -89,14 +90,10 @@ class Task:
             return self._as_task(resume_routine(gate, earlier.run["routine"], run_id=earlier.run["id"]))
         elif earlier and earlier.touched:
             raise TaskFailed("The task with this key can no longer go on.", "Start it again with another key.")
-        elif progress and not self.restart and (risky := first_risky(gate.home.trace.of_run(progress.run, "task"))):
-            raise TaskFailed(
-                f"This task stopped too long ago to go on, and starting again may repeat this: {risky}",
-                "If that is meant, give the task once more.",
-            )
         else:
             after_entry = next((entry.id or 0 for entry in gate.home.trace.latest(1)), 0)
             progress = Progress(key, f"task-{secrets.token_hex(4)}", History(self.text), after_entry)
+            progress.begin(gate.home, gate.serial, restart=self.restart)
             if learning.asks_for_an_answer(self.text):
                 progress.unteachable = "It asks for an answer, which a replay could not give."
             found = learning.routine_for(Library(gate.home, gate.serial), self.text) if self.replays else None
@@ -145,6 +142,9 @@ class Task:
         return run.result.seconds - waited + self._seconds_of(run.result.run.get("resumes", ""))
 
     def _ended(self, progress: Progress, result: Result) -> Result:
+        if result.status == "done":
+            with noting_store_errors(result):
+                progress.mark_finished(self.gate.home, self.gate.serial)
         result.seconds = progress.seconds
         result.notes = self._notes + result.notes
         result.task = {"model_calls": progress.calls, "model_seconds": round(progress.model_seconds, 3)}

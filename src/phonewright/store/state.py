@@ -183,6 +183,7 @@ class Store(Database):
         self.schedule_troubles = Table(self, "schedule_trouble", tuple[str, float | None])
         #: By a digest or a random name. A link's and a cookie's value is when it expires.
         self.paused_tasks = Table(self, "paused_task", PausedTask)
+        self.unfinished_tasks = Table(self, "unfinished_task", tuple[float, str])
         self.data_saver_exemptions = Table(self, "data_saver_exemption", bool)
         self.webhook_deliveries = Table(self, "delivered", float)
         self.panel_links = Table(self, "panel_link", float)
