@@ -3,6 +3,7 @@
 import io
 import shutil
 import time
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from PIL import Image
 from support.cli import do
 from support.schedules import ADD, OPEN, QUICK, basket, moment, quick_runs, statuses
 
+from phonewright.errors import StoreError
 from phonewright.routines.schedules.scheduler import Scheduler
 
 MISS = f'{OPEN}tap("No such button")\n'
@@ -142,3 +144,16 @@ def test_a_spent_budget_does_not_leave_the_phone_awake(schedule, tick, sim, poli
     schedule(QUICK * 3)
     sim.sleep()
     assert (statuses(tick("08:00")), sim.state()["awake"]) == (["refused"], False)
+
+
+def test_a_run_whose_outcome_cannot_be_stored_is_not_said_to_have_sent_nothing(cli, sim, schedule, monkeypatch):
+    def full(*_):
+        raise StoreError("The disk is full.")
+
+    schedule()
+    monkeypatch.setattr("phonewright.store.schedules.ScheduleStore.settle", full)
+    monkeypatch.setattr(
+        "phonewright.cli.commands.schedules.Scheduler", partial(Scheduler, clock=lambda: moment("08:00"))
+    )
+    said = cli("schedule", "run", "--once", "--json").json
+    assert (said["status"], said["touched"], basket(sim)) == ("unknown", True, ["Green tea"])

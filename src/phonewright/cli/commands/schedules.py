@@ -12,7 +12,7 @@ from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group
 from phonewright.cli.commands.runs import Params, Timeout, parse_params
 from phonewright.cli.output import progress
-from phonewright.errors import SecretError, UsageError
+from phonewright.errors import OutcomeUnknown, SecretError, StoreError, UsageError
 from phonewright.gate.lock_pin import LockPin
 from phonewright.routines.library import Library
 from phonewright.routines.schedules import times
@@ -159,7 +159,12 @@ def run(call: Call, once: Annotated[bool, "Do what is due now, and end."] = Fals
     scheduler = Scheduler(call.home)
     with stopping_tidily():
         if once:
-            outcomes = list(scheduler.tick())
+            try:
+                outcomes = list(scheduler.tick())
+            except StoreError as error:
+                if not scheduler.has_sent_input:
+                    raise
+                raise OutcomeUnknown(f"A routine has sent input. {error.message}", error.remedy) from None
             said = "\n\n".join(map(str, outcomes)) or "Nothing is due."
             call.output.show([each.to_json() for each in outcomes], said)
             return max((each.exit_code for each in outcomes), default=0)

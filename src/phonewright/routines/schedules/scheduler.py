@@ -30,6 +30,7 @@ class Scheduler:
         self._clock = clock
         #: When this process last found a due time's phone busy.
         self._busy_at: dict[tuple[int, float], float] = {}
+        self.has_sent_input = False
 
     def watch(self, tell: Callable[[str], None], goes_on: Callable[[], bool] = lambda: True) -> None:
         trouble = ""
@@ -74,6 +75,7 @@ class Scheduler:
     def _run(self, schedule: Schedule, due: float, resumes: str | None = None) -> Iterator[Outcome]:
         was_busy = self._busy_at.pop((schedule.id, due), None) is not None
         result = run_unattended(self._home, schedule, resumes)
+        self.has_sent_input |= result.touched
         outcome = Outcome.of(schedule, due, in_zone(due, schedule.zone), result)
         if not isinstance(result.error, DeviceBusy) or result.steps or self._is_too_late(schedule, due):
             yield self._report(outcome, resumes)
