@@ -67,7 +67,9 @@ class Scheduler(CommandLine):
             schedules = Schedules(home)
             if self._schedule:
                 schedules.remove(self._schedule)
-            draft = Schedule(0, self._run.routine, cron, "UTC", self._bench.serial, b"", False, 60, 300, False, due - 120)
+            draft = Schedule(
+                0, self._run.routine, cron, "UTC", self._bench.serial, b"", False, 60, 300, False, due - 120
+            )
             return schedules.add(draft, {})
 
 
@@ -103,7 +105,10 @@ class Rest:
         if self._server.listen(until=lambda: self._server.out.endswith("}\n")):
             address = json.loads(self._server.out.splitlines()[0])["local"].removeprefix("http://")
             path, headers, body = self._request(verb, key, arguments)
-            with closing(HTTPConnection(address, timeout=HANG_SECONDS)) as link, suppress(ConnectionError, HTTPException):
+            with (
+                closing(HTTPConnection(address, timeout=HANG_SECONDS)) as link,
+                suppress(ConnectionError, HTTPException),
+            ):
                 link.connect()
                 saboteur.hang_up = lambda: link.sock and link.sock.shutdown(socket.SHUT_RDWR)
                 link.request("POST", path, json.dumps(body), self._headers | headers)

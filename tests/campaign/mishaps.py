@@ -9,7 +9,9 @@ SLOWEST_SCREEN_SECONDS = 0.7
 IDLE_SECONDS = 0.2
 #: These strike as a command is about to reach the phone, which is the worst moment.
 ON_THE_PHONE = {
-    "slow screen": lambda sim, chance: sim.fault("slow_screen", f"{chance.uniform(0.1, SLOWEST_SCREEN_SECONDS):.2f}", times=1),
+    "slow screen": lambda sim, chance: sim.fault(
+        "slow_screen", f"{chance.uniform(0.1, SLOWEST_SCREEN_SECONDS):.2f}", times=1
+    ),
     "stale dump": lambda sim, chance: sim.fault("null_root", times=chance.randint(1, 4)),
     "restless screen": lambda sim, chance: sim.fault("not_idle", times=chance.randint(1, 3)),
     "harmless pop-up": lambda sim, _: sim.pop_up("Enjoying the app?", "Leave us a rating.", "Rate us", "Not now"),
