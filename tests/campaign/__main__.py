@@ -69,7 +69,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0, help="of the first run; the others count up from it")
-    parser.add_argument("--workers", type=int, default=4, help="how many runs overlap")
+    parser.add_argument("--workers", type=int, default=3, help="how many runs overlap")
     parser.add_argument("--log", type=Path, help="gets a line for each run; those already in it are not made again")
     asked = parser.parse_args()
     if min(asked.runs, asked.workers) < 1:

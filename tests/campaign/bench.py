@@ -9,7 +9,6 @@ from subprocess import PIPE
 from campaign.mishaps import Saboteur
 from campaign.model import Shopper
 from campaign.processes import start_module
-from support import QUICK
 from support.phone_state import SHOP, by_hand, element
 
 from phonewright.config import load_settings
@@ -31,7 +30,10 @@ class Bench(ExitStack):
         self.sim = Remote(int(phone.stdout.readline()))
         self.saboteur = self.enter_context(Saboteur(self.sim.port))
         self.model = self.enter_context(Shopper())
-        self.environment = QUICK | {
+        self.environment = {
+            # The other settings are as users have them, though a reused read leaves more time before its tap.
+            **{f"PHONEWRIGHT_{name}_TIMEOUT": "0.1" for name in ("SETTLE", "FIND", "BUSY")},
+            "PHONEWRIGHT_OCR": "false",
             "PATH": os.environ["PATH"],
             "ANDROID_ADB_SERVER_PORT": str(self.saboteur.port),
             "PHONEWRIGHT_ADB": str(place / "no-adb"),
@@ -39,8 +41,6 @@ class Bench(ExitStack):
             "PHONEWRIGHT_BASE_URL": self.model.url,
             "PHONEWRIGHT_MODEL": "scripted",
         }
-        # As users have it, though that leaves more time between a read and its tap.
-        del self.environment["PHONEWRIGHT_REUSE_READ_SECONDS"]
         #: The owner's, whose way to the phone meets no mishap.
         self.settings = load_settings(
             home=self.folder,

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from support.faults import STAGES, Relay
 
-SLOWEST_SCREEN_SECONDS = 0.7
+SLOWEST_SCREEN_SECONDS = 0.4
 #: How often a waiting server looks whether it should stop. More often would cost every run some CPU time.
 IDLE_SECONDS = 0.2
 #: These strike as a command is about to reach the phone, which is the worst moment.
 ON_THE_PHONE = {
     "slow screen": lambda sim, chance: sim.fault(
-        "slow_screen", f"{chance.uniform(0.1, SLOWEST_SCREEN_SECONDS):.2f}", times=1
+        "slow_screen", f"{chance.uniform(0.05, SLOWEST_SCREEN_SECONDS):.2f}", times=1
     ),
     "stale dump": lambda sim, chance: sim.fault("null_root", times=chance.randint(1, 4)),
     "restless screen": lambda sim, chance: sim.fault("not_idle", times=chance.randint(1, 3)),

@@ -92,4 +92,4 @@ RISKY = re.compile("Send|Buy|Pay|Subscribe|OK")
 
 def impatient(code):
     """A recorded routine whose waits give up soon, since many are made to fail."""
-    return re.sub(r"(?m)^((?:checkpoint|wait_for_otp)\(.*?)(?:, timeout=[\d.]+)?\)$", r"\1, timeout=0.3)", code)
+    return re.sub(r"(?m)^((?:checkpoint|wait_for_otp)\(.*?)(?:, timeout=[\d.]+)?\)$", r"\1, timeout=0.1)", code)
