@@ -195,6 +195,7 @@ def test_the_images_section_can_be_followed(cli, sim, folder):
     assert sim.state()["apps"]["com.example.arcade"]["playing"]
 
 
+@pytest.mark.usefixtures("in_person")
 def test_the_schedules_section_can_be_followed(cli, sim):
     for name in ("daily-claim", "top-up", "balance"):
         install(cli, f'PARAMS = {{"amount": 5}}\n{CLAIM}', name)

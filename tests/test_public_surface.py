@@ -2,6 +2,7 @@
 
 import pytest
 from support.cli import BANK, SHOP, do, shop, taps
+from support.first_uses import allow_codes, allow_secret
 
 import phonewright
 
@@ -13,6 +14,8 @@ def test_the_exported_names_are_few_and_all_there():
 
 
 def test_a_login_is_six_calls_on_the_only_phone_attached(cli, sim):
+    allow_codes()
+    allow_secret("bank_pin", "com.example.bank")
     cli("secret", "set", "bank_pin", stdin="739146")
     with phonewright.connect() as phone:
         phone.open_app("com.example.bank")

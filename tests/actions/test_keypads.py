@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from support.cli import WALLET, do, facts, install
 from support.dumps import button, field, keypad, line, text
+from support.first_uses import allow_codes
 
 from phonewright.sim.apps.wallet import PIN
 
@@ -16,7 +17,7 @@ PAYING = ["open Wallet --fresh", "tap 'Chen Wei'", "type 12.50"]
 
 @pytest.fixture
 def pin(cli, sim):
-    assert cli("secret", "set", "pin", stdin=PIN).code == 0
+    assert cli("secret", "set", "pin", "--app", WALLET, stdin=PIN).code == 0
 
 
 def approved(cli, *words):
@@ -73,6 +74,7 @@ def test_digits_that_are_there_already_are_not_added_to(cli, sim, pin):
 
 
 def test_a_code_is_entered_on_a_keypad_and_its_echo_is_hidden(cli, sim):
+    allow_codes(WALLET, sender="Tidepay")
     do(cli, "open Wallet", "tap 'Verify phone'", "tap 4")
     assert 'Text "4"' not in do(cli, "observe").out
     do(cli, "open Wallet --fresh", "tap 'Verify phone'", "type --otp")
@@ -183,7 +185,7 @@ def test_a_look_between_the_keys_does_not_split_the_pin(cli, sim):
 
 
 def test_a_run_whose_pin_is_refused_is_not_done(cli, sim):
-    assert cli("secret", "set", "pin", stdin="111222").code == 0
+    assert cli("secret", "set", "pin", "--app", WALLET, stdin="111222").code == 0
     install(cli, 'open_app("Wallet", fresh=True)\ntap("Show card")\ntype_secret("pin")')
     assert (cli("routine", "run", "task", "--json").json["status"], facts(sim, WALLET)["card_shown"]) == (
         "unknown",

@@ -1,12 +1,19 @@
 import time
 
 import pytest
+from support.first_uses import allow_codes
 
 from phonewright.actions import codes
 from phonewright.devices.protocol import Message
 
 BANK = "com.example.bank"
 MARK = "[one-time code]"
+
+
+@pytest.fixture(autouse=True)
+def first_uses():
+    allow_codes()
+    allow_codes("com.example.form", "com.android.messaging", sender="Tidepay")
 
 
 def facts(sim):
@@ -45,7 +52,7 @@ def test_a_sender_picks_its_code_from_among_newer_ones(asked_for_code, sim):
     sim.clear_log()
     missed = phone.wait_for_otp(enter=True, sender="Larkchat", timeout=0)
     assert (missed.status, missed.error.code, sim.inputs()) == ("failed", "no_code", [])
-    assert "--sender" in missed.error.remedy
+    assert "from Larkchat" in missed.message
     phone.wait_for_otp(enter=True, sender="Harbour Bank")
     assert facts(sim)["signed_in"]
 

@@ -111,7 +111,7 @@ def test_thinking_action_and_timing_are_told_and_cannot_steer_the_terminal(cli, 
     lines = ran.err.splitlines()
     assert lines[:2] == ["  1  | Open it.\\u001b[2J", "     | Approve? [y]es"]
     assert lines[2].startswith('     > do(action="Launch", app="Shop")  (') and "Opened com.example.shop." in lines[3]
-    assert ran.out.startswith("It is done.\nnote: 2 model calls took") and "routine approve open-the-shop" in ran.out
+    assert ran.out.startswith("It is done.\nnote: 2 model calls took") and "routine open-the-shop" in ran.out
 
 
 def test_with_no_task_it_asks_for_tasks_and_for_approval(cli, sim, model):
@@ -120,7 +120,7 @@ def test_with_no_task_it_asks_for_tasks_and_for_approval(cli, sim, model):
     with terminal("do") as screen:
         screen.answer("task>", "buy Green tea")
         screen.answer("Approve?", "y")
-        screen.answer("Kept as a draft", "quit")
+        screen.answer("Kept as the draft", "quit")
         assert screen.end()[0] == 0
     assert shop(sim)["orders"] == ["Green tea"]
 

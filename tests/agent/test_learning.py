@@ -129,7 +129,7 @@ def test_a_value_is_fixed_where_a_real_list_is_of_plain_buttons(data):
 def test_a_password_in_plain_text_is_not_kept(cli, sim, general, task, home):
     general.will(calls("phone_open_app", app="Bank"), calls("phone_type_text", text="5521", label="PIN"), finishes())
     result = task("type 5521 as the PIN")
-    assert "secret set" in result["notes"][0] and list(home.glob("routines/*/*")) == []
+    assert "store it as a secret" in result["notes"][0] and list(home.glob("routines/*/*")) == []
 
 
 def test_taps_in_a_game_are_learnt_as_images(cli, sim, model, task):

@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 from support.cli import BANK, do, shop, taps
 from support.fake_model import FINISH, calls, does, finishes
+from support.first_uses import allow_codes, allow_secret
 
 from phonewright.screen.images.pixels import size_of
 
@@ -68,6 +69,9 @@ def test_the_shop_task_is_learnt_and_its_second_run_asks_no_model(cli, sim, mode
 def test_the_bank_task_waits_for_the_owner_shows_no_secret_and_replays_with_other_values(
     cli, sim, model, task, dialect
 ):
+    allow_codes()
+    allow_secret("bank_pin", BANK)
+
     def bank():
         return sim.state()["apps"][BANK]
 

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from support.cli import BANK, SHOP, do, shop, taps
+from support.first_uses import allow_codes, allow_secret
 
 
 @pytest.fixture
@@ -98,6 +99,8 @@ def test_any_language_is_typed_into_a_field_that_lacks_the_focus(cli, sim, in_sh
 
 
 def test_a_login_takes_a_secret_and_a_code_and_shows_neither(cli, sim):
+    allow_codes()
+    allow_secret("bank_pin", BANK)
     assert cli("secret", "set", "bank_pin", stdin="739146\n").code == 0
     lines = ["open Bank", "type --id customer 40211873", "type --secret bank_pin --label PIN", "tap 'Log in'"]
     ran = [do(cli, line) for line in [*lines, "type --otp --sender HarbourBank --timeout 30 --label Code", "trace"]]

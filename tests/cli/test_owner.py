@@ -11,7 +11,7 @@ def request_id(cli, sim):
 
 
 def test_an_approved_call_goes_through_once(cli, sim, request_id):
-    assert f"phonewright approve {request_id}" in cli("tap", "Buy now").err
+    assert f"Ask the owner to answer request {request_id}" in cli("tap", "Buy now").err
     assert [each["id"] for each in do(cli, "approvals --json").json] == [request_id]
     assert "$3.50" in do(cli, f"approvals {request_id}").out
     do(cli, f"approve {request_id}")
@@ -88,6 +88,7 @@ def test_a_secret_is_never_taken_as_an_argument_or_listed(cli):
     assert do(cli, "secret remove pin", "secret list --json").json == []
 
 
+@pytest.mark.usefixtures("in_person")
 def test_a_code_that_is_added_to_the_inbox_comes_back_from_otp(cli):
     do(cli, "inbox add 'Your Acme code is 482913'")
     assert do(cli, "otp").out == "482913\n"

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 from support.cli import BANK, do, save, shop
+from support.first_uses import allow_secret
 from support.terminal import terminal
 
 
@@ -37,6 +38,7 @@ def test_with_json_nothing_is_asked(sim, at_product):
 
 
 def test_a_secret_is_not_echoed(cli, sim):
+    allow_secret("pin", BANK)
     with terminal("secret", "set", "pin") as user:
         user.answer("Value of pin:", "739146")
         exit_code, shown = user.end()

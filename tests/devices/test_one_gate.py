@@ -8,6 +8,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 from support.cli import BANK, SHOP, do
+from support.first_uses import allow_codes
 from support.platforms import inside, kinds
 
 import phonewright
@@ -67,6 +68,7 @@ def forwarding(remote):
     ("serial", "build"), [("sim", {}), ("ios:sim", {}), ("ios:sim", {"ios_scale": 2}), ("hdc:sim", {})]
 )
 def test_the_bank_task_is_recorded_and_replayed(cli, remote, serial, build, home, monkeypatch):
+    allow_codes()
     remote.configure(**build)
     monkeypatch.setenv("ANDROID_SERIAL", serial)
     monkeypatch.setenv("PHONEWRIGHT_REUSE_READ_SECONDS", "1")

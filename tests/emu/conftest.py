@@ -42,5 +42,5 @@ def apk(work):
 @pytest.fixture
 def secret(home):
     with Home(load_settings()) as opened:
-        opened.vault.set("pin", "tulip-5831", apps=[])
-    return "tulip-5831"
+        opened.vault.set("pin", "tulip-5831-fern", apps=[])
+    return "tulip-5831-fern"

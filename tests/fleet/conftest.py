@@ -93,9 +93,12 @@ def start_hosts(env, temporal, crowd, tmp_path_factory):
         own = {"PHONEWRIGHT_HOME": str(folder), "ANDROID_ADB_SERVER_PORT": str(address["port"])}
         own |= {"PHONEWRIGHT_FLEET_ADDRESS": f"127.0.0.1:{temporal}", "PHONEWRIGHT_FLEET_NAMESPACE": namespace}
         log = folder / "worker.log"
-        with log.open("wb") as output:
+        # With no terminal, --unlock needs it.
+        home.passphrase.set("correct horse" if "--unlock" in options else None)
+        (phrase := folder / "phrase").write_text("correct horse\n")
+        with log.open("wb") as output, phrase.open("rb") as given:
             command = [*PROGRAM, "fleet", "worker", "--name", name, *options.split()]
-            process = subprocess.Popen(command, env=env | own, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            process = subprocess.Popen(command, env=env | own, stdin=given, stdout=output, stderr=output)
         stack.callback(process.wait)
         stack.callback(process.kill)
         return SimpleNamespace(home=home, folder=folder, process=process, said=lambda: log.read_text("utf-8"))
@@ -105,6 +108,7 @@ def start_hosts(env, temporal, crowd, tmp_path_factory):
         for host in hosts.values():
             until(lambda host=host: "Ctrl+C" in host.said() or host.process.poll() is not None)
             assert host.process.poll() is None, host.said()
+            host.home.passphrase.set(None)
         return SimpleNamespace(**hosts)
 
     with ExitStack() as stack:

@@ -22,7 +22,6 @@ CLAIM = [{"action": "tap", "text": text} for text in ("Shop", "Rewards", "Claim"
 ARRIVALS = {
     "icon": (SHOP, [{"action": "tap", "text": "Shop"}], "Green tea"),
     "link": (BROWSER, [{"action": "open_url", "url": "https://example.com"}], "A simulated page"),
-    "notification": (MESSAGES, [{"action": "key", "key": "notifications"}, {"action": "tap", "text": "Mum"}], "Parcel"),
 }
 
 

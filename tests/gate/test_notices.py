@@ -19,9 +19,9 @@ def test_an_app_and_a_hand_are_announced_too(phone, hook, policy):
 
 
 def test_a_notice_holds_no_secret(phone, hook, owner):
-    owner.home.vault.set("pin", "tulip-5831")
-    phone.request_human("Type tulip-5831 for me")
-    phone.shell("echo tulip-5831")
+    owner.home.vault.set("pin", "tulip-5831-fern")
+    phone.request_human("Type tulip-5831-fern for me")
+    phone.shell("echo tulip-5831-fern")
     assert (len(hook.notices), "tulip" in str(hook.notices)) == (2, False)
 
 

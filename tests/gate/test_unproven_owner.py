@@ -141,6 +141,6 @@ def test_the_simulators_panel_reaches_no_other_phone_and_no_policy(server, cli, 
     )
 
 
-def test_the_owners_panel_does_not_take_the_simulators_approval_for_the_owners(server, cli):
+def test_the_owners_panel_does_not_take_the_simulators_approval_for_the_owners(server, cli, real):
     install(cli, CLAIM)
     assert "Not approved" in server.owner.get("/panel/routines/task").text

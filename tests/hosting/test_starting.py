@@ -62,7 +62,7 @@ def test_the_unit_starts_a_server_that_the_installed_command_belongs_to(installe
     )
     with running(start, environment):
         assert subprocess.run(check).returncode == 0
-        assert f":{port}/" in installed.command("panel-link").stdout
+        assert f":{port}/" in installed.command("panel-link", "--device", "sim").stdout
         token = installed.command("token", "agent").stdout.strip()
         asking = [*check[:-1], "--header", f"Authorization: Bearer {token}", f"http://127.0.0.1:{port}/openapi.json"]
         assert subprocess.run(asking).returncode == 0

@@ -6,6 +6,8 @@ from phonewright.config import load_settings
 from phonewright.devices.protocol import Message
 from phonewright.gate.home import Home
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 
 @pytest.fixture
 def inbox():

@@ -33,7 +33,7 @@ def test_it_is_masked_and_opens_once_by_name(cli, sim, home, name):
     sim.sms("Shop", f"Tap to sign in: {LINK}")
     said = [do(cli, "open Messages"), opened := cli("open", name), again := cli("open", name), do(cli, "trace")]
     assert (f"Tap to sign in: {NAME}" in said[0].out, f"Opened {NAME}" in opened.out) == (True, True)
-    assert (again.code, [each["url"] for each in sim.inputs() if "url" in each]) == (1, [LINK])
+    assert (again.code, [each["url"] for each in sim.inputs() if each.get("url")]) == (1, [LINK])
     assert "walrus" not in "".join(each.out + each.err for each in said)
     assert [place for place, content in contents(home) if b"walrus" in content] == []
 

@@ -154,6 +154,7 @@ def test_reads_recent_mail_dated_by_the_server(server, certificate, monkeypatch,
     assert 90 <= message.age < 110
 
 
+@pytest.mark.usefixtures("in_person")
 def test_a_mailbox_is_checked_kept_encrypted_and_read_for_codes(server, cli, home):
     line = ("inbox", "mail", "--host", "127.0.0.1", "--port", server.mailbox.port, "--user", "owner")
     assert cli(*line, "--security", "none", stdin=PASSWORD).code == 0

@@ -4,6 +4,7 @@ import random
 import string
 
 import pytest
+from support.first_uses import allow_secret
 
 from phonewright.policy.forbidden_numbers import CARD, GOVERNMENT_ID, forbidden_in_pieces, forbidden_kind
 
@@ -177,6 +178,7 @@ def test_a_pasted_number_is_never_submitted(show, phone, sim, field):
 
 
 def test_a_secret_is_no_way_round(bank, cli, sim):
+    allow_secret("first", "com.example.bank")
     assert cli("secret", "set", "card", stdin=VISA).code == 4
     for name, half in (("first", VISA[:8]), ("second", VISA[8:])):
         assert cli("secret", "set", name, stdin=half).code == 0

@@ -3,6 +3,7 @@
 import pytest
 from support.cli import BANK, do, install, save
 from support.dumps import button, field, line, node, pick, screen_of, text
+from support.first_uses import allow_codes, allow_secret
 
 from phonewright.gate.approver import terms
 from phonewright.policy.risk.lexicon import lexicon
@@ -55,12 +56,14 @@ def test_the_summary_shows_a_command_as_it_will_run_and_says_which_are_computed(
 
 @pytest.mark.parametrize(("name", "status"), [('"PIN"', "done"), ('"p" + "in"', "pending")])
 def test_a_secret_outside_the_summary_asks_again(cli, sim, run, name, status):
+    allow_secret("pin", BANK)
     assert cli("secret", "set", "pin", stdin="739152").code == 0
     install(cli, f'open_app("Bank")\ntype_secret({name}, label="PIN")')
     assert (run()["status"], sim.state()["fields"]["pin"]) == (status, "739152" * (status == "done"))
 
 
 def test_a_one_time_code_outside_the_summary_asks_again(cli, sim, run):
+    allow_codes()
     do(cli, "open Bank", "type 40211873 --label 'Customer number'", "type 7391 --label PIN", "tap 'Log in'")
     install(cli, 'f = wait_for_otp\nf(enter=True, label="Code")')
     assert (run()["status"], sim.state()["apps"][BANK]["signed_in"]) == ("pending", False)
@@ -68,6 +71,7 @@ def test_a_one_time_code_outside_the_summary_asks_again(cli, sim, run):
 
 @pytest.fixture
 def sent(cli, sim):
+    allow_codes()
     do(
         cli,
         "open Bank",

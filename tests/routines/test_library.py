@@ -7,6 +7,8 @@ from support.cli import do, install, save, shop, taps
 
 from phonewright.routines import saving
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 REWARDS = 'open_app("Shop", fresh=True)\ntap("Rewards")\n'
 CATALOGUE = REWARDS.replace("Rewards", "Catalogue")
 
@@ -152,8 +154,8 @@ def test_a_misspelt_name_or_version_says_what_there_is(cli):
 
 
 def test_a_routine_that_holds_a_secrets_value_is_not_saved(cli):
-    cli("secret", "set", "pin", stdin="739146")
-    saved = save(cli, 'type_text("739146", label="PIN")')
+    cli("secret", "set", "pin", stdin="tulip-739146")
+    saved = save(cli, 'type_text("tulip-739146", label="PIN")')
     assert (saved.code, listed(cli)) == (1, [])
     assert "type_secret" in saved.out
     assert "739146" not in saved.out

@@ -11,11 +11,13 @@ from mcp import StdioServerParameters
 from playwright.sync_api import expect
 from support import need
 from support.cli import BANK, PROGRAM
+from support.first_uses import allow_codes
 from support.server import BANK_TASK, PIN, SEND, TRANSFER, mcp_client, over_http, transfers
 
 
 @pytest.fixture(autouse=True)
 def stored_pin(server):
+    allow_codes()
     server.home.vault.set("bank_pin", PIN, apps=[BANK])
 
 

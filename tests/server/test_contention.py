@@ -95,6 +95,7 @@ def cloudflared(tmp_path, monkeypatch):
     return put
 
 
+@pytest.mark.usefixtures("in_person")
 def test_public_opens_a_tunnel_and_closes_it(cloudflared, cli, tmp_path):
     url = "https://quiet-green-kettle.trycloudflare.com"
     cloudflared(f"print('INF |  {url}  |', file=sys.stderr, flush=True); time.sleep(200)")

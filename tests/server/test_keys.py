@@ -15,6 +15,7 @@ from support.server import bearer, mcp_client
 PHRASE = "green kettle song"
 
 
+@pytest.mark.usefixtures("in_person")
 def test_tokens_are_made_once_differ_and_are_not_stored_in_the_clear(cli, home):
     agent, operator = (do(cli, f"token {side}").out for side in ("agent", "operator"))
     assert re.fullmatch(r"\S{40,}\n", agent) and agent != operator

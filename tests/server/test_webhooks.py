@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from support.cli import BANK, do
+from support.first_uses import allow_codes, allow_secret
 from support.server import BANK_TASK, PIN, bearer, in_this_process
 
 from phonewright.errors import Refused
@@ -70,7 +71,10 @@ def test_twilios_json_is_bound_by_its_hash(server, cli):
     assert code(cli) == "482913"
 
 
+@pytest.mark.usefixtures("in_person")
 def test_a_code_from_twilio_signs_the_agent_in(server, cli, sim):
+    allow_codes(sender="+15005550006")
+    allow_secret("bank_pin", BANK)
     cli("inbox", "webhook", "twilio", stdin="auth-token")
     server.home.vault.set("bank_pin", PIN)
     for verb, arguments in BANK_TASK[:4]:

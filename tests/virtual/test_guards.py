@@ -15,6 +15,8 @@ from phonewright.gate.lock_pin import LockPin
 from phonewright.policy.approvals import passphrase
 from phonewright.virtual.manager import EmulatorManager
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 DESTRUCTIVE = ["destroy", "virtual wipe", "virtual snapshot load clean", "virtual snapshot delete clean"]
 CHANGES = ["down", "virtual snapshot save other", *(f"{line} --yes" for line in DESTRUCTIVE)]
 

@@ -7,6 +7,8 @@ from phonewright.cli import prompts
 from phonewright.devices.sdk import packages
 from phonewright.policy.approvals import passphrase
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 
 def pending(cli, *more):
     ran = cli("up", *more, "--json")

@@ -144,6 +144,7 @@ def test_an_emulator_that_wins_our_port_is_not_taken_for_ours(sdk, ports, strang
     assert {tuple(each) for each in theirs.commands()} == {("console", "avd", "name")}
 
 
+@pytest.mark.usefixtures("in_person")
 def test_a_port_in_use_or_a_serial_with_schedules_is_passed_over(sdk, serial, ports, cli):
     install(cli, 'key("home")')
     do(cli, f"schedule add task --at 09:00 -d {serial}")

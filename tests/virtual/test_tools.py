@@ -12,6 +12,8 @@ from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tools_in
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 
 @pytest.fixture
 def agent(sim):

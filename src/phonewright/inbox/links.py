@@ -3,7 +3,8 @@
 import re
 
 _LINK = re.compile(
-    r"(?<![a-z0-9_@.-])(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d+)?[/?][^\s<>\"\u3000-\u9fff\uff00-\uffef]+",
+    r"(?<![a-z0-9_@.-])(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d+)?"
+    r"[/?][^\s<>\"\u3000-\u9fff\uff00-\uffef]+",
     re.I,
 )
 _PURPOSE = re.compile(

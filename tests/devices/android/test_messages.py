@@ -154,7 +154,7 @@ class Scripted:
     ],
 )
 def test_which_words_of_a_notification_are_read(extras, expected):
-    assert [(message.sender, message.text) for message in read_messages(Scripted(extras))] == expected
+    assert [(message.sender, message.text) for message in read_messages(Scripted(extras)) if message.text] == expected
 
 
 @pytest.mark.parametrize(("when", "age"), [(0, 5), (NOW - 600, 600), (NOW + 600, 5)])

@@ -63,6 +63,7 @@ def test_a_simulator_without_webdriveragent_opens_apps_and_links_and_says_what_i
     ]
 
 
+@pytest.mark.usefixtures("in_person")
 def test_a_phone_without_webdriveragent_has_no_screenshots(cli, calls, monkeypatch):
     monkeypatch.setenv("ANDROID_SERIAL", f"ios:{PHONE}")
     do(cli, f"apps allow {APP}", "open Bank")

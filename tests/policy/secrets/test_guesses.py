@@ -128,11 +128,12 @@ def test_a_schedule_on_the_simulator_does_not_tell_either(alike, cli):
 
 
 @pytest.mark.parametrize("code", [False, True])
-def test_a_file_of_guesses_comes_back_whole(alike, cli, code):
-    guesses = "\n".join(f"n {each}" for each in range(7000, 7500))
+def test_a_file_of_guesses_comes_back_whole(alike, cli, code, policy, tmp_path):
+    (tmp_path / "guesses.txt").write_text("\n".join(f"n {each}" for each in range(7000, 7500)))
+    policy(f"file_roots = [{json.dumps(str(tmp_path))}]")
     steps = [
         *([] if code else [OPEN, SECRET]),
-        lambda: cli("emu", "push", "--text", guesses, "/sdcard/guesses.txt"),
+        lambda: cli("emu", "push", tmp_path / "guesses.txt", "/sdcard/guesses.txt"),
         lambda: cli("emu", "pull", "/sdcard/guesses.txt"),
     ]
     assert "n 7391" in alike(PIN, steps, code=code)[-1]

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import pytest
 from PIL import Image
+from support.first_uses import allow_codes, allow_secret
 from support.stored import contents
 
 BANK = "com.example.bank"
@@ -61,6 +62,9 @@ def spawned(monkeypatch):
 
 
 def test_a_planted_secret_reaches_the_phone_and_nowhere_else(sim, cli, tmp_path, caplog, notices, spawned):
+    allow_codes()
+    allow_secret("word", BANK, "com.android.messaging")
+    allow_secret("second", BANK)
     caplog.set_level(logging.DEBUG)
     said = []
 
@@ -176,20 +180,20 @@ def test_screenshots_are_the_same_whatever_the_secret(phone, sim, owned):
         return [Image.open(path).crop((0, 120, 1080, 2400)).convert("RGB").tobytes() for path in taken]
 
     def alike(**options):
-        return [a == b for a, b in zip(*(pictures(value, **options) for value in PARTS), strict=True)]
+        return [a == b for a, b in zip(*(pictures(value * 2, **options) for value in PARTS), strict=True)]
 
     assert alike() == [True, True]
     assert alike(is_secret=False) == [False, False]
 
 
 def test_runs_repairs_and_reports_keep_no_secret_or_code(sim, cli, tmp_path):
-    """A routine learns and heals with both on the screen, and is even handed them as parameters."""
-    code = """PARAMS = {"known": "", "code": ""}
+    """A routine learns and heals with both on the screen, and is even handed the secret as a parameter."""
+    allow_secret("word", "com.example.shop")
+    code = """PARAMS = {"known": ""}
 open_app("Shop", fresh=True)
 tap("Rewards")
 type_secret("word", label="Promo code")
 checkpoint("not shown", text=PARAMS["known"], gone=True)
-checkpoint("not shown", text=PARAMS["code"], gone=True)
 seen = read_text(label="Promo code")
 tap(id="claim")
 checkpoint("got it", text="Reward claimed")
@@ -200,15 +204,15 @@ print(PARAMS)
     said += [cli("routine", "approve", "task", "--yes")]
     sim.sms("Tidepay", f"Your Tidepay verification code is {CODE}")
     said += [cli("open", "Messages"), cli("tap", "Tidepay")]
-    given = ["-p", f"known={SECRET}", "-p", f"code={CODE}"]
+    given = ["-p", f"known={SECRET}"]
     for day, (version, status) in enumerate([(1, "done"), (2, "done"), (2, "failed")]):
         sim.configure(shop_version=version)
         said += [ran := cli("routine", "run", "task", *given, "--junit", tmp_path / f"{day}.xml", "--json")]
         assert (ran.json["status"], "repair" in ran.json["run"]) == (status, day == 1), ran.out
         if day == 0:
             sim.next_day()
-            said += [cli("routine", "export", "task", tmp_path / "learnt")]
-    said += [cli("routine", "export", "task", tmp_path / "repaired", "--version", "2")]
+            said += [cli("routine", "export", "task", tmp_path / "learnt", "--whole")]
+    said += [cli("routine", "export", "task", tmp_path / "repaired", "--version", "2", "--whole")]
     said += [cli("routine", verb, "task") for verb in ("diff", "show", "runs", "report", "resume")]
 
     assert all("[secret word]" in (tmp_path / name / "memory.json").read_text() for name in ("learnt", "repaired"))

@@ -5,6 +5,7 @@ import traceback
 
 import pyotp
 import pytest
+from support.first_uses import allow_secret
 
 import phonewright
 from phonewright.errors import PhonewrightError
@@ -13,13 +14,21 @@ BANK = "com.example.bank"
 KEY = "JBSWY3DPEHPK3PXP"
 
 
+@pytest.fixture(autouse=True)
+def first_uses():
+    for name in ("word", "second", "link"):
+        allow_secret(name, BANK, "com.example.shop", "com.example.form")
+
+
 def held(sim, field):
     return sim.state()["fields"].get(field, "")
 
 
 def test_a_secret_is_set_listed_typed_and_removed(sim, cli):
     assert cli("secret", "set", "Bank_PIN", "--app", BANK, stdin="\ufeff7391 $x\r\n").code == 0
-    assert cli("secret", "list", "--json").json == [{"name": "bank_pin", "kind": "text", "apps": [BANK]}]
+    assert cli("secret", "list", "--json").json == [
+        {"name": "bank_pin", "kind": "text", "apps": [BANK], "allowed_in": []}
+    ]
     cli("open", BANK)
     assert cli("type", "--secret", "bank_pin", "--label", "PIN").code == 0
     assert held(sim, "pin") == "7391 $x"

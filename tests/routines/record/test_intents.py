@@ -5,6 +5,7 @@ import ast
 import pytest
 from support.cli import CLOCK, WALLET, do, facts, shop, taps
 from support.dumps import button, line, text
+from support.first_uses import allow_codes
 
 from phonewright.routines.script import name_from
 
@@ -90,6 +91,7 @@ def test_several_reads_are_given_by_name_though_steps_follow(cli, sim):
 
 
 def test_below_is_the_nearest_element_and_a_list_gives_its_words(cli, sim):
+    allow_codes()
     do(cli, "open Bank", "type 40211873 --id customer", "type 7391 --id pin", "tap 'Log in'", "type --otp")
     assert do(cli, "read-text --below Balance --json").json["value"] == "$2,480.50"
     do(cli, "open Shop", "tap Catalogue")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import BANK, SHOP, do, shop, taps
+from support.first_uses import allow_codes
 
 import phonewright
 
@@ -157,6 +158,7 @@ def test_where_there_is_no_tree_an_image_stands_for_the_point(cli, sim):
 
 
 def test_a_password_becomes_a_named_secret_and_the_login_replays(cli, sim, home):
+    allow_codes()
     login = ["open Bank", "type --id customer 40211873", "type --label PIN 739146", "tap 'Log in'"]
     code = record(cli, *login, "type --otp --label Code")
     assert 'type_secret("bank_pin", label="PIN")' in code

@@ -127,7 +127,7 @@ def test_the_table_says_how_to_go_on_with_only_those_that_wait(cli, sims):
     )
     assert ran.out.endswith("--device sim,sim-2\n")
     for request in do(cli, "approvals --json").json:
-        assert f"phonewright approve {request['id']}" in ran.out
+        assert f"Ask the owner to answer request {request['id']}" in ran.out
         do(cli, f"approve {request['id']}")
     do(cli, "routine run task --device sim,sim-2")
     assert [taps(sims[serial]) for serial in ("sim", "sim-2")] == [["Green tea", "Buy now $3.50"]] * 2
@@ -190,7 +190,7 @@ def test_the_live_table_shows_who_waits_and_ctrl_c_stops_before_the_next_step(cl
         shown.wait_for("2 waiting")
         shown.process.send_signal(signal.SIGINT)
         code, text = shown.end()
-    assert (code, "phonewright approve r" in text, "2 phones: 2 failed" in text) == (1, True, True)
+    assert (code, "request r" in text, "2 phones: 2 failed" in text) == (1, True, True)
     assert [taps(sims[serial]) for serial in ("sim", "sim-2")] == [["Green tea"]] * 2
 
 

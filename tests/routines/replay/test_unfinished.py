@@ -91,7 +91,7 @@ def test_a_busy_trace_does_not_forget_the_payment(paid, cli, sim, run, monkeypat
     assert (run()["error"]["code"], sim.inputs()) == ("run_unfinished", [])
 
 
-def test_over_wi_fi_the_same_phone_is_barred_too_and_can_resume(paid, sim, device):
+def test_over_wi_fi_the_same_phone_is_barred_too_and_can_resume(in_person, paid, sim, device):
     device.serial = "phone.invalid:5555"
     with Home(load_settings()) as home, closing(Gate(home, device)) as gate:
         assert run_routine(gate, Library(home).current("task")).error.code == "run_unfinished"

@@ -6,6 +6,8 @@ import pytest
 from support.cli import do, install, shop
 from support.schedules import ADD, QUICK, basket, moment, quick_runs, statuses
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 SEARCH = 'PARAMS = {"item": None, "times": 1}\nopen_app("Shop")\ntype_text(PARAMS["item"], label="Search the shop")\n'
 
 

@@ -59,8 +59,8 @@ def test_a_notice_that_fails_is_mentioned_and_does_not_bring_a_second_run(schedu
 
 
 def test_a_notice_is_short_enough_for_any_service_and_holds_no_secret(schedule, tick, notices, cli):
-    cli("secret", "set", "word", stdin="tulip-5831")
-    schedule('"tulip" + "-5831 " + "long " * 2000\n')
+    cli("secret", "set", "word", stdin="tulip-5831-fern")
+    schedule('"tulip" + "-5831-fern " + "long " * 2000\n')
     tick("08:00")
     assert (len(notices[0].body) < 2000, "Value: [secret word] long" in notices[0].body) == (True, True)
 

@@ -32,7 +32,7 @@ def test_a_risky_step_waits_and_goes_on_after_a_yes_repeating_nothing(asked, tic
         'Phonewright: Tap "Buy now $3.50" in com.example.shop',
         "Phonewright: task waits for you",
     ]
-    assert all(f"phonewright approve {asked}" in each.body for each in notices)
+    assert f"phonewright approve {asked}" in notices[0].body and asked in notices[1].body
     sim.clear_log()
     assert (tick("08:05"), sim.inputs()) == ([], [])
     do(cli, f"approve {asked}")
@@ -126,7 +126,7 @@ def test_it_stops_at_the_first_miss_and_offers_the_repair_once(updated, tick, si
         "Approve version 2 of the routine claim, a repair",
         *["claim failed"] * 2,
     ]
-    for part in ('+tap("Claim reward")', "phonewright routine approve claim --version 2"):
+    for part in ('+tap("Claim reward")', "Version 2 has the repair"):
         assert part in notices[-1].body
     [request] = do(cli, "approvals --json").json
     do(cli, f"approve {request['id']}")

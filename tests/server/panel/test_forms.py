@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support.cli import BANK, SHOP, do, install, shop
 from support.server import eventually
 
@@ -19,6 +20,7 @@ def test_a_secret_can_be_written_and_never_read(server, sim):
     assert server.do("secrets")["value"] == []
 
 
+@pytest.mark.usefixtures("in_person")
 def test_apps_identity_and_codes(server, policy, cli):
     policy("ask_before_apps = true")
     assert server.call("open_app", app=SHOP)["status"] == "pending"

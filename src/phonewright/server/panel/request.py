@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from phonewright.advice import Advice
-from phonewright.devices.discovery import all_phones, open_device
+from phonewright.devices.discovery import all_phones, means_simulator, open_device
 from phonewright.devices.protocol import Device, Listing
 from phonewright.errors import DeviceUnavailable, InternalError, OutcomeUnknown, PhonewrightError, Refused, UsageError
 from phonewright.gate import Home, Owner, Result
@@ -64,10 +64,11 @@ class PanelRequest:
     def owner(self) -> Owner:
         return Owner.signed_in(self.home, is_proven=self.panel.keys.is_proof(self.cookie, bearer_token(self.request)))
 
-    @property
+    @cached_property
     def library(self) -> Library:
-        """What someone approved on the simulator must not pass for the owner's approval."""
-        return Library(self.home, EVERY_PHONE if self.owner.is_proven else "")
+        """Where there are other phones, what was approved only for the simulator must not pass for approved."""
+        is_for_simulator = not self.owner.is_proven or means_simulator(self.home.settings, self.panel.device)
+        return Library(self.home, "" if is_for_simulator else EVERY_PHONE)
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")

@@ -3,7 +3,7 @@
 import pytest
 from support import SHARED_DATA
 
-pytestmark = pytest.mark.outside
+pytestmark = [pytest.mark.outside, pytest.mark.usefixtures("in_person")]
 
 TASKS = sorted(folder.name.removesuffix("_old") for folder in (SHARED_DATA / "traces").glob("*_old")) or ["missing"]
 #: The docs count these. A new version's capture has no final screen, so the last checkpoint cannot be seen.

@@ -5,7 +5,7 @@ from support import SHARED_DATA
 
 from phonewright.screen.parse.android_xml import read_android_xml
 
-pytestmark = pytest.mark.outside
+pytestmark = [pytest.mark.outside, pytest.mark.usefixtures("in_person")]
 
 # With no captures there is still one case, so that their absence is reported.
 TRACES = sorted(
