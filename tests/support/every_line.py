@@ -22,7 +22,10 @@ SENDS = re.compile(r"line|run_each|.*(shell|server)\w*(\(.*\))?\.(run|script|exe
 
 def places(source):
     """The first and last line of each such call. What a module builds as it loads is sent from one of these."""
-    functions = [each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.FunctionDef)]
+    module = ast.parse(source)
+    constants = [each for each in module.body if isinstance(each, ast.Assign)]
+    at_load = {ast.unparse(each.func) for value in constants for each in ast.walk(value) if isinstance(each, ast.Call)}
+    functions = [each for each in ast.walk(module) if isinstance(each, ast.FunctionDef) and each.name not in at_load]
     calls = {each for function in functions for each in ast.walk(function) if isinstance(each, ast.Call)}
     return sorted((each.lineno, each.end_lineno) for each in calls if SENDS.fullmatch(ast.unparse(each.func)))
 
@@ -53,6 +56,7 @@ class EveryLine:
         with pytest.MonkeyPatch.context() as patch:
             if "real_shell_address" in item.fixturenames:
                 patch.setattr(AdbServer, "service", self._noting(AdbServer.service))
+                patch.setattr(shell.TimedShell, "lines", self._noting(shell.TimedShell.lines))
                 patch.setattr(shell, "shlex", SimpleNamespace(join=self._noting(shlex.join)))
             return (yield)
 
