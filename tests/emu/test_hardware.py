@@ -6,7 +6,7 @@ These tests leave a text message, a notification and a changed place and battery
 import time
 
 import pytest
-from support.device_actions import approved
+from support.device_actions import answer
 
 import phonewright
 
@@ -23,6 +23,14 @@ def phone(policy):
             pytest.skip("the phone is not an emulator")
         session.key("home")
         yield session
+
+
+def approved(call, *arguments, **options):
+    """This session raises for whatever is not done."""
+    with pytest.raises(phonewright.Pending) as asked:
+        call(*arguments, **options)
+    answer(asked.value.result)
+    return call(*arguments, **options)
 
 
 def test_the_status_and_a_scan_agree_on_the_storage(phone):
