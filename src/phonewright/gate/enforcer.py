@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import unquote_plus
 
+from phonewright.devices.backends import is_simulated
 from phonewright.devices.inputs import (
     Command,
     HideKeyboard,
@@ -20,7 +21,6 @@ from phonewright.devices.inputs import (
     Wake,
 )
 from phonewright.devices.protocol import Device
-from phonewright.devices.simulated import is_simulated
 from phonewright.errors import (
     AppBlocked,
     AppNotAllowed,
@@ -73,8 +73,11 @@ class PolicyEnforcer:
         self.budget = Budget(home.store, device.serial, restrictions)
 
     def refresh(self) -> None:
+        self.rules = self.rules_now()
+
+    def rules_now(self) -> Rules:
         policy = self._home.policy(self._device.serial)
-        self.rules = replace(self._restrictions.over(policy), by_owner=self.rules.by_owner)
+        return replace(self._restrictions.over(policy), by_owner=self.rules.by_owner)
 
     def narrow(self, restriction: Restriction) -> None:
         self._restrictions.add(restriction, self._home.policy(self._device.serial))
