@@ -17,7 +17,7 @@ PAYING = ["open Wallet --fresh", "tap 'Chen Wei'", "type 12.50"]
 
 @pytest.fixture
 def pin(cli, sim):
-    assert cli("secret", "set", "pin", "--app", WALLET, stdin=PIN).code == 0
+    assert cli("secret", "set", "pin", "--app", WALLET, "--app", "com.example", stdin=PIN).code == 0
 
 
 def approved(cli, *words):
@@ -74,7 +74,7 @@ def test_digits_that_are_there_already_are_not_added_to(cli, sim, pin):
 
 
 def test_a_code_is_entered_on_a_keypad_and_its_echo_is_hidden(cli, sim):
-    allow_codes(WALLET, sender="Tidepay")
+    allow_codes(WALLET, sender="Wallet")
     do(cli, "open Wallet", "tap 'Verify phone'", "tap 4")
     assert 'Text "4"' not in do(cli, "observe").out
     do(cli, "open Wallet --fresh", "tap 'Verify phone'", "type --otp")

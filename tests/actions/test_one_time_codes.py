@@ -13,7 +13,7 @@ MARK = "[one-time code]"
 @pytest.fixture(autouse=True)
 def first_uses():
     allow_codes()
-    allow_codes("com.example.form", "com.android.messaging", sender="Tidepay")
+    allow_codes(BANK, "com.example.form", "com.android.messaging", sender="Tidepay")
 
 
 def facts(sim):

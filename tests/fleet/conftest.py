@@ -86,7 +86,7 @@ def start_hosts(env, temporal, crowd, tmp_path_factory):
         folder = tmp_path_factory.mktemp(name)
         (folder / "sim.json").write_text(json.dumps(address))
         home = stack.enter_context(Home(load_settings(home=folder)))
-        home.vault.set("word", SECRET)
+        home.vault.set("word", SECRET, apps=["com.example.shop"])
         for routine, code in ROUTINES.items():
             home.routine_approvals.grant(routine, Library(home).add(routine, Content(code)).digest)
         Library(home).add("draft", Content('key("back")'))

@@ -143,17 +143,17 @@ def test_a_parameter_that_holds_a_secret_is_refused_wherever_that_is_known(hosts
     assert fleet("run search -d sim -p word=cocoa").code == 0
     assert sims["sim"].state()["fields"]["search"] == "cocoa"
     sims["sim"].clear_log()
-    cli("secret", "set", "pin", stdin="7391")
+    cli("secret", "set", "pin", stdin="tulip-5831-fern")
     for line in ("run search -d sim", "schedule add search -d sim --at 08:00"):
-        assert "would stay in Temporal" in fleet(f"{line} -p word=pin:7391").json["message"]
+        assert "would stay in Temporal" in fleet(f"{line} -p word=pin:tulip-5831-fern").json["message"]
         assert fleet(f"{line} -p word=4111111111111111").json["error"]["code"] == "forbidden_number"
     secret = next(iter(hosts.a.home.vault.values()))
     assert codes(fleet(f"run search -d sim -p word={secret}")) == {"sim@a": "usage"}
     assert ("holds the value of a secret" in hosts.a.said(), secret in hosts.a.said()) == (True, False)
     assert sims["sim"].inputs() == []
-    # Only the host's owner learns that one of many guesses was right.
-    assert codes(fleet(f"run search -d sim -p word=guess,{secret},guess")) == {"sim@a": None}
-    assert (hosts.a.said().count("holds the value of a secret"), secret in hosts.a.said()) == (2, False)
+    hosts.a.home.vault.set("pin", "7391")
+    assert codes(fleet("run search -d sim -p word=7391")) == {"sim@a": None}
+    hosts.a.home.vault.remove("pin")
 
 
 def test_a_schedule_runs_and_makes_up_no_old_time(hosts, sims, fleet, cli, cluster):

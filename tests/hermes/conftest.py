@@ -130,7 +130,7 @@ def package():
 
 
 @pytest.fixture
-def plugin(package, cli, monkeypatch):
+def plugin(package, cli, in_person, monkeypatch):
     """The plugin with no Hermes, and with the program's short commands run in this process, which is far quicker."""
 
     def start(*arguments, **_):

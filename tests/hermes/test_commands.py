@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from unittest.mock import Mock
 
 import pytest
+from hermes.conftest import PROGRAM
 from support.cli import SHOP, do, install, save, shop
 
 from phonewright.config import load_settings
@@ -154,3 +155,10 @@ def test_a_daily_run_that_waits_goes_on_once_it_is_approved(plugin, owner, cli, 
     monkeypatch.setattr(plugin.alarm, "time", waits)
     assert ring().startswith("task: done")
     assert (ring(), shop(sim)["orders"]) == ("", ["Green tea"])
+
+
+def test_what_a_person_allows_in_a_chat_holds_on_every_phone(package, monkeypatch):
+    monkeypatch.setenv("PHONEWRIGHT_PROGRAM", PROGRAM)
+    package.program.value("apps", "allow", SHOP)
+    with Home(load_settings()) as home:
+        assert list(home.apps.allowed("R58M12ABCDE")) == [SHOP]

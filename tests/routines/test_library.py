@@ -179,7 +179,7 @@ def test_diff_shows_the_lines_that_changed(cli):
 
 def test_an_export_runs_in_another_home_once_it_is_approved_there(cli, sim, recorded, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    do(cli, "routine export task")
+    do(cli, "routine export task --whole")
     monkeypatch.setenv("PHONEWRIGHT_HOME", str(tmp_path / "other home"))
     imported = Path(do(cli, "routine import task --json").json["path"])
     assert {file.name: file.read_bytes() for file in imported.iterdir()} == {

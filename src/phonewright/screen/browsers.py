@@ -34,5 +34,6 @@ def site_of(screen: Screen) -> str:
 
 def _address_bars(screen: Screen) -> list[int]:
     """A page can give its own parts any id."""
-    named = (index for index, node in enumerate(screen.nodes) if node.id and node.id.lower() in _ADDRESS_BARS)
+    ids = _ADDRESS_BARS | {"url", "address"} if _BROWSER.search(screen.app) else _ADDRESS_BARS
+    named = (index for index, node in enumerate(screen.nodes) if node.id and node.id.lower() in ids)
     return [at for at in named if all(screen.nodes[outer].role is not Role.WEB for outer in screen.tree.lineage(at))]

@@ -94,7 +94,7 @@ def test_viewers_share_frames_that_read_no_tree_and_hold_no_agent_up(server, sim
 
 
 def test_a_secret_that_an_agent_typed_is_painted_out_of_the_view(server, sim):
-    server.home.vault.set("bank_pin", PIN)
+    server.home.vault.set("bank_pin", PIN, apps=["com.example.shop"])
     screen = server.do("open_app", app="Shop")["screen"]
     server.do("type_secret", name="bank_pin", id="search")
     picture = Image.open(BytesIO(server.owner.get(f"/panel/frames/{state(server)['frame']}").content))
@@ -136,7 +136,7 @@ def test_a_phone_that_goes_away_says_so_and_can_be_handed_back(server, sim, add)
 
 
 def test_a_sign_in_is_taught_with_its_secret_and_code_by_name(server, sim, cli):
-    server.home.vault.set("bank_pin", PIN)
+    server.home.vault.set("bank_pin", PIN, apps=["com.example.shop"])
     screen = server.do(BANK_TASK[0][0], **BANK_TASK[0][1])["screen"]
     server.press("teach/start", name="Sign in")
     for step in [
