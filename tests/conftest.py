@@ -47,7 +47,7 @@ pixels.is_blacked_out = lru_cache(maxsize=64)(pixels.is_blacked_out)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--every-line", action="store_true", help="fail unless each shell line ran in Android's shell")
+    parser.addoption("--every-line", action="store_true", help="run each of the driver's lines in Android's shell")
     parser.addoption("--resident", action="store_true", help="hardware tests use the resident path, once installed")
 
 
@@ -84,11 +84,10 @@ def sim_address(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def real_shell_address(tmp_path_factory):
-    """A simulator whose shell is Android's own. It is the usual one on a computer without that, except in CI."""
-    assert real_shell.is_available() or not os.environ.get("CI"), real_shell.NEEDS
-    program = real_shell.PROGRAM if real_shell.is_available() else SIMULATOR
+    """A simulator whose shell is Android's own."""
+    need(real_shell.is_available(), real_shell.NEEDS)
     file = tmp_path_factory.mktemp("real-shell") / "sim.json"
-    for address in simulator(program, file):
+    for address in simulator(real_shell.PROGRAM, file):
         yield address | {"captures": str(file.with_name("captures.json"))}
 
 

@@ -1,5 +1,5 @@
-"""`pytest --every-line` fails unless each place that builds or sends a line for an Android phone was reached by a test
-that runs in Android's own shell. The places are read from the source, so a new one needs no entry here.
+"""`pytest --every-line` runs the Android tests in Android's own shell, and fails unless they reach each place that
+builds or sends a line. The places are read from the source, so a new one needs no entry here.
 """
 
 import ast
@@ -16,6 +16,8 @@ from phonewright.devices.android.adb import shell
 from phonewright.devices.android.adb.client import AdbServer
 
 SOURCE = Path(phonewright.__file__).parent
+TESTS = Path(__file__).parents[1]
+#: Of the source, and of the tests whose conftest.py gives them the real shell.
 FOLDERS = ("devices/android", "care", "emu")
 SENDS = re.compile(r"line|run_each|.*(shell|server)\w*(\(.*\))?\.(run|script|exec_out|lines|raw|shell)", re.I)
 
@@ -54,7 +56,7 @@ class EveryLine:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item):
         with pytest.MonkeyPatch.context() as patch:
-            if "real_shell_address" in item.fixturenames:
+            if "sim" in item.fixturenames and any(item.path.is_relative_to(TESTS / each) for each in FOLDERS):
                 patch.setattr(AdbServer, "service", self._noting(AdbServer.service))
                 patch.setattr(shell.TimedShell, "lines", self._noting(shell.TimedShell.lines))
                 patch.setattr(shell, "shlex", SimpleNamespace(join=self._noting(shlex.join)))

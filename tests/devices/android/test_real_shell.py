@@ -4,7 +4,7 @@ import json
 from contextlib import nullcontext
 
 import pytest
-from support import need, real_shell
+from support import real_shell
 from support.dumps import pick
 
 from phonewright.devices.android import care_commands, emu_commands, keyboard
@@ -16,10 +16,14 @@ pytestmark = pytest.mark.outside
 TABLET = "android13-mediatek-tablet"
 
 
+@pytest.fixture(scope="session")
+def sim_address(real_shell_address):
+    return real_shell_address
+
+
 @pytest.fixture
 def answer(sim, sim_address, data):
     """Has commands print captures, each given by the words that the command starts with. Returns their labels."""
-    need(real_shell.is_available(), real_shell.NEEDS)
     labels = json.loads((data / "outputs" / "expected.json").read_bytes())
 
     def answer(captures):

@@ -117,6 +117,7 @@ def test_a_screen_that_never_stops_moving_is_not_tapped(fast, sim, monkeypatch):
     assert "keeps moving" in fast.observe().screen
     assert fast.tap("Rewards").status == "failed" and taps(sim) == []
     sim.clear_faults()
+    monkeypatch.setattr(reading, "RESTLESS_SECONDS", 5)
     assert fast.tap("Rewards").status == "done"
 
 
