@@ -7,6 +7,8 @@ from support.cli import do, install, save, shop, taps
 
 from phonewright.routines import saving
 
+pytestmark = pytest.mark.usefixtures("in_person")
+
 REWARDS = 'open_app("Shop", fresh=True)\ntap("Rewards")\n'
 CATALOGUE = REWARDS.replace("Rewards", "Catalogue")
 
@@ -152,8 +154,8 @@ def test_a_misspelt_name_or_version_says_what_there_is(cli):
 
 
 def test_a_routine_that_holds_a_secrets_value_is_not_saved(cli):
-    cli("secret", "set", "pin", stdin="739146")
-    saved = save(cli, 'type_text("739146", label="PIN")')
+    cli("secret", "set", "pin", stdin="tulip-739146")
+    saved = save(cli, 'type_text("tulip-739146", label="PIN")')
     assert (saved.code, listed(cli)) == (1, [])
     assert "type_secret" in saved.out
     assert "739146" not in saved.out
@@ -177,7 +179,7 @@ def test_diff_shows_the_lines_that_changed(cli):
 
 def test_an_export_runs_in_another_home_once_it_is_approved_there(cli, sim, recorded, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    do(cli, "routine export task")
+    do(cli, "routine export task --whole")
     monkeypatch.setenv("PHONEWRIGHT_HOME", str(tmp_path / "other home"))
     imported = Path(do(cli, "routine import task --json").json["path"])
     assert {file.name: file.read_bytes() for file in imported.iterdir()} == {
