@@ -52,7 +52,12 @@ def test_a_problem_is_named_with_its_remedy(sim, shell, cli, fault, detail, reme
         ({}, "for verb in enable set; do ime $verb com.android.adbkeyboard/.AdbIME; done", "any app", "your own"),
         ({}, "settings put system screen_off_timeout 29000", "turns off after 29 s", "Lengthen"),
         ({}, f"settings put secure enabled_accessibility_services {TALKBACK}", "marvin.talkback", "another phone"),
-        ({"adb_keyboard": False}, f"for verb in enable set; do ime $verb {PINYIN_KEYBOARD}; done", "Pinyin", "resident on"),
+        (
+            {"adb_keyboard": False},
+            f"for verb in enable set; do ime $verb {PINYIN_KEYBOARD}; done",
+            "Pinyin",
+            "resident on",
+        ),
     ],
 )
 def test_a_warning_is_named_with_its_remedy(sim, shell, build, command, detail, remedy):

@@ -66,7 +66,12 @@ def arranged(whole: Screen, windows: Sequence[Window]) -> Screen:
         if box.overlap(front.box).area
     ]
     return dataclasses.replace(
-        whole, nodes=tuple(nodes), app=app, keyboard=keyboard, navigation_bar=bar and bar.box, overlays=tuple(overlays)
+        whole,
+        nodes=tuple(nodes),
+        app=app,
+        keyboard=keyboard,
+        navigation_bar=bar.box if bar else None,
+        overlays=tuple(overlays),
     )
 
 
