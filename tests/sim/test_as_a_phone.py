@@ -105,7 +105,7 @@ def test_the_stock_profile_charges_each_command_its_latency(monkeypatch, command
     if fault:
         phone.faults.arm(fault)
     monkeypatch.setattr(asyncio, "sleep", note)
-    assert asyncio.run(phones_shell.run(phone, command, discard, discard, has_terminal=False)) == 0
+    assert asyncio.run(phones_shell.run(phone, command, None, discard, discard, has_terminal=False)) == 0
     assert slept == [getattr(LATENCIES["stock"], waits)]
     assert all(astuple(LATENCIES["stock"]))
 

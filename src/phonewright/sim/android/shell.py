@@ -48,13 +48,7 @@ class Stream(NamedTuple):
 
 
 async def run(
-    phone: AndroidPhone,
-    command: str,
-    stdout: Sink,
-    stderr: Sink,
-    *,
-    has_terminal: bool,
-    stdin: asyncio.StreamReader | None = None,
+    phone: AndroidPhone, command: str, stdin: asyncio.StreamReader, stdout: Sink, stderr: Sink, *, has_terminal: bool
 ) -> int:
     # A shell for each command line, as on a phone; only the disks are shared.
     shell = Bash(username="shell", cwd="/", profile=ExecutionProfile.Interactive)
@@ -68,12 +62,12 @@ async def run(
     return result.exit_code
 
 
-async def _toybox(stdin: asyncio.StreamReader | None, call: Call) -> Reply:
+async def _toybox(stdin: asyncio.StreamReader, call: Call) -> Reply:
     """The interpreter has no input of its own, so this is the one way to read what the client sends."""
     if call.args != ["head", "-n", "1"]:
         return Reply(err="toybox: only `head -n 1` is simulated\n", status=127)
     with suppress(ConnectionError):
-        return Reply(await stdin.readline() if stdin else b"")
+        return Reply(await stdin.readline())
     return Reply(status=1)
 
 

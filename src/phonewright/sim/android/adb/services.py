@@ -49,7 +49,7 @@ async def _command(phone: AndroidPhone, command: str, framed: bool, has_terminal
         return
     cut_after = phone.faults.fires("cut_after", command)
     stdout, stderr = partial(send, _STDOUT), partial(send, _STDERR)
-    status = await shell.run(phone, command, stdout, stderr, has_terminal=has_terminal, stdin=stream.reader)
+    status = await shell.run(phone, command, stream.reader, stdout, stderr, has_terminal=has_terminal)
     if framed:
         await send(_EXIT, bytes([status & 0xFF]))
 
