@@ -225,6 +225,10 @@ class RoutineError(PhonewrightError):
     code = "routine"
 
 
+class CodeFailed(RoutineError):
+    """The routine's own code raised an error, as it would again if it were given the same answers."""
+
+
 class ModelError(PhonewrightError):
     code = "model"
 

@@ -140,6 +140,7 @@ class Phone(Verbs):
         name: str,
         params: Mapping[str, Any] | None = None,
         *,
+        each: Sequence[Mapping[str, Any]] | None = None,
         version: int | None = None,
         timeout: float = 300,
         heal: bool = True,
@@ -148,6 +149,7 @@ class Phone(Verbs):
     ) -> Result:
         """Replay a routine, if the owner has approved it. Without `heal`, it stops at the first target that changed.
 
+        With `each`, it runs once for each of those sets of parameters.
         `restart` begins at the top even if the last run waits for the owner, or sent something risky and stopped.
         """
         from phonewright.routines.library import Library
@@ -156,7 +158,7 @@ class Phone(Verbs):
         library = Library(self._gate.home, self._gate.serial)
         routine = library.current(name) if version is None else library.get(name, version)
         run = partial(run_routine, self._gate, routine, params, seconds=timeout, heals=heal, from_the_top=restart)
-        return self._checked(run(idempotency_key=idempotency_key))
+        return self._checked(run(each=each, idempotency_key=idempotency_key))
 
     def resume_routine(
         self,

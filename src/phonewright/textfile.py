@@ -1,6 +1,8 @@
 """Reads the text files that users give us."""
 
 import io
+import json
+import re
 from pathlib import Path
 
 from phonewright.errors import UsageError
@@ -22,3 +24,18 @@ def read_text(path: Path) -> str:
 def as_saved(text: str) -> str:
     """Text that came in a message, as `read_text` would have given it from a file."""
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
+
+
+def check_no_key_twice(text: str, source: str) -> None:
+    """For valid JSON. Parsers keep the last of two values without a word, and their hooks are not told the line."""
+    objects: list[set[str]] = []
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}]', text):
+        if token[0] == "{":
+            objects.append(set())
+        elif token[0] == "}":
+            objects.pop()
+        elif token[2]:
+            if (key := json.loads(token[1])) in objects[-1]:
+                line = text.count("\n", 0, token.start()) + 1
+                raise UsageError(f"{source} has {token[1]} twice in one object, on line {line}.", "Keep one.")
+            objects[-1].add(key)

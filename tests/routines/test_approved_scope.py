@@ -1,13 +1,19 @@
 """A run is held to what the owner was shown, and a standing consent to its amount and recipient."""
 
+from contextlib import closing
+
 import pytest
 from support.cli import BANK, do, install, save
 from support.dumps import button, field, line, node, pick, screen_of, text
 from support.first_uses import allow_codes, allow_secret
 
+from phonewright.config import load_settings
+from phonewright.gate import Gate, Home
 from phonewright.gate.approver import terms
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
+from phonewright.routines.library import Library
+from phonewright.routines.replay.start import resume_routine, run_routine
 
 BRAND = ["getprop", "ro.product.brand"]
 PAY = """PARAMS = {"to": "Landlord", "amount": "25", "times": 1}
@@ -184,3 +190,12 @@ def test_a_typed_amount_and_a_chosen_recipient_count():
 
     assert form("25", "Ann") == form("25", "Ann")
     assert form("25", "Bo") != form("25", "Ann") != form("250", "Ann")
+
+
+def test_no_standing_consent_covers_values_from_outside(cli, sim, device):
+    install(cli, 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\n')
+    do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']} --always", "routine run task")
+    with Home(load_settings()) as home, closing(Gate(home, device)) as gate:
+        assert run_routine(gate, Library(home).current("task"), from_outside=True).status == "pending"
+        assert resume_routine(gate, "task").status == "pending"
+    assert sim.state()["apps"]["com.example.shop"]["orders"] == ["Green tea"]

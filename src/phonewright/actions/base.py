@@ -1,6 +1,7 @@
 """What every verb declares, and the kinds of argument that verbs share."""
 
 import re
+from decimal import Decimal
 from enum import Enum, auto
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -90,7 +91,9 @@ def typeable(text: str) -> str:
 Direction = Annotated[Literal["up", "down", "left", "right"], BeforeValidator(any_case)]
 Ref = Annotated[str, BeforeValidator(any_case), Field(pattern=r"^e\d+$")]
 Timeout = Annotated[float, Field(ge=0, le=600)]
-Typed = Annotated[str, Field(max_length=5000), AfterValidator(typeable)]
+#: Text that may be given as a number.
+NumberAsText = BeforeValidator(lambda value: format(Decimal(str(value)), "f") if type(value) in (int, float) else value)
+Typed = Annotated[str, NumberAsText, Field(max_length=5000), AfterValidator(typeable)]
 Duration = Annotated[float, Field(ge=0.05, le=20)]
 
 

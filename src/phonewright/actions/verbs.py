@@ -4,7 +4,7 @@ from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from phonewright.actions.base import VERBS, Verb, parse_action
+from phonewright.actions.base import VERBS, NumberAsText, Verb, parse_action
 from phonewright.gate import Result
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
@@ -53,7 +53,9 @@ def parameters(verb: type[Verb]) -> Iterator[str]:
     required = set(schema.get("required", ()))
 
     def written(name: str, each: dict[str, Any], *, is_required: bool) -> str:
-        kind = _type_of(each)
+        field = verb.model_fields.get("text" if name == "value" and name not in verb.model_fields else name)
+        is_typed = field is not None and NumberAsText in field.metadata and each is not parts.get(name)
+        kind = "str | float" if is_typed else _type_of(each)
         return f"{name}: {kind}" if is_required else f"{name}: {kind.removesuffix(' | None')} | None = ..."
 
     for name in verb.positional:

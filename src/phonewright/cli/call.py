@@ -34,6 +34,7 @@ from phonewright.gate.owner import ONLY_THERE
 from phonewright.policy.rules import Restriction
 from phonewright.screen.select import Selector
 from phonewright.store import Request
+from phonewright.textfile import check_no_key_twice
 
 #: What a command returns: a result to show, or its exit code. None is 0.
 Outcome = Result | int | None
@@ -343,16 +344,5 @@ def parse_json(text: str, source: str) -> Any:
         parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{source} is not valid JSON: {error}.") from None
-    # `json` keeps the last of two values without a word, and its hooks are not told the line.
-    objects: list[set[str]] = []
-    for token in re.finditer(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}]', text):
-        if token[0] == "{":
-            objects.append(set())
-        elif token[0] == "}":
-            objects.pop()
-        elif token[2]:
-            if (key := json.loads(token[1])) in objects[-1]:
-                line = text.count("\n", 0, token.start()) + 1
-                raise UsageError(f"{source} has {token[1]} twice in one object, on line {line}.", "Keep one.")
-            objects[-1].add(key)
+    check_no_key_twice(text, source)
     return parsed

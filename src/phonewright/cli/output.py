@@ -102,7 +102,10 @@ class Output:
         lines = []
         for number, step in enumerate(result.steps, 1):
             place = f"line {step.line}" if step.line else f"step {number}"
-            lines += [f"{place:>8}  {step.message if step.status == 'done' else step.status}"]
+            is_row = step.action == result.action == "routine"
+            lines += [
+                step.message if is_row else f"{place:>8}  {step.message if step.status == 'done' else step.status}"
+            ]
             lines += [f"{'':10}note: {note}" for note in step.notes]
         if result.status == "done":
             lines += [] if result.action in ("observe", "screenshot") else [result.message]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from temporalio import activity
 from temporalio.client import AsyncActivityCancelledError
@@ -190,7 +191,7 @@ class Host:
         self._check_for_secrets([each.strip() for each in job.params.values()])
 
         def run() -> Result:
-            how = {"heals": job.heals, "from_the_top": job.restart}
+            how: dict[str, Any] = {"heals": job.heals, "from_the_top": job.restart}
             return run_routine(gate, routine, job.params, seconds=job.timeout, idempotency_key=key, **how)
 
         return while_awake(gate, run) if self.offer.unlocks else run()

@@ -1,89 +1,32 @@
 """Getting the owner's yes: for a risky input, for an app, or for a hand on the phone."""
 
-import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NoReturn
 
 from phonewright.advice import Advice
 from phonewright.devices.inputs import Command, Input, Press, Stroke, Text, Touch
 from phonewright.errors import AppNotAllowed, Denied, DeviceError, DeviceTimeout, LinkLost, Pending, Unsupported
+from phonewright.gate.consent_terms import RowValues, terms
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import ApprovedScope
 from phonewright.gate.screen_reader import ScreenReader
-from phonewright.policy.risk import evidence, wording
+from phonewright.policy.risk import evidence
 from phonewright.policy.risk.inputs import Risk
-from phonewright.policy.risk.lexicon import Lexicon, lexicon
+from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
-from phonewright.screen import FORM_ROLES, Box, Element, Flag, Role, Screen, element_line, plain, quote
+from phonewright.screen import FORM_ROLES, Box, Screen, element_line, quote
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.widgets.secret_entry import private_keypad_at
 from phonewright.store import Question, Request
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import AllowedUse, AppPause
 
-_CHOSEN = {Flag.CHECKED, Flag.SELECTED}
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_DAY = r"(?<![\d.,$€£¥])[0-3]?\d(?:st|nd|rd|th)?"
-#: "To Jan 25 kr" is a name and a price, and Swedish writes a price as 12:50 kr.
-_NOT_MONEY = r"(?! ?(?:[$€£¥₹₽₩元円]|(?:kr|zł|sek|nok|dkk|usd|eur|gbp|chf|dollars?|euros?|pounds?)\b))"
-_MOMENT = re.compile(
-    rf"\b(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? 20\d\d)?(?![\w]|[.,]\d){_NOT_MONEY}"
-    r"|(?<![\d-])20\d\d-[01]\d-[0-3]\d(?![\d-])|(?<![\d./])[0-3]?\d([./])[0-3]?\d\1(?:20)\d\d(?![\d./])"
-    r"|(?:20\d\d年)?[01]?\d月[0-3]?\d日"
-    rf"|(?<![\d.,$€£¥])(?<!kr )\d{{1,2}}(?::\d\d){{1,2}}(?![\d.,]){_NOT_MONEY}(?: ?[ap]m\b)?"
-    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
-)
-_BALANCE_WORDS = r"balance|saldo|solde|kontostand|баланс|余额|残高|잔액"
-#: Alone, these may say that something is in stock, with its price after them.
-_AVAILABLE = r"available|disponible|verfügbar|доступно|可用"
-#: A line that says nothing but that it is the balance. On a bill, the "new balance" or "balance due" is what is paid.
-_BALANCE = re.compile(rf"(?:(?:your|current|account|after|账户|当前|{_AVAILABLE}|{_BALANCE_WORDS}) ?)+")
-_PAYS_IT_ALL = re.compile(rf"{_BALANCE_WORDS}|{_AVAILABLE}|\b(?:all|full|max|off|settle|cash out)\b|全部|全额")
-_NOT_THE_AMOUNT = re.compile(r"\b(?:fees?|min|minimum|max|maximum|limit|interest|up to)\b|手续费|限额|最低")
 # Long enough for a countdown to move, so that the strips which move by themselves are known.
 _TICK_SECONDS = 1.1
 _MARKER = 60
-
-
-def terms(screen: Screen, control: Element, words: Lexicon) -> list[object]:
-    """An amount or a name can be anywhere, so whatever is not known to change by itself counts."""
-    balances = [element for element in screen.elements if _is_balance(screen, element, words)]
-    rest = [element for element in screen.elements if element not in balances]
-    chosen = [control, *(element for element in rest if element.flags & _CHOSEN)]
-    # With no other sum on the screen, the balance may be the very amount.
-    has_amount = any(_states_a_sum(e, words) and not _NOT_THE_AMOUNT.search(_label(screen, e)) for e in rest)
-    if not has_amount or any(_PAYS_IT_ALL.search(plain(e.name)) for e in chosen):
-        rest = list(screen.elements)
-    content = [
-        (e.role, [_MOMENT.sub("", plain(p.text)) for p in e.texts + e.descriptions], e.value, bool(e.flags & _CHOSEN))
-        for e in rest
-        if e.words or e.value or e.flags & {Flag.CHECKABLE, Flag.SELECTED}
-    ]
-    return [screen.app, content, evidence.which(screen, control)]
-
-
-def _is_balance(screen: Screen, element: Element, words: Lexicon) -> bool:
-    if element.is_control or not wording.has_amount(words, element.name):
-        return False
-    label = _label(screen, element)
-    return bool(_BALANCE.fullmatch(label) and re.search(_BALANCE_WORDS, label))
-
-
-def _label(screen: Screen, element: Element) -> str:
-    place = screen.elements.index(element)
-    return _letters(element.name) or (_letters(screen.elements[place - 1].name) if place else "")
-
-
-def _letters(text: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", plain(text)))
-
-
-def _states_a_sum(element: Element, words: Lexicon) -> bool:
-    if element.role is Role.FIELD:
-        return bool(re.fullmatch(r"\W*[\d.,]*[1-9][\d.,]*\W*", element.value))
-    return wording.has_amount(words, element.name) and bool(re.search("[1-9]", element.name))
+_MOST_ROWS_IN_A_NOTICE = 20
 
 
 @dataclass(frozen=True)
@@ -125,30 +68,42 @@ class Approver:
         keypad = private_keypad_at(screen, what.point) if isinstance(what, Touch) else None
         said = f"Tap a key of the keypad in {screen.app}" if keypad else _title(screen, what, risk, typed)
         title = self._home.scrubber().text(said)
+        # What a yes is for includes the list that it was shown with.
+        binding = digest(binding, scope.row.id) if scope and scope.row else binding
         question = Question("action", self._serial, subject, binding, title)
         request = self._standing(question)
         if request and request.state == "approved" and not self._looks_the_same(request):
             request = None
-        if scope and self._stands(scope, screen, what, risk, policy):
+        row_key = self._row_key(scope, screen, what, risk, policy, typed) if scope else None
+        if scope and (self._stands(scope, screen, what, risk, policy) or self._covers_row(scope, row_key)):
             # The yes that came with the consent is spent too, or it would be left for someone else.
             return request if request and request.state == "approved" else None
         if request is None:
             details = self._evidence(screen, *((Text(""), Risk(risk.reason)) if keypad else (what, risk)), policy)
-            if scope and (key := self._standing_key(screen, what, risk, policy)):
+            if scope and scope.row and row_key and len(rows := scope.row.offer()) > 1:
+                question = replace(question, title=f"{title}, for each of {len(rows)} rows")
+                details |= _listing(rows) | {"_standing": [scope.routine, scope.digest, row_key], "_for_rows": True}
+            elif scope and (key := self._standing_key(scope, screen, what, risk, policy)):
                 details |= {"routine": scope.routine, "_standing": [scope.routine, scope.digest, key]}
             request = self._home.ask(question, details)
+        title = request.title
         if request.state != "approved":
             self._stop(request, f"{title} needs the owner's approval: {risk.reason}.")
         return request
 
     def _stands(self, scope: ApprovedScope, screen: Screen, what: Input, risk: Risk, policy: Policy) -> bool:
         """Whether the owner's standing consent covers this input. If so, this run has used it up."""
-        key = self._standing_key(screen, what, risk, policy)
-        given = {consent.key for consent in Consents(self._home.store).of(scope.routine, scope.digest)}
-        if key is None or key not in given - scope.consents_used:
+        key = self._standing_key(scope, screen, what, risk, policy)
+        if key is None or key in scope.consents_used or not self._is_given(scope, key):
             return False
         scope.consents_used.add(key)
         return True
+
+    def _covers_row(self, scope: ApprovedScope, key: str | None) -> bool:
+        return bool(key and scope.row and self._is_given(scope, key) and scope.row.spend(key))
+
+    def _is_given(self, scope: ApprovedScope, key: str) -> bool:
+        return any(consent.key == key for consent in Consents(self._home.store).of(scope.routine, scope.digest))
 
     def for_change(self, change: ApprovalSpec, serial: str) -> Request:
         digest = self._home.cipher.digest
@@ -219,12 +174,30 @@ class Approver:
         request = self._home.requests.standing(question)
         return request and self._home.announce(request)
 
-    def _standing_key(self, screen: Screen, what: Input, risk: Risk, policy: Policy) -> str | None:
+    def _standing_key(
+        self, scope: ApprovedScope, screen: Screen, what: Input, risk: Risk, policy: Policy
+    ) -> str | None:
         """None where the terms cannot be read for certain."""
-        if risk.control is None or risk.blind or is_recognised(screen) or not isinstance(what, Touch | Stroke | Press):
+        if not (
+            scope.takes_consent and risk.control and _is_read(screen, risk) and isinstance(what, Touch | Stroke | Press)
+        ):
             return None
         said = terms(screen, risk.control, lexicon(policy.risk))
-        return self._home.cipher.digest(self._serial, _gesture(what, ""), said, self._masked(screen))
+        return self._home.cipher.digest(self._serial, _gesture(what, ""), said, self._masked(screen), *scope.calls)
+
+    def _row_key(
+        self, scope: ApprovedScope, screen: Screen, what: Input, risk: Risk, policy: Policy, typed: str
+    ) -> str | None:
+        """The same for each row whose screen differs from the others' only by showing that row's own values."""
+        if not (scope.row and _is_read(screen, risk) and (risk.control or isinstance(what, Text))):
+            return None
+        row = RowValues(scope.row.values)
+        said = terms(screen, risk.control, lexicon(policy.risk), row)
+        scope.row.has_shown_values |= bool(row.found or not scope.row.values)
+        if not scope.row.has_shown_values:
+            return None
+        gesture = row.generalised(_gesture(what, typed))
+        return f"{scope.row.id} {self._home.cipher.digest(self._serial, gesture, said, *scope.calls)}"
 
     def _masked(self, screen: Screen) -> list[str]:
         """Two amounts that were both taken for codes would otherwise read alike."""
@@ -293,6 +266,18 @@ class Approver:
             return True
         now = self._strips()
         return len(now) == len(then) and all(before in (None, after) for before, after in zip(then, now, strict=True))
+
+
+def _is_read(screen: Screen, risk: Risk) -> bool:
+    return not (risk.blind or is_recognised(screen))
+
+
+def _listing(rows: list[str]) -> dict[str, Any]:
+    """A long list is shown whole before the owner answers, and is left out of notices."""
+    rule = "A yes covers each row once, on a screen that differs from this one only by that row's values:"
+    if len(rows) <= _MOST_ROWS_IN_A_NOTICE:
+        return {"summary": [rule, *rows]}
+    return {"summary": [rule, f"{len(rows)} rows, which the request itself lists."], "code": "\n".join(rows)}
 
 
 def _gesture(what: Input, typed: str) -> str:

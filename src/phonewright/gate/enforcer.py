@@ -175,7 +175,11 @@ class PolicyEnforcer:
                 return None
             risk = Risk(f"{risk.reason} (autonomous mode is only for virtual phones)", risk.control, risk.blind)
         if (grant := self.approver.for_input(screen, what, risk, policy, typed, scope)) is None:
-            entry.log(Decision("allowed", "the owner's standing consent"))
+            entry.log(
+                Decision(
+                    "allowed", f"the owner's {'approval of the list' if scope and scope.row else 'standing consent'}"
+                )
+            )
         return grant
 
     def clear_use(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from phonewright.devices.inputs import Input
 from phonewright.errors import UsageError
@@ -35,6 +35,28 @@ class ApprovedScope:
     takes_codes: bool
     #: The standing consents that this run has drawn on. Each is good once in a run.
     consents_used: set[str] = field(default_factory=set)
+    #: The digests of the routines that it calls. A consent holds for those versions alone.
+    calls: tuple[str, ...] = ()
+    #: False where its values came from a message or a webhook.
+    takes_consent: bool = True
+    row: ListedRow | None = None
+
+
+class ListedRow(Protocol):
+    """The row of a list that a run is for. The owner can approve a risky step once for all the rows."""
+
+    #: Names this approval of this list.
+    id: str
+    #: Those that differ from row to row, as text.
+    values: Mapping[str, str]
+    #: Whether a risky step of this row has shown one of them. A bare "Are you sure?" may follow such a step.
+    has_shown_values: bool
+
+    def offer(self) -> list[str]:
+        """This row and those after it, for the owner to read. Empty if the list was shown at an earlier row."""
+
+    def spend(self, key: str) -> bool:
+        """False if this row has drawn on that approval already."""
 
 
 class Hooks:

@@ -90,7 +90,7 @@ class Owner:
             elif standing:
                 routine, digest, key = standing
                 consent = StandingConsent(routine, digest, key, [request.title, *request.lines()])
-                if always:
+                if always or (yes and "_for_rows" in request.details):
                     Consents(home.store).give(consent)
                 elif not yes:
                     Consents(home.store).take_back(consent)

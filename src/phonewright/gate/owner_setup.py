@@ -51,12 +51,16 @@ def unknown_packages(home: Home, installed: Callable[[], Collection[str]]) -> li
     places = {name: getattr(policy, name) or () for name in ("blocked_apps", "only_apps", "allowed_apps")}
     places |= {f"the secret {secret.name}": secret.apps for secret in home.vault.all()}
     named = [(place, app) for place, apps in places.items() for app in apps if not lists(SETTINGS_APPS, app)]
-    known = {app.lower() for app in installed()} if named else set()
+    known = set(home.store.known_packages.get() or ())
+    # A phone that is not attached today is still known.
+    if named and (new := {app.lower() for app in installed()} - known):
+        known |= new
+        home.store.known_packages.set("", sorted(known))
     said = []
     for place, app in named:
         if known and not any(lists([app], each) for each in known):
             nearest = "".join(f" The nearest is {each}." for each in get_close_matches(app, known, 1))
-            said.append(f"No attached phone has an app {app}, which {place} names.{nearest}")
+            said.append(f"No known phone has an app {app}, which {place} names.{nearest}")
     return said
 
 

@@ -1,8 +1,12 @@
 """A routine's PARAMS: their defaults, read without running it, and the values for one run."""
 
 import ast
+import json
 import math
-from collections.abc import Container, Mapping
+import re
+from collections.abc import Collection, Container, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeGuard
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,8 +16,10 @@ from phonewright.errors import RoutineError, UsageError
 
 # No leading underscore: the type checker would not see such a name in the stubs.
 GIVEN = "GIVEN_PARAMS__"
-_PLAIN = (str, int, float, type(None))
-_KINDS = {bool: "yes or no", int: "a whole number", float: "a number such as 12.5"}
+#: In place of a value that is known only once the code runs.
+COMPUTED = object()
+_KINDS: dict[type, str] = {bool: "yes or no", int: "a whole number", float: "a number such as 12.5"}
+_JSON_KINDS: dict[type, str] = {list: 'a list such as ["tea", "milk"]', dict: 'an object such as {"tea": 2}'}
 
 
 def parse(code: str) -> ast.Module:
@@ -35,15 +41,19 @@ def defaults(code: str) -> dict[str, Any] | None:
         declared = ast.literal_eval(node)
     except (ValueError, TypeError):
         declared = None
-    if not isinstance(declared, dict) or not all(
-        isinstance(k, str) and isinstance(v, _PLAIN) for k, v in declared.items()
-    ):
+    if not (isinstance(declared, dict) and _is_json(declared)):
         raise RoutineError(
             f"Line {node.lineno}: PARAMS must map names to plain defaults.",
             'Write it as PARAMS = {"item": "tea"}.',
             line=node.lineno,
         )
     return declared
+
+
+def _is_json(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _is_json(each) for key, each in value.items())
+    return all(map(_is_json, value)) if isinstance(value, list) else isinstance(value, str | int | float | None)
 
 
 def check_uses(code: str) -> None:
@@ -67,6 +77,7 @@ def check_uses(code: str) -> None:
             )
 
 
+@lru_cache(maxsize=8)
 def _check_set_once(code: str) -> None:
     """Otherwise the value that is typed would be neither the one in the summary nor the one that was given."""
     declared = declaration(code)
@@ -76,7 +87,9 @@ def _check_set_once(code: str) -> None:
             if key.value in names:
                 raise RoutineError(f"Line {key.lineno}: PARAMS has {key.value!r} twice.", "Keep one.", line=key.lineno)
             names.add(key.value)
-    changes = sorted((node.lineno, node.col_offset) for node in ast.walk(parse(code)) if _changes_params(node, names))
+    nodes = list(ast.walk(parse(code)))
+    aliases = {"PARAMS", *(name for node in nodes if (name := _alias(node)))}
+    changes = sorted((node.lineno, node.col_offset) for node in nodes if _changes_params(node, names, aliases))
     if declared:
         changes.remove(max(each for each in changes if each < (declared.lineno, declared.col_offset)))
     if changes:
@@ -87,15 +100,44 @@ def _check_set_once(code: str) -> None:
         )
 
 
-def _changes_params(node: ast.AST, names: Container[object]) -> TypeGuard[ast.expr]:
+def _alias(node: ast.AST) -> str | None:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Name("PARAMS")):
+            return name
+    return None
+
+
+def _changes_params(node: ast.AST, names: Container[object], aliases: Container[str]) -> TypeGuard[ast.expr]:
     match node:
         case ast.Name("PARAMS", ast.Store() | ast.Del()):
             return True
-        case ast.Subscript(ast.Name("PARAMS"), key, ast.Store() | ast.Del()):
+        case ast.Subscript(ast.Name(name), key, ast.Store() | ast.Del()) if name in aliases:
             return not isinstance(key, ast.Constant) or key.value in names
-        case ast.Attribute(ast.Name("PARAMS"), "update" | "pop" | "popitem" | "clear"):
-            return True
+        case ast.Attribute(ast.Name(name), "update" | "pop" | "popitem" | "clear"):
+            return name in aliases
     return False
+
+
+def with_typed_params(code: str) -> tuple[str, str]:
+    """For the type checker: the code with a typed name for each read of a parameter, and those names' stubs."""
+    declared = {name: value for name, value in (defaults(code) or {}).items() if value is not None}
+    stand_ins = {name: f"PARAM_{number}__" for number, name in enumerate(declared)}
+    lines = code.encode().split(b"\n")
+    reads = [
+        node for node in ast.walk(parse(code)) if isinstance(node, ast.Subscript) and node.lineno == node.end_lineno
+    ]
+    for node in sorted(reads, key=lambda each: -each.col_offset):
+        match node:
+            case ast.Subscript(ast.Name("PARAMS"), ast.Constant(str() as name), ast.Load()) if name in declared:
+                line = lines[node.lineno - 1]
+                # Before Python 3.12, the place that is given for part of an f-string may be wrong.
+                if re.fullmatch(rb"PARAMS\[.*\]", line[node.col_offset : node.end_col_offset]):
+                    lines[node.lineno - 1] = (
+                        line[: node.col_offset] + stand_ins[name].encode() + line[node.end_col_offset :]
+                    )
+    kinds = {list: "list[Any]", dict: "dict[str, Any]"}
+    stubs = (f"{stand_ins[name]}: {kinds.get(type(value), type(value).__name__)}\n" for name, value in declared.items())
+    return b"\n".join(lines).decode(), "".join(stubs)
 
 
 def with_given_params(code: str) -> str:
@@ -114,8 +156,8 @@ def with_given_params(code: str) -> str:
 def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
     _check_set_once(code)
     declared = defaults(code)
-    if odd := [name for name, value in given.items() if value is None or not isinstance(value, _PLAIN)]:
-        raise UsageError(f"The parameter {odd[0]} must be text, a number, True or False.")
+    if odd := [name for name, value in given.items() if value is None or not (value is COMPUTED or _is_json(value))]:
+        raise UsageError(f"The parameter {odd[0]} must be text, a number, True, False, a list or a dict.")
     if declared is None:
         if given and "PARAMS" not in code:
             raise UsageError("This routine takes no parameters.")
@@ -123,7 +165,7 @@ def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
     values = dict(declared)
     seen = set()
     for name, value in given.items():
-        known = [name] if name in declared else [key for key in declared if _plain(key) == _plain(name)]
+        known = named(declared, name)
         if len(known) != 1:
             raise UsageError(f"The routine has no parameter {name!r}.", f"It has: {', '.join(declared) or 'none'}.")
         if known[0] in seen:
@@ -135,14 +177,30 @@ def bind(code: str, given: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
+def named(declared: Collection[str], name: str) -> list[str]:
+    """The parameters that it may stand for, in another letter case or with spaces."""
+    return [name] if name in declared else [key for key in declared if _plain(key) == _plain(name)]
+
+
 def _plain(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def _like(default: Any, value: Any, name: str) -> Any:
     """A value takes the type of its default."""
+    if value is COMPUTED or default is None:
+        return value
+    if type(default) in _JSON_KINDS:
+        with suppress(ValueError, RecursionError):
+            if isinstance(parsed := json.loads(value) if isinstance(value, str) else value, type(default)):
+                return parsed
+        raise UsageError(f"The parameter {name} must be {_JSON_KINDS[type(default)]}.")
+    if isinstance(value, list | dict):
+        raise UsageError(
+            f"The parameter {name} must be {_KINDS.get(type(default), 'text')}, not a {type(value).__name__}."
+        )
     if type(default) not in _KINDS:
-        return value if default is None else str(value)
+        return str(value)
     try:
         typed = TypeAdapter(type(default)).validate_python(value.strip() if isinstance(value, str) else value)
         # "1.000" is a thousand to many who would type it.
@@ -153,6 +211,7 @@ def _like(default: Any, value: Any, name: str) -> Any:
     raise UsageError(f"The parameter {name} must be {_KINDS[type(default)]}, not {value!r}.")
 
 
+@lru_cache(maxsize=8)
 def declaration(code: str, name: str = "PARAMS") -> ast.expr | None:
     for statement in parse(code).body:
         match statement:

@@ -1,7 +1,8 @@
 """Runs a routine's code where it has no files, network or processes: only the calls that we answer."""
 
+import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, Protocol
 
@@ -17,10 +18,11 @@ from pydantic_monty import (
     ResourceLimits,
 )
 
-from phonewright.actions.verbs import method_for, parameters, routine_verbs
+from phonewright.actions.verbs import parameters, routine_verbs
 from phonewright.advice import Advice
-from phonewright.errors import RoutineError
+from phonewright.errors import CodeFailed, RoutineError
 from phonewright.routines import params
+from phonewright.routines.builtins import BUILTINS, RUN_ROUTINE, STUBS
 from phonewright.routines.params import GIVEN
 
 _MEMORY = 64 * 2**20
@@ -45,16 +47,20 @@ class Host(Protocol):
     def print(self, text: str) -> None: ...
 
 
-def check(code: str) -> None:
-    """Raises, naming the line, unless the code is Python that uses the verbs as they are declared."""
+def check(code: str, *, is_new: bool = False) -> None:
+    """Raises, naming the line, unless the code is Python that uses the verbs as they are declared.
+
+    Code that `is_new` is also held to its parameters' types, which a version that is stored already was not.
+    """
     if not params.parse(code).body:
         raise RoutineError("The routine is empty.", 'Write at least one step, such as open_app("com.example.shop").')
     params.check_uses(code)
     # The first line suspends at once, so nothing of the routine runs.
-    prepared = f"begin__()\n{params.with_given_params(code)}"
+    typed, stubs = params.with_typed_params(code) if is_new else (code, "")
+    prepared = f"begin__()\n{params.with_given_params(typed)}"
     with (
         Monty() as pool,
-        pool.checkout(type_check=True, type_check_stubs=_stubs(), type_check_format="concise") as session,
+        pool.checkout(type_check=True, type_check_stubs=_stubs() + stubs, type_check_format="concise") as session,
     ):
         try:
             step = session.feed_start(prepared)
@@ -68,6 +74,27 @@ def check(code: str) -> None:
             ) from None
         except MontyError as error:
             raise _failure(error, offset=1) from None
+    _check_imports(code)
+
+
+def _check_imports(code: str) -> None:
+    """The type checker knows of modules that the sandbox lacks."""
+    nodes = list(ast.walk(params.parse(code)))
+    # Code may try one module, and do without it.
+    tried = {each for node in nodes if isinstance(node, ast.Try) for each in node.body}
+    imports = {
+        ast.unparse(node): node.lineno
+        for node in nodes
+        if isinstance(node, ast.Import | ast.ImportFrom) and node not in tried
+    }
+    if not imports:
+        return
+    with Monty() as pool, pool.checkout() as session:
+        for statement, line in imports.items():
+            try:
+                session.feed_start(statement)
+            except MontyError as error:
+                raise RoutineError(f"Line {line}: {error}", "The sandbox lacks it, so do without.", line=line) from None
 
 
 def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any:
@@ -82,8 +109,8 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
             while not isinstance(step, MontyComplete):
                 line = source.count(b"\n", 0, step.position.start) + 1
                 if isinstance(step, NameLookupSnapshot):
-                    known = step.variable_name in routine_verbs()
-                    step = step.resume(value=method_for(step.variable_name)) if known else step.resume()
+                    name = step.variable_name
+                    step = step.resume(value=_function(name)) if _is_ours(name) else step.resume()
                 elif not isinstance(step, FunctionSnapshot):
                     raise RoutineError(f"Line {line}: a routine cannot await.", line=line)
                 elif step.function_name == "time.sleep":
@@ -91,7 +118,7 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
                     step = step.resume({"return_value": None})
                 elif step.is_os_function:
                     step = step.resume_not_handled()
-                elif step.function_name in routine_verbs() and step.object_id is None:
+                elif _is_ours(step.function_name) and step.object_id is None:
                     step = step.resume({"return_value": host.call(step.function_name, step.args, step.kwargs, line)})
                 else:
                     step = step.resume({"exception": NameError(f"name {step.function_name!r} is not defined")})
@@ -102,6 +129,19 @@ def run(code: str, values: Mapping[str, Any], host: Host, seconds: float) -> Any
         raise _failure(error) from None
 
 
+def _is_ours(name: str) -> bool:
+    return name in routine_verbs() or name in BUILTINS or name == RUN_ROUTINE
+
+
+def _function(name: str) -> Callable[..., Any]:
+    """What stands for one that the code passes around. A call to it comes back to us by its name."""
+
+    def function() -> None: ...
+
+    function.__name__ = name
+    return function
+
+
 def out_of_time(seconds: float) -> RoutineError:
     return RoutineError(f"The run reached its limit of {seconds:g} s.", Advice.RAISE_TIMEOUT())
 
@@ -109,7 +149,7 @@ def out_of_time(seconds: float) -> RoutineError:
 def _failure(error: MontyError, offset: int = 0) -> RoutineError:
     frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
     line = frames[-1].line - offset if frames else None
-    return RoutineError(f"{f'Line {line}: ' if line else ''}{error}", line=line)
+    return CodeFailed(f"{f'Line {line}: ' if line else ''}{error}", line=line)
 
 
 @cache
@@ -119,4 +159,4 @@ def _stubs() -> str:
         f"def {name}({', '.join(parameters(verb))}) -> {verb.returns or 'Any'}: ...\n"
         for name, verb in routine_verbs().items()
     )
-    return _HEAD + "".join(lines)
+    return _HEAD + STUBS + "".join(lines)

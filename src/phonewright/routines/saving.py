@@ -9,8 +9,9 @@ from phonewright.actions.verbs import routine_verbs
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate import Action
 from phonewright.routines import params, sandbox
+from phonewright.routines.calls import called_by
 from phonewright.routines.library import Library
-from phonewright.routines.routine import Content, Routine, image_name, no_such_image, read_bytes
+from phonewright.routines.routine import Content, Routine, checked_name, image_name, no_such_image, read_bytes
 from phonewright.routines.task_pattern import check_template
 from phonewright.screen import Box
 
@@ -23,7 +24,7 @@ def save(library: Library, name: str, code: str, images: Mapping[str, bytes] | N
     _check_length(code)
     earlier = library.current(name) if library.versions(name) else Content(code)
     content = Content(code, earlier.memory_text, {**earlier.images, **(images or {})})
-    check(content)
+    _check_new(library, name, content)
     return library.add(name, content)
 
 
@@ -32,7 +33,7 @@ def import_folder(library: Library, folder: Path, name: str) -> Routine:
         raise UsageError(f"{folder} is a file.", "Import its folder, or use `phonewright routine save NAME FILE`.")
     found = Routine.read(folder, name)
     _check_length(found.code)
-    check(found)
+    _check_new(library, name, found)
     for image in found.images:
         found.image(image)
     return library.add(name, Content(found.code, found.memory.for_any_line().dumps(), found.images))
@@ -49,8 +50,13 @@ def image_from(file: Path, box: Box | None) -> bytes:
     return cut(Picture.of(read_bytes(file), str(file)), box, source).to_png()
 
 
-def check(content: Content) -> None:
-    sandbox.check(content.code)
+def _check_new(library: Library, name: str, content: Content) -> None:
+    check(content, is_new=True)
+    called_by(checked_name(name), content.code, library.current)
+
+
+def check(content: Content, *, is_new: bool = False) -> None:
+    sandbox.check(content.code, is_new=is_new)
     check_template(content.code)
     for line, action in _written_out(content.code):
         if (image := getattr(action, "image", None)) and image_name(image) not in content.images:

@@ -4,13 +4,14 @@ import ast
 from dataclasses import dataclass
 
 from phonewright.actions import VERBS, Kind
-from phonewright.gate import ApprovedScope
+from phonewright.gate import ApprovedScope, Home
 from phonewright.policy.risk.controls import why_risky
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.risk.surroundings import Surroundings
 from phonewright.policy.risk.wording import commits
 from phonewright.policy.rules import Policy
 from phonewright.routines import params
+from phonewright.routines.calls import called_in
 from phonewright.routines.routine import Routine
 from phonewright.routines.script import source_of
 from phonewright.routines.task_pattern import template_in
@@ -45,6 +46,11 @@ def approved_scope(routine: Routine) -> ApprovedScope:
     )
 
 
+def missing_secrets(home: Home, routine: Routine) -> list[str]:
+    """Those that it names and that are not stored."""
+    return sorted(approved_scope(routine).secrets - {secret.name for secret in home.vault.all()})
+
+
 def summarise(routine: Routine, policy: Policy) -> Summary:
     tree = params.parse(routine.code)
     words = lexicon(policy.risk)
@@ -68,6 +74,8 @@ def summarise(routine: Routine, policy: Policy) -> Summary:
     for verb, call in calls:
         if heading := _heading(verb):
             sections.setdefault(heading, []).append(ast.unparse(call) if heading == _OTHER else written(call))
+    sections["Runs the latest approved version of"] = called_in(routine.code)
+    sections["Notices to you"] = [source_of(routine.code, call) for name, call in calls if name == "notify"]
     sections["Replayed by `do` for"] = [literal(task)] if (task := template_in(routine.code)) else []
     sections["Images"] = sorted(routine.images)
     sections["Parameters"] = [f"{name} = {value!r}" for name, value in (params.defaults(routine.code) or {}).items()]

@@ -14,6 +14,7 @@ from phonewright.server.address import Address
 from phonewright.server.agents import Agents
 from phonewright.server.middleware import refusal
 from phonewright.server.openapi import answers_get, openapi
+from phonewright.textfile import check_no_key_twice
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tool_named
 from phonewright.tools.tool import PREFIX
@@ -62,11 +63,12 @@ def _arguments(request: Request, body: bytes) -> dict[str, Any]:
     if query.get("format", "json").lower() not in ("json", "text"):
         raise UsageError("format is json or text.")
     try:
-        given = from_json(body.decode("utf-8-sig").strip() or "{}", allow_inf_nan=False)
+        given = from_json(text := body.decode("utf-8-sig").strip() or "{}", allow_inf_nan=False)
     except ValueError as error:
         raise UsageError(f"The body is not JSON in UTF-8: {error}.", 'Send an object, as in {"app": "Shop"}.') from None
     if not isinstance(given, dict):
         raise UsageError("The body is not a JSON object.", "Send the arguments by name, within { and }.")
+    check_no_key_twice(text, "The body")
     beside = {name: query[name] for name in _IN_QUERY if name in query}
     if "idempotency-key" in request.headers:
         beside["idempotency_key"] = request.headers["idempotency-key"].strip('"')

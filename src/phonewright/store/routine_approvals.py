@@ -31,6 +31,9 @@ class Consents(Records):
     def take_back(self, consent: StandingConsent) -> None:
         self._store.change("DELETE FROM consents WHERE routine = ? AND key = ?", consent.routine, consent.key)
 
+    def take_back_for_list(self, list_id: str) -> None:
+        self._store.change("DELETE FROM consents WHERE key LIKE ? || ' %'", list_id)
+
     def take_back_all(self, routine: str) -> None:
         self._store.change("DELETE FROM consents WHERE routine = ?", routine)
 

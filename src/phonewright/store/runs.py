@@ -14,6 +14,7 @@ class RunRow(NamedTuple):
     at: float
     params: bytes
     result: str | None = None
+    origin: str = "{}"
 
 
 class CallRow(NamedTuple):
@@ -30,7 +31,7 @@ class CallRow(NamedTuple):
 
 class RunTable(Records):
     def add(self, run: RunRow) -> None:
-        self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", *run)
+        self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *run)
 
     def end(self, run: str, result: str) -> None:
         self._store.change("UPDATE runs SET result = ? WHERE id = ?", result, run)

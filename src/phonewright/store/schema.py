@@ -69,5 +69,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "ALTER TABLE routine_approvals ADD COLUMN everywhere INTEGER NOT NULL DEFAULT 1",
         "DELETE FROM secrets WHERE name = ':echoes'",
+        "ALTER TABLE runs ADD COLUMN origin TEXT NOT NULL DEFAULT '{}'",
     ),
 )

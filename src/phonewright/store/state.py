@@ -129,6 +129,20 @@ class PausedTask(NamedTuple):
     sealed: str
 
 
+@dataclass
+class RowProgress:
+    #: Names the list, and the owner's approval of it.
+    id: str
+    since: float
+    #: How many rows are done, and the latest run of the next.
+    done: int = 0
+    run: str | None = None
+    #: The row at which the owner was shown the list.
+    shown_at: int | None = None
+    #: The approvals that the next row has drawn on. Each is good once in a row.
+    used: tuple[str, ...] = ()
+
+
 class TaskCost(NamedTuple):
     calls: int
     seconds: float
@@ -178,6 +192,11 @@ class Store(Database):
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.
         self.offered_repairs = Table(self, "repair", OfferedRepair)
         self.learnt_targets = Table(self, "learnt", str)
+        #: By routine, and sealed: what it has remembered on each phone.
+        self.remembered = Table(self, "remembered", str)
+        #: By routine and phone: a list of rows that is under way, sealed, and how far it has got.
+        self.row_lists = Table(self, "row_list", str)
+        self.row_progress = Table(self, "row_progress", RowProgress)
         self.task_costs = Table(self, "task_cost", TaskCost)
         #: By schedule: the latest error, and the due time that was last claimed then.
         self.schedule_troubles = Table(self, "schedule_trouble", tuple[str, float | None])
@@ -192,6 +211,7 @@ class Store(Database):
         #: Each of these has one value, under the empty key. The failures are a count, and the time of the last.
         self.passphrase = Table(self, "passphrase", PassphraseHash)
         self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
+        self.known_packages = Table(self, "known_packages", list[str])
         self.pruned_at = Table(self, "pruned", float)
 
     def names_of(self, serial: str) -> set[str]:
@@ -200,6 +220,11 @@ class Store(Database):
         own = known.get(serial, serial)
         twins = [name for name in known if known[name] == own]
         return {serial, own, *(name for name in twins if serial == own or is_announced(serial) or is_announced(name))}
+
+    def main_name(self, serial: str) -> str:
+        """The one of a phone's serials that what is kept for it goes under."""
+        own = self.cable_serials.get(serial)
+        return own if own and is_announced(serial) else serial
 
     def is_taken_over(self, serial: str) -> bool:
         return any(map(self.takeovers.get, self.names_of(serial)))

@@ -21,6 +21,7 @@ from phonewright.routines.overview import last_run, listing, review, review_text
 from phonewright.routines.record.recorder import start_recording, stop_recording
 from phonewright.routines.routine import Routine, image_name
 from phonewright.routines.saving import image_from, import_folder
+from phonewright.routines.summary import missing_secrets
 from phonewright.screen import Box
 from phonewright.store.routine_approvals import Consents
 from phonewright.textfile import read_text
@@ -35,6 +36,10 @@ def _facts(call: Call, routine: Routine) -> dict[str, Any]:
 
 def _report_saved(call: Call, routine: Routine, notes: Sequence[str] = ()) -> None:
     request_id = request_approval(call.home, routine)
+    notes = [
+        *notes,
+        *(f"It cannot run until the owner stores the secret {name}." for name in missing_secrets(call.home, routine)),
+    ]
     how = f"phonewright routine approve {routine.name}" if prompts.at_terminal() else "ask the owner."
     state = f"It awaits approval: {how}" if request_id else "It is approved already."
     message = f"Saved version {routine.version} of {routine.name}. {state}"

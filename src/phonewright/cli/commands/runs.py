@@ -1,5 +1,6 @@
 """The `routine` commands that run a routine, resume or fix it, and report on its runs."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,19 +8,23 @@ from typing import Annotated, Any
 from typer import Option
 
 from phonewright.advice import Advice
-from phonewright.cli.call import DEVICES, GATE, KEY, MODEL, RESTRICTIONS, WAIT, Call, Group
+from phonewright.cli.call import DEVICES, GATE, KEY, MODEL, RESTRICTIONS, WAIT, Call, Group, option
+from phonewright.cli.csv_output import csv_text
 from phonewright.cli.output import minute, progress
 from phonewright.devices.discovery import all_phones
 from phonewright.errors import DeviceUnavailable, RoutineError, UsageError
 from phonewright.gate import Result
+from phonewright.routines import params
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.replay.reports import junit_xml, report_lines
 from phonewright.routines.replay.start import resume_routine, run_routine
+from phonewright.routines.rows_file import read_rows
 
 app = Group()
 
 _MOST_STEPS_TO_MEND = 10
+_FORMS = [option("value", bool, "Print only the value."), option("csv", bool, "Print only the value, as rows of CSV.")]
 
 Version = Annotated[int | None, Option(min=1, help="The latest by default.")]
 Params = Annotated[list[str] | None, Option("--param", "-p", metavar="K=V", help="A value for one of PARAMS.")]
@@ -61,12 +66,33 @@ def _write_junit(junit: Path | None, runs: Mapping[str, Result]) -> None:
 
 def _show(call: Call, name: str, result: Result, junit: Path | None, *, with_time: bool = False) -> int:
     _write_junit(junit, {name: result})
+    if call.options.keys() & {"value", "csv"}:
+        return _show_value(call, result)
     code = call.output.result(result)
     facts = result.run or {}
     is_timed = "time" in facts and (with_time or facts["time"]["over_budget"])
     extras = [facts.get("repair", {}).get("diff", ""), "\n".join(report_lines(facts["time"])) if is_timed else ""]
     call.output.text("".join(f"\n{extra}\n" for extra in extras if extra).rstrip())
     return code
+
+
+def _check_form(call: Call) -> None:
+    if len(call.options.keys() & {"value", "csv", "json"}) > 1:
+        raise UsageError("Give only one of --value, --csv and --json.")
+
+
+def _show_value(call: Call, result: Result) -> int:
+    """All else goes to standard error. A list that stopped still gives the values of the rows that are done."""
+    value = result.value
+    if value is not None and "csv" in call.options:
+        call.output.text(csv_text(value if isinstance(value, list) else [value]).removesuffix("\n"))
+    elif value is not None:
+        call.output.text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    if result.status != "done":
+        progress(f"{result.status}: " + "\n".join(dict.fromkeys([result.message, str(result.error or "")])))
+    for note in [*(note for step in result.steps for note in step.notes), *result.notes]:
+        progress(f"note: {note}")
+    return result.exit_code
 
 
 def attached(call: Call) -> list[str]:
@@ -76,12 +102,15 @@ def attached(call: Call) -> list[str]:
     return list(dict.fromkeys(row.serial for row in listings))
 
 
-@app.command(DEVICES, WAIT, KEY, RESTRICTIONS)
+@app.command(DEVICES, WAIT, KEY, RESTRICTIONS, _FORMS)
 def run(
     call: Call,
     name: str,
     on_all: Annotated[bool, Option("--all", help="On every phone that is attached, at once.")] = False,
     param: Params = None,
+    each: Annotated[
+        Path | None, Option(metavar="CSV", help="Once for each row, with the columns as parameters.")
+    ] = None,
     version: Version = None,
     timeout: Timeout = 300,
     no_heal: NoHeal = False,
@@ -101,6 +130,11 @@ def run(
         "from_the_top": restart,
         "idempotency_key": call.key,
     }
+    _check_form(call)
+    if (on_all or len(serials) > 1) and (each or call.options.keys() & {"value", "csv"}):
+        raise UsageError("--each, --value and --csv are for one phone.", "Pick it with --device.")
+    if each:
+        how["each"] = read_rows(each, params.defaults(routine.code) or {}, given)
     if on_all or len(serials) > 1:
         # The live table's library is slow to import, and one phone does not need it.
         from phonewright.cli.parallel_run import run_and_show
@@ -113,7 +147,7 @@ def run(
         return _show(call, routine.name, run_routine(gate, routine, given, **how), junit)
 
 
-@app.command(GATE)
+@app.command(GATE, _FORMS)
 def resume(
     call: Call,
     name: str,
@@ -128,6 +162,7 @@ def resume(
     if skip and retry:
         raise UsageError("Give --skip or --retry, not both.")
     name = Library(call.home).get(name).name
+    _check_form(call)
     _check_writable(junit)
     with call.gate() as gate:
         result = resume_routine(

@@ -44,7 +44,8 @@ _MOST_CHECKPOINTS_AHEAD = 3
 def is_broken(run: Run) -> bool:
     """Whether it stopped because the screen was not what the routine expected."""
     result = run.result
-    if not (result and result.line and isinstance(result.error, FAILURES)):
+    # A routine that it called is mended by itself.
+    if not (result and result.line and isinstance(result.error, FAILURES)) or "in_routine" in result.error.details:
         return False
     return not any(step.status == "unknown" for step in result.steps)
 

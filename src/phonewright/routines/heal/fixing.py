@@ -16,10 +16,11 @@ from phonewright.routines.library import Library
 from phonewright.routines.record.learning import check_repeatable
 from phonewright.routines.record.prune_steps import direct
 from phonewright.routines.record.writer import Writer
+from phonewright.routines.replay.frames import Plan
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.resuming import resumption, risky_input
 from phonewright.routines.replay.run import Replay
-from phonewright.routines.replay.start import DEFAULT_SECONDS, run_routine
+from phonewright.routines.replay.start import DEFAULT_SECONDS, prepared, run_routine
 from phonewright.routines.script import Param, Script, call
 from phonewright.routines.steps import Step, first_risky, steps_of
 from phonewright.screen import Screen
@@ -85,7 +86,8 @@ def go_on(gate: Gate, broken: Failure) -> Result:
         repair.patch = _patch(gate, broken, way, steps, gate.last_screen)
         lines = tuple(each.line for each in way.replaced)
         resumed = replace(resumed, patches=(*resumed.patches, repair), bridged=lines)
-    return Replay(gate, broken.routine, broken.values, DEFAULT_SECONDS, heals=True, resumed=resumed).run()
+    plan = prepared(gate, Plan(broken.routine, DEFAULT_SECONDS))
+    return Replay(gate, plan, broken.values, broken.run.origin, resumed).run()
 
 
 def is_unconfirmed(result: Result) -> bool:

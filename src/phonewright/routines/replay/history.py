@@ -4,13 +4,14 @@ import json
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
 from phonewright.actions import VERBS, Kind
 from phonewright.gate import Action, Home, Result
+from phonewright.routines.builtins import Builtin
 from phonewright.routines.heal.repairs import Repair
 from phonewright.routines.routine import Routine
 from phonewright.store.runs import CallRow, RunRow, RunTable
@@ -39,11 +40,23 @@ class Call:
     @property
     def may_have_happened(self) -> bool:
         """Scrolling can be done again whatever came of it, and a value that waited halfway is read first."""
-        verb = VERBS[self.verb]
+        if (verb := VERBS.get(self.verb)) is None:
+            return False
         waited = bool(self.results) and self.results[-1].status == "pending"
         if verb.kind is Kind.SCROLL or (verb.is_resumable and waited):
             return False
         return self.results[-1].touched and self.results[-1].action == self.verb if self.results else self.writes
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run's values came from. A run that resumes another has the same."""
+
+    #: From a message or a webhook, so that no standing consent covers it.
+    is_outside: bool = False
+    #: For one row of a list: the list's key, and the row's place in it.
+    rows: str | None = None
+    row: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,7 @@ class Run:
     sealed_params: bytes
     #: None while it is under way, and for good if its process died.
     result: Result | None
+    origin: Origin
 
     @property
     def status(self) -> str:
@@ -74,20 +88,28 @@ class Runs:
         self._cipher = home.cipher
         self._table = RunTable(home.store)
 
-    def begin(self, routine: Routine, serial: str, values: Mapping[str, Any], after: Run | None, kept: int) -> str:
+    def begin(
+        self, routine: Routine, serial: str, values: Mapping[str, Any], origin: Origin, after: Run | None, kept: int
+    ) -> str:
         """A resumed run starts with the first `kept` calls of the one that it comes `after`."""
         run = f"run-{secrets.token_hex(4)}"
         params = self._cipher.seal(json.dumps(values))
         with self._store.transaction(durable=True):
-            self._table.add(RunRow(run, routine.name, routine.version, serial, time.time(), params))
+            self._table.add(
+                RunRow(
+                    run, routine.name, routine.version, serial, time.time(), params, None, json.dumps(asdict(origin))
+                )
+            )
+            if origin.rows and (progress := self._store.row_progress.get(origin.rows)):
+                self._store.row_progress.set(origin.rows, replace(progress, run=run))
             for call in self._table.calls(after.id)[:kept] if after else ():
                 self._table.put_call(call._replace(run=run))
         return run
 
-    def fingerprint(self, action: Action) -> str:
+    def fingerprint(self, action: Action | Builtin) -> str:
         return self._cipher.digest(action.model_dump(mode="json"))
 
-    def begin_call(self, run: str, number: int, action: Action, line: int) -> CallRow:
+    def begin_call(self, run: str, number: int, action: Action | Builtin, line: int) -> CallRow:
         """The gate's own "about to send" follows this, and takes it to the disk."""
         call = CallRow(run, number, self.fingerprint(action), action.action, line, action.writes)
         self._table.put_call(call)
@@ -156,7 +178,16 @@ class Runs:
 
     def _run(self, row: RunRow) -> Run:
         result = Result.from_stored(self._store.parsed(row.result)) if row.result else None
-        return Run(row.id, row.routine, row.version, row.serial, row.at, row.params, result)
+        return Run(
+            row.id,
+            row.routine,
+            row.version,
+            row.serial,
+            row.at,
+            row.params,
+            result,
+            Origin(**self._store.parsed(row.origin)),
+        )
 
 
 def _without_codes(result: Result) -> Result:

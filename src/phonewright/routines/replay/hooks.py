@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -48,17 +48,25 @@ if TYPE_CHECKING:
 class ReplayHooks(RunState, Hooks):
     """Checks what each selector finds against the routine's memory, and heals a miss when told to."""
 
+    #: These, and those of each other routine that has taken part in the run.
+    whole_run: Sequence[ReplayHooks] = ()
+    #: Why the steps that a resumed run made earlier are in doubt, where their repairs cannot be kept.
+    earlier_doubt = ""
+
     @property
     def doubt(self) -> str:
         if self.step.repairs:
             return "its target has changed since the routine was approved"
+        return next(filter(None, (each.doubt_from_repairs() for each in self.whole_run)), "")
+
+    def doubt_from_repairs(self) -> str:
         for repair in self.repairs:
             if repair.state == "unconfirmed":
                 return f"no checkpoint has yet confirmed the step that was healed on line {repair.line}"
             # A checkpoint shows that the page is right, and not that the right row led to it.
             if repair.kind in ("target", "step") and not self._only_moved(repair):
                 return f"the step on line {repair.line} was healed, and the owner has not approved that"
-        return ""
+        return self.earlier_doubt
 
     def locate(self, screen: Screen, selector: Selector, accept: Accept | None, photo: Callable[[], bytes]) -> Match:
         step = self.step

@@ -43,7 +43,7 @@ def resumption(runs: Runs, run: Run, stopped_step: StoppedStep | None = None) ->
         raise RoutineError(
             f"The {stopped.verb} on line {stopped.line} may have happened.", Advice.SKIP_OR_RETRY(), line=stopped.line
         )
-    if stopped_step == "skip" and (stopped is None or VERBS[stopped.verb].returns):
+    if stopped_step == "skip" and (stopped is None or (stopped.verb in VERBS and VERBS[stopped.verb].returns)):
         why = f"the routine needs what {stopped.verb} gives" if stopped else "the run did not stop at a step"
         raise RoutineError(f"There is nothing that can be skipped: {why}.", Advice.RESUME_PLAINLY())
     patches = tuple(replace(each, state="unconfirmed") for each in runs.repairs(run, len(done)) if each.patch)
@@ -68,9 +68,9 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
     return resumption(runs, run) if is_untouched and is_clean and waited < _PAUSE_SECONDS else None
 
 
-def check_may_start(gate: Gate, name: str) -> None:
-    """Raises if the last run on this phone sent something risky and did not finish."""
-    if risky := risky_input(gate.home, *Runs(gate.home).unfinished(name, gate.serial)):
+def check_may_start(gate: Gate, name: str, *stopped: Run) -> None:
+    """Raises if the last run on this phone, or else a run that `stopped`, sent something risky and did not finish."""
+    if risky := risky_input(gate.home, *(stopped or Runs(gate.home).unfinished(name, gate.serial))):
         raise RunUnfinished(
             f"The last run of {name} did not finish, and starting again would repeat this: {risky}",
             Advice.RESUME_OR_RESTART(routine=name),

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,31 +12,28 @@ from phonewright.actions import Observe, Verb
 from phonewright.actions.batch import summarise
 from phonewright.actions.verbs import Verbs
 from phonewright.advice import Advice
-from phonewright.errors import OutcomeUnknown, PhonewrightError, RoutineError, UsageError
+from phonewright.errors import CodeFailed, OutcomeUnknown, PhonewrightError, RoutineError, UsageError
 from phonewright.gate import POLL_SECONDS, Action, Gate, Result
+from phonewright.gate.hooks import ListedRow
 from phonewright.gate.redaction import scrub_result
 from phonewright.gate.results import noting_store_errors
-from phonewright.routines import sandbox
-from phonewright.routines.approval import offer_repair
+from phonewright.routines import params, sandbox
+from phonewright.routines.builtins import BUILTINS, RUN_ROUTINE, Builtin, Notify, parse_builtin
 from phonewright.routines.heal.failure import FAILURES
-from phonewright.routines.heal.recovery import Recovery
-from phonewright.routines.library import Library
 from phonewright.routines.replay.effects import unseen_input
-from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.frames import Frame, Plan
+from phonewright.routines.replay.history import Origin, Runs
 from phonewright.routines.replay.hooks import ReplayHooks
+from phonewright.routines.replay.lessons import learn, report_repairs
 from phonewright.routines.replay.reports import Stopwatch
 from phonewright.routines.replay.resuming import Resumption, entries_of, risky_input
-from phonewright.routines.routine import Routine
+from phonewright.routines.routine import checked_name
 from phonewright.routines.steps import steps_of
+from phonewright.routines.summary import approved_scope
 from phonewright.units import counted
 
 _MOST_PRINTED = 4000
-_HEAL_NOTES = {
-    "confirmed": "Healed line {line}: {message}.",
-    "unconfirmed": "Healed line {line}: {message}. No checkpoint came after it to confirm that.",
-    "doubted": "Healed line {line}: {message}. The next checkpoint failed, so that may have been the wrong thing.",
-    "proposed": "Line {line} has changed: {message}.",
-}
+_MOST_NOTICES = 20
 
 
 class _Halt(Exception):
@@ -48,24 +46,25 @@ class Replay(Verbs):
     def __init__(
         self,
         gate: Gate,
-        routine: Routine,
+        plan: Plan,
         values: Mapping[str, Any],
-        seconds: float,
-        *,
-        heals: bool,
+        origin: Origin,
         resumed: Resumption | None = None,
+        row: ListedRow | None = None,
     ) -> None:
         self._gate = gate
-        self._routine = routine
-        self._seconds = seconds
-        self._heals = heals
+        self._plan = plan
+        self._routine = routine = plan.routine
+        self._seconds = plan.seconds
+        self._origin = resumed.run.origin if resumed and resumed.run.origin.is_outside else origin
         self._resumed = resumed
-        self._library = Library(gate.home)
         self._runs = Runs(gate.home)
-        memory = self._library.memory(routine)
-        settle_seconds = gate.home.settings.settle_timeout
-        self._hooks = ReplayHooks(routine, memory, values, settle_seconds, heals=heals)
-        self._recovery = Recovery(gate, self._hooks, heals=heals)
+        calls = tuple(each.digest for each in plan.called.values())
+        self._scope = replace(approved_scope(routine), calls=calls, takes_consent=not self._origin.is_outside, row=row)
+        self._all_hooks: list[ReplayHooks] = []
+        #: Each call so far, and those that are under way, the innermost last.
+        self._frames = [Frame(gate, plan, routine, values, self._scope, self._all_hooks)]
+        self._stack = self._frames[:]
         self._started = time.monotonic()
         self._waited_before = gate.waited
         self._stopwatch = Stopwatch()
@@ -74,18 +73,33 @@ class Replay(Verbs):
         self._past = [*resumed.done, *filter(None, [resumed.skipped])] if resumed else []
         is_same_version = resumed is not None and resumed.run.version == routine.version
         self._patches = list(resumed.patches) if resumed and is_same_version else []
-        self._bridged = list(resumed.bridged) if resumed else []
+        self._frame.bridged = list(resumed.bridged) if resumed else []
         self._id = ""
         self._calls = 0
-        self._line = 0
+        self._notices = 0
         self._printed = ""
+
+    @property
+    def _frame(self) -> Frame:
+        return self._stack[-1]
+
+    @property
+    def _hooks(self) -> ReplayHooks:
+        return self._frame.hooks
+
+    @property
+    def _line(self) -> int:
+        """In the routine that was started."""
+        return self._stack[0].line
 
     def run(self) -> Result:
         gate = self._gate
         resumed = self._resumed
         values = self._hooks.values
         kept = len(resumed.done) if resumed else 0
-        self._id = self._runs.begin(self._routine, gate.serial, values, resumed.run if resumed else None, kept)
+        self._id = self._runs.begin(
+            self._routine, gate.serial, values, self._origin, resumed.run if resumed else None, kept
+        )
         value = None
         crash: PhonewrightError | None = None
         try:
@@ -106,12 +120,15 @@ class Replay(Verbs):
         with noting_store_errors(result):
             self._warn_of_risky_input(result)
         with noting_store_errors(result):
-            self._report_repairs(result)
+            report_repairs(gate.home, self._frames, result, heals=self._plan.heals)
         with noting_store_errors(result):
-            self._learn(result)
+            learn(gate.home, self._frames, result)
         result.seconds = time.monotonic() - self._started
         facts = {"id": self._id, "routine": self._routine.name, "version": self._routine.version}
         facts |= {"skip": True} if resumed and resumed.was_told_to_skip else {}
+        facts |= (
+            {"calls": {name: each.version for name, each in self._plan.called.items()}} if self._plan.called else {}
+        )
         result.seconds += self._earlier_seconds
         report = self._stopwatch.report(result.seconds, gate.waited - self._waited_before)
         result.run = facts | ({"resumes": resumed.run.id} if resumed else {}) | (result.run or {}) | {"time": report}
@@ -123,16 +140,22 @@ class Replay(Verbs):
         return result
 
     def call(self, verb: str, args: tuple[Any, ...], kwargs: dict[str, Any], line: int) -> Any:
-        self._line = line
+        self._frame.line = line
         self._check_time(0)
         try:
-            outcome = getattr(self, verb)(*args, **kwargs)
+            if verb == RUN_ROUTINE:
+                return self._run_called(*args, **kwargs)
+            outcome = (
+                self._do_builtin(parse_builtin(verb, args, kwargs))
+                if verb in BUILTINS
+                else getattr(self, verb)(*args, **kwargs)
+            )
         except (TypeError, UsageError) as error:
-            raise RoutineError(f"Line {line}: {error}", line=line) from None
+            raise CodeFailed(f"Line {line}: {error}", line=line) from None
         return outcome.value if isinstance(outcome, Result) else outcome
 
     def sleep(self, seconds: float, line: int) -> None:
-        self._line = line
+        self._frame.line = line
         if self._calls >= len(self._past):
             self._check_time(seconds)
             self._gate.sleep(seconds)
@@ -141,30 +164,63 @@ class Replay(Verbs):
     def print(self, text: str) -> None:
         self._printed = (self._printed + text)[:_MOST_PRINTED]
 
+    def _run_called(self, name: str, /, **given: Any) -> Any:
+        """Its calls join this run's, so that resuming goes on inside it. A stop leaves its frame on the stack."""
+        if (routine := self._plan.called.get(checked_name(name))) is None or any(
+            each.routine is routine for each in self._stack
+        ):
+            raise UsageError(f"The approved code does not name {name} as a routine that it calls.")
+        values = params.bind(routine.code, given)
+        self._frames.append(Frame(self._gate, self._plan, routine, values, self._scope, self._all_hooks))
+        self._stack.append(self._frames[-1])
+        with self._gate.hooked(self._hooks):
+            value = sandbox.run(routine.code, values, self, self._seconds)
+        picture = self._stack.pop().hooks.picture_before
+        self._hooks.picture_before = picture
+        return value
+
+    def _do_builtin(self, action: Builtin) -> Result:
+        self._notices += isinstance(action, Notify)
+        if self._notices > _MOST_NOTICES:
+            raise UsageError(f"A run may send {_MOST_NOTICES} notices.", "Join them into one.")
+        if self._calls < len(self._past):
+            return self._as_before(action)
+        call = self._runs.begin_call(self._id, self._calls, action, self._line)
+        self._calls += 1
+        result = action.carry_out(self._gate.home, self._frame.routine.name, self._gate.serial)
+        result.line = self._line
+        self._steps.append(result)
+        self._runs.end_call(call, [result], [])
+        if result.status != "done":
+            raise _Halt
+        return result
+
     def _do(self, action: Verb) -> Result:
         number = self._calls
-        step = self._hooks.begin(action, self._line, self._gate.last_screen)
+        frame = self._frame
+        step = self._hooks.begin(action, frame.line, self._gate.last_screen)
         if number < len(self._past):
             return self._as_before(action)
         self._calls += 1
         call = self._runs.begin_call(self._id, number, action, self._line)
         patches = self._patches
         self._patches = []
-        self._hooks.repairs += patches
-        if self._bridged[:1] == [self._line]:
-            self._steps.append(_replaced(action, self._bridged.pop(0)))
+        self._frames[0].hooks.repairs += patches
+        if frame.bridged[:1] == [frame.line]:
+            frame.bridged.pop(0)
+            self._steps.append(_replaced(action, self._line))
             self._runs.end_call(call, self._steps[-1:], patches)
             return self._steps[-1]
         if (timeout := getattr(action, "timeout", 0)) and timeout > self._time_left():
             action = action.model_copy(update={"timeout": max(0, self._time_left())})
         time_left = self._time_left()
-        results = self._recovery.carry_out(action)
+        results = frame.recovery.carry_out(action)
         if step.shortcut and step.shortcut.patch:
             patches = [*patches, step.shortcut]
             self._hooks.repairs.append(step.shortcut)
-            if self._heals:
+            if self._plan.heals:
                 step.shortcut.state = "unconfirmed"
-                self._bridged = step.shortcut.patch.replaces[1:]
+                frame.bridged = step.shortcut.patch.replaces[1:]
                 results[-1] = _replaced(action, self._line)
         last = results[-1]
         if last.touched:
@@ -210,7 +266,7 @@ class Replay(Verbs):
             return has_changed(Picture.of(self._hooks.picture_before), Picture.of(self._gate.reader.picture()))
         return False
 
-    def _as_before(self, action: Action) -> Result:
+    def _as_before(self, action: Action | Builtin) -> Result:
         """A call that the resumed run has made already gets the answer that it got then."""
         assert self._resumed
         number = self._calls
@@ -229,11 +285,18 @@ class Replay(Verbs):
         seconds = sum(each.seconds for each in call.results)
         self._stopwatch.add(call.verb, call.line, seconds)
         self._earlier_seconds += seconds
+        if isinstance(action, Builtin):
+            return result
         # A checkpoint that was passed over confirms nothing.
         if not call.results[-1].passed_over:
             self._hooks.end(is_done=True)
-        if self._resumed.run.version == self._routine.version:
-            self._hooks.repairs += self._runs.repairs(self._resumed.run, number)
+        run = self._resumed.run
+        versions = ((run.result and run.result.run) or {}).get("calls", {}) | {run.routine: run.version}
+        repairs = self._runs.repairs(run, number)
+        if versions.get(self._frame.routine.name) == self._frame.routine.version:
+            self._hooks.repairs += repairs
+        elif repairs and self._frame.routine.name not in versions:
+            self._hooks.earlier_doubt = f"a step of {self._frame.routine.name} was healed before the run was stopped"
         return result
 
     def _diverged(self) -> RoutineError:
@@ -257,7 +320,8 @@ class Replay(Verbs):
             result.status = crash.status
             result.error = crash
         if result.error:
-            self._describe_stop(result, result.error, (crash.details.get("line") if crash else None) or self._line)
+            self._frame.line = (crash.details.get("line") if crash else None) or self._frame.line
+            self._describe_stop(result, result.error)
         return result
 
     def _warn_of_risky_input(self, result: Result) -> None:
@@ -268,38 +332,27 @@ class Replay(Verbs):
             result.status = "unknown"
             result.notes.append(f"Starting again from the top would repeat this: {risky}")
 
-    def _describe_stop(self, result: Result, error: PhonewrightError, line: int) -> None:
-        source = "".join(self._routine.code.split("\n")[line - 1 : line]).strip() if line else ""
-        result.line = line or None
+    def _describe_stop(self, result: Result, error: PhonewrightError) -> None:
+        frame = self._frame
+        source = frame.source(frame.line)
+        result.line = self._line or None
         error.details.setdefault("expected", source)
         error.details["source"] = source
-        if self._steps and self._steps[-1].error is error:
+        if self._steps and self._steps[-1].error is error and self._steps[-1].action not in BUILTINS:
             step = self._hooks.step
             selector = step.missed[0] if step.missed else next(iter(step.expected), None)
             error.details |= {"selector": selector.to_json()} if selector else {}
-        result.message = f"{self._routine.name} stopped{f' at line {line}: {source}' if line else '.'}"
-        if self._calls > 1 and result.status != "refused" and not isinstance(error, OutcomeUnknown):
+        within = "".join(f", in {each.routine.name} at line {each.line}" for each in self._stack[1:])
+        if within:
+            error.details["in_routine"] = frame.routine.name
+        result.message = (
+            f"{self._routine.name} stopped{f' at line {self._line}{within}: {source}' if self._line else '.'}"
+        )
+        # Given the same answers, code that failed would fail again.
+        if self._calls > 1 and result.status != "refused" and not isinstance(error, OutcomeUnknown | CodeFailed):
             result.notes.append(Advice.RESUME(routine=self._routine.name))
         if isinstance(error, FAILURES) and not any(each.patch for each in self._hooks.repairs):
-            result.notes.append(Advice.FIX(routine=self._routine.name))
-
-    def _report_repairs(self, result: Result) -> None:
-        repairs = self._hooks.repairs
-        scrubber = self._gate.home.scrubber()
-        result.run = {"heals": [each.report() | {"message": scrubber.text(each.message)} for each in repairs]}
-        result.notes += dict.fromkeys(_HEAL_NOTES[each.state].format(**each.report()) for each in repairs)
-        # A heal that no checkpoint bore out is offered only where the run went on to its end, or never acted on it.
-        sound = {"confirmed", "unconfirmed" if result.status == "done" else "", "" if self._heals else "proposed"}
-        if offered := [each for each in repairs if each.state in sound and (each.new or each.patch)]:
-            offer = result.run["repair"] = offer_repair(self._gate.home, self._routine, self._hooks.memory, offered)
-            result.notes.append(
-                f"Version {offer['version']} has the repair, and is not used until the owner approves it."
-            )
-
-    def _learn(self, result: Result) -> None:
-        if result.status == "done" and self._hooks.learnt and not self._hooks.repairs:
-            self._library.learn(self._routine, self._hooks.learnt)
-            result.notes.append("Learnt what its targets look like, so that it can heal when the app changes.")
+            result.notes.append(Advice.FIX(routine=frame.routine.name))
 
     def _time_left(self) -> float:
         return self._seconds - (time.monotonic() - self._started - (self._gate.waited - self._waited_before))

@@ -1,19 +1,25 @@
 """Starting and resuming a run: the owner's approval first, then the phone, then the replay."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from phonewright.advice import Advice
-from phonewright.errors import PhonewrightError, RoutineError, UsageError
+from phonewright.errors import PhonewrightError, RoutineError, SecretError, UsageError
 from phonewright.gate import Gate, Result
 from phonewright.routines import params
 from phonewright.routines.approval import await_approval
+from phonewright.routines.calls import called_by
 from phonewright.routines.library import Library
-from phonewright.routines.replay.history import Run, Runs
+from phonewright.routines.replay.each_row import checked_rows, list_for, run_rows
+from phonewright.routines.replay.frames import Plan
+from phonewright.routines.replay.history import Origin, Run, Runs
 from phonewright.routines.replay.resuming import Resumption, StoppedStep, check_may_start, paused_run, resumption
+from phonewright.routines.replay.row_list import Row, RowList
 from phonewright.routines.replay.run import Replay
 from phonewright.routines.routine import Routine, checked_name
+from phonewright.routines.summary import missing_secrets
 
 DEFAULT_SECONDS = 300.0
 _MOST_SECONDS = 86400
@@ -27,23 +33,55 @@ def run_routine(
     seconds: float = DEFAULT_SECONDS,
     heals: bool = True,
     from_the_top: bool = False,
+    from_outside: bool = False,
+    each: Sequence[Mapping[str, Any]] | None = None,
     idempotency_key: str | None = None,
 ) -> Result:
-    """Made again while it waits for the owner, the same call goes on from the step that waited."""
+    """Made again while it waits for the owner, the same call goes on from the step that waited.
+
+    With `each`, it runs once for each row. No standing consent covers a run whose values are `from_outside`.
+    """
+    if each is not None:
+        rows = checked_rows(routine, each, given or {})
+
+        def work_through(_earlier: Result | None, plan: Plan) -> Result:
+            listed = list_for(gate, routine, rows, from_the_top=from_the_top)
+            return run_rows(gate, routine, listed, partial(_run_row, gate, plan, listed, None, from_the_top))
+
+        return _approved(
+            gate, Plan(routine, seconds, heals), idempotency_key, [routine.name, routine.digest, rows], work_through
+        )
     values = params.bind(routine.code, given or {})
 
-    def work(earlier: Result | None) -> Result:
-        resumed: Resumption | None
+    def work(earlier: Result | None, plan: Plan) -> Result:
+        resumed: Resumption | None = None
         if earlier and earlier.run:
             # Starting again would repeat input under a key that promises not to.
             resumed = resumption(Runs(gate.home), _latest(gate, routine.name, must_be=earlier.run["id"]))
-        elif from_the_top:
-            resumed = None
-        elif (resumed := paused_run(gate, routine, values)) is None:
-            check_may_start(gate, routine.name)
-        return Replay(gate, routine, values, seconds, heals=heals, resumed=resumed).run()
+        elif not from_the_top and (resumed := paused_run(gate, routine, values)) is None:
+            _check_may_start(gate, plan)
+        return Replay(gate, plan, values, Origin(from_outside), resumed).run()
 
-    return _approved(gate, routine, seconds, idempotency_key, [routine.name, routine.digest, values], work)
+    return _approved(gate, Plan(routine, seconds, heals), idempotency_key, [routine.name, routine.digest, values], work)
+
+
+def _run_row(
+    gate: Gate, plan: Plan, rows: RowList, resumed: Resumption | None, from_the_top: bool, values: Row
+) -> Result:
+    """`resumed` is for the row that stopped, and `from_the_top` lifts the bar only for a list's first."""
+    origin = Origin(rows=rows.key, row=rows.progress.done)
+    if resumed is None or resumed.run.origin != origin:
+        resumed = paused_run(gate, plan.routine, values) if rows.progress.run else None
+    if resumed is None and not (from_the_top and origin.row == 0):
+        _check_may_start(gate, plan)
+        # Another run of the routine may have come since.
+        check_may_start(gate, plan.routine.name, *filter(None, [Runs(gate.home).get(rows.progress.run or "")]))
+    return Replay(gate, plan, values, origin, resumed, rows).run()
+
+
+def _check_may_start(gate: Gate, plan: Plan) -> None:
+    for name in (plan.routine.name, *plan.called):
+        check_may_start(gate, name)
 
 
 def resume_routine(
@@ -64,16 +102,24 @@ def resume_routine(
     routine = library.get(name, version or run.version)
     values = params.bind(routine.code, {key: value for key, value in runs.values(run).items() if value is not None})
 
-    def work(earlier: Result | None) -> Result:
+    def work(earlier: Result | None, plan: Plan) -> Result:
         # Read again now that the phone is held: the run may have been under way, or been resumed by someone else.
         now = _latest(gate, name, must_be=run.id)
-        # The same call, made again after the owner's answer, must not skip the step that waited for it.
-        is_repeat = earlier is not None or (now.status == "pending" and now.began_with_skip)
-        resumed = resumption(runs, now, None if is_repeat else stopped_step)
-        resumed = replace(resumed, was_told_to_skip=stopped_step == "skip")
-        return Replay(gate, routine, values, seconds, heals=heals, resumed=resumed).run()
+        rows = RowList.stored(gate.home, now.origin.rows) if now.origin.rows else None
+        resumed = None
+        # A list may have stopped between two rows.
+        if not (rows and now.status == "done"):
+            # The same call, made again after the owner's answer, must not skip the step that waited for it.
+            is_repeat = earlier is not None or (now.status == "pending" and now.began_with_skip)
+            resumed = resumption(runs, now, None if is_repeat else stopped_step)
+            resumed = replace(resumed, was_told_to_skip=stopped_step == "skip")
+        if rows:
+            return run_rows(gate, routine, rows, partial(_run_row, gate, plan, rows, resumed, False))
+        return Replay(gate, plan, values, now.origin, resumed).run()
 
-    return _approved(gate, routine, seconds, idempotency_key, ["resume", routine.name, routine.digest], work)
+    return _approved(
+        gate, Plan(routine, seconds, heals), idempotency_key, ["resume", routine.name, routine.digest], work
+    )
 
 
 def check_timeout(seconds: float) -> None:
@@ -81,18 +127,29 @@ def check_timeout(seconds: float) -> None:
         raise UsageError(f"A routine's timeout is more than 0 and at most {_MOST_SECONDS} seconds.")
 
 
-def _approved(
-    gate: Gate,
-    routine: Routine,
-    seconds: float,
-    key: str | None,
-    content: object,
-    work: Callable[[Result | None], Result],
-) -> Result:
-    check_timeout(seconds)
-    try:
+def prepared(gate: Gate, plan: Plan) -> Plan:
+    """With the routines that it calls, once all are approved and have the secrets that they name."""
+    library = Library(gate.home, gate.serial)
+    await_approval(gate, plan.routine)
+    called = called_by(
+        plan.routine.name, plan.routine.code, lambda name: library.latest_approved(name) or library.current(name)
+    )
+    for routine in (plan.routine, *called.values()):
         await_approval(gate, routine)
-        return gate.once("routine", key, content, work, writes=True)
+        if missing := missing_secrets(gate.home, routine):
+            raise SecretError(
+                f"{routine.name} types the secret {missing[0]}, which is not stored.", Advice.ADD_SECRET()
+            )
+    return replace(plan, called=called)
+
+
+def _approved(
+    gate: Gate, plan: Plan, key: str | None, content: object, work: Callable[[Result | None, Plan], Result]
+) -> Result:
+    check_timeout(plan.seconds)
+    try:
+        plan = prepared(gate, plan)
+        return gate.once("routine", key, content, lambda earlier: work(earlier, plan), writes=True)
     except PhonewrightError as error:
         return Result.of_error("routine", error)
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from phonewright.actions import Condition, Drag, OpenApp, OpenUrl, Pressing, SetValue, TypeText
 from phonewright.actions.typing import IntoField
-from phonewright.gate import Action, ApprovedScope
+from phonewright.gate import Action
 from phonewright.gate.hooks import Cost
 from phonewright.routines import params
 from phonewright.routines.heal.find_target import naming
@@ -24,15 +24,11 @@ from phonewright.routines.replay.effects import stays_as_it_is
 from phonewright.routines.rewrite import Rewriter
 from phonewright.routines.routine import Routine
 from phonewright.routines.statements import Statement, statements_from
-from phonewright.routines.summary import approved_scope
 from phonewright.routines.targets import lasting_selector
 from phonewright.screen import Element, Screen, called, has_words
 from phonewright.screen.effects import turned_the_page
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.select import Accept, Selector, find
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_LEARNT_PER_LINE = 3
 _MOST_REMEMBERED = 200
@@ -75,7 +71,6 @@ class RunState:
     def __init__(
         self, routine: Routine, memory: Memory, values: Mapping[str, Any], settle_seconds: float, *, heals: bool
     ) -> None:
-        self.scope: ApprovedScope | None = approved_scope(routine)
         self.memory = memory
         self._heals = heals
         #: The run's values of the parameters.

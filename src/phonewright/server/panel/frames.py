@@ -89,7 +89,8 @@ class FrameSource:
         return self._frames[-1]
 
     def _epoch(self, owner: Owner, device: Device) -> tuple[float | None, int]:
-        return owner.home.store.takeovers.get(device.serial), self._inputs
+        store = owner.home.store
+        return max(filter(None, map(store.takeovers.get, store.names_of(device.serial))), default=None), self._inputs
 
 
 def _encoded(seen: LiveFrame, epoch: tuple[float | None, int]) -> Frame:

@@ -1,0 +1,97 @@
+"""A list of rows that a routine is working through on one phone, kept so that a stop repeats none of them."""
+
+import json
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+from phonewright.gate import Home
+from phonewright.screen import quote
+from phonewright.store.routine_approvals import Consents
+from phonewright.store.state import RowProgress
+
+_APPROVAL_SECONDS = 86400
+
+Row = dict[str, Any]
+
+
+class RowList:
+    """As the gate's `ListedRow`, it stands for the row that is next."""
+
+    def __init__(self, home: Home, key: str, rows: Sequence[Row], progress: RowProgress) -> None:
+        self._home = home
+        self.key = key
+        self.rows = rows
+        self.progress = progress
+        self.id = progress.id
+        self._varying = [name for name in rows[0] if any(row.get(name) != rows[0][name] for row in rows)]
+        self._begin_row()
+
+    @staticmethod
+    def key_for(home: Home, routine: str, serial: str) -> str:
+        return f"{routine}/{home.store.main_name(serial)}"
+
+    @classmethod
+    def stored(cls, home: Home, key: str) -> Self | None:
+        """A list that has lain for a day is approved anew."""
+        progress = home.store.row_progress.get(key)
+        if progress is None or (sealed := home.store.row_lists.get(key)) is None:
+            return None
+        found = cls(home, key, json.loads(home.cipher.unseal(sealed.encode())), progress)
+        return found.with_rows(found.rows) if time.time() - progress.since > _APPROVAL_SECONDS else found
+
+    @classmethod
+    def begin(cls, home: Home, key: str, rows: Sequence[Row], done: int = 0, run: str | None = None) -> Self:
+        progress = RowProgress(f"list-{secrets.token_hex(4)}", time.time(), done, run)
+        with home.store.transaction(durable=True):
+            _forget(home, key)
+            home.store.row_lists.set(key, home.cipher.seal(json.dumps(rows)).decode())
+            home.store.row_progress.set(key, progress)
+        return cls(home, key, rows, progress)
+
+    def with_rows(self, rows: Sequence[Row]) -> Self:
+        """As far on as this one, but without its approval."""
+        return self.begin(self._home, self.key, rows, self.progress.done, self.progress.run)
+
+    def finish_row(self) -> None:
+        with self._home.store.transaction(durable=True):
+            self._save(done=self.progress.done + 1, run=None, used=())
+            if self.progress.done == len(self.rows):
+                _forget(self._home, self.key)
+        self._begin_row()
+
+    def offer(self) -> list[str]:
+        done = self.progress.done
+        if self.progress.shown_at not in (None, done):
+            return []
+        self._save(shown_at=done)
+        return [f"Row {number}: {_in_words(row)}" for number, row in enumerate(self.rows[done:], done + 1)]
+
+    def spend(self, key: str) -> bool:
+        is_unused = key not in self.progress.used
+        if is_unused:
+            self._save(used=(*self.progress.used, key))
+        return is_unused
+
+    def _begin_row(self) -> None:
+        row = self.rows[min(self.progress.done, len(self.rows) - 1)]
+        self.values: Mapping[str, str] = {name: str(row.get(name, "")) for name in self._varying}
+        self.has_shown_values = bool(self.progress.used)
+
+    def _save(self, **changes: Any) -> None:
+        # A run notes itself there as it begins.
+        self.progress = replace(self._home.store.row_progress.get(self.key) or self.progress, **changes)
+        self._home.store.row_progress.set(self.key, self.progress)
+
+
+def _forget(home: Home, key: str) -> None:
+    if progress := home.store.row_progress.get(key):
+        Consents(home.store).take_back_for_list(progress.id)
+    home.store.row_progress.set(key, None)
+    home.store.row_lists.set(key, None)
+
+
+def _in_words(row: Row) -> str:
+    return ", ".join(f"{name} {quote(str(value))}" for name, value in row.items())
