@@ -2,10 +2,12 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 from support import ROOT
 from support.cli import BANK, commands, do, install, shop
+from support.examples import EXAMPLES, install_examples
 from support.fake_model import calls, finishes, scripted
 from support.several_phones import CLAIM
 
@@ -187,6 +189,13 @@ def test_the_routines_page_can_be_followed(cli, sim, folder):
     (folder / "claim.py").write_text(example("docs/routines.md#writing-a-routine", "python"), encoding="utf-8")
     follow("docs/routines.md#writing-a-routine", cli)
     assert (shop(sim)["claimed_days"], (folder / "report.xml").exists()) == ([1, 2], True)
+
+
+def test_the_rows_section_can_be_followed(cli, sim, folder):
+    install_examples(cli, "pay", "balance")
+    shutil.copy(EXAMPLES / "payments.csv", folder)
+    follow("docs/routines.md#rows-in-and-values-out", cli)
+    assert len(sim.state()["apps"][BANK]["transfers"]) == 3
 
 
 def test_the_images_section_can_be_followed(cli, sim, folder):

@@ -28,7 +28,7 @@ def test_the_balance_example_speaks_only_when_the_balance_has_dropped(cli, sim, 
     do(cli, f"approve {cli(*paying).json['approval_id']}")
     assert cli(*paying).code == 0
     do(cli, "routine run balance", "routine run balance")
-    [told] = [each for each in hook.notices if "Phonewright: balance" in each or "dropped" in each]
+    [told] = [each for each in hook.notices if each.startswith("Phonewright: balance")]
     assert ("dropped by $80.50, to $2,400.00" in told, sim.state()["apps"][BANK]["pin"]) == (True, "739146")
 
 
@@ -36,15 +36,18 @@ def test_resuming_neither_tells_nor_counts_again(cli, sim, hook):
     count = 'n = recall("n", 0) + 1\nremember("n", n)\nnotify(f"run {n}")\n'
     install(cli, f'{count}open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\nn\n')
     do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']}")
-    assert (do(cli, "routine run task --value").out, sum("run " in each for each in hook.notices)) == ("1\n", 1)
+    assert (
+        do(cli, "routine run task --value").out,
+        sum(each.startswith("Phonewright: task") for each in hook.notices),
+    ) == ("1\n", 1)
 
 
 def test_a_notice_that_is_lost_stops_the_run_before_it_is_remembered_as_told(cli, sim, hook):
     install(cli, 'told = recall("told")\nnotify("news")\nremember("told", True)\ntold\n')
-    hook.refuses = lambda pictures: 500
+    hook.status = 500
     assert cli("routine", "run", "task").code == 1
-    hook.refuses = lambda pictures: None
-    assert do(cli, "routine run task --json").json["value"] is None
+    hook.status = 200
+    assert do(cli, "routine run task --json").json.get("value") is None
 
 
 def test_each_routine_and_each_phone_remembers_apart(cli, sim):

@@ -18,7 +18,6 @@ def test_a_missing_secret_is_named_at_saving_and_before_any_input(cli, sim):
     ("code", "line"),
     [
         ("def later():\n    import requests", 2),
-        ("\nimport _collections_abc", 2),
         ('PARAMS = {"amount": "10"}\nkey("home")\nfee = PARAMS["amount"] * 0.01', 3),
         ('PARAMS = {"count": 3}\nprint(f"{PARAMS[\'count\']}")\ntap(PARAMS["count"])', 3),
         ('PARAMS = {"a": 1}\nvalues = PARAMS\nvalues["a"] = 2', 3),

@@ -72,7 +72,7 @@ def test_a_parameter_is_judged_like_any_other_text(cli, sim):
     assert "4111 1111" not in do(cli, "trace --json").out + do(cli, "routine show task --json").out
 
 
-@pytest.mark.parametrize("declared", ['["tea"]', '{"items": ["tea"]}', '{"item": "t" + "ea"}', "{1: 2}"])
+@pytest.mark.parametrize("declared", ['["tea"]', '{"items": {"tea"}}', '{"item": "t" + "ea"}', "{1: 2}"])
 def test_params_are_plain_defaults(cli, declared):
     saved = save(cli, f"# A note\nPARAMS = {declared}\nkey('home')")
     assert (saved.code, saved.json["error"]["line"]) == (1, 2)

@@ -26,8 +26,8 @@ def _focus_lines(phone: Phone) -> list[str]:
     package, _, activity = phone.component.partition("/")
     title = f"{package}/{package}{activity}" if activity.startswith(".") else phone.component
     title = "NotificationShade" if phone.under_system_ui else title
-    # A dialog is a window of its own, under its activity's title.
-    window = crc32(f"{title} {phone.dialog is not None}".encode()) >> 4
+    # Each dialog is a window of its own, under its activity's title.
+    window = crc32(f"{title} {phone.dialog and phone.dialog.title}".encode()) >> 4
     record = _record(phone)
     if phone.build.android < 10:
         record = f"AppWindowToken{{91b20aa token=Token{{3fe8c41 {record}}}}}"
