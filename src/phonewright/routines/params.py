@@ -135,7 +135,7 @@ def with_typed_params(code: str) -> tuple[str, str]:
                     lines[node.lineno - 1] = (
                         line[: node.col_offset] + stand_ins[name].encode() + line[node.end_col_offset :]
                     )
-    kinds = {list: "list[Any]", dict: "dict[str, Any]"}
+    kinds: dict[type, str] = {list: "list[Any]", dict: "dict[str, Any]"}
     stubs = (f"{stand_ins[name]}: {kinds.get(type(value), type(value).__name__)}\n" for name, value in declared.items())
     return b"\n".join(lines).decode(), "".join(stubs)
 

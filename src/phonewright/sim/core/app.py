@@ -82,6 +82,7 @@ class App:
         #: Draws a menu or a picker: a window of its own, which a tap outside it closes.
         self.popup: Callable[[], View] | None = None
         self.alert: View | None = None
+        self.alerts_shown = 0
         #: The package that owns the dialog, where that is not this app.
         self.dialog_owner = ""
 
@@ -149,4 +150,5 @@ class App:
         self.phone.drop_focus()
         choices = [(text, id, partial(answer, then)) for text, id, then in buttons]
         self.alert = dialog(self.phone.size, self.colour, title, message, choices)
+        self.alerts_shown += 1
         self.dialog_owner = owner

@@ -27,7 +27,7 @@ def _focus_lines(phone: Phone) -> list[str]:
     title = f"{package}/{package}{activity}" if activity.startswith(".") else phone.component
     title = "NotificationShade" if phone.under_system_ui else title
     # Each dialog is a window of its own, under its activity's title.
-    window = crc32(f"{title} {phone.dialog and phone.dialog.title}".encode()) >> 4
+    window = crc32(f"{title} {phone.dialog and phone.app.alerts_shown}".encode()) >> 4
     record = _record(phone)
     if phone.build.android < 10:
         record = f"AppWindowToken{{91b20aa token=Token{{3fe8c41 {record}}}}}"
