@@ -102,11 +102,13 @@ class Latency:
     input: float = 0
     screenshot: float = 0
     screen_change: float = 0
+    #: For each call. An assumption.
+    dumpsys: float = 0
     #: Of uiautomator2's server. The first two are assumptions.
     resident_start: float = 0
     resident_read: float = 0
     resident_input: float = 0
 
 
-_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, resident_start=1.0, resident_read=0.15, resident_input=0.0056)
+_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, 0.05, resident_start=1.0, resident_read=0.15, resident_input=0.0056)
 LATENCIES = {"none": Latency(), "stock": _STOCK, "slow_resident": replace(_STOCK, resident_read=0.8)}

@@ -162,6 +162,7 @@ _SERVICES: dict[str, Callable[[Phone], list[str]]] = {
 
 
 async def dumpsys(call: Call) -> Reply:
+    await call.phone.wait(call.phone.latency.dumpsys)
     if call.verb == "netstats":
         return network.netstats(call)
     service = _SERVICES.get(" ".join(call.args[:2])) or _SERVICES.get(call.verb)
