@@ -65,6 +65,8 @@ class Text:
     erase: int = 0
     #: Known to be no secret, code or password, and so allowed a route that the phone logs.
     is_public: bool = False
+    #: The field holds text, and these characters go after all of it.
+    appends: bool = False
 
 
 @dataclass(frozen=True)

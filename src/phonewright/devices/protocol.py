@@ -170,6 +170,36 @@ class Wireless(Protocol):
 
 
 @runtime_checkable
+class SlowTree(Protocol):
+    """What a `Device` adds if its tree is slow to read, and slower still to fail on a screen that never rests."""
+
+    def observe_without_tree(self) -> Screen:
+        """The app, lock, keyboard and size, as an unreadable screen."""
+
+    def observe_if_restless(self) -> Screen | None:
+        """The same, but only if the tree of the window in front could not be read and no input has been sent since."""
+
+    def try_tree_again(self) -> None:
+        """Make the next `observe` try for a tree, though it has just failed on this screen."""
+
+
+@runtime_checkable
+class KeepsAwake(Protocol):
+    """What a `Device` adds if it can keep its screen from turning off."""
+
+    def keep_awake(self, is_wanted: Callable[[], bool]) -> None:
+        """Until `is_wanted`, which another thread calls, says no. It never wakes or unlocks the phone."""
+
+
+@runtime_checkable
+class MayHideMessages(Protocol):
+    """What a `Device` adds if `messages` can miss some."""
+
+    def why_messages_are_missing(self) -> str:
+        """A sentence, or an empty string."""
+
+
+@runtime_checkable
 class Resident(Protocol):
     """What a `Device` adds if it can keep a program of ours running on the phone, to be quicker."""
 

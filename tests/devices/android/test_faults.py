@@ -15,10 +15,6 @@ SHOP = "com.example.shop"
 REWARDS_TAB = (900, 2250)
 
 
-def dumps(sim):
-    return [command[2:-1] for command in sim.commands() if command[0] == "uiautomator"]
-
-
 def picture(png):
     return Image.open(BytesIO(png)).convert("RGB")
 
@@ -27,29 +23,13 @@ def below_the_clock(png):
     return picture(png).crop((0, 100, 1080, 2400)).tobytes()
 
 
-def test_a_restless_screen_is_tried_once_compressed_then_shown_as_pixels(phone, sim, start):
-    start("shop")
-    sim.fault("not_idle")
-    result = phone.observe()
-    assert result.screen.startswith(SHOP)
-    assert "never stops changing" in result.screen
-    assert picture(result.screenshot.read_bytes()).getbbox()
-    assert dumps(sim) == [[], ["--compressed"]]
-
-
-def test_a_compressed_dump_is_used_where_it_works(phone, sim, start):
-    start("shop")
-    sim.fault("not_idle_unless_compressed")
-    assert "Popular now" in phone.observe().screen
-
-
 def test_a_failed_dump_never_gives_an_earlier_screen(device, sim, shell, start):
     shell.run("uiautomator", "dump")
     device.observe()
     start("shop")
     sim.fault("null_root")
     screen = device.observe()
-    assert (screen.app, screen.nodes, len(dumps(sim))) == (SHOP, (), 3)
+    assert (screen.app, screen.nodes, sim.state()["counts"]["tree_reads"]) == (SHOP, (), 3)
     assert "no window" in screen.unreadable
 
 

@@ -43,7 +43,7 @@ def test_any_text_arrives_intact_and_runs_nothing(sim, device, shell, text):
     with device.prepare(Text(text)) as send:
         send()
     assert typed(sim) == text
-    assert {command[0] for command in sim.commands()} <= {"input", "am", "ime", "pm", "settings", "dumpsys"}
+    assert {command[0] for command in sim.commands()} <= {"input", "am", "ime", "pm", "settings", "dumpsys", "getprop"}
     assert [each["key"] for each in sim.inputs() if each["kind"] != "text"] == ["MOVE_END"]
     assert (keyboards(sim), shell.run("ls", "/data/local/tmp").text) == (before, "")
 
@@ -112,7 +112,7 @@ def test_a_keyboard_that_the_owner_chose_or_enabled_stays_so(sim, shell, phone, 
 def test_the_keyboard_is_put_back_when_the_link_breaks_while_typing(sim, phone, start):
     start("shop")
     before = keyboards(sim)
-    sim.fault("cut_after", "ADB_INPUT_B64", times=1)
+    sim.fault("cut_after", "am broadcast", times=1)
     assert phone.type_text("é", **SEARCH).status == "unknown"
     assert (typed(sim), keyboards(sim)) == ("é", before)
 

@@ -13,8 +13,12 @@ from phonewright.devices.inputs import Launch, OpenLink
 from phonewright.errors import AppNotFound, DeviceError, InputRejected
 
 LAUNCHER_INTENT = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER")
-# BROWSABLE limits a link to what a web page could open too.
-LINK_INTENT = ("-a", "android.intent.action.VIEW", "-c", "android.intent.category.BROWSABLE")
+# BROWSABLE limits a link to what a web page could open too. `am start` matches only DEFAULT activities, and from
+# Android 12 a query without that category finds the browser where `am start` would open the link's own app.
+LINK_INTENT = (
+    *("-a", "android.intent.action.VIEW"),
+    *("-c", "android.intent.category.BROWSABLE", "-c", "android.intent.category.DEFAULT"),
+)
 _AS_FROM_LAUNCHER = "0x10200000"  # NEW_TASK | RESET_TASK_IF_NEEDED
 _FROM_FIRST_SCREEN = "0x10008000"  # NEW_TASK | CLEAR_TASK
 _SYSTEM_PACKAGES = frozenset(

@@ -1,6 +1,6 @@
 """An Android phone as a `Device`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -9,9 +9,11 @@ from phonewright.devices.android import apps, keyboard, observe
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.apk.names import launcher_names
+from phonewright.devices.android.awake import ScreenKeeper
 from phonewright.devices.android.gestures import Seen, check_input, check_window, gesture_script
-from phonewright.devices.android.messages import read_messages
+from phonewright.devices.android.messages import read_messages, why_texts_are_refused
 from phonewright.devices.android.parse.listings import parse_media_sessions
+from phonewright.devices.android.restless import RestlessMemory
 from phonewright.devices.inputs import Command, Input, Key, Launch, OpenLink, Press, Stroke, Text, Touch
 from phonewright.devices.protocol import App, Capability, CommandOutput, Focus, MediaSession, Message, Send
 from phonewright.screen import Screen
@@ -29,6 +31,8 @@ class AndroidDevice:
         self.serial = shell.serial
         self.shell = shell
         self._cache = cache
+        self._restless = RestlessMemory(shell, cache, self._note_window)
+        self._screen_keeper = ScreenKeeper(shell)
         self._keyboard_checked = False
         self._surfaces: frozenset[str] = frozenset()
         #: The window of the latest read, until input has been sent to it.
@@ -39,13 +43,27 @@ class AndroidDevice:
         return (is_wireless and self.shell.run("getprop", "ro.serialno").text.strip()) or self.serial
 
     def observe(self) -> Screen:
-        return observe.observe(self.shell, self._note_window)
+        return self._restless.observe()
+
+    def observe_without_tree(self) -> Screen:
+        return observe.without_tree(self.shell, "its tree was not asked for", self._note_window)
+
+    def observe_if_restless(self) -> Screen | None:
+        return self._restless.recognise()
+
+    def try_tree_again(self) -> None:
+        self._restless.forget_picture()
+
+    def keep_awake(self, is_wanted: Callable[[], bool]) -> None:
+        self._screen_keeper.start(is_wanted)
 
     def focus(self) -> Focus:
         return observe.focus(self.shell)
 
     def screenshot(self) -> bytes:
-        return observe.capture(self.shell)
+        png = observe.capture(self.shell)
+        self._restless.note_picture(png)
+        return png
 
     def apps(self, *, named: bool = False) -> list[App]:
         packages = sorted({entry.partition("/")[0] for entry in apps.launcher_entries(self.shell)})
@@ -61,6 +79,9 @@ class AndroidDevice:
     def messages(self) -> list[Message]:
         return read_messages(self.shell)
 
+    def why_messages_are_missing(self) -> str:
+        return why_texts_are_refused(self.shell)
+
     def open_shell(self) -> Shell:
         return self.shell
 
@@ -74,6 +95,17 @@ class AndroidDevice:
 
     @contextmanager
     def prepare(self, what: Input) -> Iterator[Send]:
+        with self._prepare(what) as send:
+
+            def send_and_forget() -> CommandOutput | None:
+                # In an app with one window, only a dump can tell whether this leads to a page that rests.
+                self._restless.forget()
+                return send()
+
+            yield send_and_forget
+
+    @contextmanager
+    def _prepare(self, what: Input) -> Iterator[Send]:
         shell = self.shell
         if not self._keyboard_checked:
             keyboard.restore_owners_keyboard(shell)

@@ -4,16 +4,22 @@ import re
 from collections.abc import Callable, Iterator
 
 from phonewright.advice import Advice
-from phonewright.devices.android import keyboard, observe
+from phonewright.devices.android import awake, keyboard, observe
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.adb.shell import Shell
 from phonewright.devices.android.gestures import INJECTION_REMEDY
+from phonewright.devices.android.messages import why_texts_are_refused
 from phonewright.devices.android.parse.listings import parse_devices
 from phonewright.devices.protocol import Finding
 from phonewright.errors import DeviceError, PhonewrightError
 from phonewright.screen import Screen
 
 _OLDEST_API = 24
+_ANDROID_16 = 36
+#: The API that ADB Keyboard targets since its repair for Android 16. Its version is 2.0 before and after.
+_KEYBOARD_TARGET = 33
+#: A model can think for longer than this between two commands.
+_SHORT_TIMEOUT = 30
 _WIRELESS_ADB_FIXED = "2026-05-01"
 _PROPERTIES = (
     "ro.build.version.release",
@@ -76,10 +82,43 @@ def _examine_phone(shell: Shell, read: Callable[[Shell], Screen]) -> Iterator[Fi
         yield Finding("problem", name, error.message, error.remedy)
     else:
         yield Finding("ok", name, "screenshots work")
+    yield from _examine_settings(shell)
+    yield from _examine_keyboard(shell, int(api) if api.isdecimal() else 0)
+
+
+def _examine_settings(shell: Shell) -> Iterator[Finding]:
+    name = shell.serial
+    # The lock screen has a short timeout of its own.
+    if (power := awake.read_power(shell)).is_in_use and power.timeout and power.timeout < _SHORT_TIMEOUT:
+        detail = f"the screen turns off after {power.timeout:g} s, and between single commands nothing keeps it on"
+        yield Finding("warning", name, detail, "Lengthen the screen timeout in the phone's display settings.")
+    if services := re.findall(
+        r"([\w.]+)/", shell.run("settings", "get", "secure", "enabled_accessibility_services").text
+    ):
+        detail = f"Android suspends its accessibility services ({', '.join(services)}) while the screen is read"
+        yield Finding("warning", name, detail, "If you rely on one, such as TalkBack, give Phonewright another phone.")
+    if why := why_texts_are_refused(shell):
+        remedy = "Let the messaging app's notifications show their text, or pass codes on by webhook or mail."
+        yield Finding("warning", name, why[0].lower() + why[1:].rstrip("."), remedy)
+
+
+def _examine_keyboard(shell: Shell, api: int) -> Iterator[Finding]:
+    name = shell.serial
+    if not keyboard.is_installed(shell):
+        detail = "only printable ASCII can be typed"
+        if keyboard.may_compose(shell):
+            detail += ", and a keyboard in a mode such as Pinyin changes even that"
+        yield Finding("warning", name, detail, keyboard.INSTALL_REMEDY)
+        return
+    if api >= _ANDROID_16 and _keyboard_is_old(shell):
+        yield Finding("warning", name, "this ADB Keyboard does not work on Android 16", keyboard.UPDATE_REMEDY)
+    else:
+        yield Finding("ok", name, "ADB Keyboard is installed, so any language can be typed")
     if keyboard.is_selected(shell):
         detail = "ADB Keyboard is the selected keyboard, and while it is, any app can type through it"
         yield Finding("warning", name, detail, "Choose your own keyboard in the phone's keyboard settings.")
-    elif keyboard.is_installed(shell):
-        yield Finding("ok", name, "ADB Keyboard is installed, so any language can be typed")
-    else:
-        yield Finding("warning", name, "only printable ASCII can be typed", keyboard.INSTALL_REMEDY)
+
+
+def _keyboard_is_old(shell: Shell) -> bool:
+    target = re.search(r"\btargetSdk=(\d+)", shell.run("dumpsys", "package", keyboard.PACKAGE).text)
+    return target is not None and int(target[1]) < _KEYBOARD_TARGET

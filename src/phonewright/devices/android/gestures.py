@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from phonewright.devices.android.adb.client import Output
 from phonewright.devices.android.adb.shell import line
+from phonewright.devices.android.parse.state import on_default_display
 from phonewright.devices.inputs import HideKeyboard, Key, Press, Stroke, Touch, Wake
 from phonewright.errors import DeviceError, InputRejected, Unsupported, WindowChanged
 
@@ -39,9 +40,11 @@ KEY_CODES = {
 INJECTION_REMEDY = 'In Developer options, turn on "USB debugging (Security settings)", then restart the phone.'
 _VETO = "phonewright-window-changed"
 _LINES = line("grep", "-E", "mCurrentFocus=|^ *(mCurrentRotation|mRotation)=")
+# Another display's rotation must not pass for this one's.
+_OWN_ROTATION = line("sed", "/Display: mDisplayId=[1-9]/,/Display: mDisplayId=0/{/Rotation=/d;}")
 # Up to Android 9 these lines are in the longer dump.
 _LOOK = (
-    f'now=$(dumpsys window displays | {_LINES}); case "$now" in *mCurrentFocus=Window*) ;; '
+    f'now=$(dumpsys window displays | {_OWN_ROTATION} | {_LINES}); case "$now" in *mCurrentFocus=Window*) ;; '
     f'*) now="$now $(dumpsys window windows | {_LINES})";; esac'
 )
 
@@ -63,8 +66,11 @@ def gesture_script(what: Touch | Stroke | Press | Wake | HideKeyboard) -> str:
         case Wake():
             return f"{_press(Key.WAKE)} && wm dismiss-keyguard"
         case HideKeyboard():
-            # With no keyboard showing, Back would leave the screen.
-            return f"if dumpsys input_method | grep -q mInputShown=true; then {_press(Key.BACK)}; fi"
+            # With no keys on the screen, as beside a hardware keyboard, Back would leave the page.
+            return (
+                "case \"$(dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown=')\" in "
+                f"*mIsInputViewShown=false*) ;; *mInputShown=true*) {_press(Key.BACK)};; esac"
+            )
 
 
 def _press(key: Key) -> str:
@@ -94,9 +100,14 @@ class Seen:
     def in_state(cls, state: str) -> "Seen":
         # The word after the brace is the window's own id, so a dialog differs from the page under it.
         # While one window gives way to another the value is null, and input would go to the one that comes.
-        windows = re.finditer(r"(mCurrentFocus=)Window\{\w+ ", state)
-        rotation = re.search(r"^ *(mCurrentRotation=|mRotation=)\w+", state, re.M)
+        windows = re.finditer(r"(mCurrentFocus=)Window\{\S+ ", state)
+        rotation = re.search(r"^ *(mCurrentRotation=|mRotation=)\w+", on_default_display(state), re.M)
         return cls(tuple((found[1], found[0].strip()) for found in (*windows, rotation) if found))
+
+    @property
+    def has_window(self) -> bool:
+        """Whether any window had the focus."""
+        return any(key == "mCurrentFocus=" for key, _ in self.facts)
 
     def before(self, script: str) -> str:
         """Prefix a script with the check. Only another value stops it, so an unknown format still works."""

@@ -1,13 +1,18 @@
-"""Typing: printable ASCII through `input text`, and everything else through ADB Keyboard."""
+"""Typing: printable ASCII through `input text`, and everything else through ADB Keyboard.
+
+The keyboard is changed only as the text is sent. Its height differs from the owner's, so any sooner it would move the
+field from under the tap that focuses it.
+"""
 
 import base64
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+from phonewright.devices.android import observe
 from phonewright.devices.android.adb.client import Output
-from phonewright.devices.android.adb.shell import Shell, line
+from phonewright.devices.android.adb.shell import Shell, line, run_each
 from phonewright.devices.android.gestures import check_input
 from phonewright.devices.android.parse.listings import parse_packages
 from phonewright.devices.inputs import Text
@@ -16,38 +21,88 @@ from phonewright.errors import CannotType, PhonewrightError
 
 PACKAGE = "com.android.adbkeyboard"
 INSTALL_REMEDY = "Install ADB Keyboard (github.com/senzhk/ADBKeyBoard) on the phone, then try again."
+UPDATE_REMEDY = "On Android 16, install ADB Keyboard v2.5-dev or later (github.com/senzhk/ADBKeyBoard)."
 _IME = f"{PACKAGE}/.AdbIME"
 # On the phone itself, so that the owner's keyboard comes back even after this process is killed.
 _UNDO_FILE = "/data/local/tmp/phonewright-keyboard"
 _DELETE = 67
 _FORWARD_DELETE = 112
 _MOVE_END = 123
+_PAGE_DOWN = 93
+_CTRL = 113
+#: Android 13, from which `input keycombination` holds Ctrl down.
+_FIRST_API_WITH_CTRL = 33
+_MOST_PAGES = 40
+_MULTI_LINE = 0x20000
 _LONGEST_PIECE = 200
 _SECONDS_PER_KEY = 0.05
-_BINDING_SECONDS = 2
+_BINDING_SECONDS = 3
+#: Languages whose keyboards make other characters out of Latin letters.
+_COMPOSED_LANGUAGE = re.compile(r"^(zh|ja|ko|vi)\b", re.M)
+_BOUND = "dumpsys input_method | grep -E 'mInputShown=|mCurId='"
+_LISTENING = "dumpsys activity broadcasts | grep -E 'Registered Receivers:|Action: \"ADB_INPUT_B64\"'"
 
 
 @contextmanager
 def typing(shell: Shell, what: Text, run: Callable[[str, float], Output]) -> Iterator[Send]:
-    cursor = [_DELETE] * what.erase + [_FORWARD_DELETE] * what.erase if what.erase else [_MOVE_END]
-    commands = [line("input", "keyevent", *cursor)]
-    allowance = (len(cursor) + len(what.text)) * _SECONDS_PER_KEY
-
-    def send(*, through_keyboard: bool) -> None:
-        if through_keyboard:
-            _await_binding(shell)
-        check_input(run(" && ".join(commands), allowance))
-
     # One character outside this range makes `input text` type nothing, and a newline would press Enter.
-    if what.text.isascii() and what.text.isprintable():
-        commands += [line("input", "text", piece) for piece in _input_text_pieces(what.text)]
-        yield lambda: send(through_keyboard=False)
-    else:
-        # Naming the package keeps the text from any other app that listens for this broadcast.
-        message = base64.b64encode(what.text.encode()).decode()
-        commands.append(line("am", "broadcast", "-p", PACKAGE, "-a", "ADB_INPUT_B64", "--es", "msg", message))
-        with _adb_keyboard(shell):
-            yield lambda: send(through_keyboard=True)
+    is_by_keys = what.text.isascii() and what.text.isprintable()
+    with ExitStack() as undo:
+        if is_by_keys:
+            commands = [line("input", "text", piece) for piece in _input_text_pieces(what.text)]
+            must_pass_keyboard = bool(what.text) and not what.text.isdigit() and may_compose(shell)
+        else:
+            # Naming the package keeps the text from any other app that listens for this broadcast.
+            message = base64.b64encode(what.text.encode()).decode()
+            commands = [line("am", "broadcast", "-p", PACKAGE, "-a", "ADB_INPUT_B64", "--es", "msg", message)]
+            select = undo.enter_context(_adb_keyboard(shell))
+
+        def send() -> None:
+            with _before_any_key():
+                if not is_by_keys:
+                    select()
+                    _await_receiver(shell)
+                elif must_pass_keyboard:
+                    _step_past_keyboard(shell, undo)
+                cursor = cursor_commands(shell, what)
+            keys = 2 * what.erase + len(what.text) + _MOST_PAGES * what.appends
+            check_input(run(" && ".join([*cursor, *commands]), keys * _SECONDS_PER_KEY))
+
+        yield send
+
+
+def cursor_commands(shell: Shell, what: Text) -> list[str]:
+    """Erase around the cursor, or else move it to the end. The field must have the focus."""
+    if what.erase:
+        return [line("input", "keyevent", *[_DELETE] * what.erase, *[_FORWARD_DELETE] * what.erase)]
+    # This alone goes only to the end of the cursor's line.
+    line_end = line("input", "keyevent", _MOVE_END)
+    if not what.appends:
+        return [line_end]
+    api, editor = run_each(shell, "getprop ro.build.version.sdk", "dumpsys input_method | grep privateImeOptions=")
+    if api.strip().isdecimal() and int(api) >= _FIRST_API_WITH_CTRL:
+        return [line("input", "keycombination", _CTRL, _MOVE_END), line_end]
+    # Not the arrow keys, which at the end of the text move the focus on.
+    is_multi_line = any(int(kind, 16) & _MULTI_LINE for kind in re.findall(r"inputType=0x([0-9a-f]+)", editor))
+    return [line("input", "keyevent", *[_PAGE_DOWN] * _MOST_PAGES, _MOVE_END)] if is_multi_line else [line_end]
+
+
+def may_compose(shell: Shell) -> bool:
+    """Whether the selected keyboard may take keys for itself, as a Pinyin one does, and pass on other text or none.
+
+    Android does not say which language a keyboard is in. So only Android's own or Gboard, with no language but the
+    phone's, and that one not composed, is known to let them through.
+    """
+    keyboard, languages, other_language = run_each(
+        shell,
+        "settings get secure default_input_method",
+        "getprop persist.sys.locale | grep . || getprop ro.product.locale",
+        "dumpsys input_method | grep mIsSystemLanguage=false",
+    )
+    if "/" not in keyboard or keyboard.strip() == _IME:
+        return False
+    is_androids_own = keyboard.strip().endswith(".LatinIME")
+    return not is_androids_own or bool(_COMPOSED_LANGUAGE.search(languages)) or "Subtype" in other_language
 
 
 def is_installed(shell: Shell) -> bool:
@@ -70,7 +125,7 @@ def restore_owners_keyboard(shell: Shell) -> None:
         undo.append(line("ime", "disable", _IME))
     if undo:
         shell.script("; ".join(undo))
-    if not is_selected(shell):
+    if not (is_selected(shell) or (words[1:] == ["disable"] and _is_enabled(shell))):
         shell.run("rm", "-f", _UNDO_FILE)
 
 
@@ -86,40 +141,81 @@ def _current_keyboard(shell: Shell) -> str:
 
 
 @contextmanager
-def _adb_keyboard(shell: Shell) -> Iterator[None]:
+def _adb_keyboard(shell: Shell) -> Iterator[Callable[[], None]]:
+    """Enable ADB Keyboard for a while, and yield the function that selects it."""
     if not is_installed(shell):
         raise CannotType(
             "Android alone types only printable ASCII on one line, and this text has more.", INSTALL_REMEDY
         )
     owners = _current_keyboard(shell)
     if owners == _IME:
-        yield
+        yield lambda: None
         return
-    was_enabled = _IME in shell.run("settings", "get", "secure", "enabled_input_methods").text
-    note = line("echo", owners, "keep" if was_enabled else "disable")
-    try:
-        said = shell.script(f"{note} > {_UNDO_FILE}; {line('ime', 'enable', _IME)}; {line('ime', 'set', _IME)}").text
+
+    def select() -> None:
+        said = shell.run("ime", "set", _IME).text
         if not is_selected(shell):
-            why = "does not let adb switch keyboards" if "WRITE_SECURE_SETTINGS" in said else "did not switch to it"
-            raise CannotType(
-                f"ADB Keyboard is installed, but the phone {why}.",
-                "Enable and select it in the phone's keyboard settings, then try again.",
-            )
-        yield
+            raise _not_switched(said)
+
+    note = line("echo", owners, "keep" if _is_enabled(shell) else "disable")
+    try:
+        said = shell.script(f"{note} > {_UNDO_FILE}; {line('ime', 'enable', _IME)}").text
+        if "Exception" in said or not _is_enabled(shell):
+            raise _not_switched(said)
+        yield select
     finally:
         # If the link is down, the note on the phone lets the next process do this.
         with suppress(PhonewrightError):
             restore_owners_keyboard(shell)
 
 
-def _await_binding(shell: Shell) -> None:
-    # A broadcast that comes before the keyboard has attached to the field is lost without a sign.
+def _is_enabled(shell: Shell) -> bool:
+    return _IME in shell.run("settings", "get", "secure", "enabled_input_methods").text
+
+
+def _not_switched(said: str) -> CannotType:
+    why = "does not let adb switch keyboards" if "WRITE_SECURE_SETTINGS" in said else "did not switch to it"
+    return CannotType(
+        f"ADB Keyboard is installed, but the phone {why}.",
+        "Enable and select it in the phone's keyboard settings, then try again.",
+    )
+
+
+def _step_past_keyboard(shell: Shell, undo: ExitStack) -> None:
+    """ADB Keyboard lets keys through. Where it cannot be had they are sent anyway, and reading back tells."""
+    # No keyboard composes in a password field.
+    if not observe.focus(shell).is_password:
+        with suppress(CannotType):
+            undo.enter_context(_adb_keyboard(shell))()
+            _await(shell, _BOUND, lambda state: f"mCurId={_IME}" in state)
+
+
+def _await_receiver(shell: Shell) -> None:
+    """A broadcast that comes before the keyboard has attached to the field, and listens, is lost without a sign."""
+
+    def is_deaf(state: str) -> bool:
+        return "Registered Receivers:" in state and "ADB_INPUT_B64" not in state
+
+    def is_ready(state: str) -> bool:
+        return "mInputShown=true" in state and f"mCurId={_IME}" in state and not is_deaf(state)
+
+    if is_deaf(_await(shell, f"{_BOUND}; {_LISTENING}", is_ready)):
+        raise CannotType("ADB Keyboard was selected, but does not listen for text. Nothing was typed.", UPDATE_REMEDY)
+
+
+def _await(shell: Shell, script: str, holds: Callable[[str], bool]) -> str:
+    """What the script printed last."""
     deadline = time.monotonic() + _BINDING_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            state = shell.script("dumpsys input_method | grep -E 'mInputShown=|mCurId='").text
-        except PhonewrightError as error:
-            raise CannotType(f"{error.message} Nothing was typed.", error.remedy) from None
-        if "mInputShown=true" in state and f"mCurId={_IME}" in state:
-            return
+    while not holds(state := shell.script(script).text) and time.monotonic() < deadline:
         time.sleep(0.1)
+    return state
+
+
+@contextmanager
+def _before_any_key() -> Iterator[None]:
+    try:
+        yield
+    except CannotType:
+        raise
+    except PhonewrightError as error:
+        raise CannotType(f"{error.message} Nothing was typed.", error.remedy) from None

@@ -44,6 +44,14 @@ def read_messages(shell: Shell) -> list[Message]:
     ]
 
 
+def why_texts_are_refused(shell: Shell) -> str:
+    """A sentence, or an empty string where the shell may read text messages."""
+    said = shell.run("content", "query", "--uri", "content://sms/inbox", "--projection", "_id", "--where", "0").text
+    if "Error while accessing provider" not in said and "Permission Denial" not in said:
+        return ""
+    return "This phone does not let adb read its text messages, so a code is seen only while a notification shows it."
+
+
 def _sms_script(divider: str) -> str:
     # A refusal still exits with 0, so grep is what tells whether a query worked.
 

@@ -17,18 +17,50 @@ from phonewright.screen.parse.android_xml import read_android_xml
 
 # Filtered on the phone: unfiltered, these dumps reach a megabyte.
 WINDOW_LINES = (
-    "mCurrentFocus=|mFocusedApp=|^ *(mCurrentRotation|mRotation|showing|secure|screenState)=|Lockscreen="
-    "|mIsImeShowing=|type=(ime|ITYPE_IME|navigationBars|ITYPE_NAVIGATION_BAR) |^ *Window #|touchable region="
+    "mCurrentFocus=|mFocusedApp=|^ *(mCurrentRotation|mRotation|mAwake|showing|secure|screenState)=|Lockscreen="
+    "|KeyguardShowing=|mIsImeShowing=|type=(ime|ITYPE_IME|navigationBars|ITYPE_NAVIGATION_BAR) |^ *Window #"
+    "|touchable region=|Display: mDisplayId="
 )
-_WINDOW_DUMPS = "{ dumpsys window displays; dumpsys window policy; dumpsys window windows; }"
-_WINDOWS = f"{_WINDOW_DUMPS} | {line('grep', '-E', WINDOW_LINES)}"
-STATE = (
-    f"{_WINDOWS}; dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing='; "
-    "dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='; "
-    "dumpsys power | grep mWakefulness=; wm size"
+# Never bare `dumpsys window`: after an app has frozen, that begins with the windows as they were then.
+_POLICY, _DISPLAYS, _WINDOWS = (
+    f"dumpsys window {part} | {line('grep', '-E', WINDOW_LINES)}" for part in ("policy", "displays", "windows")
 )
 _FOCUS_LINES = "mInputShown=|^ *mServedView=|privateImeOptions=|^ *hintText=|^ *packageName=.* fieldId="
-_FOCUS = f"{_WINDOWS}; dumpsys input_method | {line('grep', '-E', _FOCUS_LINES)}"
+
+
+def _both(printed: str, name: str, kept: str) -> str:
+    """Run two commands at once. The second's output waits in a variable, so that their lines cannot mix."""
+    return f"{{ {printed}; }} & {name}=$({kept}); wait; printf '%s\\n.\\n' \"${name}\""
+
+
+def _displays_have(pattern: str) -> str:
+    return f"printf '%s\\n' \"$displays\" | {line('grep', '-qE', pattern)}"
+
+
+# From Android 11, two calls say everything until a keyboard shows. The others are made only for what those lack.
+_KEYBOARD_IS_AWAY = (
+    f"{_displays_have('mIsImeShowing=|type=(ime|ITYPE_IME) ')} && "
+    f"! {_displays_have('mIsImeShowing=true|type=(ime|ITYPE_IME) .*visible=true')}"
+)
+_IN_FRONT = (
+    f"{_both(_POLICY, 'displays', _DISPLAYS)}; windows=; "
+    f"if {_KEYBOARD_IS_AWAY} && {_displays_have('mCurrentFocus=')}; then :; else "
+    + _both("dumpsys input_method | grep -E 'mInputShown=|mIsInputViewShown='", "windows", _WINDOWS)
+    + '; fi; case "$displays$windows" in *mFocusedApp=*ActivityRecord*) ;; '
+    "*) dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing=';; esac"
+)
+#: Prints all that `with_state` needs.
+STATE = f"wm size; {_IN_FRONT}"
+_FOCUS = (
+    _both(f"dumpsys input_method | {line('grep', '-E', _FOCUS_LINES)}", "displays", _DISPLAYS)
+    + f'; case "$displays" in *mCurrentFocus=*) ;; *) {_WINDOWS};; esac'
+)
+# With auto-rotate off, Android ends each automation connection by locking the rotation as it then is. After a read of
+# a landscape app, the owner's other apps would be in landscape too.
+_NOTE_ROTATION = "turned=$(settings get system user_rotation)"
+_RESTORE_ROTATION = (
+    '[ "$(settings get system user_rotation)" = "$turned" ] || settings put system user_rotation "${turned/null/0}"'
+)
 
 RESTLESS = "it never stops changing (a timer, a video or an animation)"
 TAKEN = "another tool, such as Appium, uiautomator2 or a UI test, holds Android's one automation connection"
@@ -49,20 +81,40 @@ _SIGNATURE = re.compile(rb"\x89PNG\r+\n\x1a(\r*)\n")
 _END = b"IEND\xaeB`\x82"
 
 
-def observe(shell: Shell, note_state: Callable[[str], object] = str) -> Screen:
+def observe(shell: Shell, note_state: Callable[[str], object] = str, *, compressed: bool = False) -> Screen:
     """Read the screen, with a few retries where they can help. `note_state` is given what dumpsys printed."""
-    read = partial(_read, shell, note_state)
+    read = partial(_read, shell, note_state, *["--compressed"] * compressed)
     screen = read()
-    if screen.unreadable == RESTLESS:
-        # Each such attempt costs ten seconds, so there is only one more.
-        return read("--compressed")
     for _ in range(_ATTEMPTS - 1):
-        if not (screen.unreadable and screen.awake):
+        # A dump of a restless screen takes ten seconds to fail.
+        if screen.unreadable in ("", RESTLESS) or not screen.awake:
             break
         time.sleep(_PAUSE_BETWEEN_ATTEMPTS)
         screen = read()
     # Asking is what makes a web view build its tree, so a second read often has it.
     return read() if screen.has_empty_web_view else screen
+
+
+def without_tree(shell: Shell, why: str, note_state: Callable[[str], object] = str) -> Screen:
+    """The app, lock, keyboard and size alone."""
+    note_state(state := shell.script(STATE).stdout.decode(errors="replace"))
+    return with_state(Screen((), (0, 0), unreadable=why), state)
+
+
+def run_with_state(shell: Shell, reader: str) -> tuple[bytes, str]:
+    """Run a script that reads the tree. Returns its output, and the phone's state for `with_state`.
+
+    What an input cannot change is asked for meanwhile. What is in front is asked for afterwards, because the tree is
+    taken at the end of the reader's wait.
+    """
+    divider = secrets.token_hex(8)  # no app can guess it
+    script = (
+        # Should this process die, the phone still finishes the script, and so puts the rotation back.
+        f"trap '' HUP PIPE; {{ {reader}; }} & {_NOTE_ROTATION}; size=$(wm size); wait; "
+        f'{{ {_RESTORE_ROTATION}; }} >/dev/null 2>&1 & echo {divider}; echo "$size"; {_IN_FRONT}'
+    )
+    output, _, state = shell.script(script).stdout.partition(divider.encode())
+    return output, state.decode(errors="replace")
 
 
 def focus(shell: Shell) -> Focus:
@@ -74,10 +126,10 @@ def _read(shell: Shell, note_state: Callable[[str], object], *flags: str) -> Scr
     divider = secrets.token_hex(8)
     path = f"/data/local/tmp/phonewright-{secrets.token_hex(4)}.xml"
     dump = line("uiautomator", "dump", *flags, path)
-    script = f"{{ {dump}; }} 2>&1; echo $?; echo {divider}; cat {path}; rm -f {path}; echo {divider}; {STATE}"
-    said, xml, state = [*shell.script(script).stdout.split(divider.encode()), b"", b""][:3]
-    note_state(state_text := state.decode(errors="replace"))
-    return with_state(_tree(said.decode(errors="replace"), xml), state_text)
+    output, state = run_with_state(shell, f"{{ {dump}; }} 2>&1; echo $?; echo {divider}; cat {path}; rm -f {path}")
+    said, _, xml = output.partition(divider.encode())
+    note_state(state)
+    return with_state(_tree(said.decode(errors="replace"), xml), state)
 
 
 def _tree(said: str, xml: bytes) -> Screen:
@@ -92,6 +144,8 @@ def _tree(said: str, xml: bytes) -> Screen:
 
 
 def with_state(tree: Screen, state: str) -> Screen:
+    is_focused_elsewhere = dumpsys.parse_focus_elsewhere(state)
+    state = dumpsys.on_default_display(state)
     rotation = (dumpsys.parse_rotation(state) or 0) if tree.unreadable else tree.rotation
     width, height = tree.size
     if upright := dumpsys.parse_size(state):
@@ -101,7 +155,10 @@ def with_state(tree: Screen, state: str) -> Screen:
         assumed = Box(0, int(height * (1 - _ASSUMED_KEYBOARD_SHARE)), width, height)
         keyboard = dumpsys.parse_keyboard_box(state) or assumed
     foreground = dumpsys.parse_foreground(state)
-    if tree.app and "/" in foreground.window and foreground.package not in {node.package for node in tree.nodes}:
+    is_of_another_app = tree.app and foreground.package not in {node.package for node in tree.nodes}
+    if is_of_another_app and is_focused_elsewhere:
+        tree = Screen((), tree.size, unreadable="the input focus is on another display")
+    elif is_of_another_app and foreground.is_activity:
         # Acting on this tree would touch another app than the one that it shows.
         tree = Screen((), tree.size, unreadable="another app came to the front while it was being read")
     elif tree.app not in ("", "android") and (dialog := dumpsys.parse_system_dialog(state)):

@@ -20,6 +20,8 @@ FAULTS = {
     "inject_denied": "input is refused, as on Xiaomi",
     "ime_denied": "the ime command lacks WRITE_SECURE_SETTINGS",
     "ime_unknown": "ADB Keyboard cannot be enabled",
+    "old_adb_keyboard": "ADB Keyboard is a build that never listens on Android 16",
+    "landscape_app": "the app in front keeps the display in landscape",
     "doubled_text": "the first character typed arrives twice",
     "lost_input": "input succeeds and nothing receives it",
     "sms_denied": "the shell may not read text messages",

@@ -17,11 +17,13 @@ from phonewright.sim.core.state import Build, Emulator, Hardware, Notification, 
 from phonewright.sim.core.ui import Editor, Handler, Rect, View, system_ui
 
 STOCK_KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
+PINYIN_KEYBOARD = "com.google.android.inputmethod.pinyin/.PinyinIME"
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"
 HOME_PACKAGE = "com.android.launcher3"
 SMS_PACKAGE = "com.android.messaging"
 PANEL = (1080, 2400)
 _LOG_LENGTH = 20000
+_NEVER = 2**31 - 1
 
 
 class Phone:
@@ -51,12 +53,15 @@ class Phone:
             "mobile_data": "1",
             "accelerometer_rotation": "0",
             "user_rotation": "0",
+            # As an emulator's is.
+            "screen_off_timeout": str(_NEVER),
             "default_input_method": STOCK_KEYBOARD,
             "enabled_input_methods": STOCK_KEYBOARD,
         }
         self.panel = playback.size if playback else PANEL
         self.override_size: tuple[int, int] | None = None
         self.awake = True
+        self.last_activity = time.monotonic()
         self.locked = self.shade_open = self.music_paused = self.dumping = False
         self.pin_prompt = system_ui.PinPrompt(self._unlock)
         self.focus: Editor | None = None
@@ -88,7 +93,7 @@ class Phone:
     def rotation(self) -> int:
         if self.playback:
             return self.playback.rotation
-        chosen = self.settings["user_rotation"]
+        chosen = "1" if self.faults.armed("landscape_app") else self.settings["user_rotation"]
         return int(chosen) if chosen in ("1", "2", "3") else 0
 
     @property
@@ -99,6 +104,15 @@ class Phone:
     @property
     def uses_adb_keyboard(self) -> bool:
         return self.settings["default_input_method"] == ADB_KEYBOARD
+
+    @property
+    def adb_keyboard_listens(self) -> bool:
+        return self.uses_adb_keyboard and not (self.build.android >= 16 and self.faults.armed("old_adb_keyboard"))
+
+    @property
+    def screen_off_ms(self) -> int:
+        chosen = self.settings["screen_off_timeout"]
+        return int(chosen) if chosen.isdecimal() else _NEVER
 
     @property
     def keyboard(self) -> Rect | None:
@@ -164,6 +178,8 @@ class Phone:
         self.last_used = time.monotonic()
         while self._due and self._due[0][0] <= time.monotonic():
             self._due.pop(0)[1]()
+        if self.awake and (self.last_used - self.last_activity) * 1000 >= self.screen_off_ms:
+            self.sleep()
 
     def launch(self, package: str) -> None:
         self.app = self.apps[package]

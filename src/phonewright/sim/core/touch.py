@@ -5,7 +5,7 @@ import time
 from functools import partial
 from typing import Any
 
-from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.phone import PINYIN_KEYBOARD, Phone
 from phonewright.sim.core.ui import STATUS_BAR, View
 from phonewright.sim.core.ui.paint import CHARACTER_WIDTH, FIELD_PADDING
 
@@ -27,6 +27,9 @@ def log(phone: Phone, kind: str, view: View | None = None, **details: Any) -> bo
     """Records an input. False means that a fault loses it."""
     hit = {"hit": view.label, "id": view.id} if view else {"hit": "", "id": ""}
     phone.inputs.append({"kind": kind, "app": phone.window_package, **hit, **details})
+    # Android's idle timer starts again with input that reaches a window, and on waking.
+    if kind != "launch" and not (details.get("key") == "WAKEUP" and phone.awake):
+        phone.last_activity = time.monotonic()
     return not phone.faults.fires("lost_input")
 
 
@@ -118,6 +121,10 @@ def type_text(phone: Phone, text: str, *, by_keys: bool) -> None:
         phone.playback.receive("text")
     if phone.faults.fires("doubled_text"):
         text = text[:1] + text
+    is_password = phone.focus is not None and phone.focus.password
+    if by_keys and phone.settings["default_input_method"] == PINYIN_KEYBOARD and not is_password:
+        # The keyboard holds small letters back, to offer characters for them.
+        text = "".join(each for each in text if not each.islower())
     for piece in text if by_keys else [text]:
         if by_keys and piece == "\n":
             _enter(phone)
@@ -149,6 +156,7 @@ KEYS = {
     "DEL": 67,
     "NOTIFICATION": 83,
     "MEDIA_PLAY_PAUSE": 85,
+    "PAGE_DOWN": 93,
     "FORWARD_DEL": 112,
     "MOVE_END": 123,
     "APP_SWITCH": 187,
@@ -159,8 +167,8 @@ _DIGIT_KEYS = range(7, 17)
 _KEY_NAMES = {code: name for name, code in KEYS.items()}
 
 
-def press(phone: Phone, code: int) -> None:
-    name = _KEY_NAMES.get(code, str(code))
+def press(phone: Phone, code: int, *, with_ctrl: bool = False) -> None:
+    name = "CTRL+" * with_ctrl + _KEY_NAMES.get(code, str(code))
     if not log(phone, "key", key=name) or (phone.playback and phone.playback.receive(name.lower())):
         return
     match name:
@@ -180,7 +188,9 @@ def press(phone: Phone, code: int) -> None:
             phone.shade_open = not phone.shade_open
         case "DEL" | "FORWARD_DEL" if phone.focus:
             phone.focus.erase(forwards=name == "FORWARD_DEL")
-        case "MOVE_END" if phone.focus:
+        case "CTRL+MOVE_END" if phone.focus:
             phone.focus.set(phone.focus.value)
+        case "MOVE_END" | "PAGE_DOWN" if phone.focus:
+            phone.focus.to_end_of_line(below=name == "PAGE_DOWN")
         case _ if phone.focus and code in _DIGIT_KEYS:
             phone.focus.insert(str(_DIGIT_KEYS.index(code)))

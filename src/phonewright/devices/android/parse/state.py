@@ -10,6 +10,11 @@ from phonewright.devices.protocol import Focus
 from phonewright.screen import Box
 
 _COMPONENT = re.compile(r"(?<![\w.])([A-Za-z][\w.]*)/([\w.$]+)")
+_WHOLE_COMPONENT = re.compile(r"(android|[A-Za-z]\w*(?:\.\w+)+)/[\w.]*\.([\w$]+)")
+# A display's lines run up to the next display's, or to a line that is not indented.
+_OTHER_DISPLAY = re.compile(
+    r"^ +Display: mDisplayId=[1-9].*\n(?:(?! +Display: mDisplayId=)(?: .*|\r?)(?:\n|\Z))*", re.M
+)
 _BOX = r"\[(\d+),(\d+)\]\[(\d+),(\d+)\]"
 _PASSWORD_INPUT_TYPES = {0x81, 0x91, 0xE1, 0x12}
 
@@ -20,19 +25,40 @@ class Foreground:
     activity: str
     #: The focused window's title: a component, or a name such as `NotificationShade`.
     window: str
+    #: Whether that title names the activity. A dialog's own title can be any words.
+    is_activity: bool = False
+
+
+def on_default_display(text: str) -> str:
+    """Without the lines of a cover, rear or virtual display, which may come first. Touches go to display 0."""
+    return _OTHER_DISPLAY.sub("", text)
 
 
 def parse_foreground(text: str) -> Foreground:
-    # The lines repeat for each display, and a cover screen's may come first, so a focused window wins.
+    text = on_default_display(text)
     titles = re.findall(r"mCurrentFocus=Window\{\S+ (?:u\d+ )?(.*?)(?: (?:type|paused)=.*)?\}", text)
     records = re.findall(r"mFocusedApp=(.*)", text) + re.findall(r"ResumedActivity[:=](.*)", text)
+    # Where the displays are not named, a cover screen's lines may still come first.
     records.sort(key=lambda record: "com.android.systemui/" in record)
-    window = next((title for title in titles if _COMPONENT.search(title)), titles[0] if titles else "")
-    for source in [window, *records]:
+    named = next((title for title in titles if _names_an_activity(title, records)), "")
+    window = named or next(iter(titles), "")
+    for source in [named, *records]:
         if component := _COMPONENT.search(source):
             package, activity = component.groups()
-            return Foreground(package, package + activity if activity.startswith(".") else activity, window)
+            activity = package + activity if activity.startswith(".") else activity
+            return Foreground(package, activity, window, is_activity=bool(named))
     return Foreground("", "", window)
+
+
+def _names_an_activity(title: str, records: list[str]) -> bool:
+    """A title such as "example.com/index.html" has the shape, but neither a class's capital nor a running app."""
+    found = _WHOLE_COMPONENT.fullmatch(title)
+    return found is not None and (found[2][0].isupper() or any(f" {found[1]}/" in record for record in records))
+
+
+def parse_focus_elsewhere(text: str) -> bool:
+    """Whether only another display has a focused window."""
+    return "mCurrentFocus=Window" in text and not parse_foreground(text).window
 
 
 def parse_locked(text: str) -> bool:
@@ -48,7 +74,8 @@ def parse_lock_has_pin(text: str) -> bool:
 def parse_awake(text: str) -> bool:
     if wakefulness := re.search(r"\bmWakefulness=(\w+)", text):
         return wakefulness[1] == "Awake"
-    return "screenState=SCREEN_STATE_OFF" not in text
+    # An always-on display leaves the screen's state on, and a screen saver leaves the phone awake.
+    return not re.search(r"screenState=SCREEN_STATE_OFF|\bmAwake=false|\bmShowingDream=true", text)
 
 
 def parse_rotation(text: str) -> int | None:
@@ -103,8 +130,11 @@ def parse_focus(text: str) -> Focus:
     # The dump lists past editors too; only current ones go on to name privateImeOptions.
     input_type = re.search(r"inputType=0x(\w+) imeOptions=\w+ privateImeOptions", text)
     names = re.findall(r"hintText=.*|packageName=.* fieldId=-?\d+", text)
+    front = parse_foreground(text)
+    # What comes before a slash is taken for the window's app.
+    is_titled_with_a_slash = "/" in front.window and not front.is_activity
     return Focus(
-        window=parse_foreground(text).window,
+        window=f"{front.package}/{front.window}" if is_titled_with_a_slash else front.window,
         editor=repr((served and served[0], input_type and input_type[1], names)),
         keyboard_shown=parse_keyboard_shown(text),
         is_password=input_type is not None and int(input_type[1], 16) & 0xFFF in _PASSWORD_INPUT_TYPES,

@@ -31,6 +31,9 @@ async def uiautomator(call: Call) -> Reply:
     finally:
         phone.dumping = False
     phone.catch_up()
+    # As the automation connection ends, a locked rotation is locked again as the display then is.
+    if phone.settings["accelerometer_rotation"] == "0" and not phone.playback:
+        phone.settings["user_rotation"] = str(phone.rotation)
     # These two exit 0 and leave any earlier file where it is.
     if busy:
         return Reply(err="ERROR: could not get idle state.\n")

@@ -1,5 +1,6 @@
 """`dumpsys`, in the format of the phone's Android version."""
 
+import time
 from collections.abc import Callable
 from zlib import crc32
 
@@ -9,6 +10,7 @@ from phonewright.sim.android.commands.capture import DISPLAYS
 from phonewright.sim.android.commands.messages import dump_notifications
 from phonewright.sim.apps.game import Game
 from phonewright.sim.core.phone import Phone
+from phonewright.sim.core.state import KEYBOARD_PACKAGE
 
 
 def _word(flag: object) -> str:
@@ -36,6 +38,10 @@ def _focus_lines(phone: Phone) -> list[str]:
     return ["  mCurrentFocus=null", cover, *text] if phone.faults.armed("two_displays") else text
 
 
+def _awake_line(phone: Phone) -> str:
+    return "    mAwake={0} mScreenOnEarly={0} mScreenOnFully={0}".format(_word(phone.awake))
+
+
 def _displays(phone: Phone) -> list[str]:
     text = [
         "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)",
@@ -45,6 +51,7 @@ def _displays(phone: Phone) -> list[str]:
     ]
     if phone.build.android >= 10:
         text += [*_focus_lines(phone), f"      mCurrentRotation=ROTATION_{phone.rotation * 90}"]
+        text.append(_awake_line(phone))
         text.append(f"    isKeyguardShowing={_word(phone.locked)}")
     if phone.build.android >= 13:
         name = "type=ITYPE_IME" if phone.build.android == 13 else "id=3 type=ime"
@@ -67,6 +74,7 @@ def _windows(phone: Phone) -> list[str]:
 def _policy(phone: Phone) -> list[str]:
     return [
         "WINDOW MANAGER POLICY STATE (dumpsys window policy)",
+        *[_awake_line(phone)] * (phone.build.android < 10),
         "    KeyguardServiceDelegate",
         f"      showing={_word(phone.locked)}",
         "      occluded=false",
@@ -89,7 +97,7 @@ def _input_method(phone: Phone) -> list[str]:
     # The lock screen's PIN comes from its own keypad, so no input method serves it.
     editor = None if phone.locked else phone.focus
     current = phone.settings["default_input_method"]
-    input_type = 0 if editor is None else 0x81 if editor.password else 0x1
+    input_type = 0 if editor is None else 0x81 if editor.password else 0x20001 if "\n" in editor.value else 0x1
     view = f"android.widget.EditText{{{id(editor) & 0xFFFFFFF:x} VFED..CL. .F...... 0,0-984,144}}"
     return [
         "Current Input Method Manager state:",
@@ -106,7 +114,36 @@ def _input_method(phone: Phone) -> list[str]:
 
 def _power(phone: Phone) -> list[str]:
     wakefulness = "Awake" if phone.awake else "Asleep"
-    return ["Power Manager State:", f"  mWakefulness={wakefulness}", "  mWakefulnessChanging=false"]
+    idle_ms = int((time.monotonic() - phone.last_activity) * 1000)
+    return [
+        "Power Manager State:",
+        f"  mWakefulness={wakefulness}",
+        "  mWakefulnessChanging=false",
+        "  mStayOn=false",
+        f"  mLastInteractivePowerHintTime={int(phone.last_activity * 1000)} ({idle_ms} ms ago)",
+        f"Screen off timeout: {phone.screen_off_ms} ms",
+    ]
+
+
+def _broadcasts(phone: Phone) -> list[str]:
+    receiver = [
+        f"  * ReceiverList{{f745bed 4102 {KEYBOARD_PACKAGE}/10107/u0 remote:a077a04}}",
+        "    Filter #0: BroadcastFilter{edb8a22}",
+        '      Action: "ADB_INPUT_TEXT"',
+        '      Action: "ADB_INPUT_B64"',
+    ]
+    heading = ["ACTIVITY MANAGER BROADCAST STATE (dumpsys activity broadcasts)", "  Registered Receivers:"]
+    return heading + receiver * phone.adb_keyboard_listens
+
+
+def _keyboard_package(phone: Phone) -> list[str]:
+    oldest, target = (15, 29) if phone.faults.armed("old_adb_keyboard") else (21, 33)
+    return [
+        "Packages:",
+        f"  Package [{KEYBOARD_PACKAGE}] (4be21f0):",
+        f"    versionCode=2 minSdk={oldest} targetSdk={target}",
+        "    versionName=2.0",
+    ]
 
 
 def _media_session(phone: Phone) -> list[str]:
@@ -147,6 +184,8 @@ _SERVICES: dict[str, Callable[[Phone], list[str]]] = {
     "window policy": _policy,
     "window": lambda phone: _policy(phone) + _displays(phone) + _windows(phone),
     "activity top": lambda phone: [f"  ACTIVITY {phone.component} 5c1e07a pid=4321"],
+    "activity broadcasts": _broadcasts,
+    f"package {KEYBOARD_PACKAGE}": _keyboard_package,
     "activity": _activities,
     "input_method": _input_method,
     "power": _power,

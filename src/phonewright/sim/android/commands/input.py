@@ -4,8 +4,9 @@ import asyncio
 
 from phonewright.sim.android.commands.base import Call, Reply, lines
 from phonewright.sim.core import touch
-from phonewright.sim.core.phone import ADB_KEYBOARD, STOCK_KEYBOARD
+from phonewright.sim.core.phone import ADB_KEYBOARD, PINYIN_KEYBOARD, STOCK_KEYBOARD
 
+_CTRL = "113"
 _SOURCES = ("touchscreen", "keyboard", "mouse")
 _UNMAPPED = "java.lang.NullPointerException: Attempt to get length of null array"
 INJECTION_DENIED = (
@@ -39,6 +40,9 @@ async def input_(call: Call) -> Reply:
         elif verb == "keyevent":
             for key in (arg for arg in args if not arg.startswith("--")):
                 touch.press(phone, int(key) if key.isdecimal() else touch.KEYS.get(key.removeprefix("KEYCODE_"), 0))
+        elif verb == "keycombination" and phone.build.android >= 12:
+            # Android 12 presses the keys together, but does not mark the second as modified.
+            touch.press(phone, int(args[1]), with_ctrl=args[0] == _CTRL and phone.build.android >= 13)
         elif verb == "text":
             # Only the first argument counts, and one unmapped character spoils all of it.
             if not all(" " <= char <= "~" or char in "\n\t" for char in args[0]):
@@ -60,7 +64,7 @@ async def ime(call: Call) -> Reply:
         return _exception(verb, reason)
     enabled = settings["enabled_input_methods"].split(":")
     has_adb_keyboard = phone.build.adb_keyboard and not phone.faults.armed("ime_unknown")
-    known = [STOCK_KEYBOARD, ADB_KEYBOARD] if has_adb_keyboard else [STOCK_KEYBOARD]
+    known = [STOCK_KEYBOARD, PINYIN_KEYBOARD, *[ADB_KEYBOARD] * has_adb_keyboard]
     if verb == "list":
         return lines(*(known if "-a" in call.args else enabled))
     if name not in (enabled if verb == "set" else known):

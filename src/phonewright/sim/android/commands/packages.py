@@ -72,7 +72,7 @@ def _broadcast(call: Call) -> Reply:
     message = call.option("--es", skip=1)
     if "--es" in call.args and not message:
         return Reply(err='java.lang.IllegalArgumentException: Argument expected after "msg"\n', status=255)
-    if phone.uses_adb_keyboard and phone.keyboard_shown and action in ("ADB_INPUT_B64", "ADB_INPUT_TEXT"):
+    if phone.adb_keyboard_listens and phone.keyboard_shown and action in ("ADB_INPUT_B64", "ADB_INPUT_TEXT"):
         text = base64.b64decode(message).decode(errors="replace") if action.endswith("B64") else message
         touch.type_text(phone, text, by_keys=False)
     # It says this whether or not anyone listened.
@@ -99,6 +99,9 @@ def _activities(call: Call) -> Reply:
     apps = [app for app in call.phone.apps.values() if app.in_launcher != is_home and wanted in (None, app.package)]
     if "-d" in args:
         apps = _taking_link(call.phone, call.option("-d"), call.option("-p"))
+        # From Android 12, a web link is an app's only in a query for DEFAULT activities, as `am start` makes.
+        if call.phone.build.android >= 12 and "android.intent.category.DEFAULT" not in args:
+            apps = [app for app in apps if isinstance(app, Browser)] or apps
     if call.verb == "resolve-activity":
         apps = apps[:1]
     if "--components" in args and apps:

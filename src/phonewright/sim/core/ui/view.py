@@ -42,6 +42,12 @@ class Editor:
         if self.on_change:
             self.on_change()
 
+    def to_end_of_line(self, *, below: bool) -> None:
+        """Of the cursor's line, or of the one below: a field is one line tall."""
+        rest = self.value[self.cursor :].split("\n")
+        self.cursor += len("\n".join(rest[: 1 + below]))
+        self.all_selected = False
+
     def erase(self, *, forwards: bool) -> None:
         at = self.cursor if forwards else self.cursor - 1
         if self.all_selected:
