@@ -52,7 +52,7 @@ class AndroidDevice:
         return self._restless.recognise()
 
     def try_tree_again(self) -> None:
-        self._restless.forget_picture()
+        self._restless.expire()
 
     def keep_awake(self, is_wanted: Callable[[], bool]) -> None:
         self._screen_keeper.start(is_wanted)

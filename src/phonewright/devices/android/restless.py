@@ -38,15 +38,18 @@ class RestlessMemory:
         self._awaits_picture = False
 
     def observe(self) -> Screen:
-        self._awaits_picture = False
         failure = self._load()
         same = self.recognise() if failure else None
         compressed = same is not None
-        if failure and same and failure.picture and 0 <= time.time() - failure.at < _TRUSTED_SECONDS:
-            # The pictures take time, so what is in front is asked again.
-            if not self._has_come_to_rest(failure.picture) and (same := self.recognise()):
+        if failure and same:
+            age = abs(time.time() - failure.at)
+            if age < _TICK_SECONDS:
                 return same
-            compressed = False
+            if failure.picture and age < _TRUSTED_SECONDS:
+                # The pictures take time, so what is in front is asked again.
+                if not self._has_come_to_rest(failure.picture) and (same := self.recognise()):
+                    return same
+                compressed = False
         # A compressed dump ignores the changes of views that mean nothing, so it is the second thing to try.
         screen = observe.observe(self._shell, self._note_state, compressed=compressed)
         if screen.unreadable == observe.RESTLESS and self._seen.has_window:
@@ -64,13 +67,14 @@ class RestlessMemory:
         return screen if self._name(screen) == failure.window else None
 
     def note_picture(self, png: bytes) -> None:
-        if self._awaits_picture and (failure := self._load()):
+        """Only the first one after this process's own failed dump, which still shows what that was tried on."""
+        if self._awaits_picture and (failure := self._load()) and not failure.picture:
             self._save(failure._replace(picture=_digest(png)))
         self._awaits_picture = False
 
-    def forget_picture(self) -> None:
+    def expire(self) -> None:
         if failure := self._load():
-            self._save(failure._replace(picture=""))
+            self._save(failure._replace(at=0))
 
     def forget(self) -> None:
         with suppress(OSError):
