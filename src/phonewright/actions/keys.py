@@ -51,11 +51,14 @@ class PressKey(Verb):
             ctx.send(inputs.Press(key))
             ctx.settle(lambda screen: key not in (Key.SLEEP, Key.POWER) or not screen.awake or not before.awake)
         elif key is Key.HOME:
-            before = read_awake(ctx, leaving=True)
+            # No rule judges Home by the tree, but a recording learns from it.
+            seen = ctx.reader.before_leaving(wants_tree=ctx.recording is not None)
+            before = read_awake(ctx, leaving=True, seen=seen)
             leave(ctx, before, inputs.Press(key))
             ctx.settle_on_change(before)
         else:
-            before = read_awake(ctx)
+            # The tree is wanted for Back, which would dismiss a permission dialog.
+            before = read_awake(ctx, seen=ctx.reader.before_leaving(wants_tree=True) if key is Key.BACK else None)
             ctx.send(inputs.Press(key))
             ctx.settle_on_change(before)
         return f"Pressed {key}."

@@ -45,9 +45,14 @@ def read_screen(ctx: ActionContext, *, fresh: bool = False) -> Screen:
     return screen
 
 
-def read_awake(ctx: ActionContext, *, fresh: bool = False, leaving: bool = False) -> Screen:
-    """The screen, awake and unlocked. An action that is `leaving` the app in front need not be allowed in it."""
-    screen = ctx.reader.read() if fresh else ctx.reader.current()
+def read_awake(ctx: ActionContext, *, fresh: bool = False, leaving: bool = False, seen: Screen | None = None) -> Screen:
+    """The screen, awake and unlocked. An action that is `leaving` the app in front need not be allowed in it.
+
+    `seen` is a read that the caller has just made.
+    """
+    if leaving:
+        seen = seen or ctx.reader.before_leaving(wants_tree=True)
+    screen = seen or (ctx.reader.read() if fresh else ctx.reader.current())
     if not screen.awake or (screen.locked and not screen.lock_has_pin):
         do_first(ctx, "The phone was asleep or locked, and was woken.", action="key", key="wake")
         screen = ctx.reader.last or ctx.reader.read()

@@ -33,6 +33,8 @@ def run_action(session: Session, action: Action, *, preparatory: bool = False) -
             _check(ctx, action)
             # 2. Claim the phone.
             _claim(ctx, action)
+            if action.is_aimed_by_selector:
+                ctx.reader.insist_on_tree()
             # The action takes the next six steps through its context, and repeats them for each input:
             # 3. Read the screen, with secrets masked                 ctx.reader
             # 4. Aim at one element                                   ctx.locate

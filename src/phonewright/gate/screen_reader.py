@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from phonewright.devices.protocol import Capability, Device, Message, Resident, lacking
+from phonewright.devices.protocol import Capability, Device, Message, Resident, SlowTree, lacking
 from phonewright.errors import DeviceError, Unsupported
 from phonewright.gate import system_screens
 from phonewright.gate.home import Home
@@ -52,6 +52,7 @@ class ScreenReader:
         self._access = access
         self._spent = spent
         self._resident = device if isinstance(device, Resident) else None
+        self._slow_tree = device if isinstance(device, SlowTree) else None
         self._timed = 0.0
         #: The latest screen, until input makes it out of date.
         self.last: Screen | None = None
@@ -83,6 +84,30 @@ class ScreenReader:
         if self.raw is None or time.monotonic() - self._read_at >= young:
             return self.read()
         return self._filtered(self.raw)
+
+    def before_leaving(self, *, wants_tree: bool) -> Screen:
+        """The screen for an input that leaves it, with no dump where that is not wanted or is known to fail."""
+        if self._slow_tree is None or time.monotonic() - self._read_at < self._home.settings.reuse_read_seconds:
+            return self.current()
+        self._lease.check_takeover()
+        raw = self._slow_tree.observe_if_restless()
+        if raw is None and not wants_tree:
+            raw = self._slow_tree.observe_without_tree()
+            # From the home screen, only the tree can show where Home leads.
+            raw = None if raw.app in self._device.system_surfaces() else raw
+        if raw is None:
+            return self.current()
+        screen = self._filtered(raw)
+        # It is never shown or pictured, because nobody has looked for secrets on it.
+        self.forget()
+        return screen
+
+    def insist_on_tree(self) -> None:
+        """The next read tries for a tree, though the last one failed."""
+        if self._slow_tree:
+            self._slow_tree.try_tree_again()
+            if self.raw and self.raw.unreadable:
+                self.age()
 
     def unmasked(self, screen: Screen) -> Screen:
         """What the gate judges. It never leaves the gate."""
