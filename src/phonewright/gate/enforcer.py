@@ -73,8 +73,11 @@ class PolicyEnforcer:
         self.budget = Budget(home.store, device.serial, restrictions)
 
     def refresh(self) -> None:
+        self.rules = self.rules_now()
+
+    def rules_now(self) -> Rules:
         policy = self._home.policy(self._device.serial)
-        self.rules = replace(self._restrictions.over(policy), by_owner=self.rules.by_owner)
+        return replace(self._restrictions.over(policy), by_owner=self.rules.by_owner)
 
     def narrow(self, restriction: Restriction) -> None:
         self._restrictions.add(restriction, self._home.policy(self._device.serial))

@@ -88,6 +88,11 @@ class Lease:
             held = self._held()
             return held is not None and not self._is_dead(held.holder)
 
+    def is_in_use(self, idle_seconds: float) -> bool:
+        """Whether the phone is still ours to drive. Asking does not count as using it."""
+        held = self._held() if self._alive.is_locked else None
+        return held is not None and held.holder == self._holder and time.time() - held.at <= idle_seconds
+
     def release(self) -> None:
         if self._alive.is_locked:
             # The file goes first: that frees the phone even if the store cannot be written.

@@ -3,11 +3,12 @@
 import math
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from phonewright.devices.protocol import Device, Resident
+from phonewright.devices.protocol import Device, KeepsAwake, Resident
 from phonewright.errors import DeviceBusy, Pending, UsageError
 from phonewright.gate.enforcer import PolicyEnforcer
 from phonewright.gate.home import Home
@@ -89,6 +90,16 @@ class Session:
             if self.lease.claim(rules.policy.idle_minutes * 60, self.home.settings.busy_timeout):
                 self.reader.age()
             self.is_holding = True
+            if isinstance(self.device, KeepsAwake) and not rules.by_owner:
+                # Weakly, so that a session which was dropped and never closed still frees the phone.
+                alive = weakref.ref(self)
+                self.device.keep_awake(lambda: (session := alive()) is not None and session.needs_screen_on())
+
+    def needs_screen_on(self) -> bool:
+        """While this caller holds the phone, and could send input to it."""
+        if not self.lease.is_in_use(self.enforcer.rules.policy.idle_minutes * 60) or self.lease.is_paused:
+            return False
+        return self.enforcer.rules_now().mode != "observe"
 
     def sleep(self, seconds: float) -> None:
         """The screen is read again afterwards."""
