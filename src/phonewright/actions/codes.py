@@ -89,8 +89,9 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
             return code
         if waited >= action.timeout:
             sender = f" from {action.sender}" if action.sender else ""
+            problems = f"{mail_problem} {ctx.reader.why_messages_are_missing()}".rstrip()
             raise NoCode(
-                f"No fresh, unused code{sender} arrived within {action.timeout:g} s.{mail_problem}",
+                f"No fresh, unused code{sender} arrived within {action.timeout:g} s.{problems}",
                 "Have the app send another, or ask the owner to pass one on.",
             )
         time.sleep(_POLL_SECONDS)

@@ -210,7 +210,8 @@ def enter(
     raw = ctx.reader.raw or screen
     old = raw.nodes[field.index].text
     for number, (place, piece) in enumerate(steps):
-        what = Text(piece, 0 if entering.append else _length_to_erase(raw, place.element), not entering.is_private)
+        erase = 0 if entering.append else _length_to_erase(raw, place.element)
+        what = Text(piece, erase, not entering.is_private, appends=entering.append and bool(old))
         # The whole text is judged once, with its first piece.
         with ctx.sending(what, place.element, entering.shown, grant, judged=number > 0) as type_it:
             if number == 0:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from phonewright.devices.protocol import Capability, Device, Message, Resident, SlowTree, lacking
+from phonewright.devices.protocol import Capability, Device, MayHideMessages, Message, Resident, SlowTree, lacking
 from phonewright.errors import DeviceError, Unsupported
 from phonewright.gate import system_screens
 from phonewright.gate.home import Home
@@ -143,6 +143,9 @@ class ScreenReader:
             messages = self._device.messages()
             self._posted = [each for each in messages if each.app]
             self._home.inbox.add(messages, self._device.serial)
+
+    def why_messages_are_missing(self) -> str:
+        return self._device.why_messages_are_missing() if isinstance(self._device, MayHideMessages) else ""
 
     def expect_private(self, app: str, boxes: Iterable[Box]) -> None:
         """Paint these out from now, because the read after the typing may fail and leave only a screenshot."""
