@@ -1,11 +1,12 @@
 """Twelve taps, each followed by a wait for the next screen's text: by us, by phone-harness and by uiautomator2.
 
-Each script is a process of its own, on a new simulated phone. Its clock runs from before it connects to its last
-check, so a resident server's start is counted and imports are not. The phone must have received just those taps.
+Each script is a process of its own, on a new simulated phone. The clock runs from before that process starts until it
+has ended, so imports and connecting are counted. The phone must have received just those taps.
 """
 
 import shutil
 import sys
+import time
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -30,21 +31,18 @@ PEERS = {"phone-harness": "0.3.2", "uiautomator2": "3.7.1"}
 
 OURS = """
 from phonewright import connect
-started = time.perf_counter()
 phone = connect()
 for target, expected in STEPS:
     phone.tap(target)
     phone.wait_for(expected)
 """
 HARNESS = """
-started = time.perf_counter()
 for target, expected in STEPS:
     tap_text(target, exact=True)
     assert wait_for_text(expected, exact=True)
 """
 PLAIN = """
 import uiautomator2
-started = time.perf_counter()
 phone = uiautomator2.connect()
 for target, expected in STEPS:
     phone.xpath(target).click()
@@ -53,7 +51,6 @@ for target, expected in STEPS:
 #: No pauses, each read used twice, and no check that the screen has stopped moving.
 TUNED = """
 import uiautomator2
-started = time.perf_counter()
 phone = uiautomator2.connect()
 source = phone.dump_hierarchy()
 for target, expected in STEPS:
@@ -76,7 +73,8 @@ def stock():
     theirs, ours = _harness(), _lap(OURS)
     times = theirs.seconds / ours.seconds
     measured = f"{ours}; phone-harness {theirs}: **{times:.2f} times as fast**"
-    yield Row("12 checked steps, stock path", measured, "1.7 times, with 13 reads", times >= 1.7 and ours.reads == 13)
+    is_met = times >= 1.65 and ours.reads == 13
+    yield Row("12 checked steps, stock path", measured, "1.65 times, with 13 reads", is_met)
 
 
 def resident():
@@ -127,8 +125,9 @@ def _lap(script, latency="stock", *, is_resident=False, program=("-",)):
         if is_resident:
             bench.run(*PROGRAM, "resident", "on", "--yes")
         bench.sim.reset(latency=latency)
-        whole = f"import time\nSTEPS = {STEPS}\n{script}\nprint(time.perf_counter() - started)"
-        seconds = float(bench.run(sys.executable, *program, stdin=whole).split()[-1])
+        started = time.perf_counter()
+        bench.run(sys.executable, *program, stdin=f"STEPS = {STEPS}\n{script}")
+        seconds = time.perf_counter() - started
         hits = [each["hit"] for each in bench.sim.inputs()]
         assert len(hits) == len(STEPS) and all(step[0] in hit for step, hit in zip(STEPS, hits, strict=True)), hits
         return Lap(seconds, bench.sim.state()["counts"]["tree_reads"])
