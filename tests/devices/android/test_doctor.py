@@ -5,6 +5,9 @@ from support.real_adb import closed_port
 
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.doctor import examine
+from phonewright.sim.core.phone import PINYIN_KEYBOARD
+
+TALKBACK = "com.google.android.marvin.talkback/com.google.android.marvin.talkback.TalkBackService"
 
 
 def troubles(server, only=None):
@@ -46,6 +49,9 @@ def test_a_problem_is_named_with_its_remedy(sim, shell, cli, fault, detail, reme
         ({"lock_pin": "2468"}, "input keyevent 223", "locked", "Unlock it"),
         ({"security_patch": "2025-01-05"}, "true", "never paired", "Update the phone"),
         ({}, "for verb in enable set; do ime $verb com.android.adbkeyboard/.AdbIME; done", "any app", "your own"),
+        ({}, "settings put system screen_off_timeout 29000", "turns off after 29 s", "Lengthen"),
+        ({}, f"settings put secure enabled_accessibility_services {TALKBACK}", "marvin.talkback", "another phone"),
+        ({"adb_keyboard": False}, f"for verb in enable set; do ime $verb {PINYIN_KEYBOARD}; done", "Pinyin", "Install"),
     ],
 )
 def test_a_warning_is_named_with_its_remedy(sim, shell, build, command, detail, remedy):
@@ -55,6 +61,17 @@ def test_a_warning_is_named_with_its_remedy(sim, shell, build, command, detail, 
     assert finding.level == "warning"
     assert detail in finding.detail
     assert remedy in finding.remedy
+
+
+@pytest.mark.parametrize(
+    ("android", "fault", "remedies"),
+    [(16, "old_adb_keyboard", ["v2.5-dev"]), (15, "old_adb_keyboard", []), (14, "sms_denied", ["notifications"])],
+)
+def test_what_would_fail_only_later_is_warned_of(sim, shell, android, fault, remedies):
+    sim.configure(android=android)
+    assert troubles(shell.server) == []
+    sim.fault(fault)
+    assert all(words in each.remedy for words, each in zip(remedies, troubles(shell.server), strict=True))
 
 
 def test_a_phone_that_is_not_attached_is_a_problem(shell):

@@ -272,3 +272,39 @@ def test_a_scroll_that_loses_sight_of_the_list_does_not_call_that_its_end(phone,
     deliver = ActionContext.deliver
     monkeypatch.setattr(ActionContext, "deliver", lambda *arguments: sim.fault("not_idle") or deliver(*arguments))
     assert "1 time, to where the screen could not be read" in phone.scroll_until("Winter syrup").message
+
+
+@pytest.mark.parametrize("auto_rotate", ["0", "1"])
+def test_reading_a_landscape_app_leaves_the_owners_rotation_as_it_was(device, sim, shell, auto_rotate):
+    shell.run("settings", "put", "system", "accelerometer_rotation", auto_rotate)
+    before = sim.state()["settings"]
+    sim.fault("landscape_app")
+    assert (device.observe().size, sim.state()["settings"]) == ((2400, 1080), before)
+    shell.run("uiautomator", "dump")
+    assert (sim.state()["settings"] == before) == (auto_rotate == "1")
+
+
+def test_a_web_link_that_a_blocked_app_would_open_is_refused(phone, sim, policy):
+    policy(f'blocked_apps = ["{SHOP}"]')
+    assert (phone.open_url("https://shop.example.com/rewards").error.code, sim.inputs()) == ("app_blocked", [])
+
+
+def test_a_wait_for_a_code_says_when_text_messages_are_refused(phone, sim):
+    assert "text messages" not in phone.wait_for_otp(enter=True, timeout=0).message
+    sim.fault("sms_denied")
+    assert "does not let adb read its text messages" in phone.wait_for_otp(enter=True, timeout=0).message
+
+
+@pytest.mark.parametrize(
+    ("android", "points", "asked"),
+    [
+        (14, [], "displays policy"),
+        (14, [(540, 380)], "displays input_method policy windows"),
+        (9, [], "displays input_method policy windows"),
+    ],
+)
+def test_a_read_asks_only_for_what_it_lacks(device, sim, start, android, points, asked):
+    sim.configure(android=android)
+    start("shop", *points)
+    assert (device.observe().app, sim.state()["counts"]["round_trips"]) == (SHOP, 1)
+    assert sorted(command[-1] for command in sim.commands() if command[0] == "dumpsys") == asked.split()

@@ -148,3 +148,17 @@ def test_a_failure_is_seen_on_either_stream_whatever_the_status(check, said, sta
     for streams in [(said.encode(), b""), (b"", said.encode())]:
         with pytest.raises(error):
             check(Output(*streams, status))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_awake"),
+    [
+        ("    mAwake=true mScreenOnEarly=true\n    mShowingDream=false mDreamingLockscreen=false", True),
+        ("    mAwake=false mScreenOnEarly=true\n      screenState=SCREEN_STATE_ON", False),
+        ("    mAwake=true mScreenOnEarly=true\n    mShowingDream=true mDreamingLockscreen=false", False),
+    ],
+    ids=["in use", "always-on display", "screen saver"],
+)
+def test_the_window_dumps_alone_say_whether_the_phone_is_awake(text, is_awake):
+    kept = "\n".join(line for line in text.split("\n") if re.search(observe.WINDOW_LINES, line))
+    assert state.parse_awake(kept) == is_awake

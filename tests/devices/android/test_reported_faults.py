@@ -1,10 +1,18 @@
 """Faults that users of other tools reported, on a phone that was written apart from the simulator."""
 
 import json
+import re
 
 import pytest
 
 import phonewright
+from phonewright.gate.context import ActionContext
+
+
+def just_before_input(monkeypatch, device, displays):
+    deliver = ActionContext.deliver
+    late = {"dumpsys window displays": displays}
+    monkeypatch.setattr(ActionContext, "deliver", lambda *given: device.canned.update(late) or deliver(*given))
 
 
 @pytest.fixture
@@ -98,3 +106,66 @@ def test_a_scroll_starts_on_the_page_and_not_on_its_map(play):
     down, up = ([int(number) for number in each[1:5]] for each in device.inputs())
     assert not 900 <= down[1] <= 2000 and down[3] < down[1] - 500
     assert not 900 <= up[1] <= 2000 and up[3] > up[1] + 500
+
+
+def test_a_tap_is_not_sent_to_another_of_vivos_windows(play, data, monkeypatch):
+    device, phone = play("tab-bar-clear")
+    capture = (data / "outputs/dumpsys_window_windows/recent-vivo-nofocus.txt").read_text("utf-8")
+    read, later = re.findall(r"Window\{[\w.]+:\w+ u0 SideSlide.*?\}", capture)[:2]
+    device.canned["dumpsys window displays"] = f"  mCurrentFocus={read}\n"
+    just_before_input(monkeypatch, device, f"  mCurrentFocus={later}\n")
+    assert (phone.tap(at=(540, 1270)).error.code, device.taps) == ("screen_changed", [])
+
+
+@pytest.mark.parametrize("title", ["Import/export contacts", "On/Off", "example.com/index.html", "Page 1/2"])
+def test_a_dialog_with_a_slash_in_its_title_is_read_pictured_and_tapped(play, title):
+    device, phone = play("tab-bar-clear")
+    device.focus = title
+    seen = phone.observe(screenshot=True)
+    assert (seen.screen.startswith("com.example.shop/.Main"), bool(seen.screenshot)) == (True, True)
+    assert (phone.tap("Show reviews").status, device.taps) == ("done", [(540, 1270)])
+
+
+def two_displays(focus="Window{1a2b u0 com.example.shop/com.example.shop.Main}", rotation=0):
+    """As a Xiaomi 17 Pro lists them: the rear one first."""
+    rear = "com.xiaomi.subscreencenter"
+    return (
+        f"  Display: mDisplayId=1 rootTasks=1\n\n  mCurrentFocus=Window{{9f1 u0 {rear}/{rear}.SubScreenLauncher}}\n"
+        f"  mFocusedApp=ActivityRecord{{237241408 u0 {rear}/.SubScreenLauncher t4}}\n"
+        "    mAwake=false mScreenOnEarly=false mScreenOnFully=false\n    mRotation=0 mDeferredRotationPauseCount=0\n"
+        f"  Display: mDisplayId=0 rootTasks=6\n\n  mCurrentFocus={focus}\n"
+        "  mFocusedApp=ActivityRecord{221032814 u0 com.example.shop/.Main t13}\n"
+        f"    mAwake=true mScreenOnEarly=true mScreenOnFully=true\n"
+        f"    mRotation={rotation} mDeferredRotationPauseCount=0\n"
+    )
+
+
+def test_a_rear_display_that_is_listed_first_is_passed_over(play):
+    device, phone = play("tab-bar-clear")
+    device.canned = {"dumpsys window displays": two_displays(), "dumpsys window": ""}
+    assert phone.screenshot().status == "done"
+    assert (phone.tap("Show reviews").status, device.inputs()) == ("done", [["tap", "540", "1270"]])
+
+
+def test_a_rear_displays_rotation_does_not_pass_for_the_main_ones(play, monkeypatch):
+    device, phone = play("tab-bar-clear")
+    device.canned = {"dumpsys window displays": two_displays(), "dumpsys window": ""}
+    just_before_input(monkeypatch, device, two_displays(rotation=1))
+    assert (phone.tap(at=(540, 1270)).error.code, device.taps) == ("screen_changed", [])
+
+
+def test_the_tree_of_another_display_is_not_tapped_on_the_main_one(play, faults):
+    rear = (faults / "tab-bar-clear.xml").read_text("utf-8").replace("com.example.shop", "com.xiaomi.subscreencenter")
+    device, phone = play(rear)
+    device.canned = {"dumpsys window displays": two_displays(focus="null"), "dumpsys window": ""}
+    assert ("another display" in phone.tap("Show reviews").message, device.taps) == (True, [])
+
+
+def test_back_is_not_sent_for_keys_that_went_away_as_a_hardware_keyboard_came(play, faults, monkeypatch):
+    device, phone = play("keyboard-with-no-view")
+    device.canned["dumpsys input_method"] = "  mInputShown=true\n  mIsInputViewShown=true\n"
+    device.canned["dumpsys window displays"] = "  mCurrentFocus=Window{1a2b u0 com.example.shop/.Main}\n"
+    late = json.loads((faults / "keyboard-with-no-view.json").read_bytes())
+    deliver = ActionContext.deliver
+    monkeypatch.setattr(ActionContext, "deliver", lambda *given: device.canned.update(late) or deliver(*given))
+    assert (phone.hide_keyboard().message, device.inputs()) == ("Hid the keyboard.", [])

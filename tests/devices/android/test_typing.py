@@ -5,8 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import phonewright
+from phonewright.devices.android import keyboard
 from phonewright.devices.inputs import Text
 from phonewright.errors import UsageError
+from phonewright.sim.core.phone import PINYIN_KEYBOARD
 
 SEARCH, SEARCH_POINT = {"id": "search"}, (540, 380)
 ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME"
@@ -137,3 +139,82 @@ def test_a_restore_that_the_phone_refuses_is_tried_again(sim, device, start):
     sim.clear_faults()
     with device.prepare(Text("a")):
         assert keyboards(sim) == before
+
+
+@pytest.fixture
+def pinyin(shell):
+    shell.script(f"ime enable {PINYIN_KEYBOARD}; ime set {PINYIN_KEYBOARD}")
+
+
+def test_letters_get_past_a_pinyin_keyboard_without_a_broadcast(sim, phone, start, pinyin):
+    start("shop")
+    before = keyboards(sim)
+    assert phone.type_text("Espresso", **SEARCH).status == "done"
+    assert (typed(sim), keyboards(sim)) == ("Espresso", before)
+    assert "am" not in [command[0] for command in sim.commands()]
+
+
+@pytest.mark.parametrize(("text", "label"), [("40211873", "Customer number"), ("hunter2", "PIN")])
+def test_digits_and_passwords_need_no_other_keyboard(sim, phone, start, pinyin, text, label):
+    start("bank")
+    assert phone.type_text(text, label=label).status == "done"
+    assert (text in sim.state()["fields"].values(), "ime" in [each[0] for each in sim.commands()]) == (True, False)
+
+
+@pytest.mark.parametrize("lack", [lambda sim: sim.configure(adb_keyboard=False), lambda sim: sim.fault("ime_denied")])
+def test_with_no_way_past_the_keyboard_the_keys_are_tried_and_read_back(sim, phone, start, pinyin, lack):
+    lack(sim)
+    start("shop")
+    assert phone.type_text("OK", **SEARCH).status == "done"
+    assert (phone.type_text("Espresso", **SEARCH).error.code, typed(sim)) == ("text_mismatch", "E")
+
+
+GBOARD = "com.google.android.inputmethod.latin/com.android.inputmethod.latin.LatinIME"
+SUBTYPE = "rank=1 item=ImeSubtypeListItem{mImeName=Gboard mSubtypeId=1 mIsSystemLocale=false mIsSystemLanguage=false}"
+
+
+@pytest.mark.parametrize(
+    ("said", "composes"),
+    [
+        ([GBOARD, "en-US", ""], False),
+        ([GBOARD, "kok-IN", ""], False),
+        ([GBOARD, "zh-Hans-CN", ""], True),
+        ([GBOARD, "en-US", SUBTYPE], True),
+        (["com.sohu.inputmethod.sogou.xiaomi/.SogouIME", "en-US", ""], True),
+        ([ADB_KEYBOARD, "zh-CN", ""], False),
+        (["null", "zh-CN", ""], False),
+    ],
+)
+def test_which_keyboards_are_trusted_with_letters(monkeypatch, said, composes):
+    monkeypatch.setattr(keyboard, "run_each", lambda *scripts: [f"{each}\n" for each in said])
+    assert keyboard.may_compose(None) == composes
+
+
+def test_the_keyboard_changes_only_after_the_tap_that_was_aimed_under_the_owners(sim, phone, start):
+    start("bank")
+    phone.type_text("2468", label="PIN")
+    sim.clear_log()
+    assert phone.type_text("é", label="Customer number").status == "done"
+    steps = [each[:2] for each in sim.commands() if each[:2] in (["input", "tap"], ["ime", "set"], ["am", "broadcast"])]
+    assert [verb for _, verb in steps] == ["tap", "set", "broadcast", "set"]
+
+
+def test_an_adb_keyboard_that_does_not_listen_is_named_and_nothing_is_erased(sim, phone, start, monkeypatch):
+    monkeypatch.setattr(keyboard, "_BINDING_SECONDS", 0)
+    sim.configure(android=16)
+    sim.fault("old_adb_keyboard")
+    start("shop")
+    phone.type_text("tea", **SEARCH)
+    before = keyboards(sim)
+    result = phone.type_text("é", **SEARCH)
+    assert (result.status, "v2.5-dev" in result.error.remedy) == ("failed", True)
+    assert (typed(sim), keyboards(sim)) == ("tea", before)
+
+
+@pytest.mark.parametrize("android", [9, 12, 13])
+def test_append_goes_after_the_last_line(sim, phone, start, shell, android):
+    sim.configure(android=android)
+    start("shop")
+    phone.type_text("one\ntwo\nthree", **SEARCH)
+    shell.run("input", "tap", 140, 380)
+    assert (phone.type_text("!", append=True).status, typed(sim)) == ("done", "one\ntwo\nthree!")

@@ -11,12 +11,12 @@ from phonewright.devices.android.adb.shell import Shell, line
 from phonewright.devices.android.parse.state import parse_awake, parse_locked
 from phonewright.errors import PhonewrightError
 
-POWER_LINES = "mWakefulness=|mStayOn=|mLastInteractivePowerHintTime=|^Screen off timeout:"
-_POWER = f"dumpsys power | {line('grep', '-E', POWER_LINES)}; dumpsys window policy | grep -E '^ *showing='"
+_POWER_LINES = "mWakefulness=|mStayOn=|mLastInteractivePowerHintTime=|^Screen off timeout:"
+_POWER = f"dumpsys power | {line('grep', '-E', _POWER_LINES)}; dumpsys window policy | grep -E '^ *showing='"
 # The key that means nothing. Android counts only a key that it passes on as activity, which Wake-up is not.
 _NO_KEY = line("input", "keyevent", 0)
 #: Half of the shortest timeout that Android allows by default.
-SOONEST_SECONDS = 5.0
+_SOONEST_SECONDS = 5.0
 _LATEST_SECONDS = 30.0
 
 
@@ -58,13 +58,13 @@ class ScreenKeeper:
     def _keep(self) -> None:
         due = 0.0
         while True:
-            time.sleep(SOONEST_SECONDS)
+            time.sleep(_SOONEST_SECONDS)
             if not self._goes_on():
                 return
             # A broken link is for the next action to report.
             with suppress(PhonewrightError):
                 if time.monotonic() >= due:
-                    due = time.monotonic() + min(self._restart_timer_if_due(), _LATEST_SECONDS) - SOONEST_SECONDS
+                    due = time.monotonic() + min(self._restart_timer_if_due(), _LATEST_SECONDS) - _SOONEST_SECONDS
 
     def _restart_timer_if_due(self) -> float:
         """Returns the seconds until it is next due."""
@@ -72,7 +72,7 @@ class ScreenKeeper:
         if not (power.is_in_use and power.timeout):
             return 0 if power.timeout else _LATEST_SECONDS
         half = power.timeout / 2
-        if power.idle is not None and power.idle < half - SOONEST_SECONDS / 2:
+        if power.idle is not None and power.idle < half - _SOONEST_SECONDS / 2:
             return half - power.idle
         if self._is_wanted and self._is_wanted():
             self._shell.script(_NO_KEY)

@@ -101,8 +101,10 @@ class Seen:
         # The word after the brace is the window's own id, so a dialog differs from the page under it.
         # While one window gives way to another the value is null, and input would go to the one that comes.
         windows = re.finditer(r"(mCurrentFocus=)Window\{\S+ ", state)
-        rotation = re.search(r"^ *(mCurrentRotation=|mRotation=)\w+", on_default_display(state), re.M)
-        return cls(tuple((found[1], found[0].strip()) for found in (*windows, rotation) if found))
+        # Both, because up to Android 9 the first is in a dump that the check does not ask for.
+        own = on_default_display(state)
+        rotations = (re.search(rf"^ *({key})\w+", own, re.M) for key in ("mCurrentRotation=", "mRotation="))
+        return cls(tuple((found[1], found[0].strip()) for found in (*windows, *rotations) if found))
 
     @property
     def has_window(self) -> bool:

@@ -74,7 +74,7 @@ def _windows(phone: Phone) -> list[str]:
 def _policy(phone: Phone) -> list[str]:
     return [
         "WINDOW MANAGER POLICY STATE (dumpsys window policy)",
-        *[_awake_line(phone)] * (phone.build.android < 10),
+        *[_awake_line(phone), f"      mCurrentRotation=ROTATION_{phone.rotation * 90}"] * (phone.build.android < 10),
         "    KeyguardServiceDelegate",
         f"      showing={_word(phone.locked)}",
         "      occluded=false",
