@@ -20,6 +20,8 @@ FAULTS = {
     "inject_denied": "input is refused, as on Xiaomi",
     "ime_denied": "the ime command lacks WRITE_SECURE_SETTINGS",
     "ime_unknown": "ADB Keyboard cannot be enabled",
+    "old_adb_keyboard": "ADB Keyboard is a build that never listens on Android 16",
+    "landscape_app": "the app in front keeps the display in landscape",
     "doubled_text": "the first character typed arrives twice",
     "lost_input": "input succeeds and nothing receives it",
     "sms_denied": "the shell may not read text messages",
@@ -102,11 +104,13 @@ class Latency:
     input: float = 0
     screenshot: float = 0
     screen_change: float = 0
+    #: For each call. An assumption.
+    dumpsys: float = 0
     #: Of uiautomator2's server. The first two are assumptions.
     resident_start: float = 0
     resident_read: float = 0
     resident_input: float = 0
 
 
-_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, resident_start=1.0, resident_read=0.15, resident_input=0.0056)
+_STOCK = Latency(2.0, 10.0, 0.226, 0.7, 0.3, 0.05, resident_start=1.0, resident_read=0.15, resident_input=0.0056)
 LATENCIES = {"none": Latency(), "stock": _STOCK, "slow_resident": replace(_STOCK, resident_read=0.8)}
