@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 from support.cli import BANK, do, install, shop
+from support.phone_state import by_hand
+
+from phonewright.devices.inputs import Text
 
 FOLDER = Path(__file__).parent
 PIN, PHRASE = "Zq7walrus", "an old passphrase"
@@ -62,6 +65,14 @@ def check(cli, sim):
 def test_it_opens_whole(cli, sim, home, archive):
     shutil.unpack_archive(archive, home)
     check(cli, sim)
+
+
+def test_a_pin_that_an_earlier_release_may_have_left_on_the_screen_stays_masked(cli, sim, home, device):
+    shutil.unpack_archive(FOLDER / "0.1.0.zip", home)
+    by_hand(device, BANK, "Customer number")
+    with device.prepare(Text(PIN)) as send:
+        send()
+    assert 'value="[secret bank_pin]"' in do(cli, "observe").out
 
 
 def test_this_versions_home_is_written(cli, sim, home, policy):

@@ -40,6 +40,19 @@ def test_names_go_from_texts_lists_fields_and_buttons(private):
     assert (private in shared, "Continue" in shared, "Note" in shared) == (False, True, True)
 
 
+def test_the_other_payees_of_a_list_stay_behind(cli, sim, tmp_path):
+    do(
+        cli,
+        "routine record pay",
+        "open Wallet",
+        "tap 'Ben Okafor'",
+        "routine stop",
+        f"routine export pay {tmp_path / 'pay'}",
+    )
+    shared = (tmp_path / "pay" / "memory.json").read_text()
+    assert ("Ben Okafor" in shared, "Alice" in shared, "Chen" in shared) == (True, False, False)
+
+
 def test_it_heals_where_it_is_imported(cli, sim, tmp_path):
     do(cli, "routine record claim", "open Shop", "tap Rewards", "tap Claim", "routine stop")
     do(cli, f"routine export claim {tmp_path / 'shared'}", f"routine import {tmp_path / 'shared'}")

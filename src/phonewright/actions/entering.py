@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from phonewright.actions.targets import Target
 from phonewright.errors import PhonewrightError
 from phonewright.gate import ActionContext
-from phonewright.policy.secrets.masking import Scrubber, bare
+from phonewright.policy.secrets.masking import Scrubber, bare, is_marked
 from phonewright.policy.secrets.origin_mask import is_made_of
 from phonewright.policy.secrets.origins import Entered, field_key
 from phonewright.screen import Element
@@ -43,6 +43,13 @@ def note_origin(ctx: ActionContext, target: Target, fields: list[Element], enter
         # A password is not kept, unless it holds nothing that is not kept already.
         elif not entering.is_private or bare(entering.text) in map(bare, ctx.home.hidden_values()):
             ctx.note_supplied(target.screen.app, (old if entering.append else "") + entering.text, key)
+
+
+def note_edited(ctx: ActionContext, field: Element | None) -> None:
+    """What an agent's field holds once a key, or the app, has changed it. A masked value is never taken for that."""
+    screen = ctx.reader.last
+    if screen and field and not (is_marked(field.value) or is_password_field(field)):
+        ctx.note_supplied(screen.app, field.value, field_key(screen, field))
 
 
 def note_echo(ctx: ActionContext, target: Target, entering: Entering, held: str) -> None:

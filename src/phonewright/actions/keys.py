@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from phonewright.actions.base import Kind, Verb
+from phonewright.actions.entering import note_edited
 from phonewright.actions.reading import leave, read_awake
 from phonewright.devices import inputs
 from phonewright.devices.inputs import Key
@@ -60,7 +61,9 @@ class PressKey(Verb):
             # The tree is wanted for Back, which would dismiss a permission dialog.
             before = read_awake(ctx, seen=ctx.reader.before_leaving(wants_tree=True) if key is Key.BACK else None)
             ctx.send(inputs.Press(key))
-            ctx.settle_on_change(before)
+            after = ctx.settle_on_change(before)
+            if after and key is Key.DELETE:
+                note_edited(ctx, after.focused_field)
         return f"Pressed {key}."
 
 

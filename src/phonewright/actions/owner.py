@@ -25,7 +25,7 @@ class Identity(Verb):
     def run(self, ctx: ActionContext) -> str:
         ctx.value = ctx.home.store.identity.all()
         if not ctx.value:
-            raise NotFound("No identity is stored.", "The owner sets one with `phonewright identity set`.")
+            raise NotFound("No identity is stored.", "Ask the owner for one.")
         return "Sign up with " + ", ".join(f"{name} {value}" for name, value in ctx.value.items()) + "."
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from phonewright.actions.base import Kind, Place, Typed, Verb
-from phonewright.actions.entering import Entering, app_of, note_echo, note_origin
+from phonewright.actions.entering import Entering, app_of, note_echo, note_edited, note_origin
 from phonewright.actions.keypads import enter_on_keypad
 from phonewright.actions.reading import read_awake
 from phonewright.actions.targets import Target, aim, note_target
@@ -350,6 +350,8 @@ def _read_back(ctx: ActionContext, target: Target, fields: list[Element], enteri
         note_origin(ctx, target, fields, entering, old)
         if now not in (old, entering.text):
             note_echo(ctx, target, entering, now)
+    elif now and now != entering.text and not entering.is_private:
+        note_edited(ctx, find_field(target.screen, fields[0], after))
     if now is None:
         ctx.notes.append("The field has gone, as when a form submits itself, so the text was not read back.")
     elif not now and entering.text and Flag.PASSWORD in fields[0].flags and not fields[0].hint:

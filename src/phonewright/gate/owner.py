@@ -58,7 +58,8 @@ class Owner:
         if not self.reaches(serial):
             raise WrongPassphrase(
                 "Only the owner can do this, and there is neither a terminal nor a passphrase to show that you are.",
-                "Ask the owner. They can do it at their own terminal, or in the panel.",
+                "Ask the owner. They can do it at their own terminal, or in the panel. "
+                'For a script of theirs, see "The passphrase" in the manual.',
             )
 
     def answer(self, request_id: str, *, yes: bool, always: bool = False) -> Request:

@@ -1,10 +1,14 @@
 """Takes passwords, secrets, one-time codes and sign-in links out of a screen."""
 
+import time
+from contextlib import suppress
+
+from phonewright.errors import SecretError
 from phonewright.gate.home import Home
 from phonewright.gate.system_screens import is_system_ui
 from phonewright.inbox.links import host_of, whole
 from phonewright.inbox.on_screen import codes_on, links_on
-from phonewright.policy.secrets.masking import Scrubber, link_mark, reworded, with_nodes
+from phonewright.policy.secrets.masking import Scrubber, link_mark, reworded, secret_mark, with_nodes
 from phonewright.policy.secrets.origin_mask import OriginMask
 from phonewright.policy.secrets.origins import Entered
 from phonewright.screen import Screen
@@ -45,3 +49,19 @@ def _without_links(home: Home, serial: str, screen: Screen) -> Screen:
                 home.inbox.add_link(whole(link), serial)
         nodes[index] = reworded(nodes[index], Scrubber({link: link_mark(host_of(link)) for link in links}).text)
     return with_nodes(screen, nodes)
+
+
+def note_earlier_entries(home: Home) -> None:
+    """An earlier release kept no note of where it typed each secret. The trace and the bindings stand in, once."""
+    if not home.store.origins_unknown.get():
+        return
+    with suppress(SecretError), home.store.transaction(durable=True):
+        places = {(secret.name, app) for secret in home.vault.all() for app in secret.apps}
+        for entry in home.trace.latest(home.settings.trace_entries):
+            name = entry.action.get("name") if entry.verb == "type_secret" else None
+            if name and (screen := home.screens.load(entry.before)):
+                places.add((name, screen.app))
+        for value, name in home.vault.values().items():
+            for app in (app for each, app in places if each == name):
+                home.origins.note_entered(app, Entered(value, secret_mark(name), "", "", False, time.time()))
+        home.store.origins_unknown.set("", None)

@@ -16,6 +16,7 @@ from phonewright.gate.hooks import Hooks
 from phonewright.gate.idempotency import KeyedCall
 from phonewright.gate.lease import Lease
 from phonewright.gate.owner import Owner
+from phonewright.gate.screen_masking import note_earlier_entries
 from phonewright.policy.rules import Restrictions
 from phonewright.store import Request, RunKind
 
@@ -55,6 +56,7 @@ class Session:
 
         The `owner` must have taken the phone over, unless this session `takes_turns` with the agents.
         """
+        note_earlier_entries(home)
         self.home = home
         self.device = device
         self.serial = home.recognise(device)

@@ -97,7 +97,7 @@ def _row(
         )
     if _TOTAL.fullmatch(first := next(filter(None, cells)).rstrip(":")):
         raise UsageError(f"{place} begins with {first!r}, so it looks like a sum of the others.", "Remove that line.")
-    row = {name: cells[at] if at < len(cells) else "" for name, at in columns.items()}
+    row = {name: cells[at] if at < len(cells) else "" for name in declared if (at := columns.get(name)) is not None}
     for name, cell in row.items():
         if not cell and declared[name] != "":
             raise UsageError(

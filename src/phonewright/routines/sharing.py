@@ -10,6 +10,7 @@ from dataclasses import replace
 from phonewright.routines.heal.find_target import holds_a_value
 from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.screen import FORM_ROLES, Element, Node, Role, Screen, fold, tokens
+from phonewright.screen.navigation import is_tab
 from phonewright.screen.relocate.rows import Rows
 from phonewright.screen.select import find
 
@@ -42,7 +43,9 @@ def _stripped(
         plain = re.sub(r"\d+", lambda found: found[0] if found[0] in public else "0", _ADDRESS.sub(_LEFT_OUT, text))
         if fold(text) in needed or not _WORD.search(plain):
             return plain
-        if text not in labels:
+        words = _WORD.findall(text)
+        is_a_full_name = len(words) > 1 and all(word.istitle() and word.lower() not in public for word in words)
+        if text not in labels or is_a_full_name:
             return _LEFT_OUT
 
         def word(found: re.Match[str]) -> str:
@@ -74,7 +77,7 @@ def _entries(screen: Screen) -> Iterator[str]:
 
 
 def _is_in_a_list(screen: Screen, element: Element) -> bool:
-    return element.role is Role.ITEM and screen.tree.scroller(element.index) is not None
+    return element.role is Role.ITEM and not is_tab(screen, element)
 
 
 def _needed(recorded: RecordedTarget) -> Iterable[str]:

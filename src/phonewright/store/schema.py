@@ -69,6 +69,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "ALTER TABLE routine_approvals ADD COLUMN everywhere INTEGER NOT NULL DEFAULT 1",
         "DELETE FROM secrets WHERE name = ':echoes'",
+        "INSERT INTO facts SELECT 'origins_unknown', '', 'true' FROM secrets WHERE kind = 'text' LIMIT 1",
         "ALTER TABLE runs ADD COLUMN origin TEXT NOT NULL DEFAULT '{}'",
     ),
 )

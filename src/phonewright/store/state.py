@@ -212,6 +212,7 @@ class Store(Database):
         self.passphrase = Table(self, "passphrase", PassphraseHash)
         self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
         self.known_packages = Table(self, "known_packages", list[str])
+        self.origins_unknown = Table(self, "origins_unknown", bool)
         self.pruned_at = Table(self, "pruned", float)
 
     def names_of(self, serial: str) -> set[str]:

@@ -94,7 +94,15 @@ def test_a_seeded_walk_of_every_verb_tells_the_same_whatever_the_secret(alike, s
     chance = random.Random(seed)
     values = (PIN, WORD)[seed % 2]
     guess = values[0]
-    spellings = [guess, f"7390 x {guess}", guess[:-1], f"{guess}0", " ".join([*map(str, range(7000, 7040)), guess])]
+    spellings = [
+        guess,
+        f"{guess}!",
+        f"{guess[:2]} {guess[2:]}",
+        f"7390 x {guess}",
+        guess[:-1],
+        f"{guess}0",
+        " ".join([*map(str, range(7000, 7040)), guess]),
+    ]
     moves = [
         [OPEN, SECRET],
         [OPEN, SECRET, ENTER],
@@ -143,6 +151,22 @@ def test_a_file_of_guesses_comes_back_whole(alike, cli, code, policy, tmp_path):
 def test_a_long_secret_does_not_leak_a_character_at_a_time(alike, entered):
     told = alike(("Summer-kite-4471", "Summer-jazz-9920"), [OPEN, *entered, typed("Summer-k", id="search"), ENTER])
     assert "0 found for Summer-k" in told[-1]
+
+
+@pytest.mark.parametrize(
+    ("values", "guess", "then"),
+    [
+        (PIN, "7391!", []),
+        (PIN, "73 91", []),
+        (PIN, "(7391)", []),
+        (PIN, "7391x", [verb("key", key="delete")]),
+        (("Summer-k9", "Winter-j4"), "Summer-k9.", []),
+        (("Summer-k9", "Winter-j4"), "summer k9", []),
+        (WORD, "tul!p-58.", []),
+    ],
+)
+def test_a_guess_in_the_secrets_own_field_is_echoed_alike_however_it_is_spelt(alike, values, guess, then):
+    alike(values, [OPEN, SECRET, OPEN | {"fresh": True}, typed(guess, id="search"), *then, ENTER])
 
 
 def test_a_guess_in_another_field_unmasks_neither_the_secrets_field_nor_its_echo(alike):

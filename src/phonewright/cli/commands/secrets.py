@@ -115,7 +115,7 @@ def show(call: Call) -> None:
     """Show the number and address that an agent should sign up with."""
     stored = call.home.store.identity.all()
     text = "\n".join(f"{name}: {value}" for name, value in stored.items())
-    call.output.show(stored, text or "None. The owner sets one with `phonewright identity set`.")
+    call.output.show(stored, text or "None. The owner has stored no number or address.")
 
 
 @identity.command()

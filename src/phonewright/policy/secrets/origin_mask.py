@@ -79,11 +79,13 @@ class OriginMask:
 
     def _add_guesses(self, letters: "_Letters") -> None:
         for entry in (each for each in self._entered if is_guessable(each.value)):
-            shape = len(entry.value), entry.value.isdecimal()
-            for guess in self._supplied:
-                if (len(guess.written), guess.written.isdecimal()) == shape and letters.hold(guess.text):
-                    self._marks.setdefault(guess.written, entry.mark)
-                    self._entries.setdefault(guess.written, []).append(entry)
+            shape = _shape(entry.value)
+            guesses = (each for each in self._supplied if each.written and _shape(each.text) == shape)
+            for guess in (each for each in guesses if letters.hold(each.text)):
+                # As it was written, and as an app that drops signs would repeat it.
+                for spelling in {guess.written, re.sub(r"^\W+|\W+$", "", guess.written), guess.text}:
+                    self._marks.setdefault(spelling, entry.mark)
+                    self._entries.setdefault(spelling, []).append(entry)
 
     def _held(self, screen: Screen, serial: str, fields: Mapping[int, str]) -> dict[int, str]:
         """A field that the gate filled is masked whatever it holds, or editing it would show the value bit by bit."""
@@ -186,6 +188,10 @@ class _Letters:
     def _run(self) -> tuple[str, list[int]]:
         pieces = list(map(bare, self._texts))
         return "".join(pieces), list(accumulate(map(len, pieces), initial=0))
+
+
+def _shape(text: str) -> tuple[int, bool]:
+    return len(bare(text)), bare(text).isdecimal()
 
 
 def _goes_along(supplied: Supplied, entry: Entered) -> bool:

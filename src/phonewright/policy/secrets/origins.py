@@ -18,6 +18,7 @@ KEYS = "keys"
 _CODE_SECONDS = 86400
 _MOST_SUPPLIED_CHARACTERS = 50_000
 _MOST_KEYS = 16
+_LONGEST_GUESS = 100
 _MOST_ECHOES = 500
 _MOST_CACHED = 64
 
@@ -82,7 +83,7 @@ class Origins:
 
     def note_supplied(self, app: str, text: str, field: str, hidden: Callable[[], Iterable[str]]) -> None:
         """The oldest are forgotten, but none that holds a `hidden` value: it would then be masked, and stand out."""
-        written = text.strip() if is_guessable(text) else ""
+        written = text.strip() if is_guessable(bare(text)) and len(text) <= _LONGEST_GUESS else ""
         if not (text := bare(text)):
             return
         now = time.time()
