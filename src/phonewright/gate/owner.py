@@ -58,7 +58,8 @@ class Owner:
         if not self.reaches(serial):
             raise WrongPassphrase(
                 "Only the owner can do this, and there is neither a terminal nor a passphrase to show that you are.",
-                "Ask the owner. They can do it at their own terminal, or in the panel.",
+                "Ask the owner. They can do it at their own terminal, or in the panel. "
+                'For a script of theirs, see "The passphrase" in the manual.',
             )
 
     def answer(self, request_id: str, *, yes: bool, always: bool = False) -> Request:
@@ -90,7 +91,7 @@ class Owner:
             elif standing:
                 routine, digest, key = standing
                 consent = StandingConsent(routine, digest, key, [request.title, *request.lines()])
-                if always:
+                if always or (yes and "_for_rows" in request.details):
                     Consents(home.store).give(consent)
                 elif not yes:
                     Consents(home.store).take_back(consent)
