@@ -5,10 +5,17 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_PLAIN_PUNCTUATION = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+# Turkish has two letters i, which change places with the usual ones in capitals.
+_PLAIN_CHARACTERS = str.maketrans("‘’“”‐‑–—−\u0131", "''\"\"-----i")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u1049\u1050-\u109f\u1780-\u17d3\u3040-\u30ff\u3400-\u9fff"
+# Accents and vowel signs belong to the letter before them, though `\w` leaves them out.
+_MARKS = "".join(char for char in map(chr, range(0x300, 0x1800)) if unicodedata.category(char) in ("Mn", "Mc"))
+_CURRENCY_SIGNS = "$¢-¥\u058f\u060b\u09f3\u0af1\u0bf9\u17db\u20a0-\u20c0"
 # Numbers stay whole and currency signs count, so that "$1.50" is like neither "$150" nor "€1.50".
-_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[$¢-¥\u20a0-\u20bf]")
+_TOKEN = re.compile(
+    rf"\d+(?:[.,:\u066b\u066c]\d+)*|[{_UNSPACED}][{_MARKS}]*|(?:[^\W\d_{_UNSPACED}]+[{_MARKS}]*)+|[{_CURRENCY_SIGNS}]"
+)
 _TICKING = re.compile(r"\d{1,2}(?::\d\d)+|\d{1,3}(?= ?(?:%|(?:s|secs?|seconds?|mins?|minutes?)\b|秒|分钟))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _OF_THE_MOMENT = re.compile(
@@ -22,7 +29,7 @@ def plain(text: str) -> str:
     """Lower case, with one width for each character and none of the invisible ones."""
     if text.isascii():
         return text.lower()
-    normal = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_PUNCTUATION)
+    normal = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_CHARACTERS).replace("i\u0307", "i")
     return "".join(char for char in normal if unicodedata.category(char) != "Cf")
 
 
@@ -34,7 +41,7 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=16384)
 def tokens(text: str) -> tuple[str, ...]:
-    """Words and numbers, without punctuation or emoji. In scripts with no spaces, each character is a word."""
+    """Words and numbers, without punctuation or emoji. In scripts with no spaces, each letter is a word."""
     return tuple(_TOKEN.findall(plain(text)))
 
 

@@ -2,11 +2,11 @@
 
 import re
 
-from phonewright.policy.risk import wording
+from phonewright.policy.risk import answers, unread, wording
+from phonewright.policy.risk.answers import Answer
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.policy.risk.phrases import terms
-from phonewright.policy.risk.surroundings import Surroundings, id_words, quoted
-from phonewright.policy.risk.wording import Answer
+from phonewright.policy.risk.spelling import terms
+from phonewright.policy.risk.surroundings import Surroundings, field_name, id_words, quoted
 from phonewright.screen import Element, Flag, Role
 
 # Choosing or focusing these commits nothing until some button is pressed.
@@ -17,8 +17,6 @@ _MOST_PARTS_OF_A_BUTTON = 3
 _LONGEST_CAPTION = 2
 _LONGEST_ANSWER = 6
 _LONGEST_PRICE_TAG = 10
-# As a share of the screen's width: a page's main button is at least this wide.
-_MAIN_BUTTON = 0.3
 
 
 def why_risky(around: Surroundings, control: Element) -> str | None:
@@ -30,6 +28,10 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
         return f"it says {quoted(whole)}"
     if control.role in _INERT_ROLES or _TAB.search(control.own_name):
         return None
+    if labels and _only_leads_on(around, control, whole):
+        return None
+    if words.confirms.fills(whole) and _closes_a_picker(around, control):
+        return None
     is_button = control.role in (Role.BUTTON, Role.SWITCH) and len(labels) <= _MOST_PARTS_OF_A_BUTTON
     # In a row, what follows the title is a description, unless it is short enough to be a command.
     short = [label for label in labels[1:] if wording.length(label) <= _LONGEST_CAPTION]
@@ -39,17 +41,41 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
     if _shows_price(around, control, whole, is_button=is_button):
         return f"it shows a price, {quoted(whole)}"
     ids = id_words(control.id, *(part.text for part in control.inner_ids))
-    answer = wording.answer(words, whole or ids)
+    answer = answers.answer(words, whole or ids)
     if labels and answer is Answer.DECLINES:
         return _echoed_question(around, control, whole)
     if labels and answer is Answer.BROWSES:
         return None
-    says_little = not labels or (is_button and (answer is Answer.AGREES or _is_main_button(around, control)))
+    agrees = answers.says_yes(words, whole)
+    says_little = not labels or (is_button and (agrees or around.shapes.is_main_button(control)))
     if control.is_control and says_little and _id_commits(words, ids, has_label=bool(labels)):
         return f"its id is {quoted(control.id or ids)}"
     if answer in (Answer.DECLINES, Answer.BROWSES) or (not labels and words.dismisses.closes(ids)):
         return None
-    return _from_surroundings(around, control, whole, answer) if labels else _unlabelled(around, control)
+    if labels:
+        return _from_surroundings(around, control, whole, agrees=agrees) or unread.why_worded(around, control, labels)
+    if not control.is_control or around.shapes.is_where_back_goes(control):
+        return None
+    return _unlabelled(around, control) or unread.why_wordless(around, control, ids)
+
+
+def _only_leads_on(around: Surroundings, control: Element, label: str) -> bool:
+    """Whether it is a tab or a tile such as "Transfer", on a page that holds nothing to transfer."""
+    words, shapes = around.words, around.shapes
+    if not (words.errands.within(label) and wording.is_errand(words, label)):
+        return False
+    return (shapes.is_tab(control) or shapes.is_tile(control)) and around.is_at_rest and not around.question_over(control)
+
+
+def _closes_a_picker(around: Surroundings, control: Element) -> bool:
+    """A page with a calendar on it may book the day. A picker has a way out beside its Confirm, and no other subject."""
+    words, shapes = around.words, around.shapes
+    beside = [e.own_name for e in shapes.controls if e.box.shares_row(control.box)]
+    if not (shapes.has_picker and (shapes.is_modal or any(map(words.dismisses.fills, beside)))):
+        return False
+    said = [e.own_name for e in around.screen.in_front if e is not control]
+    subjects = (words.stakes, words.harms, words.risky, words.deals, words.errands, words.warnings)
+    return not any(wording.has_amount(words, text) or any(each.within(text) for each in subjects) for text in said)
 
 
 def _labels(control: Element) -> list[str]:
@@ -89,16 +115,16 @@ def _echoed_question(around: Surroundings, control: Element, label: str) -> str 
     if question is None or terms(label)[0] not in terms(question):
         return None
     asked = terms(question)
-    echoes = any(set(terms(label)[:2]) <= set(asked[slice(*span)]) for span in wording.commitments(words, question))
+    echoes = any(set(terms(label)[:2]) <= set(asked[span.start : span.end]) for span in wording.commitments(words, question))
     others = [e.own_name for e in around.screen.elements if e.role is Role.BUTTON and e.texts and e is not control]
-    has_a_no = any(wording.answer(words, other) is Answer.DECLINES for other in others)
+    has_a_no = any(answers.answer(words, other) is Answer.DECLINES for other in others)
     return f"it answers {quoted(question)}" if echoes and has_a_no else None
 
 
-def _from_surroundings(around: Surroundings, control: Element, label: str, answer: Answer) -> str | None:
+def _from_surroundings(around: Surroundings, control: Element, label: str, *, agrees: bool) -> str | None:
     # Whatever a button is called, it goes ahead with what the screen proposes unless it is known not to.
     is_short = wording.length(label) <= _LONGEST_ANSWER
-    agrees = answer is Answer.AGREES and (is_short or control.role is Role.BUTTON)
+    agrees = agrees and (is_short or control.role is Role.BUTTON)
     # A web view or an action sheet does not call its buttons buttons.
     is_option = control.role is Role.BUTTON or (around.is_dialog and control.takes_taps and is_short)
     if (agrees or is_option) and (question := around.question_over(control)):
@@ -108,30 +134,20 @@ def _from_surroundings(around: Surroundings, control: Element, label: str, answe
     said = None
     if agrees:
         said = around.proposal_over(control) or (around.words.insists.within(label) and around.attempt_over(control))
-    elif len(control.texts) <= 1 and _is_main_button(around, control):
+        said = said or around.doubt_over(control)
+    elif len(control.texts) <= 1 and around.shapes.is_main_button(control):
         said = around.cost_over(control)
     return f"the screen says {quoted(said)}" if said else None
 
 
 def _unlabelled(around: Surroundings, control: Element) -> str | None:
-    if not control.is_control or _is_in_back_corner(around, control):
-        return None
     caption = control.neighbour if wording.length(control.neighbour) <= _LONGEST_CAPTION else ""
     if wording.commitments(around.words, caption):
         return f"its caption is {quoted(caption)}"
-    if draft := around.draft_beside(control):
-        return f"it may send {quoted(draft.value)}"
+    if any(map(around.words.messages.within, map(field_name, around.shapes.fields_beside(control)))):
+        # What stands above a message field is the conversation, which proposes nothing.
+        return None
     if question := around.question_over(control):
         return f"it answers {quoted(question)}"
-    said = around.proposal_over(control) if _is_main_button(around, control) or around.is_dialog else None
+    said = around.proposal_over(control) if around.shapes.is_main_button(control) or around.is_dialog else None
     return f"the screen says {quoted(said)}" if said else None
-
-
-def _is_main_button(around: Surroundings, control: Element) -> bool:
-    is_wide = control.box.width >= around.screen.size[0] * _MAIN_BUTTON
-    return control.role is Role.BUTTON and (around.is_dialog or is_wide)
-
-
-def _is_in_back_corner(around: Surroundings, control: Element) -> bool:
-    width, height = around.screen.size
-    return control.box.right <= width / 5 and control.box.bottom <= height / 7

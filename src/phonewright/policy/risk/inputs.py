@@ -1,11 +1,13 @@
 """Whether an input is risky. It is judged by what it would land on, so the route to it makes no difference."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from phonewright.devices.inputs import Command, Input, Key, Press, Stroke, Text, Touch
-from phonewright.policy.risk import wording
+from phonewright.policy.risk import unread, wording
 from phonewright.policy.risk.controls import why_risky
+from phonewright.policy.risk.languages import own_spans
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
 from phonewright.screen import Element, Flag, Point, Role, Screen, element_at
@@ -50,7 +52,7 @@ def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = 
             return Risk(f"entering it may complete a payment: {quoted(around.authorisation)}", field)
         if "\t" in what.text:
             # A tab may move the focus to any button, which a later space or new line would press.
-            return _any_button(around, "a tab") or (_enter(around, field) if presses_enter else None)
+            return _any_button(around, "a tab", screen.elements) or (_enter(around, field) if presses_enter else None)
     return _enter(around, field or screen.focused_field) if presses_enter else None
 
 
@@ -113,8 +115,11 @@ def _stroke(around: Surroundings, stroke: Stroke) -> Risk | None:
             return Risk(f"it slides {quoted(text)}", element)
         if is_slider and in_line and dx > dy and (reason := why_risky(around, element)):
             return Risk(reason, element)
-    if dx > dy and around.payment:
-        return Risk(f"it slides across a screen that says {quoted(around.payment)}", first)
+        is_along = dx > dy and element is first and dx * 2 > element.box.width
+        if (is_along or (is_moved and in_line)) and (reason := unread.why_slid(around, element, text)):
+            return Risk(reason, element)
+    if dx > dy and (said := around.payment or around.unread_sum):
+        return Risk(f"it slides across a screen that says {quoted(said)}", first)
     unseen = _unseen(around, stroke.start) if first is None else None
     return unseen if unseen and unseen.blind else None
 
@@ -127,22 +132,26 @@ def _enter(around: Surroundings, field: Element | None) -> Risk | None:
         return Risk(reason, focused) if reason else None
     if _is_search(around.words, field):
         return None
-    if risk := _any_button(around, "Enter"):
+    # Enter submits the field's form, of which the rows of a list are no part.
+    buttons = [each for each in around.screen.in_front if not around.shapes.is_content(each)]
+    if risk := _any_button(around, "Enter", buttons):
         return risk
-    if warning := around.payment or around.authorisation:
+    if warning := around.payment or around.authorisation or around.unread_sum:
         return Risk(f"Enter may submit a form that says {quoted(warning)}", field)
     words = around.words
     if field is not None and (wording.commitments(words, field.name) or words.messages.within(field_name(field))):
         return Risk(f"Enter may submit {quoted(field.name or field.id)}", field)
+    if field is not None and (reason := unread.why_submitted(around, field)):
+        return Risk(reason, field)
     return Risk("the tree does not show the whole form", blind=True) if around.screen.gap else None
 
 
-def _any_button(around: Surroundings, presser: str) -> Risk | None:
-    for control in around.screen.elements:
+def _any_button(around: Surroundings, presser: str, controls: Sequence[Element]) -> Risk | None:
+    for control in controls:
         if control.role is Role.BUTTON and (reason := why_risky(around, control)):
             return Risk(f"{presser} may press {quoted(control.name or control.id)}, and {reason}", control)
     return None
 
 
 def _is_search(words: Lexicon, field: Element | None) -> bool:
-    return field is not None and words.searches.within(field_name(field))
+    return field is not None and bool(own_spans(words, words.searches, field_name(field)))

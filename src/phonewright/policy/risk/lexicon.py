@@ -1,14 +1,14 @@
 """The words that risk is judged by: a file for each language in `words/`, and the owner's own."""
 
 import tomllib
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from phonewright.policy.risk.phrases import Pair, PhraseSet, terms
+from phonewright.policy.risk.phrases import ANY, Pair, PhraseIndex, PhraseSet
+from phonewright.policy.risk.spelling import terms
 
 
 def _has_a_word(phrase: str) -> str:
@@ -21,7 +21,7 @@ Phrases = tuple[Annotated[str, AfterValidator(_has_a_word)], ...]
 
 
 class WordLists(BaseModel):
-    """Lists of phrases, matched as whole words in any case or accents. A final `*` stands for any ending."""
+    """Lists of phrases, matched as whole words in any case or accents. A `*` at either end stands for any letters."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -31,6 +31,14 @@ class WordLists(BaseModel):
     deals: Phrases = ()
     #: Deals that are verbs only at the start of a label or in a question: "Book", but not "Address book".
     commands: Phrases = ()
+    #: Deals whose details the next page asks for, so that a tab or a tile of this name commits nothing: "top up".
+    errands: Phrases = ()
+    #: Risky, except on a picker of dates or times: "confirm".
+    confirms: Phrases = ()
+    #: Verbs that make a deal of any of the `stakes` near them: "close", "place".
+    acts: Phrases = ()
+    #: Things that are harmless to look at and not to act on: "account", "order".
+    stakes: Phrases = ()
     #: Phrases that contain a risky one and do not mean it: "post office".
     harmless: Phrases = ()
     #: After a deal, or at the end of a label, these name a page: "history".
@@ -39,6 +47,8 @@ class WordLists(BaseModel):
     negations: Phrases = ()
     #: Joined to a risky word, these say that it is over or not to be done: "済み", "しない".
     endings: Phrases = ()
+    #: At the start of a label, these name a page about whatever follows: "riwayat".
+    headings: Phrases = ()
     #: After a deal or a price, these report what became of it: "failed", "received".
     outcomes: Phrases = ()
     #: These start a second command within a label: "and".
@@ -53,9 +63,21 @@ class WordLists(BaseModel):
     dismisses: Phrases = ()
     #: Labels that start with these only lead somewhere: "view", "add to cart".
     browses: Phrases = ()
+    #: Verbs that only get something ready, whatever it is called: "choose", "new".
+    prepares: Phrases = ()
+    #: Other words that commit nothing. A main button asks unless its words are known: "the", "photos", "play".
+    plain: Phrases = ()
+    #: These are plain only as a whole label: "Clear", but not "Clear inbox".
+    alone: Phrases = ()
+    #: Subjects on which a yes is harmless, where nothing else warns: "language", "welcome".
+    calm: Phrases = ()
+    #: These say that something is yet to happen: "will".
+    futures: Phrases = ()
+    #: These make a question without a question mark: "吗".
+    questions: Phrases = ()
     #: In the text around a control, these warn that going on has a cost: "cannot be undone".
     warnings: Phrases = ()
-    #: In a question, these make it dangerous though they are not commands: "lose", "charged".
+    #: In a question or a proposal, these make it dangerous though they are not commands: "lose", "charged".
     harms: Phrases = ()
     #: With an amount on the screen, these mark a page on which money is about to move: "total".
     totals: Phrases = ()
@@ -69,62 +91,84 @@ class WordLists(BaseModel):
     searches: Phrases = ()
     #: Names of fields whose text goes to other people: "comment".
     messages: Phrases = ()
+    #: Beside a number, these say that some items are chosen: "selected".
+    selections: Phrases = ()
     #: A price is a number beside one of these or a currency sign.
     currencies: Phrases = ()
     #: Next to a sum of money, these say that nobody is charged it: "under $25", "$5 off".
     not_prices: Phrases = ()
 
 
-class _Language(WordLists):
-    #: Under a list's name, the phrases that are made by putting two words together.
-    pairs: dict[str, tuple[Pair, ...]] = {}
-
-
 class Lexicon:
-    """The word lists of all languages and of the owner, merged, since a screen does not name its language."""
+    """The word lists of all languages and of the owner. A screen does not name its language, so all are tried."""
 
-    def __init__(self, languages: Sequence[_Language], owners: WordLists) -> None:
-        def merged(name: str) -> PhraseSet:
-            return PhraseSet(
-                [phrase for each in (*languages, owners) for phrase in getattr(each, name)],
-                [pair for language in languages for pair in language.pairs.get(name, ())],
-            )
+    def __init__(self, owners: WordLists) -> None:
+        self.index = index = PhraseIndex()
+        for file in (files(__package__) / "words").iterdir():
+            language = file.name.removesuffix(".toml")
+            _add_language(index, ANY if language == "any" else language, tomllib.loads(file.read_text(encoding="utf-8")))
+        for name, phrases in owners:
+            for phrase in phrases:
+                index.add(name, phrase)
+        for phrase in owners.risky:
+            index.add("owners", phrase)
+        index.add_pair(Pair("deals", "acts", "stakes"))
+        index.add_pair(Pair("deals", "stakes", "acts"))
 
-        self.risky = merged("risky")
-        self.deals = merged("deals")
-        self.commands = merged("commands")
-        self.harmless = merged("harmless")
-        self.pages = merged("pages")
-        self.links = merged("links")
-        self.negations = merged("negations")
-        self.endings = merged("endings")
-        self.outcomes = merged("outcomes")
-        self.bland = merged("bland")
-        self.insists = merged("insists")
-        self.declines = merged("declines")
-        self.dismisses = merged("dismisses")
-        self.browses = merged("browses")
-        self.warnings = merged("warnings")
-        self.totals = merged("totals")
-        self.payees = merged("payees")
-        self.harms = merged("harms")
-        self.authorises = merged("authorises")
-        self.receipts = merged("receipts")
-        self.slides = merged("slides")
-        self.searches = merged("searches")
-        self.messages = merged("messages")
-        self.currencies = merged("currencies")
-        self.not_prices = merged("not_prices")
+        self.risky = PhraseSet(index, "risky")
+        self.deals = PhraseSet(index, "deals")
+        self.commands = PhraseSet(index, "commands")
+        self.errands = PhraseSet(index, "errands")
+        self.confirms = PhraseSet(index, "confirms")
+        self.stakes = PhraseSet(index, "stakes")
+        self.harmless = PhraseSet(index, "harmless")
+        self.pages = PhraseSet(index, "pages")
+        self.headings = PhraseSet(index, "headings")
+        self.links = PhraseSet(index, "links")
+        self.negations = PhraseSet(index, "negations")
+        self.endings = PhraseSet(index, "endings")
+        self.outcomes = PhraseSet(index, "outcomes")
+        self.bland = PhraseSet(index, "bland")
+        self.insists = PhraseSet(index, "insists")
+        self.declines = PhraseSet(index, "declines")
+        self.dismisses = PhraseSet(index, "dismisses")
+        self.browses = PhraseSet(index, "browses")
+        self.prepares = PhraseSet(index, "prepares")
+        self.calm = PhraseSet(index, "calm")
+        self.futures = PhraseSet(index, "futures")
+        self.questions = PhraseSet(index, "questions")
+        self.warnings = PhraseSet(index, "warnings")
+        self.totals = PhraseSet(index, "totals")
+        self.payees = PhraseSet(index, "payees")
+        self.harms = PhraseSet(index, "harms")
+        self.authorises = PhraseSet(index, "authorises")
+        self.receipts = PhraseSet(index, "receipts")
+        self.slides = PhraseSet(index, "slides")
+        self.searches = PhraseSet(index, "searches")
+        self.messages = PhraseSet(index, "messages")
+        self.selections = PhraseSet(index, "selections")
+        self.currencies = PhraseSet(index, "currencies")
+        self.not_prices = PhraseSet(index, "not_prices")
         #: What the owner calls risky is risky, even where our lists would excuse it.
-        self.owners = PhraseSet(owners.risky)
+        self.owners = PhraseSet(index, "owners")
 
 
-@cache
-def _built_in() -> tuple[_Language, ...]:
-    folder = files(__package__) / "words"
-    return tuple(_Language(**tomllib.loads(file.read_text(encoding="utf-8"))) for file in folder.iterdir())
+def _add_language(index: PhraseIndex, language: str, lists: dict[str, Any]) -> None:
+    """A file has each list as one string, and under `pairs` the phrases that are made of two words."""
+    keeps_accents = lists.pop("keeps_accents", False)
+    for name, pairs in lists.pop("pairs", {}).items():
+        for number, pair in enumerate(pairs):
+            first, then = (f"{language} {name} {number} {half}" for half in ("first", "then"))
+            lists |= {first: pair.pop("first"), then: pair.pop("then")}
+            index.add_pair(Pair(name, first, then, **pair))
+    for name, phrases in lists.items():
+        index.add_written(name, language, phrases, keeps_accents=keeps_accents)
 
 
 @lru_cache(maxsize=4)
+def _lexicon(owners: WordLists) -> Lexicon:
+    return Lexicon(owners)
+
+
 def lexicon(owners: WordLists | None = None) -> Lexicon:
-    return Lexicon(_built_in(), owners or WordLists())
+    return _lexicon(owners or WordLists())

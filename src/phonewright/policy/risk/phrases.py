@@ -1,94 +1,151 @@
-"""Finding phrases in a text, in any script."""
+"""Finding the phrases of many lists and languages in a text, in one pass."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from phonewright.screen import tokens
+from phonewright.policy.risk.spelling import accented, bare, has_same_accents, is_only_vietnamese, size, terms
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_SYLLABLE = re.compile("([\uac00-\ud7a3])")
-_LONGEST_PHRASE = 10
-_LATIN = re.compile("[a-z]")
-_LOOK_ALIKES = str.maketrans("аеорсухіѕјԁοаνрт", "aeopcyxisjdoavpt")
+#: The language of the owner's phrases, and of names and signs, which hold in every language.
+ANY = ""
 
-
-@lru_cache(maxsize=16384)
-def terms(text: str) -> tuple[str, ...]:
-    """Tokens without accents. Korean goes by syllable, since its endings join the word."""
-    if text.isascii():
-        return tokens(text)
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
-    words = tokens(_SYLLABLE.sub(r" \1 ", bare))
-    # A Latin word with a Cyrillic letter slipped into it still reads as that word.
-    return tuple(word.translate(_LOOK_ALIKES) if _LATIN.search(word) else word for word in words)
-
-
-def size(found: Sequence[str]) -> float:
-    """A length in words. A word of Chinese, Japanese or Korean is about two terms."""
-    return sum(0.5 if len(term) == 1 and term > "\u3000" else 1 for term in found)
+# Phrases are filed under their first letters, and are split into terms only when a word begins with those.
+_KEY = re.compile(r"\*|[a-z\u0370-\u06ff]{1,3}|.")
+# Arabic and Hebrew join "and", "to", "in" and the like to the next word.
+_CLITIC = re.compile(r"[\u0648\u0641\u0628\u0644\u05d5\u05d4\u05d1\u05dc\u05e9](?=\w{3})")
 
 
 class Span(NamedTuple):
+    """Some of a text's terms, which are a phrase of one language."""
+
     start: int
     end: int
+    language: str
+
+    def agrees_with(self, other: "Span") -> bool:
+        """Whether the two can be read together. "No" turns an English verb round, and not a Portuguese one."""
+        return self.language == other.language or ANY in (self.language, other.language)
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end and self.agrees_with(other)
 
 
 class Pair(NamedTuple):
-    """Any of `first` and then any of `then`, as in "cancel" and "subscription"."""
+    """A phrase of the list `first` and then one of `then`, which together count as one of the list `name`."""
 
-    first: tuple[str, ...]
-    then: tuple[str, ...]
+    name: str
+    first: str
+    then: str
     #: The most words that may come between the two.
     gap: int = 3
     #: If given, the only words that may.
-    between: tuple[str, ...] = ()
+    between: str = ""
 
 
-class PhraseSet:
-    """Finds any of a list of phrases in a text."""
-
-    def __init__(self, phrases: Iterable[str], pairs: Iterable[Pair] = ()) -> None:
-        self._phrases = tuple(phrases)
-        self._pairs = [(PhraseSet(pair.first), PhraseSet(pair.then), pair) for pair in pairs]
-
-    @cached_property
-    def _by_initial(self) -> dict[str, list[tuple[tuple[str, ...], bool]]]:
-        index = defaultdict(list)
-        for phrase in self._phrases:
-            index[terms(phrase)[0][0]].append((terms(phrase), phrase.endswith("*")))
-        return index
-
-    def spans(self, words: Sequence[str]) -> Iterator[Span]:
-        for start, word in enumerate(words):
-            for phrase, is_stem in self._by_initial.get(word[0], ()):
-                if word.startswith(phrase[0]) and _begins(words[start : start + len(phrase)], phrase, is_stem):
-                    yield Span(start, start + len(phrase))
-        for firsts, thens, pair in self._pairs:
-            for first in firsts.spans(words):
-                rest = words[first.end : first.end + pair.gap * 2 + _LONGEST_PHRASE]
-                for then in thens.spans(rest):
-                    if _may_separate(pair, rest[: then.start]):
-                        yield Span(first.start, first.end + then.end)
-
-    def within(self, text: str) -> bool:
-        return any(self.spans(terms(text)))
-
-    def opens(self, text: str) -> bool:
-        return any(span.start == 0 for span in self.spans(terms(text)))
-
-    def closes(self, text: str) -> bool:
-        return any(span.end == len(terms(text)) for span in self.spans(terms(text)))
+class _Source(NamedTuple):
+    name: str
+    language: str
+    keeps_accents: bool
 
 
-def _begins(words: Sequence[str], phrase: tuple[str, ...], is_stem: bool) -> bool:
-    if len(words) < len(phrase) or tuple(words[:-1]) != phrase[:-1]:
+class PhraseIndex:
+    """Named lists of phrases. A `*` at either end of a phrase stands for any letters."""
+
+    def __init__(self) -> None:
+        self._filed: dict[str, list[tuple[str, _Source]]] = defaultdict(list)
+        self._pairs: dict[str, list[Pair]] = defaultdict(list)
+        self._entries = lru_cache(maxsize=None)(self._split)
+        #: The spans of a text under the name of each list that has any. Nothing may be added after the first call.
+        self.find = lru_cache(maxsize=4096)(self._find)
+
+    def add_written(self, name: str, language: str, phrases: str, *, keeps_accents: bool = False) -> None:
+        """Add lower-case phrases that commas separate. This is quick enough for every start."""
+        source = _Source(name, language, keeps_accents)
+        for phrase, folded in zip(phrases.split(","), bare(phrases.casefold()).split(","), strict=True):
+            if key := _KEY.match(folded.lstrip(" \n'")):
+                self._filed[key[0]].append((phrase, source))
+
+    def add(self, name: str, phrase: str) -> None:
+        """Add a phrase of any language, however it is written."""
+        key = "*" if phrase.startswith("*") else terms(phrase)[0][0]
+        self._filed[key].append((phrase, _Source(name, ANY, keeps_accents=False)))
+
+    def add_pair(self, pair: Pair) -> None:
+        self._pairs[pair.first].append(pair)
+
+    def _split(self, key: str) -> list[tuple[tuple[str, ...], str, _Source]]:
+        return [(terms(phrase.strip()), phrase.strip(), source) for phrase, source in self._filed[key]]
+
+    def _find(self, text: str) -> Mapping[str, Sequence[Span]]:
+        found: dict[str, list[Span]] = defaultdict(list)
+        for name, span in self._phrases(text):
+            found[name].append(span)
+        words = terms(text)
+        for pair in [pair for name in found for pair in self._pairs.get(name, ()) if pair.then in found]:
+            found[pair.name] += [
+                Span(first.start, then.end, first.language)
+                for first in found[pair.first]
+                for then in found[pair.then]
+                if 0 <= then.start - first.end <= pair.gap * 4 and first.agrees_with(then)
+                if _may_separate(pair, words[first.end : then.start])
+            ]
+        return dict(found)
+
+    def _phrases(self, text: str) -> Iterator[tuple[str, Span]]:
+        words = terms(text)
+        joined = " ".join(words)
+        inner = [entry for entry in self._entries("*") if entry[0][0] in joined]
+        for start, whole in enumerate(words):
+            for word in (whole, whole[1:]) if _CLITIC.match(whole) else (whole,):
+                keys = {word[:1], word[:2], word[:3]} & self._filed.keys()
+                entries = [entry for key in keys for entry in self._entries(key) if word.startswith(entry[0][0])]
+                for wanted, phrase, source in entries + [entry for entry in inner if entry[0][0] in word]:
+                    end = start + len(wanted)
+                    if _matches((word, *words[start + 1 : end]), wanted, phrase) and (
+                        text.isascii() and not source.keeps_accents or _is_spelt(accented(text)[start:end], phrase, source)
+                    ):
+                        yield source.name, Span(start, end, source.language)
+
+
+def _matches(words: Sequence[str], wanted: tuple[str, ...], phrase: str) -> bool:
+    if len(words) < len(wanted):
         return False
-    return words[-1].startswith(phrase[-1]) if is_stem else words[-1] == phrase[-1]
+    text, sought = " ".join(words), " ".join(wanted)
+    if phrase[0] == "*":
+        return sought in text if phrase[-1] == "*" else text.endswith(sought)
+    return text.startswith(sought) if phrase[-1] == "*" else text == sought
+
+
+def _is_spelt(words: Sequence[str], phrase: str, source: _Source) -> bool:
+    """In Vietnamese the accents tell "sell" from "you", and both from the English "ban"."""
+    if source.keeps_accents:
+        return all(map(has_same_accents, words, accented(phrase)))
+    return source.language == ANY or not any(map(is_only_vietnamese, words))
 
 
 def _may_separate(pair: Pair, words: Sequence[str]) -> bool:
-    return size(words) <= pair.gap and (not pair.between or set(words) <= set(terms(" ".join(pair.between))))
+    return size(words) <= pair.gap and (not pair.between or set(words) <= set(terms(pair.between)))
+
+
+class PhraseSet(NamedTuple):
+    """One of an index's lists."""
+
+    phrases: PhraseIndex
+    name: str
+
+    def spans(self, text: str) -> Sequence[Span]:
+        return self.phrases.find(text).get(self.name, ())
+
+    def within(self, text: str) -> bool:
+        return bool(self.spans(text))
+
+    def opens(self, text: str) -> bool:
+        return any(span.start == 0 for span in self.spans(text))
+
+    def closes(self, text: str) -> bool:
+        return any(span.end == len(terms(text)) for span in self.spans(text))
+
+    def fills(self, text: str) -> bool:
+        return any((span.start, span.end) == (0, len(terms(text))) for span in self.spans(text))

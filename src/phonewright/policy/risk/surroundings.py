@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from phonewright.policy.risk import wording
+from phonewright.policy.risk.languages import is_covered, own_spans
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.policy.risk.phrases import terms
+from phonewright.policy.risk.shapes import Shapes
+from phonewright.policy.risk.spelling import terms
 from phonewright.screen import Element, Flag, Role, Screen, quote
 from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
-# A dialog has few things to press; on a full page, a question belongs only to what is next to it.
-_MOST_DIALOG_CONTROLS = 6
+# On a full page, a question belongs only to what is next to it.
 _NEARBY_ELEMENTS = 5
 _LONGEST_PROPOSAL = 14
+_LONGEST_NOTICE = 40
+_LONGEST_COUNT = 5
 _LONGEST_CAPTION = 3
 _LONGEST_TAG = 2
 _MASKED_CARD = re.compile(r"[•*·●]{2,} ?\d{4}\b")
@@ -27,9 +30,18 @@ class Surroundings:
     words: Lexicon
 
     @cached_property
+    def shapes(self) -> Shapes:
+        return Shapes(self.screen)
+
+    @property
     def is_dialog(self) -> bool:
-        controls = [element for element in self.screen.elements if element.takes_taps]
-        return len(controls) <= _MOST_DIALOG_CONTROLS
+        return self.shapes.is_dialog
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether the screen is in a language that the lists do not cover, so that a warning would go unseen."""
+        texts = [part.text for element in self.screen.in_front for part in element.texts + element.descriptions]
+        return not is_covered(self.words, texts + [element.hint for element in self.screen.in_front])
 
     @cached_property
     def _texts(self) -> list[tuple[Element, str]]:
@@ -37,7 +49,7 @@ class Surroundings:
         return [
             (element, part.text)
             for element in self.screen.elements
-            if element.role is not Role.BUTTON or len(element.texts) > 1 or wording.is_question(element.own_name)
+            if element.role is not Role.BUTTON or len(element.texts) > 1 or wording.is_question(self.words, element.own_name)
             for part in element.texts + element.descriptions
         ]
 
@@ -45,7 +57,7 @@ class Surroundings:
         """A dangerous question to which this control is an answer, whatever it is called."""
         for element, text in self._around(control):
             is_said = self.is_dialog or not element.takes_taps
-            if is_said and wording.is_question(text) and self._is_dangerous(text):
+            if is_said and wording.is_question(self.words, text) and self._is_dangerous(text):
                 return text
         return None
 
@@ -73,28 +85,61 @@ class Surroundings:
         lists = (self.words.risky, self.words.deals, self.words.receipts)
         return next((text for _, text in self._around(control) if any(each.within(text) for each in lists)), None)
 
-    def draft_beside(self, control: Element) -> Element | None:
-        """The filled message field that this control follows on its row, which is where Send goes."""
-        for field in self.screen.elements:
-            is_draft = field.role is Role.FIELD and field.value and Flag.MAYBE_HINT not in field.flags
-            if is_draft and field.box.shares_row(control.box) and field.box.centre[0] < control.box.left:
-                return field if self.words.messages.within(field_name(field)) else None
+    def doubt_over(self, control: Element) -> str | None:
+        """What a dialog proposes, where that is not known to be harmless. On a form, a yes is for what was entered."""
+        is_notice = self.shapes.is_modal and len(self.shapes.controls) == 1
+        if not self.is_dialog or self.shapes.has_inputs or is_notice:
+            return None
+        said = [text for element, text in self._around(control) if not element.takes_taps]
+        return next(filter(self._is_doubtful, said), None)
+
+    @cached_property
+    def selection(self) -> str | None:
+        """The words that count the chosen items, while a bar's buttons would act on them."""
+        chosen = [e for e in self.screen.in_front if e.flags & {Flag.CHECKED, Flag.SELECTED}]
+        has_chosen_rows = any(self.screen.tree.scroller(e.index) is not None and e.role is not Role.TAB for e in chosen)
+        for element in self.screen.in_front:
+            text = element.own_name
+            if any(char.isdecimal() and int(char) for char in text) and wording.length(text) <= _LONGEST_COUNT:
+                is_title = self.shapes.is_in_top_bar(element) and not element.is_control
+                is_count = text.isdigit() or (self.is_foreign and any(term.isdigit() for term in terms(text)))
+                if self.words.selections.within(text) or (is_title and has_chosen_rows and is_count):
+                    return text
         return None
+
+    @cached_property
+    def is_at_rest(self) -> bool:
+        """Whether nothing here is waiting to be paid, sent or acted on."""
+        fields = [e for e in self.screen.in_front if e.role is Role.FIELD and not self.shapes.is_in_top_bar(e)]
+        has_draft = any(field.value and Flag.MAYBE_HINT not in field.flags for field in fields)
+        return not (self.shapes.is_modal or has_draft or self.selection or self._charge or self.authorisation)
 
     @cached_property
     def payment(self) -> str | None:
         """The words that show money about to move, if this is such a page."""
+        return self._charge or next(filter(self._names_payee, self._money_texts), None)
+
+    @cached_property
+    def _charge(self) -> str | None:
         if self._is_receipt:
             return None
         for field in self.screen.elements:
             if any(char.isdigit() for char in field.value) and self._names_total(field.name):
                 return f"{field.name} {field.value}"
+        return next(filter(self._marks_payment, self._money_texts), None)
+
+    @cached_property
+    def _amount(self) -> str | None:
         shown = [text for _, text in self._texts] + [element.value for element in self.screen.elements]
-        if not any(wording.has_amount(self.words, text) for text in shown):
-            return None
+        return next((text for text in shown if wording.has_amount(self.words, text)), None)
+
+    @cached_property
+    def _money_texts(self) -> list[str]:
+        """What a page says, if it has a sum on it that is not paid yet."""
+        if self._is_receipt or not self._amount:
+            return []
         # A row that can be tapped leads elsewhere, so it counts only if it holds the sum itself.
-        texts = [text for e, text in self._texts if not e.takes_taps or wording.has_amount(self.words, e.own_name)]
-        return next(filter(self._marks_payment, texts), None)
+        return [text for e, text in self._texts if not e.takes_taps or wording.has_amount(self.words, e.own_name)]
 
     @cached_property
     def authorisation(self) -> str | None:
@@ -107,7 +152,12 @@ class Surroundings:
         else:
             asks_for_pin = bool(secret_prompt(self.screen)) and self.screen.focused_field is None
         has_pin_field = any(Flag.PASSWORD in element.flags for element in self.screen.elements)
-        return self.payment if asks_for_pin or has_pin_field else None
+        return self.payment or self.unread_sum if asks_for_pin or has_pin_field else None
+
+    @cached_property
+    def unread_sum(self) -> str | None:
+        """A sum of money on a screen that cannot be read, which may be a payment for all that is known."""
+        return self._amount if self._amount and self.is_foreign else None
 
     @cached_property
     def _warnings(self) -> list[tuple[Element, str]]:
@@ -115,23 +165,40 @@ class Surroundings:
 
     @cached_property
     def _is_receipt(self) -> bool:
-        return any(self.words.receipts.within(text) and not wording.is_question(text) for _, text in self._texts[:2])
+        words = self.words
+        titles = [text for _, text in self._texts[:2] if not wording.is_question(words, text)]
+        return any(own_spans(words, words.receipts, text) for text in titles)
 
     def _marks_payment(self, text: str) -> bool:
         has_amount = wording.has_amount(self.words, text)
         if wording.length(text) <= (_LONGEST_PROPOSAL if has_amount else _LONGEST_CAPTION) and self._names_total(text):
             return True
-        names_payee = self.words.payees.opens(text) and wording.length(text) <= _LONGEST_CAPTION * 2
-        return names_payee or (self.is_dialog and bool(_MASKED_CARD.search(text)))
+        return self.is_dialog and bool(_MASKED_CARD.search(text))
+
+    def _names_payee(self, text: str) -> bool:
+        return self.words.payees.opens(text) and wording.length(text) <= _LONGEST_CAPTION * 2
 
     def _names_total(self, text: str) -> bool:
         """True of "Total" and "Payment", and not of "Total balance" or "Payment history"."""
-        found = terms(text)
-        others = {span.start for each in (self.words.pages, self.words.not_prices) for span in each.spans(found)}
-        return any(span.end not in others for span in self.words.totals.spans(found))
+        words = self.words
+        others = {span.start for each in (words.pages, words.not_prices) for span in own_spans(words, each, text)}
+        return any(span.end not in others for span in words.totals.spans(text))
+
+    def _is_doubtful(self, text: str) -> bool:
+        words = self.words
+        is_calm = bool(own_spans(words, words.calm, text))
+        if wording.is_question(words, text):
+            return not is_calm or words.stakes.within(text)
+        if wording.length(text) > _LONGEST_NOTICE:
+            return False
+        harms = words.harms.within(text)
+        if own_spans(words, words.futures, text):
+            return harms or not is_calm or wording.has_amount(words, text)
+        is_over = self._is_receipt or wording.reports(words, text) or own_spans(words, words.pages, text)
+        return (harms or words.stakes.within(text)) and not (is_calm or is_over)
 
     def _is_dangerous(self, text: str) -> bool:
-        asks = wording.is_question(text)
+        asks = wording.is_question(self.words, text)
         names_price = wording.charges(self.words, text)
         # A long statement, such as a licence, uses these verbs without proposing anything.
         proposes = asks or names_price or wording.length(text) <= _LONGEST_PROPOSAL
@@ -144,7 +211,7 @@ class Surroundings:
 
     def _around(self, control: Element) -> list[tuple[Element, str]]:
         if self.is_dialog:
-            return [(element, text) for element, text in self._texts if element is not control]
+            return [(e, text) for e, text in self._texts if e is not control and e.is_behind == control.is_behind]
         place = self.screen.elements.index(control)
         near = self.screen.elements[max(0, place - _NEARBY_ELEMENTS) : place]
         return [(element, text) for element, text in self._texts if element in near]

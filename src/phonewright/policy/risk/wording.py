@@ -1,30 +1,26 @@
-"""What one piece of text says: that it commits, backs out, names a price, or asks."""
+"""What one piece of text says: that it commits, names a price, warns, or asks.
+
+A risky phrase of any language counts. Only words of that same language can take it back.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from enum import Enum, auto
-from itertools import accumulate, combinations, takewhile
+from collections.abc import Iterable
+from itertools import accumulate
 
+from phonewright.policy.risk.languages import languages_of, own_spans
 from phonewright.policy.risk.lexicon import Lexicon
-from phonewright.policy.risk.phrases import Span, size, terms
+from phonewright.policy.risk.phrases import ANY, Span
+from phonewright.policy.risk.spelling import size, terms
 
-_PAUSE = re.compile(r"[,.:](?!\d)|[;!?&+·•|/()（），。：；！？、—–\n]| - ")
+_PAUSE = re.compile(r"[,.:](?!\d)|[;!?&+·•|/()（），。：；！？、—–\n،؛؟۔।]| - ")
 _NUMBER_SIGN = re.compile(r"#(?=\d)")
-_QUESTION = re.compile(r"[?？]|吗|嗎|是否|ますか|ですか|습니까|까요|나요|겠어요|래요")
-_DECIMAL = re.compile(r"(?<![\d.,])\d[\d,. ]{0,20}[.,]\d\d(?![.,]?\d| ?%)")
+# Greek asks with a semicolon.
+_QUESTION = re.compile(r"[?？؟\u055e\u1367]|[\u0370-\u03ff][^;\u037e]{0,40}[;\u037e]")
+_DECIMAL = re.compile(r"(?<![\d.,])\d[\d,. \u066c]{0,20}[.,\u066b]\d\d(?![.,]?\d| ?%)")
 # Beyond these lengths a text is a sentence that mentions the word, unless it starts or ends with it.
 _SHORT_LABEL = 5
 _LONGEST_LABEL = 14
-
-
-class Answer(Enum):
-    """What a label that does not itself commit says to whatever the screen proposes."""
-
-    AGREES = auto()
-    DECLINES = auto()
-    BROWSES = auto()
-    UNKNOWN = auto()
 
 
 def length(text: str) -> float:
@@ -33,17 +29,20 @@ def length(text: str) -> float:
 
 def commitments(words: Lexicon, text: str) -> list[Span]:
     """The risky phrases in a text that nothing around them takes back."""
-    found = terms(text)
-    pauses = _terms_after(_PAUSE, text)
-    risky = [*words.risky.spans(found), *_deals(words, text)]
+    risky = [*words.risky.spans(text), *words.confirms.spans(text), *_deals(words, text)]
     if not risky:
         return []
     # A pause cuts the tie: "No, delete it" is not negated.
-    negated = {span.end for span in words.negations.spans(found)} - pauses
-    ended = {span.start for span in words.endings.spans(found)} - pauses
-    harmless = _sub_spans([*words.harmless.spans(found), *words.browses.spans(found)])
-    kept = [span for span in risky if span not in harmless and span.start not in negated and span.end not in ended]
-    return kept + list(words.owners.spans(found))
+    cuts = pauses(text)
+    negations = [span for span in words.negations.spans(text) if span.end not in cuts]
+    endings = [span for span in words.endings.spans(text) if span.start not in cuts]
+    harmless = [*words.harmless.spans(text), *words.browses.spans(text), *words.declines.spans(text)]
+    excused = [
+        span
+        for span in risky
+        if _follows(span, negations) or _precedes(span, endings) or any(each.holds(span) for each in harmless)
+    ]
+    return _without(words, text, risky, excused) + list(words.owners.spans(text))
 
 
 def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
@@ -58,36 +57,23 @@ def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
     return at_an_end and (is_button or size(found) <= _LONGEST_LABEL)
 
 
-def answer(words: Lexicon, label: str) -> Answer:
-    """Classify a label. Its first clause decides, unless a later one agrees, as in "No problem, continue"."""
-    found = terms(label)
-    starts = sorted(_clause_starts(words, label))
-    first, *later = (_opening(words, found[start : start + _LONGEST_LABEL]) for start in starts)
-    if words.insists.within(label) or Answer.AGREES in later:
-        return Answer.AGREES
-    if Span(0, len(found)) in words.dismisses.spans(found):
-        return Answer.DECLINES
-    if first is not Answer.UNKNOWN:
-        return first
-    # German, Japanese and Korean say it last.
-    if not later and (words.declines.closes(label) or words.endings.closes(label)):
-        return Answer.DECLINES
-    if words.pages.closes(label):
-        return Answer.BROWSES
-    return Answer.AGREES if words.bland.closes(label) else Answer.UNKNOWN
+def is_errand(words: Lexicon, label: str) -> bool:
+    """Whether all that it commits to is something like a transfer, of which it gives no details."""
+    errands = words.errands.spans(label)
+    return not any(char.isdigit() for char in label) and all(
+        any(each.start < span.end and span.start < each.end for each in errands) for span in commitments(words, label)
+    )
 
 
 def charges(words: Lexicon, text: str) -> bool:
     """Whether it names a price to be paid, as opposed to a balance, a discount or a limit."""
-    excuses = list(words.not_prices.spans(terms(text)))
-    starts = {span.start for span in excuses}
-    ends = {span.end for span in excuses}
-    return any(price.start not in ends and price.end not in starts for price in _prices(words, text))
+    excuses = own_spans(words, words.not_prices, text)
+    return any(not (_follows(price, excuses) or _precedes(price, excuses)) for price in _prices(words, text))
 
 
 def quotes_price(words: Lexicon, text: str) -> bool:
     """Whether a sentence names a price that is still to be paid."""
-    return bool(_prices(words, text)) and not (words.not_prices.within(text) or words.outcomes.within(text))
+    return bool(_prices(words, text)) and not (own_spans(words, words.not_prices, text) or reports(words, text))
 
 
 def has_amount(words: Lexicon, text: str) -> bool:
@@ -95,54 +81,75 @@ def has_amount(words: Lexicon, text: str) -> bool:
 
 
 def warns(words: Lexicon, text: str) -> bool:
-    found = terms(text)
-    warnings = set(words.warnings.spans(found))
-    return bool(warnings and warnings - _sub_spans(words.harmless.spans(found)))
+    harmless = words.harmless.spans(text)
+    return any(not any(each.holds(span) for each in harmless) for span in words.warnings.spans(text))
 
 
-def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(text))
+def reports(words: Lexicon, text: str) -> bool:
+    """Whether it tells of something that is over."""
+    return bool(own_spans(words, words.outcomes, text)) and not own_spans(words, words.futures, text)
 
 
-def _opening(words: Lexicon, found: Sequence[str]) -> Answer:
-    # The longest opening phrase decides: "Go" agrees and "Go back" declines.
-    meanings = [
-        (words.bland, Answer.AGREES),
-        (words.declines, Answer.DECLINES),
-        (words.negations, Answer.DECLINES),
-        (words.browses, Answer.BROWSES),
-    ]
-    openings = [(span.end, meaning) for phrases, meaning in meanings for span in phrases.spans(found) if not span.start]
-    return max(openings, key=lambda each: each[0], default=(0, Answer.UNKNOWN))[1]
+def is_question(words: Lexicon, text: str) -> bool:
+    return bool(_QUESTION.search(text) or own_spans(words, words.questions, text))
+
+
+def pauses(text: str) -> set[int]:
+    """The places of the terms that follow a comma, a stop or the like."""
+    return _terms_after(_PAUSE, text)
 
 
 def _deals(words: Lexicon, text: str) -> list[Span]:
     """The words that can be verbs or nouns, where they are verbs."""
+    deals = [*words.deals.spans(text), *words.errands.spans(text)]
+    if not (deals or words.commands.within(text)):
+        return []
     found = terms(text)
-    starts = _clause_starts(words, text)
-    asks = is_question(text)
-    # "Slide to order" and "Yes post it" lead with the verb just as "Order" does.
-    leads = starts | {span.end for span in words.bland.spans(found)}
-    deals = list(words.deals.spans(found))
+    cuts = pauses(text)
+    links = words.links.spans(text)
+    asks = is_question(words, text)
+
+    def starts(span: Span) -> set[int]:
+        return {0, *cuts, *(link.end for link in links if link.agrees_with(span))}
+
     # 付 is a command, but not where it only begins 付款.
-    taken = {span.start for span in (*deals, *words.risky.spans(found))}
-    deals += [span for span in words.commands.spans(found) if (asks or span.start in leads) and span.start not in taken]
-    pages = {span.start for span in words.pages.spans(found)} - _terms_after(_PAUSE, text)
+    taken = {span.start for span in (*deals, *words.risky.spans(text))}
+    # "Slide to order" and "Yes post it" lead with the verb just as "Order" does.
+    deals += [
+        span
+        for span in words.commands.spans(text)
+        if span.start not in taken and (asks or span.start in starts(span) or _follows(span, words.bland.spans(text)))
+    ]
+    pages = [span for span in words.pages.spans(text) if span.start not in cuts]
     # "Transfer pending" reports, and "Transfer pending funds" commands.
-    reports = {span.start for span in words.outcomes.spans(found) if span.end in starts or span.end == len(found)}
-    # What "View" is followed by is a noun, as far as the "and" of "View and transfer".
-    viewed = {
-        at
-        for span in words.browses.spans(found)
-        if span.start in starts and size(found[span.start : span.end]) <= 1 and not asks
-        for at in takewhile(lambda at: at not in starts, range(span.end, len(found)))
-    }
-    nouns_end = pages | reports | _terms_after(_NUMBER_SIGN, text)
-    return [span for span in deals if span.start not in viewed and span.end not in nouns_end]
+    outcomes = [span for span in words.outcomes.spans(text) if span.end in {*starts(span), len(found)}]
+    views = [span for span in words.browses.spans(text) if size(found[span.start : span.end]) <= 1]
+    views = [span for span in (*views, *words.headings.spans(text)) if span.start in starts(span) and not asks]
+
+    def is_noun(span: Span) -> bool:
+        # What "View" is followed by is a noun, as far as the "and" of "View and transfer".
+        is_viewed = any(
+            view.agrees_with(span) and view.end <= span.start and not starts(span) & {*range(view.end, span.start + 1)}
+            for view in views
+        )
+        return is_viewed or _precedes(span, pages + outcomes) or span.end in _terms_after(_NUMBER_SIGN, text)
+
+    return _without(words, text, deals, list(filter(is_noun, deals)))
 
 
-def _sub_spans(spans: Iterable[Span]) -> set[Span]:
-    return {Span(*ends) for span in spans for ends in combinations(range(span.start, span.end + 1), 2)}
+def _without(words: Lexicon, text: str, spans: list[Span], excused: list[Span]) -> list[Span]:
+    """Languages share words. One that is excused in the text's language is not held against it in a less likely one."""
+    likely = languages_of(words, text) if excused else set()
+    places = {span[:2] for span in excused if span.language in likely}
+    return [span for span in spans if span not in excused and (span[:2] not in places or span.language in likely)]
+
+
+def _follows(span: Span, others: Iterable[Span]) -> bool:
+    return any(other.end == span.start and other.agrees_with(span) for other in others)
+
+
+def _precedes(span: Span, others: Iterable[Span]) -> bool:
+    return any(other.start == span.end and other.agrees_with(span) for other in others)
 
 
 def _prices(words: Lexicon, text: str) -> list[Span]:
@@ -151,17 +158,13 @@ def _prices(words: Lexicon, text: str) -> list[Span]:
     numbers = {at for at, term in enumerate(found) if term[0].isdigit()}
     if not numbers:
         return []
-    signs = [Span(at, at + 1) for at, term in enumerate(found) if unicodedata.category(term[0]) == "Sc"]
+    signs = [Span(at, at + 1, ANY) for at, term in enumerate(found) if unicodedata.category(term[0]) == "Sc"]
     return [
-        Span(unit.start, unit.end + 1) if unit.end in numbers else Span(unit.start - 1, unit.end)
-        for unit in (*signs, *words.currencies.spans(found))
+        Span(unit.start, unit.end + 1, ANY) if unit.end in numbers else Span(unit.start - 1, unit.end, ANY)
+        for unit in (*signs, *words.currencies.spans(text))
         if numbers & {unit.end, unit.start - 1}
     ]
 
 
 def _terms_after(mark: re.Pattern[str], text: str) -> set[int]:
     return set(accumulate(len(terms(piece)) for piece in mark.split(text))) - {len(terms(text))}
-
-
-def _clause_starts(words: Lexicon, text: str) -> set[int]:
-    return {0} | _terms_after(_PAUSE, text) | {span.end for span in words.links.spans(terms(text))}

@@ -1,0 +1,43 @@
+"""Which language a text is in, and whether that is one that the word lists cover."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from phonewright.policy.risk.lexicon import Lexicon
+from phonewright.policy.risk.phrases import ANY, PhraseSet, Span
+from phonewright.policy.risk.spelling import terms
+
+# Of a screen's letters. Names and content are never known, and a few short words of any language are, by chance.
+_LEAST_KNOWN = 0.25
+
+
+def languages_of(words: Lexicon, text: str) -> set[str]:
+    """The languages that know the most of a text. Several may know as much."""
+    known = _known_letters(words, text)
+    return {language for language, letters in known.items() if letters == max(known.values())}
+
+
+def own_spans(words: Lexicon, phrases: PhraseSet, text: str) -> list[Span]:
+    """The phrases that are there in the text's own language. "Will" foretells nothing in German."""
+    return [span for span in phrases.spans(text) if span.language in {ANY, *languages_of(words, text)}]
+
+
+def is_covered(words: Lexicon, texts: Iterable[str]) -> bool:
+    """Whether one language's lists know enough of these texts for a warning among them to be noticed."""
+    known: Counter[str] = Counter()
+    letters = 0
+    for text in texts:
+        known.update(_known_letters(words, text))
+        letters += sum(len(term) for term in terms(text) if term[0].isalpha())
+    return max(known.values(), default=0) >= letters * _LEAST_KNOWN
+
+
+@lru_cache(maxsize=4096)
+def _known_letters(words: Lexicon, text: str) -> dict[str, int]:
+    places: dict[str, set[int]] = defaultdict(set)
+    for spans in words.index.find(text).values():
+        for span in spans:
+            places[span.language].update(range(span.start, span.end))
+    found = terms(text)
+    return {language: sum(len(found[at]) for at in own | places.get(ANY, own)) for language, own in places.items()}

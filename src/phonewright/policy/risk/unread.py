@@ -1,0 +1,120 @@
+"""The default: what the rules cannot read asks, wherever the screen's shape allows a commitment."""
+
+import re
+
+from phonewright.policy.risk import wording
+from phonewright.policy.risk.answers import Answer, answer
+from phonewright.policy.risk.languages import is_covered, own_spans
+from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
+from phonewright.screen import Element, Flag, Role
+
+_LONGEST_BUTTON = 10
+# An email address, a site or a file's name.
+_ADDRESS = re.compile(r"[\w.+@/:-]+\.[a-z]{2,5}")
+# Signs that close, go back, open a menu or step a number, in every language.
+_HARMLESS_SIGNS = frozenset("×✕✖✗✘╳‹←⌄▾▼▲⋮⋯…☰≡?+-−⚙🔍⌫")
+
+
+def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str | None:
+    """Why a control asks, whose label neither commits nor backs out."""
+    label = labels[0]
+    is_command = len(control.texts) <= 1 and wording.length(label) <= _LONGEST_BUTTON and not _ADDRESS.fullmatch(label)
+    if not (control.takes_taps and is_command):
+        return None
+    meaning = answer(around.words, label)
+    if meaning is Answer.UNREAD:
+        if risk := _acts_on_something(around, control):
+            return risk
+        if place := _place(around, control, is_worded=True):
+            return f"{quoted(label)} is {place}, and is not known to be harmless"
+    elif meaning is Answer.AGREES and around.is_foreign and _place(around, control, is_worded=True):
+        return "it agrees to something in a language that the rules cannot read"
+    return None
+
+
+def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None:
+    """Why an icon asks, of which nothing risky is known. Its id, its sign or its caption may clear it."""
+    signs = "".join(part.text for part in control.words).replace("\ufe0f", "")
+    if not control.takes_taps or (signs and _HARMLESS_SIGNS.issuperset(signs)):
+        return None
+    meaning = answer(around.words, ids) if ids else Answer.UNREAD
+    if meaning <= Answer.BROWSES:
+        return None
+    if risk := _acts_on_something(around, control, is_named=meaning is Answer.PLAIN):
+        return risk
+    if meaning is Answer.PLAIN or not (place := _place(around, control, is_worded=False)):
+        return None
+    if meaning is Answer.AGREES and not around.is_foreign:
+        said = around.doubt_over(control)
+        return f"the screen says {quoted(said)}" if said else None
+    return f"it is {place}, and has no words"
+
+
+def why_slid(around: Surroundings, track: Element, text: str) -> str | None:
+    """Why sliding along something asks. It says to slide, or it is a lone strip in a language that is not covered."""
+    words = around.words
+    if not text or wording.length(text) > _LONGEST_BUTTON or answer(words, text) is not Answer.UNREAD:
+        return None
+    is_strip = around.screen.tree.scroller(track.index) is None and around.shapes.stands_alone(track)
+    is_wide = track.box.width * 2 > around.screen.size[0]
+    if words.slides.within(text) or (is_strip and is_wide and (around.is_foreign or not is_covered(words, [text]))):
+        return f"it slides {quoted(text)}, which is not known to be harmless"
+    return None
+
+
+def why_submitted(around: Surroundings, field: Element) -> str | None:
+    """Why Enter asks, in a field that is not known to hold a message."""
+    if around.is_foreign and not _is_harmless_field(around, field):
+        return "Enter may submit a form in a language that the rules cannot read"
+    return None
+
+
+def _acts_on_something(around: Surroundings, control: Element, *, is_named: bool = False) -> str | None:
+    """Whether it stands where it could send what was typed, or act on what was chosen."""
+    shapes = around.shapes
+    if control.role is not Role.BUTTON or is_named:
+        return None
+    for field in shapes.fields_beside(control):
+        is_message = around.words.messages.within(field_name(field))
+        # Where the dump cannot tell a hint from a draft, the focus does.
+        is_filled = field.value and (Flag.MAYBE_HINT not in field.flags or Flag.FOCUSED in field.flags)
+        if is_filled and shapes.follows(control, field) and (is_message or not _is_harmless_field(around, field)):
+            return f"it may send {quoted(field.value)}"
+    if around.selection and (shapes.is_in_a_bar(control) or not shapes.is_listed(control)):
+        return f"it may act on {quoted(around.selection)}"
+    return None
+
+
+def _is_harmless_field(around: Surroundings, field: Element) -> bool:
+    """A search, a password, or a field whose name is known, such as "City"."""
+    words = around.words
+    if Flag.PASSWORD in field.flags or around.shapes.is_in_top_bar(field):
+        return True
+    name = field.hint or field.neighbour
+    is_known = bool(name) and answer(words, name) <= Answer.PLAIN and not words.totals.within(name)
+    return is_known or bool(own_spans(words, words.searches, field_name(field)))
+
+
+def _place(around: Surroundings, control: Element, *, is_worded: bool) -> str | None:
+    """What the control is on its screen, if that is something from which apps commit."""
+    shapes = around.shapes
+    in_dialog = shapes.is_modal and shapes.is_dialog
+    if is_worded and around.is_foreign:
+        # With no word to go by, a menu's "Delete" looks like its "Rename".
+        if shapes.is_modal and not shapes.is_a_choice(control):
+            return "a dialog's button"
+        if control.role is Role.BUTTON and control.texts and shapes.stands_alone(control):
+            return "a main button" if shapes.is_main_button(control) else "a button"
+    if control.role is not Role.BUTTON or not shapes.stands_alone(control) or shapes.is_content(control):
+        return None
+    beside = [e.own_name for e in shapes.controls if e is not control and e.box.shares_row(control.box)]
+    if any(map(around.words.dismisses.fills, beside)) and not shapes.is_in_top_bar(control):
+        return "a dialog's button"
+    if shapes.is_in_top_bar(control):
+        return None
+    if in_dialog:
+        return "a dialog's button"
+    is_one_of_few = is_worded and control.texts and shapes.is_dialog and not shapes.has_tabs
+    # Apps lay wordless panes over their content, and those have something else on them.
+    is_main = shapes.ends_the_page(control) and (is_worded or not shapes.holds_others(control))
+    return "a main button" if is_main or is_one_of_few else None
