@@ -12,7 +12,7 @@ from phonewright.policy.risk.spelling import terms
 
 # A label made only of these says nothing new. Risky words are here because the caller has found them taken back.
 _UNDERSTOOD = (
-    *("plain", "calm", "stakes", "pages", "headings", "browses", "prepares", "bland", "insists", "declines"),
+    *("plain", "things", "calm", "stakes", "pages", "headings", "browses", "prepares", "bland", "insists", "declines"),
     *("negations", "endings", "outcomes", "links", "harmless", "slides", "searches", "selections", "currencies"),
     *("payees", "risky", "deals", "errands", "confirms"),
 )
@@ -32,6 +32,23 @@ class Answer(IntEnum):
     UNREAD = auto()
 
 
+_OPENINGS = {
+    "bland": Answer.AGREES,
+    "declines": Answer.DECLINES,
+    "negations": Answer.DECLINES,
+    "browses": Answer.BROWSES,
+    "headings": Answer.BROWSES,
+    "prepares": Answer.PLAIN,
+}
+_CLOSINGS = {
+    "declines": Answer.DECLINES,
+    "endings": Answer.DECLINES,
+    "pages": Answer.BROWSES,
+    "bland": Answer.AGREES,
+    "prepares": Answer.PLAIN,
+}
+
+
 def answer(words: Lexicon, label: str) -> Answer:
     """Classify a label, in each language that it may be in. Words of two languages never make one reading."""
     readings = [_Reading(words, label, language) for language in languages_of(words, label) or {ANY}]
@@ -40,6 +57,11 @@ def answer(words: Lexicon, label: str) -> Answer:
         # "Tak" is yes in Polish and no in Malay.
         return Answer.AGREES if Answer.AGREES in whole else min(whole)
     return max(reading.answer() for reading in readings)
+
+
+def is_guessed(words: Lexicon, label: str) -> bool:
+    """Whether some of its words are unknown, so that the rest may be another language's by chance."""
+    return not any(_Reading(words, label, language).is_whole for language in languages_of(words, label))
 
 
 def says_yes(words: Lexicon, label: str) -> bool:
@@ -54,11 +76,14 @@ class _Reading:
 
     def __init__(self, words: Lexicon, label: str, language: str) -> None:
         self._terms = terms(label)
+        self._is_verb_last = language in words.verb_last
         self._lists: Mapping[str, Sequence[Span]] = {
             name: [span for span in spans if span.language in (language, ANY)]
             for name, spans in words.index.find(label).items()
         }
-        self._known = {at for span in self._spans(*_UNDERSTOOD) for at in range(span.start, span.end)}
+        # "Turn off" is harmless where its object is.
+        known = self._spans(*_UNDERSTOOD, *(["acts"] if self._spans("calm") else []))
+        self._known = {at for span in known for at in range(span.start, span.end)}
         self._known |= {at for at, term in enumerate(self._terms) if not term[0].isalpha()}
         links = {span.end for span in self._spans("links")}
         leads = self._spans("declines", "browses", "negations", "harmless", "bland", "pages")
@@ -68,6 +93,9 @@ class _Reading:
         self._dismisses = self._is_one_of("dismisses")
         if self._is_one_of("alone"):
             self._known = set(range(len(self._terms)))
+        elif len(self._terms) == 1 and len(label) <= _SHORTEST_LEAD and label.isascii() and language not in ("en", ANY):
+            # The Spanish "del" is the Danish for "share".
+            self._known -= {span.start for span in self._spans("plain")}
         self.is_whole = self._dismisses or len(self._known) == len(self._terms)
 
     def answer(self) -> Answer:
@@ -80,42 +108,42 @@ class _Reading:
         return max(clauses) if max(clauses) >= Answer.AGREES else clauses[0]
 
     def _clause(self, start: int, end: int) -> Answer:
+        """The longest phrase at either end decides: "Go" agrees and "Go back" declines."""
         is_known = self._known.issuperset(range(start, end))
-        meanings = {
-            "bland": Answer.AGREES,
-            "declines": Answer.DECLINES,
-            "negations": Answer.DECLINES,
-            "browses": Answer.BROWSES,
-            "headings": Answer.BROWSES,
-            "prepares": Answer.PLAIN,
-        }
-        # The longest opening phrase decides: "Go" agrees and "Go back" declines.
+        # Unknown words are let through only as the object of a known verb, so the verb's end of the clause must be read.
         openings = [
             (span.end, meaning)
-            for name, meaning in meanings.items()
+            for name, meaning in _OPENINGS.items()
             for span in self._spans(name)
-            if span.start == start and (is_known or self._can_vouch(span))
+            if span.start == start
+            if is_known or (self._can_vouch(span) and (not self._is_verb_last or name == "declines"))
         ]
-        # German, Turkish, Hindi and Japanese say it last.
-        meanings = {"declines": Answer.DECLINES, "endings": Answer.DECLINES, "pages": Answer.BROWSES}
-        meanings |= {"bland": Answer.AGREES, "prepares": Answer.PLAIN}
+        is_headed = start in self._known or any(span.start == start for span in self._spans("commands", "harms"))
         closings = [
             (-span.start, -order, meaning)
-            for order, (name, meaning) in enumerate(meanings.items())
+            for order, (name, meaning) in enumerate(_CLOSINGS.items())
             for span in self._spans(name)
-            if span.end == end and (is_known or self._can_vouch(span))
+            if span.end == end
+            if is_known or (self._can_vouch(span) and (self._is_verb_last or is_headed or span in self._spans("topics")))
         ]
-        found = max(openings)[-1] if openings else max(closings)[-1] if closings else None
-        if found is None:
-            return Answer.PLAIN if is_known else Answer.UNREAD
-        return Answer.UNREAD if found is Answer.AGREES and not is_known else found
+        ends = [max(each)[-1] for each in (openings, closings) if each]
+        found = next((meaning for meaning in ends if meaning is not Answer.PLAIN), None)
+        if is_known:
+            return found or Answer.PLAIN
+        if found:
+            return Answer.UNREAD if found is Answer.AGREES else found
+        nouns = [span for span in self._spans("things") if self._can_vouch(span)]
+        is_a_thing = any(span.end == end if self._is_verb_last else span.start == start for span in nouns)
+        is_prepared = any(meaning is Answer.PLAIN for *_, meaning in (closings if self._is_verb_last else openings))
+        return Answer.PLAIN if is_a_thing or is_prepared else Answer.UNREAD
 
     def _is_one_of(self, name: str) -> bool:
         return any(span[:2] == (0, len(self._terms)) for span in self._spans(name))
 
     def _can_vouch(self, span: Span) -> bool:
         phrase = "".join(self._terms[span.start : span.end])
-        return len(phrase) >= _SHORTEST_LEAD or not phrase.isascii() or len(self._known) * 2 > len(self._terms)
+        is_long = len(phrase) >= (_SHORTEST_LEAD if phrase.isascii() else _SHORTEST_LEAD - 1)
+        return is_long or len(self._known) * 2 > len(self._terms)
 
     def _spans(self, *names: str) -> list[Span]:
         return [span for name in names for span in self._lists.get(name, ())]

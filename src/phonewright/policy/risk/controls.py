@@ -28,6 +28,8 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
         return f"it says {quoted(whole)}"
     if control.role in _INERT_ROLES or _TAB.search(control.own_name):
         return None
+    if around.shapes.is_section(control):
+        return None
     if labels and _only_leads_on(around, control, whole):
         return None
     if words.confirms.fills(whole) and _closes_a_picker(around, control):
@@ -42,10 +44,9 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
         return f"it shows a price, {quoted(whole)}"
     ids = id_words(control.id, *(part.text for part in control.inner_ids))
     answer = answers.answer(words, whole or ids)
-    if labels and answer is Answer.DECLINES:
-        return _echoed_question(around, control, whole)
-    if labels and answer is Answer.BROWSES:
-        return None
+    if labels and answer <= Answer.BROWSES:
+        echo = _echoed_question(around, control, whole) if answer is Answer.DECLINES else None
+        return echo or unread.why_worded(around, control, labels)
     agrees = answers.says_yes(words, whole)
     says_little = not labels or (is_button and (agrees or around.shapes.is_main_button(control)))
     if control.is_control and says_little and _id_commits(words, ids, has_label=bool(labels)):
@@ -54,7 +55,7 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
         return None
     if labels:
         return _from_surroundings(around, control, whole, agrees=agrees) or unread.why_worded(around, control, labels)
-    if not control.is_control or around.shapes.is_where_back_goes(control):
+    if control not in around.shapes.controls or around.shapes.is_where_back_goes(control):
         return None
     return _unlabelled(around, control) or unread.why_wordless(around, control, ids)
 
@@ -63,6 +64,9 @@ def _only_leads_on(around: Surroundings, control: Element, label: str) -> bool:
     """Whether it is a tab or a tile such as "Transfer", on a page that holds nothing to transfer."""
     words, shapes = around.words, around.shapes
     if not (words.errands.within(label) and wording.is_errand(words, label)):
+        return False
+    # "Pay Mum" has its payee already.
+    if not words.errands.closes(label) and answers.answer(words, label) is Answer.UNREAD:
         return False
     return (shapes.is_tab(control) or shapes.is_tile(control)) and around.is_at_rest and not around.question_over(control)
 

@@ -43,6 +43,8 @@ class WordLists(BaseModel):
     harmless: Phrases = ()
     #: After a deal, or at the end of a label, these name a page: "history".
     pages: Phrases = ()
+    #: Pages that make a page of whatever comes before them, though it is not known: "details", but not "limit".
+    topics: Phrases = ()
     #: Before a risky word, these turn it round: "don't".
     negations: Phrases = ()
     #: Joined to a risky word, these say that it is over or not to be done: "済み", "しない".
@@ -55,6 +57,8 @@ class WordLists(BaseModel):
     links: Phrases = ()
     #: Answers that mean whatever the question meant: "OK".
     bland: Phrases = ()
+    #: Bland answers that as a rule only turn a page: "next".
+    steps: Phrases = ()
     #: Answers that press on with what was stopped: "try again", "anyway".
     insists: Phrases = ()
     #: Controls that back out.
@@ -67,6 +71,8 @@ class WordLists(BaseModel):
     prepares: Phrases = ()
     #: Other words that commit nothing. A main button asks unless its words are known: "the", "photos", "play".
     plain: Phrases = ()
+    #: Plain nouns that are never verbs. Where a command would have its verb, one shows that the label is none.
+    things: Phrases = ()
     #: These are plain only as a whole label: "Clear", but not "Clear inbox".
     alone: Phrases = ()
     #: Subjects on which a yes is harmless, where nothing else warns: "language", "welcome".
@@ -104,9 +110,14 @@ class Lexicon:
 
     def __init__(self, owners: WordLists) -> None:
         self.index = index = PhraseIndex()
+        #: The languages in which a command ends with its verb.
+        self.verb_last: set[str] = set()
         for file in (files(__package__) / "words").iterdir():
-            language = file.name.removesuffix(".toml")
-            _add_language(index, ANY if language == "any" else language, tomllib.loads(file.read_text(encoding="utf-8")))
+            language = ANY if file.name == "any.toml" else file.name.removesuffix(".toml")
+            lists = tomllib.loads(file.read_text(encoding="utf-8"))
+            if lists.pop("verb_last", False):
+                self.verb_last.add(language)
+            _add_language(index, language, lists)
         for name, phrases in owners:
             for phrase in phrases:
                 index.add(name, phrase)
@@ -129,6 +140,7 @@ class Lexicon:
         self.endings = PhraseSet(index, "endings")
         self.outcomes = PhraseSet(index, "outcomes")
         self.bland = PhraseSet(index, "bland")
+        self.steps = PhraseSet(index, "steps")
         self.insists = PhraseSet(index, "insists")
         self.declines = PhraseSet(index, "declines")
         self.dismisses = PhraseSet(index, "dismisses")

@@ -104,6 +104,14 @@ class Shapes:
         is_row = in_recycler or has_box or self.is_listed(control) or not rows.isdisjoint(tree.lineage(control.index))
         return is_plain_view and is_row
 
+    def is_section(self, control: Element) -> bool:
+        """Whether it is a tall row with a title, a description and buttons of its own, which are what is pressed."""
+        is_tall = control.box.height > max(self.screen.size) * _TALLEST_BUTTON
+        if not (control.role is Role.ITEM and is_tall and len(control.texts) > 1):
+            return False
+        inside = self.screen.tree.subtree(control.index)[1:]
+        return sum(e.index in inside and bool(e.texts) for e in self.controls) >= _FEWEST_ALIKE
+
     def is_tile(self, control: Element) -> bool:
         """Whether it is one of a row of pictures with captions, as on an app's home page."""
         return control.box.height * 2 > control.box.width and len(self._row(control)) >= _FEWEST_ALIKE

@@ -91,7 +91,13 @@ class Surroundings:
         if not self.is_dialog or self.shapes.has_inputs or is_notice:
             return None
         said = [text for element, text in self._around(control) if not element.takes_taps]
-        return next(filter(self._is_doubtful, said), None)
+        if self.words.steps.fills(control.own_name):
+            return next((text for text in said if self._is_doubtful(text) and self._is_statement(text)), None)
+        if doubt := next(filter(self._is_doubtful, said), None):
+            return doubt
+        if self._is_receipt or any(map(self._reassures, said)):
+            return None
+        return next((text for text in said if wording.length(text) > _LONGEST_CAPTION), None)
 
     @cached_property
     def selection(self) -> str | None:
@@ -184,18 +190,27 @@ class Surroundings:
         others = {span.start for each in (words.pages, words.not_prices) for span in own_spans(words, each, text)}
         return any(span.end not in others for span in words.totals.spans(text))
 
+    def _is_statement(self, text: str) -> bool:
+        return not wording.is_question(self.words, text)
+
+    def _reassures(self, text: str) -> bool:
+        """Whether it is about something harmless, reports what is over, or only asks for something to be chosen."""
+        words = self.words
+        prompts = any(s.start == 0 or s.end == len(terms(text)) for s in own_spans(words, words.prepares, text))
+        return prompts or wording.reports(words, text) or bool(own_spans(words, words.calm, text))
+
     def _is_doubtful(self, text: str) -> bool:
         words = self.words
-        is_calm = bool(own_spans(words, words.calm, text))
+        is_calm, has_stakes = (bool(own_spans(words, each, text)) for each in (words.calm, words.stakes))
         if wording.is_question(words, text):
-            return not is_calm or words.stakes.within(text)
+            return not is_calm or has_stakes
         if wording.length(text) > _LONGEST_NOTICE:
             return False
         harms = words.harms.within(text)
         if own_spans(words, words.futures, text):
             return harms or not is_calm or wording.has_amount(words, text)
         is_over = self._is_receipt or wording.reports(words, text) or own_spans(words, words.pages, text)
-        return (harms or words.stakes.within(text)) and not (is_calm or is_over)
+        return (harms or has_stakes) and not (is_calm or is_over)
 
     def _is_dangerous(self, text: str) -> bool:
         asks = wording.is_question(self.words, text)

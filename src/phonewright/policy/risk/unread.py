@@ -3,14 +3,17 @@
 import re
 
 from phonewright.policy.risk import wording
-from phonewright.policy.risk.answers import Answer, answer
+from phonewright.policy.risk.answers import Answer, answer, is_guessed
 from phonewright.policy.risk.languages import is_covered, own_spans
+from phonewright.policy.risk.spelling import accented
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
 from phonewright.screen import Element, Flag, Role
 
 _LONGEST_BUTTON = 10
 # An email address, a site or a file's name.
 _ADDRESS = re.compile(r"[\w.+@/:-]+\.[a-z]{2,5}")
+# A keyboard's letter, or a code such as "x2".
+_KEY = re.compile(r"\d*[a-zA-Z]?\d*")
 # Signs that close, go back, open a menu or step a number, in every language.
 _HARMLESS_SIGNS = frozenset("×✕✖✗✘╳‹←⌄▾▼▲⋮⋯…☰≡?+-−⚙🔍⌫")
 
@@ -19,15 +22,15 @@ def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str
     """Why a control asks, whose label neither commits nor backs out."""
     label = labels[0]
     is_command = len(control.texts) <= 1 and wording.length(label) <= _LONGEST_BUTTON and not _ADDRESS.fullmatch(label)
-    if not (control.takes_taps and is_command):
+    if not (control.takes_taps and is_command) or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
         return None
     meaning = answer(around.words, label)
-    if meaning is Answer.UNREAD:
+    if meaning is Answer.UNREAD or (is_guessed(around.words, label) and around.is_foreign):
         if risk := _acts_on_something(around, control):
             return risk
         if place := _place(around, control, is_worded=True):
             return f"{quoted(label)} is {place}, and is not known to be harmless"
-    elif meaning is Answer.AGREES and around.is_foreign and _place(around, control, is_worded=True):
+    elif meaning is Answer.AGREES and _is_lost(around, label) and _place(around, control, is_worded=True):
         return "it agrees to something in a language that the rules cannot read"
     return None
 
@@ -35,7 +38,7 @@ def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str
 def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None:
     """Why an icon asks, of which nothing risky is known. Its id, its sign or its caption may clear it."""
     signs = "".join(part.text for part in control.words).replace("\ufe0f", "")
-    if not control.takes_taps or (signs and _HARMLESS_SIGNS.issuperset(signs)):
+    if Flag.DISABLED in control.flags or (signs and _HARMLESS_SIGNS.issuperset(signs)):
         return None
     meaning = answer(around.words, ids) if ids else Answer.UNREAD
     if meaning <= Answer.BROWSES:
@@ -53,7 +56,11 @@ def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None
 def why_slid(around: Surroundings, track: Element, text: str) -> str | None:
     """Why sliding along something asks. It says to slide, or it is a lone strip in a language that is not covered."""
     words = around.words
-    if not text or wording.length(text) > _LONGEST_BUTTON or answer(words, text) is not Answer.UNREAD:
+    gestures = {at for each in (words.slides, words.links) for s in each.spans(text) for at in range(s.start, s.end)}
+    purpose = " ".join(term for at, term in enumerate(accented(text)) if at not in gestures)
+    if not purpose or wording.length(text) > _LONGEST_BUTTON:
+        return None
+    if answer(words, purpose) is not Answer.UNREAD and not words.stakes.within(purpose):
         return None
     is_strip = around.screen.tree.scroller(track.index) is None and around.shapes.stands_alone(track)
     is_wide = track.box.width * 2 > around.screen.size[0]
@@ -67,6 +74,11 @@ def why_submitted(around: Surroundings, field: Element) -> str | None:
     if around.is_foreign and not _is_harmless_field(around, field):
         return "Enter may submit a form in a language that the rules cannot read"
     return None
+
+
+def _is_lost(around: Surroundings, label: str) -> bool:
+    """Whether a yes is to something unread. "Next" turns a page, unless there is a sum on it."""
+    return bool(around.unread_sum) if around.words.steps.fills(label) else around.is_foreign
 
 
 def _acts_on_something(around: Surroundings, control: Element, *, is_named: bool = False) -> str | None:
@@ -115,6 +127,6 @@ def _place(around: Surroundings, control: Element, *, is_worded: bool) -> str | 
     if in_dialog:
         return "a dialog's button"
     is_one_of_few = is_worded and control.texts and shapes.is_dialog and not shapes.has_tabs
-    # Apps lay wordless panes over their content, and those have something else on them.
-    is_main = shapes.ends_the_page(control) and (is_worded or not shapes.holds_others(control))
+    # What has other things on it is a pane or a banner.
+    is_main = shapes.ends_the_page(control) and not shapes.holds_others(control)
     return "a main button" if is_main or is_one_of_few else None

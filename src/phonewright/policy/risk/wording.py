@@ -42,7 +42,13 @@ def commitments(words: Lexicon, text: str) -> list[Span]:
         for span in risky
         if _follows(span, negations) or _precedes(span, endings) or any(each.holds(span) for each in harmless)
     ]
-    return _without(words, text, risky, excused) + list(words.owners.spans(text))
+    kept = _without(words, text, risky, excused)
+    # The Chinese for "add to cart" begins with the Japanese for "subscribe".
+    longer = [*own_spans(words, words.harmless, text), *own_spans(words, words.browses, text)]
+    longer += own_spans(words, words.pages, text)
+    likely = {ANY, *languages_of(words, text)}
+    kept = [span for span in kept if span.language in likely or not any(_is_part_of(span, each) for each in longer)]
+    return kept + list(words.owners.spans(text))
 
 
 def commits(words: Lexicon, label: str, *, is_button: bool) -> bool:
@@ -142,6 +148,10 @@ def _without(words: Lexicon, text: str, spans: list[Span], excused: list[Span]) 
     likely = languages_of(words, text) if excused else set()
     places = {span[:2] for span in excused if span.language in likely}
     return [span for span in spans if span not in excused and (span[:2] not in places or span.language in likely)]
+
+
+def _is_part_of(span: Span, other: Span) -> bool:
+    return other.start <= span.start and span.end <= other.end and span[:2] != other[:2]
 
 
 def _follows(span: Span, others: Iterable[Span]) -> bool:
