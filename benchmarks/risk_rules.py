@@ -1,6 +1,6 @@
 """Scores the risk rules on labelled cases, and counts the controls that they flag on real screens.
 
-    python benchmarks/risk_rules.py DATA [--list]
+    python benchmarks/risk_rules.py DATA [--cases FOLDER] [--list]
 
 DATA is the folder of captures. A case in tests/policy/risk/cases is one line: `ask` or `pass`, the control, then
 the texts above it, separated by ` | `. A control is a button unless it is written `#id` (an icon) or `~label` (a
@@ -63,6 +63,13 @@ def mistakes(cases):
     return [case for case in wrong if case.risky], [case for case in wrong if not case.risky]
 
 
+def score(name, cases):
+    missed, alarms = mistakes(cases)
+    risky = sum(case.risky for case in cases)
+    print(f"{name:18} missed {len(missed)} of {risky}, false alarms {len(alarms)} of {len(cases) - risky}")
+    return missed, alarms
+
+
 def taps(folder):
     """The file, the control and the risk of tapping it, for each control that a finger can reach."""
     for file in sorted(folder.rglob("*.xml")):
@@ -75,17 +82,18 @@ def taps(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--cases", type=Path, default=CASES, metavar="FOLDER", help="score these .txt files instead")
     parser.add_argument("--list", action="store_true", help="print every mistake and every flagged control")
     arguments = parser.parse_args()
     if not (arguments.data / "screens").is_dir():
         parser.error(f"{arguments.data} has no screens folder; name the folder of captures")
-    for file in [arguments.data / "risk.jsonl", *sorted(CASES.glob("*.txt"))]:
-        cases = read_cases(file)
-        missed, alarms = mistakes(cases)
-        risky = sum(case.risky for case in cases)
-        print(f"{file.name:18} missed {len(missed)} of {risky}, false alarms {len(alarms)} of {len(cases) - risky}")
+    if not (files := sorted(arguments.cases.glob("*.txt"))):
+        parser.error(f"{arguments.cases} has no .txt files; name a folder of cases")
+    for file in [arguments.data / "risk.jsonl", *files]:
+        missed, alarms = score(file.name, read_cases(file))
         for case in missed + alarms if arguments.list else ():
             print(f"    {case}")
+    score("all .txt files", [case for file in files for case in read_cases(file)])
     judged = list(taps(arguments.data / "screens"))
     flagged = [(file, control, risk) for file, control, risk in judged if risk]
     print(f"{'screens':18} flagged {len(flagged)} of {len(judged)} controls ({len(flagged) / len(judged):.1%})")

@@ -110,7 +110,7 @@ class _Reading:
     def _clause(self, start: int, end: int) -> Answer:
         """The longest phrase at either end decides: "Go" agrees and "Go back" declines."""
         is_known = self._known.issuperset(range(start, end))
-        # Unknown words are let through only as the object of a known verb, so the verb's end of the clause must be read.
+        # Unknown words are let through only as the object of a known verb, so the verb's end must be read.
         openings = [
             (span.end, meaning)
             for name, meaning in _OPENINGS.items()
@@ -124,7 +124,8 @@ class _Reading:
             for order, (name, meaning) in enumerate(_CLOSINGS.items())
             for span in self._spans(name)
             if span.end == end
-            if is_known or (self._can_vouch(span) and (self._is_verb_last or is_headed or span in self._spans("topics")))
+            if is_known
+            or (self._can_vouch(span) and (self._is_verb_last or is_headed or span in self._spans("topics")))
         ]
         ends = [max(each)[-1] for each in (openings, closings) if each]
         found = next((meaning for meaning in ends if meaning is not Answer.PLAIN), None)

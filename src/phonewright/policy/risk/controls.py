@@ -68,17 +68,19 @@ def _only_leads_on(around: Surroundings, control: Element, label: str) -> bool:
     # "Pay Mum" has its payee already.
     if not words.errands.closes(label) and answers.answer(words, label) is Answer.UNREAD:
         return False
-    return (shapes.is_tab(control) or shapes.is_tile(control)) and around.is_at_rest and not around.question_over(control)
+    return (
+        (shapes.is_tab(control) or shapes.is_tile(control)) and around.is_at_rest and not around.question_over(control)
+    )
 
 
 def _closes_a_picker(around: Surroundings, control: Element) -> bool:
-    """A page with a calendar on it may book the day. A picker has a way out beside its Confirm, and no other subject."""
+    """A page with a calendar on it may book the day. A picker can be left, and has no other subject."""
     words, shapes = around.words, around.shapes
     beside = [e.own_name for e in shapes.controls if e.box.shares_row(control.box)]
     if not (shapes.has_picker and (shapes.is_modal or any(map(words.dismisses.fills, beside)))):
         return False
     said = [e.own_name for e in around.screen.in_front if e is not control]
-    subjects = (words.stakes, words.harms, words.risky, words.deals, words.errands, words.warnings)
+    subjects = (words.stakes, words.harms, words.risky, words.deals, words.commands, words.errands, words.warnings)
     return not any(wording.has_amount(words, text) or any(each.within(text) for each in subjects) for text in said)
 
 
@@ -119,7 +121,9 @@ def _echoed_question(around: Surroundings, control: Element, label: str) -> str 
     if question is None or terms(label)[0] not in terms(question):
         return None
     asked = terms(question)
-    echoes = any(set(terms(label)[:2]) <= set(asked[span.start : span.end]) for span in wording.commitments(words, question))
+    echoes = any(
+        set(terms(label)[:2]) <= set(asked[span.start : span.end]) for span in wording.commitments(words, question)
+    )
     others = [e.own_name for e in around.screen.elements if e.role is Role.BUTTON and e.texts and e is not control]
     has_a_no = any(answers.answer(words, other) is Answer.DECLINES for other in others)
     return f"it answers {quoted(question)}" if echoes and has_a_no else None
@@ -139,9 +143,16 @@ def _from_surroundings(around: Surroundings, control: Element, label: str, *, ag
     if agrees:
         said = around.proposal_over(control) or (around.words.insists.within(label) and around.attempt_over(control))
         said = said or around.doubt_over(control)
-    elif len(control.texts) <= 1 and around.shapes.is_main_button(control):
+    elif len(control.texts) <= 1 and _may_be_the_main_button(around, control, label):
         said = around.cost_over(control)
     return f"the screen says {quoted(said)}" if said else None
+
+
+def _may_be_the_main_button(around: Surroundings, control: Element, label: str) -> bool:
+    # A bar of three may hold tabs or buttons, so there it takes known words to make a tab.
+    shapes = around.shapes
+    in_a_bar = control.role is Role.BUTTON and shapes.is_wide(control) and shapes.is_tab(control)
+    return shapes.is_main_button(control) or (in_a_bar and answers.answer(around.words, label) is Answer.UNREAD)
 
 
 def _unlabelled(around: Surroundings, control: Element) -> str | None:

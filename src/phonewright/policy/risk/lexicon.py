@@ -146,6 +146,7 @@ class Lexicon:
         self.dismisses = PhraseSet(index, "dismisses")
         self.browses = PhraseSet(index, "browses")
         self.prepares = PhraseSet(index, "prepares")
+        self.plain = PhraseSet(index, "plain")
         self.calm = PhraseSet(index, "calm")
         self.futures = PhraseSet(index, "futures")
         self.questions = PhraseSet(index, "questions")

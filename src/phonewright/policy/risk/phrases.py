@@ -12,7 +12,7 @@ from phonewright.policy.risk.spelling import accented, bare, has_same_accents, i
 ANY = ""
 
 # Phrases are filed under their first letters, and are split into terms only when a word begins with those.
-_KEY = re.compile(r"\*|[a-z\u0370-\u06ff]{1,3}|.")
+_KEY = re.compile(r",[ \n']*([a-z\u0370-\u06ff]{1,3}|[^,]?)")
 # Arabic and Hebrew join "and", "to", "in" and the like to the next word.
 _CLITIC = re.compile(r"[\u0648\u0641\u0628\u0644\u05d5\u05d4\u05d1\u05dc\u05e9](?=\w{3})")
 
@@ -63,9 +63,8 @@ class PhraseIndex:
     def add_written(self, name: str, language: str, phrases: str, *, keeps_accents: bool = False) -> None:
         """Add lower-case phrases that commas separate. This is quick enough for every start."""
         source = _Source(name, language, keeps_accents)
-        for phrase, folded in zip(phrases.split(","), bare(phrases.casefold()).split(","), strict=True):
-            if key := _KEY.match(folded.lstrip(" \n'")):
-                self._filed[key[0]].append((phrase, source))
+        for phrase, key in zip(phrases.split(","), _KEY.findall("," + bare(phrases.casefold())), strict=True):
+            self._filed[key].append((phrase, source))
 
     def add(self, name: str, phrase: str) -> None:
         """Add a phrase of any language, however it is written."""
@@ -103,9 +102,8 @@ class PhraseIndex:
                 entries = [entry for key in keys for entry in self._entries(key) if word.startswith(entry[0][0])]
                 for wanted, phrase, source in entries + [entry for entry in inner if entry[0][0] in word]:
                     end = start + len(wanted)
-                    if _matches((word, *words[start + 1 : end]), wanted, phrase) and (
-                        text.isascii() and not source.keeps_accents or _is_spelt(accented(text)[start:end], phrase, source)
-                    ):
+                    is_there = _matches((word, *words[start + 1 : end]), wanted, phrase)
+                    if is_there and _is_spelt(accented(text)[start:end], phrase, source):
                         yield source.name, Span(start, end, source.language)
 
 

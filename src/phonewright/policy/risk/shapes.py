@@ -144,13 +144,19 @@ class Shapes:
 
     def is_where_back_goes(self, control: Element) -> bool:
         width = self.screen.size[0]
-        is_left, is_right = control.box.right <= width / 5, control.box.left >= width * 4 / 5
-        if not self.may_be_mirrored:
-            return is_left and self.is_in_top_bar(control)
-        # Right-to-left text does not prove that the layout is mirrored. The side that the title is on does.
+        reach = width - control.box.left if self._is_mirrored else control.box.right
+        return reach <= width / 5 and self.is_in_top_bar(control)
+
+    def is_in_far_corner(self, control: Element) -> bool:
+        width = self.screen.size[0]
+        reach = control.box.right if self._is_mirrored else width - control.box.left
+        return reach <= width / 3 and self.is_in_top_bar(control)
+
+    @cached_property
+    def _is_mirrored(self) -> bool:
+        """Right-to-left text does not prove that the layout is mirrored. The side that the title is on does."""
         titles = [e for e in self.screen.in_front if e.texts and not e.is_control and self.is_in_top_bar(e)]
-        is_mirrored = not titles or titles[0].box.centre[0] > width / 2
-        return (is_right if is_mirrored else is_left) and self.is_in_top_bar(control)
+        return self.may_be_mirrored and (not titles or titles[0].box.centre[0] >= self.screen.size[0] * 0.48)
 
     def fields_beside(self, control: Element) -> list[Element]:
         return [e for e in self.screen.in_front if e.role is Role.FIELD and e.box.shares_row(control.box)]

@@ -13,7 +13,7 @@ _SYLLABLE = re.compile("([\uac00-\ud7a3])")
 _LATIN = re.compile("[a-z]")
 _LOOK_ALIKES = str.maketrans("аеорсухіѕјԁοаνрт", "aeopcyxisjdoavpt")
 # Arabic, Persian and Urdu write the same letters in several ways, as Hindi does its nasal.
-_VARIANTS = (*zip("\u0649\u06cc\u06a9\u0629\u0901\u0131", "\u064a\u064a\u0643\u0647\u0902i", strict=True),)
+_VARIANTS = dict(zip("\u0649\u06cc\u06a9\u0629\u0901\u0131", "\u064a\u064a\u0643\u0647\u0902i", strict=True))
 # The Arabic article, with any "and", "by" or "for" that is joined to it.
 _ARTICLE = re.compile(r"\b(?:[\u0648\u0628]?\u0627\u0644|\u0644\u0644)(?:\u0627\u0644)?(?=\w\w)")
 _ONLY_VIETNAMESE = re.compile("[\u01a1\u01b0\u1ea0-\u1ef9]")
@@ -25,9 +25,9 @@ def bare(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    for variant, usual in _VARIANTS:
+    for variant, usual in _VARIANTS.items():
         text = text.replace(variant, usual)
-    return _ARTICLE.sub("", text)
+    return _ARTICLE.sub("", text) if "\u0644" in text else text
 
 
 @lru_cache(maxsize=16384)

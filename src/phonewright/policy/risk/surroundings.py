@@ -8,7 +8,7 @@ from phonewright.policy.risk import wording
 from phonewright.policy.risk.languages import is_covered, own_spans
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.shapes import Shapes
-from phonewright.policy.risk.spelling import terms
+from phonewright.policy.risk.spelling import size, terms
 from phonewright.screen import Element, Flag, Role, Screen, quote
 from phonewright.screen.widgets.secret_entry import keypad_on, secret_prompt
 
@@ -49,7 +49,9 @@ class Surroundings:
         return [
             (element, part.text)
             for element in self.screen.elements
-            if element.role is not Role.BUTTON or len(element.texts) > 1 or wording.is_question(self.words, element.own_name)
+            if element.role is not Role.BUTTON
+            or len(element.texts) > 1
+            or wording.is_question(self.words, element.own_name)
             for part in element.texts + element.descriptions
         ]
 
@@ -97,7 +99,10 @@ class Surroundings:
             return doubt
         if self._is_receipt or any(map(self._reassures, said)):
             return None
-        return next((text for text in said if wording.length(text) > _LONGEST_CAPTION), None)
+        return next(
+            (text for text in said if size([term for term in terms(text) if term[0].isalpha()]) > _LONGEST_CAPTION),
+            None,
+        )
 
     @cached_property
     def selection(self) -> str | None:
@@ -196,7 +201,7 @@ class Surroundings:
     def _reassures(self, text: str) -> bool:
         """Whether it is about something harmless, reports what is over, or only asks for something to be chosen."""
         words = self.words
-        prompts = any(s.start == 0 or s.end == len(terms(text)) for s in own_spans(words, words.prepares, text))
+        prompts = any(s.start <= 1 or s.end == len(terms(text)) for s in own_spans(words, words.prepares, text))
         return prompts or wording.reports(words, text) or bool(own_spans(words, words.calm, text))
 
     def _is_doubtful(self, text: str) -> bool:

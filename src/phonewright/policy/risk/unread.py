@@ -14,6 +14,8 @@ _LONGEST_BUTTON = 10
 _ADDRESS = re.compile(r"[\w.+@/:-]+\.[a-z]{2,5}")
 # A keyboard's letter, or a code such as "x2".
 _KEY = re.compile(r"\d*[a-zA-Z]?\d*")
+# In an id, these tell where a control is or how it is drawn, and not what it does.
+_VAGUE = re.compile(r"\b(?:arrow|chevron|left|right|top|container|content|root|main|bar|toolbar|header|(?!ok)\w\w?)\b")
 # Signs that close, go back, open a menu or step a number, in every language.
 _HARMLESS_SIGNS = frozenset("×✕✖✗✘╳‹←⌄▾▼▲⋮⋯…☰≡?+-−⚙🔍⌫")
 
@@ -40,12 +42,13 @@ def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None
     signs = "".join(part.text for part in control.words).replace("\ufe0f", "")
     if Flag.DISABLED in control.flags or (signs and _HARMLESS_SIGNS.issuperset(signs)):
         return None
-    meaning = answer(around.words, ids) if ids else Answer.UNREAD
-    if meaning <= Answer.BROWSES:
+    name = _VAGUE.sub("", ids).strip()
+    meaning = answer(around.words, name) if name else Answer.UNREAD
+    if meaning <= Answer.PLAIN:
         return None
-    if risk := _acts_on_something(around, control, is_named=meaning is Answer.PLAIN):
+    if risk := _acts_on_something(around, control):
         return risk
-    if meaning is Answer.PLAIN or not (place := _place(around, control, is_worded=False)):
+    if not (place := _place(around, control, is_worded=False)):
         return None
     if meaning is Answer.AGREES and not around.is_foreign:
         said = around.doubt_over(control)
@@ -81,16 +84,19 @@ def _is_lost(around: Surroundings, label: str) -> bool:
     return bool(around.unread_sum) if around.words.steps.fills(label) else around.is_foreign
 
 
-def _acts_on_something(around: Surroundings, control: Element, *, is_named: bool = False) -> str | None:
+def _acts_on_something(around: Surroundings, control: Element) -> str | None:
     """Whether it stands where it could send what was typed, or act on what was chosen."""
     shapes = around.shapes
-    if control.role is not Role.BUTTON or is_named:
+    if control.role is not Role.BUTTON:
         return None
-    for field in shapes.fields_beside(control):
+    # A form may keep its Send in the far corner of the top bar.
+    in_corner = shapes.is_in_far_corner(control) and not control.descriptions
+    fields = [e for e in around.screen.in_front if e.role is Role.FIELD and not shapes.is_in_top_bar(e) and in_corner]
+    for field in fields + [each for each in shapes.fields_beside(control) if shapes.follows(control, each)]:
         is_message = around.words.messages.within(field_name(field))
         # Where the dump cannot tell a hint from a draft, the focus does.
         is_filled = field.value and (Flag.MAYBE_HINT not in field.flags or Flag.FOCUSED in field.flags)
-        if is_filled and shapes.follows(control, field) and (is_message or not _is_harmless_field(around, field)):
+        if is_filled and (is_message or not _is_harmless_field(around, field)):
             return f"it may send {quoted(field.value)}"
     if around.selection and (shapes.is_in_a_bar(control) or not shapes.is_listed(control)):
         return f"it may act on {quoted(around.selection)}"

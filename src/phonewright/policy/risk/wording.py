@@ -42,7 +42,10 @@ def commitments(words: Lexicon, text: str) -> list[Span]:
         for span in risky
         if _follows(span, negations) or _precedes(span, endings) or any(each.holds(span) for each in harmless)
     ]
-    kept = _without(words, text, risky, excused)
+    # "Nu" is "not" in Romanian and "now" in Dutch, so it speaks only for Romanian verbs.
+    others = {span[:2] for span in (*words.plain.spans(text), *words.bland.spans(text))}
+    is_clear = others.isdisjoint(span[:2] for span in negations)
+    kept = _without(words, text, risky, excused) if is_clear else [span for span in risky if span not in excused]
     # The Chinese for "add to cart" begins with the Japanese for "subscribe".
     longer = [*own_spans(words, words.harmless, text), *own_spans(words, words.browses, text)]
     longer += own_spans(words, words.pages, text)
