@@ -14,8 +14,12 @@ _LEAST_KNOWN = 0.25
 
 def languages_of(words: Lexicon, text: str) -> set[str]:
     """The languages that know the most of a text. Several may know as much."""
-    known = _known_letters(words, text)
+    known = _letters_by_language(words, text)
     return {language for language, letters in known.items() if letters == max(known.values())}
+
+
+def known_letters(words: Lexicon, text: str) -> int:
+    return max(_letters_by_language(words, text).values(), default=0)
 
 
 def own_spans(words: Lexicon, phrases: PhraseSet, text: str) -> list[Span]:
@@ -28,13 +32,13 @@ def is_covered(words: Lexicon, texts: Iterable[str]) -> bool:
     known: Counter[str] = Counter()
     letters = 0
     for text in texts:
-        known.update(_known_letters(words, text))
+        known.update(_letters_by_language(words, text))
         letters += sum(len(term) for term in terms(text) if term[0].isalpha())
     return max(known.values(), default=0) >= letters * _LEAST_KNOWN
 
 
 @lru_cache(maxsize=4096)
-def _known_letters(words: Lexicon, text: str) -> dict[str, int]:
+def _letters_by_language(words: Lexicon, text: str) -> dict[str, int]:
     places: dict[str, set[int]] = defaultdict(set)
     for spans in words.index.find(text).values():
         for span in spans:

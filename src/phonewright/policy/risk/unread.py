@@ -4,12 +4,14 @@ import re
 
 from phonewright.policy.risk import wording
 from phonewright.policy.risk.answers import Answer, answer, is_guessed
-from phonewright.policy.risk.languages import is_covered, own_spans
+from phonewright.policy.risk.languages import is_covered, known_letters, own_spans
 from phonewright.policy.risk.spelling import accented
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
 from phonewright.screen import Element, Flag, Role
 
 _LONGEST_BUTTON = 10
+# A word this short may be in a list by chance.
+_LONGEST_CHANCE_WORD = 4
 # An email address, a site or a file's name.
 _ADDRESS = re.compile(r"[\w.+@/:-]+\.[a-z]{2,5}")
 # A keyboard's letter, or a code such as "x2".
@@ -27,7 +29,7 @@ def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str
     if not (control.takes_taps and is_command) or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
         return None
     meaning = answer(around.words, label)
-    if meaning is Answer.UNREAD or (is_guessed(around.words, label) and around.is_foreign):
+    if meaning is Answer.UNREAD or _is_misread(around, label, meaning):
         if risk := _acts_on_something(around, control):
             return risk
         if place := _place(around, control, is_worded=True):
@@ -79,6 +81,18 @@ def why_submitted(around: Surroundings, field: Element) -> str | None:
     return None
 
 
+def _is_misread(around: Surroundings, label: str, meaning: Answer) -> bool:
+    """Whether the screen gives reason to doubt a reading that rests on a label's first word."""
+    words = around.words
+    if not is_guessed(words, label):
+        return False
+    # "Leave" backs out of something that was asked, and "Leave a tip" does not.
+    leads = [span for span in words.declines.spans(label) if span[:2] == (0, 1)]
+    if meaning is Answer.DECLINES and leads and not words.negations.opens(label):
+        return not any(wording.is_question(words, element.own_name) for element in around.screen.in_front)
+    return known_letters(words, label) <= _LONGEST_CHANCE_WORD and around.is_foreign
+
+
 def _is_lost(around: Surroundings, label: str) -> bool:
     """Whether a yes is to something unread. "Next" turns a page, unless there is a sum on it."""
     return bool(around.unread_sum) if around.words.steps.fills(label) else around.is_foreign
@@ -98,7 +112,8 @@ def _acts_on_something(around: Surroundings, control: Element) -> str | None:
         is_filled = field.value and (Flag.MAYBE_HINT not in field.flags or Flag.FOCUSED in field.flags)
         if is_filled and (is_message or not _is_harmless_field(around, field)):
             return f"it may send {quoted(field.value)}"
-    if around.selection and (shapes.is_in_a_bar(control) or not shapes.is_listed(control)):
+    in_a_grid = shapes.is_tile(control) and control.box.width > around.screen.size[0] / 6
+    if around.selection and (shapes.is_in_a_bar(control) or not (shapes.is_listed(control) or in_a_grid)):
         return f"it may act on {quoted(around.selection)}"
     return None
 
@@ -109,7 +124,9 @@ def _is_harmless_field(around: Surroundings, field: Element) -> bool:
     if Flag.PASSWORD in field.flags or around.shapes.is_in_top_bar(field):
         return True
     name = field.hint or field.neighbour
-    is_known = bool(name) and answer(words, name) <= Answer.PLAIN and not words.totals.within(name)
+    # "Type here" is known, and names nothing.
+    is_named = bool(name) and not (is_guessed(words, name) or words.totals.within(name))
+    is_known = is_named and (words.calm.within(name) or not words.prepares.within(name))
     return is_known or bool(own_spans(words, words.searches, field_name(field)))
 
 
