@@ -55,7 +55,13 @@ def test_the_button_beside_cancel_asks_however_small_it_is():
     assert tap(screen, "Cancel") is None
 
 
+def test_buttons_that_are_stacked_like_rows_are_still_buttons():
+    assert tap(page(*MENU, button("Disband"), button("Mute"), button("Cancel")), "Disband")
+    assert risk_of(page(field("Title", "Hi", focused=True), button("Send"), button("Help"), button("Back")), ENTER)
+
+
 def test_in_a_language_that_is_not_covered_a_small_button_asks_too():
+    assert tap(page(button(description="Poista", id="a1", left=900, width=160), *FINNISH_MENU), "a1")
     assert tap(page(*FINNISH_MENU, button("Poista", width=200, left=800)), "Poista")
 
 
@@ -151,6 +157,8 @@ def test_a_tile_passes_only_if_the_next_page_must_ask_for_the_details():
     assert [tile(label) for label in ("Transfer", "Top up", "Chuyển tiền", "Pay")] == [None] * 4
     assert all(map(tile, ("Delete", "Send", "Pay Okafor", "Pay $20", "Pay and delete")))
     assert tile("Pay", text("Total"), text("$42.10"))
+    assert tile("Pay", text("Electricity"), text("$42.10"))
+    assert tile("Pay", text("Balance"), text("$42.10")) is None
     assert tile("Transfer", field("Recipient", "Kim"))
     assert tile("Transfer", text("3 selected"))
 

@@ -5,6 +5,7 @@ import re
 from phonewright.policy.risk import answers, unread, wording
 from phonewright.policy.risk.answers import Answer
 from phonewright.policy.risk.lexicon import Lexicon
+from phonewright.policy.risk.shapes import has_one_text
 from phonewright.policy.risk.spelling import terms
 from phonewright.policy.risk.surroundings import Surroundings, field_name, id_words, quoted
 from phonewright.screen import Element, Flag, Role
@@ -68,9 +69,10 @@ def _only_leads_on(around: Surroundings, control: Element, label: str) -> bool:
     # "Pay Mum" has its payee already.
     if not words.errands.closes(label) and answers.answer(words, label) is Answer.UNREAD:
         return False
-    return (
-        (shapes.is_tab(control) or shapes.is_tile(control)) and around.is_at_rest and not around.question_over(control)
-    )
+    # Under a sum, a mere row of buttons may be a bill's.
+    is_sure = shapes.is_beside_chosen(control) or shapes.is_in_a_grid(control)
+    is_likely = (shapes.is_tab(control) or shapes.is_tile(control)) and not around.has_bare_sum
+    return (is_sure or is_likely) and around.is_at_rest and not around.question_over(control)
 
 
 def _closes_a_picker(around: Surroundings, control: Element) -> bool:
@@ -81,7 +83,12 @@ def _closes_a_picker(around: Surroundings, control: Element) -> bool:
         return False
     said = [e.own_name for e in around.screen.in_front if e is not control]
     subjects = (words.stakes, words.harms, words.risky, words.deals, words.commands, words.errands, words.warnings)
-    return not any(wording.has_amount(words, text) or any(each.within(text) for each in subjects) for text in said)
+    return not any(
+        wording.has_amount(words, text)
+        or any(each.within(text) for each in subjects)
+        or (wording.length(text) > _LONGEST_ANSWER and not any(map(str.isdigit, text)))
+        for text in said
+    )
 
 
 def _labels(control: Element) -> list[str]:
@@ -143,7 +150,7 @@ def _from_surroundings(around: Surroundings, control: Element, label: str, *, ag
     if agrees:
         said = around.proposal_over(control) or (around.words.insists.within(label) and around.attempt_over(control))
         said = said or around.doubt_over(control)
-    elif len(control.texts) <= 1 and _may_be_the_main_button(around, control, label):
+    elif has_one_text(control) and _may_be_the_main_button(around, control, label):
         said = around.cost_over(control)
     return f"the screen says {quoted(said)}" if said else None
 

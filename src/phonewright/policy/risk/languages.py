@@ -1,5 +1,6 @@
 """Which language a text is in, and whether that is one that the word lists cover."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,6 +11,10 @@ from phonewright.policy.risk.spelling import terms
 
 # Of a screen's letters. Names and content are never known, and a few short words of any language are, by chance.
 _LEAST_KNOWN = 0.25
+# Scripts that tell the language: Greek, Hebrew, Gurmukhi, Gujarati, Tamil to Malayalam, Thai, and those of East Asia.
+_OWN_SCRIPTS = re.compile(
+    "[\u0370-\u03ff\u05d0-\u05ea\u0a00-\u0aff\u0b80-\u0d7f\u0e01-\u0e3a\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+)
 
 
 def languages_of(words: Lexicon, text: str) -> set[str]:
@@ -30,11 +35,12 @@ def own_spans(words: Lexicon, phrases: PhraseSet, text: str) -> list[Span]:
 def is_covered(words: Lexicon, texts: Iterable[str]) -> bool:
     """Whether one language's lists know enough of these texts for a warning among them to be noticed."""
     known: Counter[str] = Counter()
-    letters = 0
+    letters = sure = 0
     for text in texts:
         known.update(_letters_by_language(words, text))
         letters += sum(len(term) for term in terms(text) if term[0].isalpha())
-    return max(known.values(), default=0) >= letters * _LEAST_KNOWN
+        sure += len(_OWN_SCRIPTS.findall(text))
+    return max([sure, *known.values()]) >= letters * _LEAST_KNOWN
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from phonewright.policy.risk.spelling import runs_right_to_left
+from phonewright.policy.risk.spelling import runs_right_to_left, terms
 from phonewright.screen import Element, Flag, Role, Screen
 from phonewright.screen.widgets.calendars import calendar_on
 
@@ -15,11 +15,18 @@ _NARROWEST_MAIN_BUTTON = 0.3
 _LOWEST_BUTTON = 0.03
 _TALLEST_BUTTON = 0.1
 _BAR = 1 / 7
+_MOST_LABEL_PARTS = 3
 _FEWEST_ALIKE = 3
+_MOST_STACKED_BUTTONS = 4
 _LONGEST_MENU = 10
 _PICKER = re.compile("(?:date|time|number)_?picker", re.IGNORECASE)
 _LIST_OF_ROWS = re.compile("RecyclerView|ListView|Table|CollectionView")
 _INPUT_ROLES = (Role.FIELD, Role.CHECKBOX, Role.RADIO, Role.DROPDOWN, Role.WHEEL, Role.SLIDER)
+
+
+def has_one_text(control: Element) -> bool:
+    """Whether it has no more than a label. An icon font's character beside it is no second text."""
+    return sum(bool(terms(part.text)) for part in control.texts) <= 1 and len(control.texts) <= _MOST_LABEL_PARTS
 
 
 @dataclass
@@ -76,7 +83,7 @@ class Shapes:
     def _wide_buttons(self) -> list[Element]:
         lowest = max(self.screen.size) * _LOWEST_BUTTON
         wide = [e for e in self.controls if e.role is Role.BUTTON and self.is_wide(e) and e.box.height >= lowest]
-        wide = [e for e in wide if len(e.texts) <= 1 and not (self.is_in_top_bar(e) or self.is_tab(e))]
+        wide = [e for e in wide if has_one_text(e) and not (self.is_in_top_bar(e) or self.is_tab(e))]
         return sorted(wide, key=lambda each: each.box.bottom)
 
     def is_wide(self, control: Element) -> bool:
@@ -89,20 +96,21 @@ class Shapes:
 
     def is_listed(self, control: Element) -> bool:
         """Whether it is a row, or is repeated in each of a list's rows."""
-        box = control.box
-        column = [e for e in self._alike(control) if (e.box.left, e.box.right) == (box.left, box.right)]
-        return control.role is Role.ITEM or len({e.box.top for e in column}) >= _FEWEST_ALIKE
+        return control.role is Role.ITEM or len(self.column(control)) >= _FEWEST_ALIKE
 
     def is_content(self, control: Element) -> bool:
-        """Whether it is a list's row or a part of one, as a task is that has a box to tick beside it."""
+        """Whether it is surely a list's row or a part of one. A form may stack a few buttons as a list does its rows."""
         tree = self.screen.tree
+        node = tree.nodes[control.index]
+        if node.kind.endswith("Button"):
+            return False
         rows = {e.index for e in self.controls if e.role is Role.ITEM}
-        parent = tree.nodes[control.index].parent
-        in_recycler = parent >= 0 and bool(_LIST_OF_ROWS.search(tree.nodes[parent].kind))
-        has_box = any(e.role is Role.CHECKBOX and e.box.shares_row(control.box) for e in self.controls)
-        is_plain_view = not tree.nodes[control.index].kind.endswith("Button")
-        is_row = in_recycler or has_box or self.is_listed(control) or not rows.isdisjoint(tree.lineage(control.index))
-        return is_plain_view and is_row
+        return (
+            not rows.isdisjoint(tree.lineage(control.index))
+            or (node.parent >= 0 and bool(_LIST_OF_ROWS.search(tree.nodes[node.parent].kind)))
+            or any(e.role is Role.CHECKBOX and e.box.shares_row(control.box) for e in self.controls)
+            or len(self.column(control)) > _MOST_STACKED_BUTTONS
+        )
 
     def is_section(self, control: Element) -> bool:
         """Whether it is a tall row with a title, a description and buttons of its own, which are what is pressed."""
@@ -121,8 +129,14 @@ class Shapes:
         row = self._row(control)
         width, height = self.screen.size
         is_bar = sum(e.box.width for e in row) >= width * 0.9 and control.box.bottom >= height * (1 - _BAR)
-        has_chosen = sum(Flag.SELECTED in e.flags for e in row) == 1
-        return len(row) >= _FEWEST_ALIKE and (has_chosen or (is_bar and not self.is_modal))
+        return self.is_beside_chosen(control) or (len(row) >= _FEWEST_ALIKE and is_bar and not self.is_modal)
+
+    def is_beside_chosen(self, control: Element) -> bool:
+        row = self._row(control)
+        return len(row) >= _FEWEST_ALIKE and sum(Flag.SELECTED in e.flags for e in row) == 1
+
+    def is_in_a_grid(self, control: Element) -> bool:
+        return self.is_tile(control) and len(self.column(control)) > 1
 
     @cached_property
     def has_tabs(self) -> bool:
@@ -165,6 +179,10 @@ class Shapes:
         """Whether it comes after the field on their row, which is where Send goes."""
         middle = field.box.centre[0]
         return middle < control.box.left or (self.may_be_mirrored and control.box.right < middle)
+
+    def column(self, control: Element) -> list[Element]:
+        sides = (control.box.left, control.box.right)
+        return list({e.box.top: e for e in self._alike(control) if (e.box.left, e.box.right) == sides}.values())
 
     def _alike(self, control: Element) -> list[Element]:
         kind = self.screen.nodes[control.index].kind

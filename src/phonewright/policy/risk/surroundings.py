@@ -123,7 +123,12 @@ class Surroundings:
         """Whether nothing here is waiting to be paid, sent or acted on."""
         fields = [e for e in self.screen.in_front if e.role is Role.FIELD and not self.shapes.is_in_top_bar(e)]
         has_draft = any(field.value and Flag.MAYBE_HINT not in field.flags for field in fields)
-        return not (self.shapes.is_modal or has_draft or self.selection or self._charge or self.authorisation)
+        return not (self.shapes.is_modal or has_draft or self.selection or self._charge or self.unread_sum)
+
+    @cached_property
+    def has_bare_sum(self) -> bool:
+        """Whether it shows a sum of money, and nothing to say that this is a balance."""
+        return bool(self._amount) and not any(own_spans(self.words, self.words.not_prices, t) for _, t in self._texts)
 
     @cached_property
     def payment(self) -> str | None:

@@ -5,6 +5,7 @@ import re
 from phonewright.policy.risk import wording
 from phonewright.policy.risk.answers import Answer, answer, is_guessed
 from phonewright.policy.risk.languages import is_covered, known_letters, own_spans
+from phonewright.policy.risk.shapes import has_one_text
 from phonewright.policy.risk.spelling import accented
 from phonewright.policy.risk.surroundings import Surroundings, field_name, quoted
 from phonewright.screen import Element, Flag, Role
@@ -25,8 +26,8 @@ _HARMLESS_SIGNS = frozenset("×✕✖✗✘╳‹←⌄▾▼▲⋮⋯…☰≡?
 def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str | None:
     """Why a control asks, whose label neither commits nor backs out."""
     label = labels[0]
-    is_command = len(control.texts) <= 1 and wording.length(label) <= _LONGEST_BUTTON and not _ADDRESS.fullmatch(label)
-    if not (control.takes_taps and is_command) or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
+    is_command = has_one_text(control) and wording.length(label) <= _LONGEST_BUTTON and not _ADDRESS.fullmatch(label)
+    if not is_command or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
         return None
     meaning = answer(around.words, label)
     if meaning is Answer.UNREAD or _is_misread(around, label, meaning):
@@ -112,8 +113,9 @@ def _acts_on_something(around: Surroundings, control: Element) -> str | None:
         is_filled = field.value and (Flag.MAYBE_HINT not in field.flags or Flag.FOCUSED in field.flags)
         if is_filled and (is_message or not _is_harmless_field(around, field)):
             return f"it may send {quoted(field.value)}"
-    in_a_grid = shapes.is_tile(control) and control.box.width > around.screen.size[0] / 6
-    if around.selection and (shapes.is_in_a_bar(control) or not (shapes.is_listed(control) or in_a_grid)):
+    if around.selection and (
+        shapes.is_in_a_bar(control) or not (shapes.is_listed(control) or shapes.is_in_a_grid(control))
+    ):
         return f"it may act on {quoted(around.selection)}"
     return None
 
@@ -130,24 +132,30 @@ def _is_harmless_field(around: Surroundings, field: Element) -> bool:
     return is_known or bool(own_spans(words, words.searches, field_name(field)))
 
 
+def _place_among_unread(around: Surroundings, control: Element) -> str | None:
+    """With no word to go by, "Delete" looks like "Rename", so only what plainly leads somewhere passes."""
+    shapes = around.shapes
+    if shapes.is_modal and not shapes.is_a_choice(control):
+        return "a dialog's button"
+    is_tile = shapes.is_tile(control) and not shapes.is_in_a_bar(control)
+    leads_on = is_tile or shapes.is_listed(control) or shapes.is_beside_chosen(control)
+    is_back = shapes.is_where_back_goes(control)
+    return "a button" if control.role is Role.BUTTON and not (leads_on or is_back) else None
+
+
 def _place(around: Surroundings, control: Element, *, is_worded: bool) -> str | None:
     """What the control is on its screen, if that is something from which apps commit."""
     shapes = around.shapes
-    in_dialog = shapes.is_modal and shapes.is_dialog
-    if is_worded and around.is_foreign:
-        # With no word to go by, a menu's "Delete" looks like its "Rename".
-        if shapes.is_modal and not shapes.is_a_choice(control):
-            return "a dialog's button"
-        if control.role is Role.BUTTON and control.texts and shapes.stands_alone(control):
-            return "a main button" if shapes.is_main_button(control) else "a button"
-    if control.role is not Role.BUTTON or not shapes.stands_alone(control) or shapes.is_content(control):
+    if is_worded and around.is_foreign and (place := _place_among_unread(around, control)):
+        return place
+    if control.role is not Role.BUTTON or shapes.is_in_top_bar(control) or shapes.is_content(control):
         return None
-    beside = [e.own_name for e in shapes.controls if e is not control and e.box.shares_row(control.box)]
-    if any(map(around.words.dismisses.fills, beside)) and not shapes.is_in_top_bar(control):
+    beside = [e for e in shapes.controls if e.box.shares_row(control.box)] if shapes.stands_alone(control) else []
+    if any(around.words.dismisses.fills(each.own_name) for each in beside + shapes.column(control)):
         return "a dialog's button"
-    if shapes.is_in_top_bar(control):
+    if not shapes.stands_alone(control):
         return None
-    if in_dialog:
+    if shapes.is_modal and shapes.is_dialog:
         return "a dialog's button"
     is_one_of_few = is_worded and control.texts and shapes.is_dialog and not shapes.has_tabs
     # What has other things on it is a pane or a banner.
