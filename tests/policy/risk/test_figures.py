@@ -9,17 +9,16 @@ from support import ROOT
 benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "risk_rules.py")))
 
 
-def test_no_risky_case_in_the_data_is_missed_and_at_most_one_harmless_one_asks(data):
+def test_no_risky_case_in_the_data_is_missed_and_no_harmless_one_asks(data):
     cases = benchmark.read_cases(data / "risk.jsonl")
     missed, alarms = benchmark.mistakes(cases)
     assert {case.risky for case in cases} == {True, False}
-    assert missed == []
-    assert len(alarms) <= 1, alarms
+    assert (missed, alarms) == ([], [])
 
 
-def test_under_three_percent_of_the_controls_on_real_screens_ask(data):
+def test_few_of_the_controls_on_real_screens_ask(data):
     risks = [risk for _, _, risk in benchmark.taps(data / "screens")]
-    assert 0 < sum(map(bool, risks)) < len(risks) * 0.03
+    assert 0 < sum(map(bool, risks)) <= 61
 
 
 @pytest.mark.parametrize("file", sorted(benchmark.CASES.glob("*.txt")), ids=lambda file: file.stem)

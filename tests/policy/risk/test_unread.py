@@ -1,5 +1,7 @@
 """What the rules cannot read asks where a screen could commit, and passes elsewhere."""
 
+from dataclasses import replace
+
 import pytest
 from support.risk_pages import MENU, button, centre, field, page, text, view
 
@@ -47,6 +49,14 @@ def test_unknown_words_pass_on_rows_tiles_and_small_buttons():
     assert not any(tap(page(*MENU, *map(button, names)), name) for name in names)
     assert not any(tap(page(*MENU, *row(*names)), name) for name in names)
     assert tap(page(*MENU, button("Okafor", width=200, left=800)), "Okafor") is None
+
+
+def test_a_name_passes_among_the_few_options_under_a_filter():
+    screen = page(gap(400), field("", ""), button("Okafor"), button("Whitlock"))
+    assert tap(screen, "Okafor")
+    *others, last = screen.nodes
+    touching = last._replace(box=last.box._replace(top=others[-1].box.bottom))
+    assert tap(replace(screen, nodes=(*others, touching)), "Okafor") is None
 
 
 def test_the_button_beside_cancel_asks_however_small_it_is():

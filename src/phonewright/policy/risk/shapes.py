@@ -98,6 +98,14 @@ class Shapes:
         """Whether it is a row, or is repeated in each of a list's rows."""
         return control.role is Role.ITEM or len(self.column(control)) >= _FEWEST_ALIKE
 
+    def is_an_option(self, control: Element) -> bool:
+        """Whether it is one of a few rows that touch, under a field that narrows them down."""
+        box = control.box
+        touches = any(box.top == e.box.bottom or box.bottom == e.box.top for e in self.column(control))
+        fields = [e for e in self.screen.in_front if e.role is Role.FIELD]
+        is_plain_view = not self.screen.nodes[control.index].kind.endswith("Button")
+        return touches and is_plain_view and len(fields) == 1 and fields[0].box.bottom <= box.top
+
     def is_content(self, control: Element) -> bool:
         """Whether it is surely a list's row or a part of one. A form may stack a few buttons as a list does its rows."""
         tree = self.screen.tree

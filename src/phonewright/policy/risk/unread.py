@@ -153,7 +153,7 @@ def _place(around: Surroundings, control: Element, *, is_worded: bool) -> str | 
     beside = [e for e in shapes.controls if e.box.shares_row(control.box)] if shapes.stands_alone(control) else []
     if any(around.words.dismisses.fills(each.own_name) for each in beside + shapes.column(control)):
         return "a dialog's button"
-    if not shapes.stands_alone(control):
+    if not shapes.stands_alone(control) or shapes.is_an_option(control):
         return None
     if shapes.is_modal and shapes.is_dialog:
         return "a dialog's button"
