@@ -127,7 +127,8 @@ class _Reading:
             if is_known
             or (self._can_vouch(span) and (self._is_verb_last or is_headed or span in self._spans("topics")))
         ]
-        ends = [max(each)[-1] for each in (openings, closings) if each]
+        ends = [max(openings)[1]] if openings else []
+        ends += [max(closings)[2]] if closings else []
         found = next((meaning for meaning in ends if meaning is not Answer.PLAIN), None)
         if is_known:
             return found or Answer.PLAIN

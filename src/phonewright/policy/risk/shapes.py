@@ -107,7 +107,7 @@ class Shapes:
         return touches and is_plain_view and len(fields) == 1 and fields[0].box.bottom <= box.top
 
     def is_content(self, control: Element) -> bool:
-        """Whether it is surely a list's row or a part of one. A form may stack a few buttons as a list does its rows."""
+        """Whether it is surely a list's row or a part of one. A form may stack a few buttons like rows."""
         tree = self.screen.tree
         node = tree.nodes[control.index]
         if node.kind.endswith("Button"):
