@@ -58,7 +58,10 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
         return _from_surroundings(around, control, whole, agrees=agrees) or unread.why_worded(around, control, labels)
     if control not in around.shapes.controls or around.shapes.is_where_back_goes(control):
         return None
-    return _unlabelled(around, control) or unread.why_wordless(around, control, ids)
+    if reason := _unlabelled(around, control):
+        return reason
+    reason = unread.why_wordless(around, control, ids)
+    return None if reason and not around.shapes.fields_beside(control) and _closes_a_picker(around, control) else reason
 
 
 def _only_leads_on(around: Surroundings, control: Element, label: str) -> bool:

@@ -116,7 +116,7 @@ class Shapes:
         return (
             not rows.isdisjoint(tree.lineage(control.index))
             or (node.parent >= 0 and bool(_LIST_OF_ROWS.search(tree.nodes[node.parent].kind)))
-            or any(e.role is Role.CHECKBOX and e.box.shares_row(control.box) for e in self.controls)
+            or self.is_a_choice(control)
             or len(self.column(control)) > _MOST_STACKED_BUTTONS
         )
 
@@ -153,7 +153,14 @@ class Shapes:
     def is_a_choice(self, control: Element) -> bool:
         """Whether it is a row with a box to tick, or one of more rows than a menu has."""
         ticks = (e for e in self.controls if e.role in (Role.CHECKBOX, Role.RADIO) and e.box.shares_row(control.box))
-        return any(ticks) or (control.role is Role.ITEM and len(self._alike(control)) > _LONGEST_MENU)
+        is_tickable = self.screen.nodes[control.index].kind.endswith("CheckedTextView")
+        return is_tickable or any(ticks) or (control.role is Role.ITEM and len(self._alike(control)) > _LONGEST_MENU)
+
+    def is_a_stepper(self, field: Element) -> bool:
+        """Whether it is a small number between two buttons."""
+        level = [e.box.centre[0] for e in self.controls if e.role is Role.BUTTON and e.box.shares_row(field.box)]
+        is_between = bool(level) and min(level) < field.box.left and max(level) > field.box.right
+        return is_between and field.value.isdigit() and not self.is_wide(field)
 
     def holds_others(self, control: Element) -> bool:
         return any(control.box.holds(e.box.centre) and e.box.area < control.box.area for e in self.screen.in_front)

@@ -90,7 +90,8 @@ class Surroundings:
     def doubt_over(self, control: Element) -> str | None:
         """What a dialog proposes, where that is not known to be harmless. On a form, a yes is for what was entered."""
         is_notice = self.shapes.is_modal and len(self.shapes.controls) == 1
-        if not self.is_dialog or self.shapes.has_inputs or is_notice:
+        is_a_link = control.role is Role.ITEM and not self.shapes.is_modal
+        if not self.is_dialog or self.shapes.has_inputs or is_notice or is_a_link:
             return None
         said = [text for element, text in self._around(control) if not element.takes_taps]
         if self.words.steps.fills(control.own_name):

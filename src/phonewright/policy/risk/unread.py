@@ -123,7 +123,7 @@ def _acts_on_something(around: Surroundings, control: Element) -> str | None:
 def _is_harmless_field(around: Surroundings, field: Element) -> bool:
     """A search, a password, or a field whose name is known, such as "City"."""
     words = around.words
-    if Flag.PASSWORD in field.flags or around.shapes.is_in_top_bar(field):
+    if Flag.PASSWORD in field.flags or around.shapes.is_in_top_bar(field) or around.shapes.is_a_stepper(field):
         return True
     name = field.hint or field.neighbour
     # "Type here" is known, and names nothing.
@@ -135,7 +135,9 @@ def _is_harmless_field(around: Surroundings, field: Element) -> bool:
 def _place_among_unread(around: Surroundings, control: Element) -> str | None:
     """With no word to go by, "Delete" looks like "Rename", so only what plainly leads somewhere passes."""
     shapes = around.shapes
-    if shapes.is_modal and not shapes.is_a_choice(control):
+    if shapes.is_a_choice(control):
+        return None
+    if shapes.is_modal:
         return "a dialog's button"
     is_tile = shapes.is_tile(control) and not shapes.is_in_a_bar(control)
     leads_on = is_tile or shapes.is_listed(control) or shapes.is_beside_chosen(control)
