@@ -52,7 +52,7 @@ def test_unknown_words_pass_on_rows_tiles_and_small_buttons():
 
 
 def test_a_name_passes_among_the_few_options_under_a_filter():
-    screen = page(gap(400), field("", ""), button("Okafor"), button("Whitlock"))
+    screen = page(gap(400), text("Choose a contact"), field("", ""), button("Okafor"), button("Whitlock"))
     assert tap(screen, "Okafor")
     *others, last = screen.nodes
     touching = last._replace(box=last.box._replace(top=others[-1].box.bottom))

@@ -111,7 +111,7 @@ class Shapes:
         tree = self.screen.tree
         node = tree.nodes[control.index]
         if node.kind.endswith("Button"):
-            return False
+            return any(e.role is Role.CHECKBOX and control.box.holds(e.box.centre) for e in self.controls)
         rows = {e.index for e in self.controls if e.role is Role.ITEM}
         return (
             not rows.isdisjoint(tree.lineage(control.index))
