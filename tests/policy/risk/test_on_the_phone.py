@@ -1,6 +1,7 @@
 """The rules as an owner meets them: through the policy file and a request, on the simulated phone."""
 
 import pytest
+from support.first_uses import allow_codes
 
 SHOP = "com.example.shop"
 
@@ -48,6 +49,7 @@ def test_a_phrase_with_no_word_in_it_is_an_error_that_names_the_line(policy, cli
 
 
 def test_a_request_names_the_payee_and_amount_and_a_yes_covers_only_those(phone, sim, cli):
+    allow_codes("com.example.bank")
     phone.open_app("com.example.bank")
     phone.type_text("40211873", label="Customer number")
     phone.type_text("2468", label="PIN")
