@@ -40,7 +40,7 @@ def test_a_tab_that_is_open_already_need_not_change(cli, sim):
 
 @pytest.mark.parametrize("ending", ["", 'checkpoint("gone on", changed=True)'])
 def test_a_failure_after_the_last_input_is_not_done(cli, sim, app, ending):
-    form = [text("Booking", line(0)), button("Go", line(3))]
+    form = [text("Survey", line(0)), button("Go", line(3))]
     install(cli, f'tap("Go")\n{ending}')
     app(form, [*form, text("Something went wrong", line(5))])
     assert run(cli)["status"] == "unknown"

@@ -1,6 +1,5 @@
 """Which language a text is in, and whether that is one that the word lists cover."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,10 +10,8 @@ from phonewright.policy.risk.spelling import terms
 
 # Of a screen's letters. Names and content are never known, and a few short words of any language are, by chance.
 _LEAST_KNOWN = 0.25
-# Scripts that tell the language: Greek, Hebrew, Gurmukhi, Gujarati, Tamil to Malayalam, Thai, and those of East Asia.
-_OWN_SCRIPTS = re.compile(
-    "[\u0370-\u03ff\u05d0-\u05ea\u0a00-\u0aff\u0b80-\u0d7f\u0e01-\u0e3a\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
-)
+# The ends of the scripts that tell the language: Greek, Hebrew, Gurmukhi and Gujarati, South Indian, Thai, East Asian.
+_OWN_SCRIPTS = ("\u0370\u03ff", "\u05d0\u05ea", "\u0a00\u0aff", "\u0b80\u0d7f", "\u0e01\u0e44", "\u3040\ud7a3")
 
 
 def languages_of(words: Lexicon, text: str) -> set[str]:
@@ -39,7 +36,7 @@ def is_covered(words: Lexicon, texts: Iterable[str]) -> bool:
     for text in texts:
         known.update(_letters_by_language(words, text))
         letters += sum(len(term) for term in terms(text) if term[0].isalpha())
-        sure += len(_OWN_SCRIPTS.findall(text))
+        sure += sum(len(term) for term in terms(text) for ends in _OWN_SCRIPTS if ends[0] <= term[0] <= ends[1])
     return max([sure, *known.values()]) >= letters * _LEAST_KNOWN
 
 
