@@ -20,6 +20,7 @@ from phonewright.screen import (
     covers,
     element_at,
     element_line,
+    overlays_on,
     quote,
     tap_point,
 )
@@ -121,6 +122,8 @@ def reach(screen: Screen, element: Element, part: Box | None = None) -> Point:
     if point := tap_point(screen, element, part or element.box):
         return point
     over = covers(screen, element)
+    if (overlays := overlays_on(screen, element)) and not bar_over(screen, element, over):
+        raise Covered(f"{called(element)} lies under {overlays[0].what}.", "Wait for it to go, or scroll it clear.")
     scrolls = any(Flag.SCROLLABLE in screen.nodes[at].flags for at in screen.tree.lineage(element.index))
     bar = bar_over(screen, element, over) or (None if over else screen.navigation_bar)
     way = {"scroll": "down" if bar.top * 2 > screen.size[1] else "up"} if bar and scrolls else {}

@@ -3,6 +3,7 @@
 import pytest
 from support.real_adb import closed_port
 
+from phonewright.config import load_settings
 from phonewright.devices.android.adb.client import AdbServer
 from phonewright.devices.android.doctor import examine
 from phonewright.sim.core.phone import PINYIN_KEYBOARD
@@ -11,7 +12,7 @@ TALKBACK = "com.google.android.marvin.talkback/com.google.android.marvin.talkbac
 
 
 def troubles(server, only=None):
-    return [finding for finding in examine(server, only) if finding.level != "ok"]
+    return [finding for finding in examine(server, only, load_settings()) if finding.level != "ok"]
 
 
 def test_a_sound_phone_has_no_trouble_and_is_not_touched(sim, shell, cli):
@@ -45,13 +46,18 @@ def test_a_problem_is_named_with_its_remedy(sim, shell, cli, fault, detail, reme
 @pytest.mark.parametrize(
     ("build", "command", "detail", "remedy"),
     [
-        ({"adb_keyboard": False}, "true", "only printable ASCII", "Install ADB Keyboard"),
+        ({"adb_keyboard": False}, "true", "only printable ASCII", "install ADB Keyboard"),
         ({"lock_pin": "2468"}, "input keyevent 223", "locked", "Unlock it"),
         ({"security_patch": "2025-01-05"}, "true", "never paired", "Update the phone"),
         ({}, "for verb in enable set; do ime $verb com.android.adbkeyboard/.AdbIME; done", "any app", "your own"),
         ({}, "settings put system screen_off_timeout 29000", "turns off after 29 s", "Lengthen"),
         ({}, f"settings put secure enabled_accessibility_services {TALKBACK}", "marvin.talkback", "another phone"),
-        ({"adb_keyboard": False}, f"for verb in enable set; do ime $verb {PINYIN_KEYBOARD}; done", "Pinyin", "Install"),
+        (
+            {"adb_keyboard": False},
+            f"for verb in enable set; do ime $verb {PINYIN_KEYBOARD}; done",
+            "Pinyin",
+            "resident on",
+        ),
     ],
 )
 def test_a_warning_is_named_with_its_remedy(sim, shell, build, command, detail, remedy):

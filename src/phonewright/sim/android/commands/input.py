@@ -4,7 +4,8 @@ import asyncio
 
 from phonewright.sim.android.commands.base import Call, Reply, lines
 from phonewright.sim.core import touch
-from phonewright.sim.core.phone import ADB_KEYBOARD, PINYIN_KEYBOARD, STOCK_KEYBOARD
+from phonewright.sim.core.phone import ADB_KEYBOARD, HELPER_KEYBOARD, PINYIN_KEYBOARD, STOCK_KEYBOARD
+from phonewright.sim.core.state import KEYBOARD_HELPER
 
 _CTRL = "113"
 _SOURCES = ("touchscreen", "keyboard", "mouse")
@@ -65,6 +66,7 @@ async def ime(call: Call) -> Reply:
     enabled = settings["enabled_input_methods"].split(":")
     has_adb_keyboard = phone.build.adb_keyboard and not phone.faults.armed("ime_unknown")
     known = [STOCK_KEYBOARD, PINYIN_KEYBOARD, *[ADB_KEYBOARD] * has_adb_keyboard]
+    known += [HELPER_KEYBOARD] if KEYBOARD_HELPER in phone.system.helpers else []
     if verb == "list":
         return lines(*(known if "-a" in call.args else enabled))
     if name not in (enabled if verb == "set" else known):
