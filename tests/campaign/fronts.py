@@ -100,9 +100,11 @@ class Rest:
     def _once(self, verb, key, arguments):
         saboteur = self._bench.saboteur
         before = len(saboteur.struck)
-        self._server = self._server or Process(self._bench, ["serve", "--port", "0"])
+        if self._server is None:
+            self._server, self._born = Process(self._bench, ["serve", "--port", "0"]), before
         result, text = None, ""
-        if self._server.listen(until=lambda: self._server.out.endswith("}\n")):
+        # On a full disk, it says why it cannot start.
+        if self._server.listen(until=lambda: self._server.out.endswith("}\n")) and '"local"' in self._server.out:
             address = json.loads(self._server.out.splitlines()[0])["local"].removeprefix("http://")
             path, headers, body = self._request(verb, key, arguments)
             with (
@@ -117,7 +119,8 @@ class Rest:
         self._server.catch_up()
         struck = {*saboteur.struck[before:]}
         # Only a new process has room on the disk again.
-        if struck & {"kill", "kill before a write", "full disk"}:
+        # A call whose client hung up goes on, so the server may have been killed between two requests.
+        if {*saboteur.struck[self._born :]} & {"kill", "kill before a write", "full disk"}:
             self.close()
         else:
             assert result or "hang-up" in struck, f"The server gave no answer: {self._server.err}"

@@ -70,14 +70,14 @@ def test_a_price_and_a_bland_ok_ask_even_where_blind_taps_are_allowed(reader, cl
 
 def test_a_secret_that_is_drawn_is_kept_out_of_the_text_and_of_a_recorded_image(reader, cli, sim, home, tmp_path):
     canvas = Canvas()
-    canvas.text("58204917", 180, 300, size=20)
+    canvas.text("KX5820TH4917", 180, 300, size=20)
     canvas.icon(5, 160, 320)
     play(sim, tmp_path / "app", canvas)
-    cli("secret", "set", "account", stdin="58204917")
+    cli("secret", "set", "account", stdin="KX5820TH4917")
     do(cli, "apps allow com.example.drawn --blind-taps", "routine record task")
     assert "[secret account]" in reader.observe().screen
     must(reader.tap(at=(540, 930)))
-    assert "58204917" not in reader.stop_recording()
+    assert "5820" not in reader.stop_recording()
     with Image.open(home / "routines/task/1/images/tap-1.png") as kept:
         colours = {colour for _, colour in kept.getcolors(1 << 16)}
     assert ((0x3A, 0x3F, 0x4B) in colours, (0x1B, 0x1F, 0x27) in colours) == (True, False)
