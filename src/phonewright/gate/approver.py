@@ -80,9 +80,11 @@ class Approver:
             return request if request and request.state == "approved" else None
         if request is None:
             details = self._evidence(screen, *((Text(""), Risk(risk.reason)) if keypad else (what, risk)), policy)
-            if scope and scope.row and row_key and len(rows := scope.row.offer()) > 1:
+            rows = scope.row.offer() if scope and scope.row and row_key and not self._is_given(scope, row_key) else []
+            if scope and scope.row and len(rows) > 1:
                 question = replace(question, title=f"{title}, for each of {len(rows)} rows")
-                details |= _listing(rows) | {"_standing": [scope.routine, scope.digest, row_key], "_for_rows": True}
+                details |= _listing(rows, [name for name in scope.row.values if name not in scope.row.shown])
+                details |= {"_standing": [scope.routine, scope.digest, row_key], "_for_rows": True}
             elif scope and (key := self._standing_key(scope, screen, what, risk, policy)):
                 details |= {"routine": scope.routine, "_standing": [scope.routine, scope.digest, key]}
             request = self._home.ask(question, details)
@@ -193,11 +195,11 @@ class Approver:
             return None
         row = RowValues(scope.row.values)
         said = terms(screen, risk.control, lexicon(policy.risk), row)
-        scope.row.has_shown_values |= bool(row.found or not scope.row.values)
-        if not scope.row.has_shown_values:
+        scope.row.shown |= row.found
+        if scope.row.values and not (scope.row.shown or scope.row.has_drawn):
             return None
         gesture = row.generalised(_gesture(what, typed))
-        return f"{scope.row.id} {self._home.cipher.digest(self._serial, gesture, said, *scope.calls)}"
+        return f"{scope.row.id} {self._home.cipher.digest(self._serial, gesture, said, self._masked(screen), *scope.calls)}"
 
     def _masked(self, screen: Screen) -> list[str]:
         """Two amounts that were both taken for codes would otherwise read alike."""
@@ -272,9 +274,10 @@ def _is_read(screen: Screen, risk: Risk) -> bool:
     return not (risk.blind or is_recognised(screen))
 
 
-def _listing(rows: list[str]) -> dict[str, Any]:
+def _listing(rows: list[str], unseen: list[str]) -> dict[str, Any]:
     """A long list is shown whole before the owner answers, and is left out of notices."""
-    rule = "A yes covers each row once, on a screen that differs from this one only by that row's values:"
+    rule = "A yes covers each row once, on a screen that differs from this one only by that row's values."
+    rule += f" No screen has shown these, so they are not checked: {', '.join(unseen)}." if unseen else ""
     if len(rows) <= _MOST_ROWS_IN_A_NOTICE:
         return {"summary": [rule, *rows]}
     return {"summary": [rule, f"{len(rows)} rows, which the request itself lists."], "code": "\n".join(rows)}

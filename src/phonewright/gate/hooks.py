@@ -49,8 +49,12 @@ class ListedRow(Protocol):
     id: str
     #: Those that differ from row to row, as text.
     values: Mapping[str, str]
-    #: Whether a risky step of this row has shown one of them. A bare "Are you sure?" may follow such a step.
-    has_shown_values: bool
+    #: Those that the screen of a risky step has shown so far.
+    shown: set[str]
+
+    @property
+    def has_drawn(self) -> bool:
+        """Whether an earlier step of this row went ahead on the approval. A bare "Are you sure?" may follow one."""
 
     def offer(self) -> list[str]:
         """This row and those after it, for the owner to read. Empty if the list was shown at an earlier row."""

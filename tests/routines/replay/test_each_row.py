@@ -124,3 +124,8 @@ def test_a_value_is_found_however_it_is_written_and_another_is_not(given, shown,
     row = RowValues({"value": given})
     row.generalised(shown)
     assert bool(row.found) == is_same
+
+
+def test_the_owner_is_told_which_columns_no_screen_shows(cli, sim, each):
+    edit(cli, 'if PARAMS["note"]:', "if False:")
+    assert "not checked: note." in do(cli, f"approvals {each()['approval_id']}").out

@@ -1,5 +1,7 @@
 """What each of the panel's forms changes."""
 
+import html
+import json
 import re
 
 import pytest
@@ -122,3 +124,9 @@ def test_a_run_that_paid_and_stopped_is_made_again_only_with_the_box_ticked(serv
     page = server.press("routines/task/run", nonce="b", restart="on")["location"]
     eventually(lambda: "data-live" not in server.owner.get(page).text)
     assert shop(sim)["orders"] == ["Green tea"] * 2
+
+
+def test_a_list_parameters_default_can_be_sent_back_as_it_is_shown(server, cli):
+    install(cli, 'PARAMS = {"items": ["tea", "it\'s"]}\nPARAMS["items"]\n')
+    shown = re.search(r'name="param:items" value="([^"]*)"', server.owner.get("/panel/routines/task").text)[1]
+    assert json.loads(html.unescape(shown)) == ["tea", "it's"]

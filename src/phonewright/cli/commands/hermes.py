@@ -28,7 +28,7 @@ def _for_a_chat(call: Call, request: Request) -> dict[str, Any]:
         "lines": [printable(scrubber.text(line)) for line in request.lines()],
         "code": printable(scrubber.text(details.get("code", ""))),
         "is_chore": request.kind == "action" and "summary" in details,
-        "takes_always": bool(details.get("_standing") or details.get("treeless")),
+        "takes_always": bool(details.get("_standing") or details.get("treeless")) and "_for_rows" not in details,
     }
 
 

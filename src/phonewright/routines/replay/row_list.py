@@ -62,6 +62,10 @@ class RowList:
                 _forget(self._home, self.key)
         self._begin_row()
 
+    @property
+    def has_drawn(self) -> bool:
+        return bool(self.progress.used)
+
     def offer(self) -> list[str]:
         done = self.progress.done
         if self.progress.shown_at not in (None, done):
@@ -78,7 +82,7 @@ class RowList:
     def _begin_row(self) -> None:
         row = self.rows[min(self.progress.done, len(self.rows) - 1)]
         self.values: Mapping[str, str] = {name: str(row.get(name, "")) for name in self._varying}
-        self.has_shown_values = bool(self.progress.used)
+        self.shown: set[str] = set()
 
     def _save(self, **changes: Any) -> None:
         # A run notes itself there as it begins.
