@@ -42,7 +42,7 @@ def _report(number: int, deliver: str) -> str:
             time.sleep(_POLL_SECONDS)
         elif is_news:
             daily.note_told(schedule)
-            return _report_text(schedule, deliver)
+            return "" if schedule["last"].get("quiet") else _report_text(schedule, deliver)
         else:
             return ""
 

@@ -111,7 +111,7 @@ def _in_digits(cron: str) -> str:
 
 
 def _schedules_of(name: str) -> list[dict[str, Any]]:
-    return [each for each in program.value("schedule", "list") if each["routine"] == name]
+    return [each for each in program.value("schedule", "list") if each["routine"] == name and each["cron"]]
 
 
 def _check_zone(schedule: dict[str, Any]) -> None:

@@ -13,7 +13,8 @@ from phonewright.routines.heal.repairs import Repair, repaired
 from phonewright.routines.library import Library
 from phonewright.routines.memory import Memory
 from phonewright.routines.routine import Content, Routine
-from phonewright.routines.summary import summarise
+from phonewright.routines.schedules.fit import BROKEN_SCHEDULES, schedules_broken_by
+from phonewright.routines.summary import Summary, summarise
 from phonewright.screen import element_line
 from phonewright.store import Question
 
@@ -29,12 +30,20 @@ def request_approval(home: Home, routine: Routine, serial: str = "") -> str | No
     # Runs on several phones get here together, and each new request would withdraw the one before.
     with FileLock(home.store.folder("locks") / f"ask-{routine.name}"):
         request = home.requests.standing(question)
-        if request is None or request.state == "approved":
-            summary = summarise(routine, home.policy()).lines()
+        broken = schedules_broken_by(home, routine)
+        is_outdated = request and request.state == "open" and request.details.get("_broken", []) != broken
+        if request is None or request.state == "approved" or is_outdated:
+            summary = summary_for_owner(home, routine).lines()
             changes = changes_in_repair(library, routine).splitlines()
-            details = {"routine": routine.name, "version": routine.version, "code": routine.code}
+            details = {"routine": routine.name, "version": routine.version, "code": routine.code, "_broken": broken}
             request = home.ask(question, details | {"summary": summary + changes})
     return request.id
+
+
+def summary_for_owner(home: Home, routine: Routine) -> Summary:
+    """What it does, after any schedules that it would break."""
+    broken = schedules_broken_by(home, routine)
+    return Summary(({BROKEN_SCHEDULES: broken} if broken else {}) | summarise(routine, home.policy()).sections)
 
 
 def await_approval(gate: Gate, routine: Routine) -> None:

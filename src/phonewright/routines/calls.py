@@ -1,6 +1,7 @@
 """Routines that call other routines. Each call names its routine in the code, so all can be followed unrun."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,21 @@ _DEEPEST = 8
 
 def called_in(code: str) -> list[str]:
     return list(dict.fromkeys(name for name, _ in _calls(code)))
+
+
+def with_call_renamed(code: str, old: str, new: str) -> str:
+    """Every line stays where it was."""
+    lines = code.encode().split(b"\n")
+    for name, call in sorted(_calls(code), key=lambda each: -each[1].args[0].col_offset):
+        if name == old:
+            place = call.args[0]
+            line = lines[place.lineno - 1]
+            written = re.sub(re.escape(old), new, line[place.col_offset : place.end_col_offset].decode(), flags=re.I)
+            lines[place.lineno - 1] = line[: place.col_offset] + written.encode() + line[place.end_col_offset :]
+    renamed = b"\n".join(lines).decode()
+    if [name for name, _ in _calls(renamed)] != [new if name == old else name for name, _ in _calls(code)]:
+        raise RoutineError(f"A routine calls {old} in a way that cannot be rewritten.", f'Write its name as "{old}".')
+    return renamed
 
 
 def called_by(name: str, code: str, version_of: Callable[[str], Routine]) -> dict[str, Routine]:

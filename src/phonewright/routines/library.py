@@ -1,7 +1,11 @@
 """Every version of every routine, as plain files under routines/NAME/VERSION/."""
 
 import difflib
+import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -76,6 +80,34 @@ class Library:
             except OSError as error:
                 raise RoutineError(f"The routine could not be saved: {error}.", "Free some disk space.") from None
         return self.get(name, version)
+
+    def copy(self, name: str, to: str) -> None:
+        """Every version, whole or not at all. It is on the disk when this returns."""
+        with FileLock(self._root / ".lock"), self._store.explained(), self._scratch() as scratch:
+            for file in shutil.copytree(self._root / name, scratch / to).rglob("*"):
+                if file.is_file():
+                    with file.open("rb+") as opened:
+                        os.fsync(opened.fileno())
+            # A save that failed leaves a folder with no version.
+            if (self._root / to).exists() and not self.versions(to):
+                (self._root / to).rename(scratch / ".left")
+            (scratch / to).rename(self._root / to)
+
+    def remove(self, name: str) -> None:
+        """Every version, at once. Of a folder that is a link, only the link goes."""
+        with FileLock(self._root / ".lock"), self._store.explained(), self._scratch() as scratch:
+            (self._root / name).rename(scratch / name)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """An empty folder beside the routines. What a crash leaves in it goes at its next use."""
+        scratch = self._root / ".scratch"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
     def offer(self, base: Routine, content: Content, gist: str) -> tuple[Routine, bool]:
         """A repair as a version, and whether it is new. Screens differ by the day, so it is known by its gist."""

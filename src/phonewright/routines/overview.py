@@ -3,11 +3,10 @@
 from typing import Any
 
 from phonewright.gate import Home
-from phonewright.routines.approval import changes_in_repair
+from phonewright.routines.approval import changes_in_repair, summary_for_owner
 from phonewright.routines.library import Library
 from phonewright.routines.replay.history import Runs
 from phonewright.routines.routine import Routine
-from phonewright.routines.summary import summarise
 from phonewright.store.routine_approvals import Consents
 
 
@@ -33,7 +32,7 @@ def listing(home: Home, name: str) -> dict[str, Any]:
 def review(home: Home, routine: Routine) -> dict[str, Any]:
     """All that the owner should read before approving it."""
     return standing(home, routine) | {
-        "summary": summarise(routine, home.policy()).sections,
+        "summary": summary_for_owner(home, routine).sections,
         "standing_consents": [consent.shown for consent in Consents(home.store).of(routine.name, routine.digest)],
         "repair": changes_in_repair(Library(home), routine) or None,
         "code": routine.code,

@@ -13,9 +13,10 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from phonewright.devices.protocol import Message
-from phonewright.errors import Refused, UsageError
+from phonewright.errors import PhonewrightError, Refused, UsageError
 from phonewright.gate import Home
 from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
+from phonewright.routines.schedules import webhook
 from phonewright.server.address import Address
 from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
@@ -91,7 +92,24 @@ def _webhook_routes(home: Home, address: Address) -> list[Route]:
             _take_delivery, home, service, Delivery(urls, request.headers, await request.body())
         )
 
-    return [Route(f"/webhooks/{service}", partial(receive, service), methods=["POST"]) for service in READERS]
+    async def trigger(request: Request) -> Response:
+        return await run_in_threadpool(_take_trigger, home, request, await request.body())
+
+    routes = [Route(f"/webhooks/{service}", partial(receive, service), methods=["POST"]) for service in READERS]
+    return [*routes, Route(webhook.path_of("{number}"), trigger, methods=["POST"])]
+
+
+def _take_trigger(home: Home, request: Request, body: bytes) -> Response:
+    key = request.headers.get("idempotency-key", "")
+    try:
+        wait = webhook.accept(home, request.path_params["number"], bearer_token(request), key, body)
+    except PhonewrightError as error:
+        http_status = 403 if isinstance(error, Refused) else 400 if isinstance(error, UsageError) else 503
+        return refusal(http_status, error.code, error.message, error.remedy)
+    if wait:
+        message = "This trigger has reached its limit for the hour."
+        return refusal(429, "rate_limited", message, f"Wait {wait} s.", {"Retry-After": str(wait)})
+    return JSONResponse({"status": "pending", "message": "The event is stored, and runs at most once."}, 202)
 
 
 def _take_delivery(home: Home, service: Service, delivery: Delivery) -> Response:

@@ -72,4 +72,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "INSERT INTO facts SELECT 'origins_unknown', '', 'true' FROM secrets WHERE kind = 'text' LIMIT 1",
         "ALTER TABLE runs ADD COLUMN origin TEXT NOT NULL DEFAULT '{}'",
     ),
+    (
+        "ALTER TABLE schedules ADD COLUMN report TEXT NOT NULL DEFAULT 'always'",
+        'ALTER TABLE schedules ADD COLUMN "trigger" TEXT',
+        "ALTER TABLE due_times ADD COLUMN is_quiet INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE due_times ADD COLUMN source TEXT",
+        "ALTER TABLE due_times ADD COLUMN params BLOB",
+        """CREATE TABLE seen_events (
+            schedule INTEGER NOT NULL, key TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (schedule, key))""",
+    ),
 )

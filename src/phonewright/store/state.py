@@ -208,8 +208,13 @@ class Store(Database):
         self.row_lists = Table(self, "row_list", str)
         self.row_progress = Table(self, "row_progress", RowProgress)
         self.task_costs = Table(self, "task_cost", TaskCost)
+        #: Those whose keys are NAME or start with NAME/. They follow a renamed routine, and go with a deleted one.
+        self.by_routine: list[Table[Any]] = [self.offered_repairs, self.learnt_targets, self.task_costs]
+        self.by_routine += [self.remembered, self.row_lists, self.row_progress]
         #: By schedule: the latest error, and the due time that was last claimed then.
         self.schedule_troubles = Table(self, "schedule_trouble", tuple[str, float | None])
+        #: By schedule: a digest of the value that the owner was last told.
+        self.reported_values = Table(self, "reported_value", str)
         #: By a digest or a random name. A link's and a cookie's value is when it expires.
         self.paused_tasks = Table(self, "paused_task", PausedTask)
         self.unfinished_tasks = Table(self, "unfinished_task", tuple[float, str])

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from phonewright.advice import Advice
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group
-from phonewright.cli.commands import runs
+from phonewright.cli.commands import housekeeping, runs
 from phonewright.cli.commands.runs import Version
 from phonewright.cli.output import minute, progress
 from phonewright.errors import RoutineError, UsageError
@@ -21,6 +21,7 @@ from phonewright.routines.overview import last_run, listing, review, review_text
 from phonewright.routines.record.recorder import start_recording, stop_recording
 from phonewright.routines.routine import Routine, image_name
 from phonewright.routines.saving import image_from, import_folder
+from phonewright.routines.schedules.fit import schedules_broken_by
 from phonewright.routines.summary import missing_secrets
 from phonewright.screen import Box
 from phonewright.store.routine_approvals import Consents
@@ -28,6 +29,7 @@ from phonewright.textfile import read_text
 
 app = Group("routine", "Record a task, approve it, and replay it with no model.")
 app.tree.add_typer(runs.app.tree)
+app.tree.add_typer(housekeeping.app.tree)
 
 
 def _facts(call: Call, routine: Routine) -> dict[str, Any]:
@@ -39,6 +41,7 @@ def _report_saved(call: Call, routine: Routine, notes: Sequence[str] = ()) -> No
     notes = [
         *notes,
         *(f"It cannot run until the owner stores the secret {name}." for name in missing_secrets(call.home, routine)),
+        *(f"This version breaks {each}." for each in schedules_broken_by(call.home, routine)),
     ]
     how = f"phonewright routine approve {routine.name}" if prompts.at_terminal() else "ask the owner."
     state = f"It awaits approval: {how}" if request_id else "It is approved already."

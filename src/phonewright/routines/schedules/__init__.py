@@ -1,1 +1,1 @@
-"""Runs routines at set times, once for each time, and never with a model."""
+"""Runs routines at set times or on events, once for each, and never with a model."""

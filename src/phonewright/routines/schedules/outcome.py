@@ -1,4 +1,4 @@
-"""How one due time ended, in words for the owner."""
+"""How one due time or event ended, in words for the owner."""
 
 import json
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from phonewright.errors import EXIT_CODES
 from phonewright.gate import Result
 from phonewright.store.schedules import Schedule
 
+NOTICE_PREFIX = "Phonewright: "
 _TITLES = {
     "done": "finished",
     "failed": "failed",
@@ -16,9 +17,11 @@ _TITLES = {
     "refused": "was refused",
     "unknown": "ended in doubt",
     "missed": "was missed",
+    "limited": "reached its limit",
     "superseded": "was left to a later run",
 }
-_EXIT_CODES = {"busy": 0, "superseded": 0, "missed": EXIT_CODES["failed"]} | {**EXIT_CODES}
+_EXIT_CODES = {"busy": 0, "superseded": 0, "missed": EXIT_CODES["failed"], "limited": EXIT_CODES["refused"]}
+_EXIT_CODES |= {**EXIT_CODES}
 #: Some services turn away a message of more than 2000 characters.
 _LONGEST_NOTICE = 1700
 
@@ -29,33 +32,38 @@ class Outcome:
     due: float
     #: The due time on the schedule's own clock.
     when: str
-    #: A result's status, "busy", "missed" or "superseded".
+    #: A result's status, "busy", "missed", "limited" or "superseded".
     status: str
     message: str
     result: Result | None = None
+    #: For an event, what it was.
+    source: str | None = None
     #: False if one of the owner's services did not take the notice.
     is_delivered: bool = True
 
     @classmethod
-    def of(cls, schedule: Schedule, due: float, when: str, result: Result) -> Self:
-        return cls(schedule, due, when, result.status, _in_words(result), result)
+    def of(cls, schedule: Schedule, due: float, when: str, result: Result, source: str | None) -> Self:
+        return cls(schedule, due, when, result.status, _in_words(result), result, source)
 
     @property
     def exit_code(self) -> int:
         return _EXIT_CODES[self.status]
 
     def notice(self) -> tuple[str, str, Path | None]:
-        body = f"Due {self.when} on {self.schedule.serial}.\n{self.message}"
+        cause = f"{self.source} came" if self.source else "Due"
+        body = f"{cause} {self.when} on {self.schedule.serial}.\n{self.message}"
         if len(body) > _LONGEST_NOTICE:
             body = f"{body[:_LONGEST_NOTICE]}...\n`phonewright schedule list --json` has the rest."
-        return f"Phonewright: {self.schedule.routine} {_TITLES[self.status]}", body, self._screenshot
+        return f"{NOTICE_PREFIX}{self.schedule.routine} {_TITLES[self.status]}", body, self._screenshot
 
     def to_json(self) -> dict[str, Any]:
         facts = {"schedule": self.schedule.id, "routine": self.schedule.routine, "due": self.due}
+        facts |= {"event": self.source} if self.source else {}
         return facts | {"status": self.status, "message": self.message, "result": self.result and self.result.to_json()}
 
     def __str__(self) -> str:
-        lines = [f"{self.when}  {self.schedule.routine} on {self.schedule.serial}: {self.status}", self.message]
+        head = f"{self.when}  {self.schedule.routine} on {self.schedule.serial}: {self.status}"
+        lines = [head, *([f"{self.source} came."] if self.source else []), self.message]
         lines += [f"screenshot: {self._screenshot}"] if self._screenshot else []
         lines += [] if self.is_delivered else ["The notice did not go out. Check with `phonewright notify-test`."]
         return "\n".join(lines)

@@ -48,6 +48,13 @@ def cron_at(time: str, days: str | None = None) -> str:
     return f"{minute} {hour} * * {_weekdays(days) if days is not None else '*'}"
 
 
+def cron_edited(cron: str, time: str | None, days: str | None) -> str:
+    """With another time of day, other days, or both."""
+    fields = cron.split()
+    given = cron_at("0:00" if time is None else time, days).split()
+    return " ".join([*(fields if time is None else given)[:2], *(fields if days is None else given)[2:]])
+
+
 def checked_cron(line: str) -> str:
     plain = _NICKNAMES.get(_plain(line), _plain(line))
     remedy = "Give minute, hour, day of the month, month and day of the week, as in '0 8 * * 1-5'."

@@ -1,9 +1,10 @@
 """One run with nobody at hand: wake and unlock the phone, run the routine, and leave the phone as it was found."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 from phonewright.actions import PressKey
 from phonewright.actions.unlock import Unlock
@@ -18,28 +19,34 @@ from phonewright.routines.library import Library
 from phonewright.routines.replay.resuming import check_may_start
 from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.schedules.timetable import Schedules
-from phonewright.store.schedules import Schedule
+from phonewright.store.schedules import Claim, Schedule
 
 
-def run_unattended(home: Home, schedule: Schedule, resumes: str | None = None) -> Result:
-    """Never raises. `resumes` is the run to go on with."""
+class LeftUnlocked(str):
+    """A note that the owner is sent however little else a schedule reports."""
+
+
+def run_unattended(home: Home, schedule: Schedule, claim: Claim | None = None) -> Result:
+    """Never raises. A `claim` may have a run to go on with, or an event's values."""
     try:
         if recording := home.recordings.on(schedule.serial):
             # Its steps would become part of the recording.
             raise DeviceBusy(f"{schedule.serial} is recording {recording.name}.", Advice.END_RECORDING())
         with closing(Gate(home, open_device(home.settings, schedule.serial))) as gate:
             gate.budget_afresh()
-            return _resume(gate, schedule, resumes) if resumes else _begin(gate, schedule)
+            if claim and claim.run:
+                return _resume(gate, schedule, claim.run)
+            return _begin(gate, schedule, Schedules(home).params(claim) if claim else {})
     except PhonewrightError as error:
         return Result.of_error("routine", error)
     except Exception as error:  # nobody can say what a bug has sent
         return Result.of_error("routine", InternalError.of(error), touched=True)
 
 
-def _begin(gate: Gate, schedule: Schedule) -> Result:
+def _begin(gate: Gate, schedule: Schedule, from_event: Mapping[str, Any]) -> Result:
     """A draft that the owner has not approved does not stop the version that they have."""
     library = Library(gate.home, gate.serial)
-    given = Schedules(gate.home).params(schedule)
+    given = Schedules(gate.home).params(schedule) | dict(from_event)
     current = library.current(schedule.routine)
     routine = library.latest_approved(schedule.routine) or current
     # The phone is not unlocked for a run that could not start.
@@ -47,7 +54,7 @@ def _begin(gate: Gate, schedule: Schedule) -> Result:
     await_approval(gate, routine)
     check_may_start(gate, routine.name)
     run = partial(run_routine, gate, routine, given, seconds=schedule.timeout, heals=schedule.heals, from_the_top=True)
-    result = while_awake(gate, run)
+    result = while_awake(gate, partial(run, from_outside=bool(from_event)))
     if result.run and current.version != routine.version:
         result.notes.append(f"This was version {routine.version}, because version {current.version} is not approved.")
     return result
@@ -86,4 +93,4 @@ def _put_to_sleep(gate: Gate) -> list[str]:
     if screen and (screen.locked or not (screen.awake or screen.lock_has_pin)) and not pressed.error:
         return []
     why = pressed.error.message if pressed.error else "It was told to sleep, and was not seen to lock."
-    return [f"The phone may have been left unlocked. {why}"]
+    return [LeftUnlocked(f"The phone may have been left unlocked. {why}")]

@@ -10,9 +10,8 @@ from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
-from phonewright.routines.approval import changes_in_repair, describe_changes
+from phonewright.routines.approval import changes_in_repair, describe_changes, summary_for_owner
 from phonewright.routines.routine import Routine
-from phonewright.routines.summary import summarise
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 from phonewright.store import Request
@@ -127,7 +126,7 @@ def review_of(req: PanelRequest, routine: Routine) -> Review:
         approved = next((r for r in earlier if r.version < routine.version and library.is_approved(r)), None)
         base = approved.version if approved else None
         changes = describe_changes(approved, routine) if approved else ""
-    summary = {heading: items for heading, items in summarise(routine, home.policy()).sections.items() if items}
+    summary = {heading: items for heading, items in summary_for_owner(home, routine).sections.items() if items}
     return Review(routine, library.is_approved(routine), summary, base, diff_lines(changes))
 
 

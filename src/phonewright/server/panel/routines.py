@@ -22,8 +22,8 @@ from phonewright.routines.memory import RecordedTarget
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, run_routine
 from phonewright.routines.routine import Routine
-from phonewright.routines.schedules import times
-from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Schedules, add_schedule
+from phonewright.routines.schedules import times, triggers
+from phonewright.routines.schedules.timetable import DEFAULT_LATE_MINUTES, Schedules, add_schedule, resume_schedule
 from phonewright.screen.images import pixels
 from phonewright.screen.select import parse_selector
 from phonewright.server.panel.request import Pages, PanelRequest
@@ -111,8 +111,7 @@ def change_schedule(req: PanelRequest) -> Response:
         case "pause":
             schedules.pause(found)
         case "resume":
-            req.owner.check_reaches(found.serial)
-            schedules.resume(found, time.time())
+            resume_schedule(req.owner, found, time.time())
         case "remove":
             schedules.remove(found)
         case _:
@@ -141,7 +140,7 @@ def _schedules(home: Home, name: str) -> list[dict[str, Any]]:
         with suppress(LookupError, SecretError):
             due = schedules.next_due(each, time.time())
             values = schedules.params(each)
-        words = times.in_words(each.cron)
+        words = triggers.when(each)
         listed.append({"it": each, "words": words, "due": due, "params": values, "last": schedules.last(each)})
     return listed
 

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from phonewright.advice import Advice, worded
+from phonewright.routines.schedules.fit import BROKEN_SCHEDULES
 from phonewright.routines.summary import CAUTIONS
 from phonewright.screen import printable
 
@@ -81,7 +82,7 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals |= {"link": link, "cautions": CAUTIONS}
+_environment.globals |= {"link": link, "cautions": (*CAUTIONS, BROKEN_SCHEDULES)}
 _environment.filters |= {
     "moment": _moment,
     "duration": _duration,
