@@ -215,6 +215,9 @@ def test_the_schedules_section_can_be_followed(cli, sim):
         ("daily-claim", False),
         ("top-up", True),
         ("balance", False),
+        ("balance", False),
+        ("top-up", False),
+        ("top-up", False),
     ]
 
 

@@ -9,7 +9,7 @@ from support.examples import EXAMPLES
 from support.schedules import QUICK, quick_runs, statuses
 
 from phonewright.routines.schedules.scheduler import Scheduler
-from phonewright.sim.core.state import SMS_PACKAGE
+from phonewright.sim.core.phone import SMS_PACKAGE
 
 ANN = "+15550100199"
 POSTER = "com.android.shell"
@@ -103,10 +103,11 @@ def test_a_notification_that_is_posted_again_is_one_event(schedule, sim, tick, p
     sim.sms("Parcels", "at another app")
     post("Parcels", "It is at the door")
     assert values(tick("07:01")) == ["the door"]
-    post("Parcels", "It is at the door")
-    assert tick("07:01:20") == []
+    for when in ("07:01:40", "07:02:20"):
+        post("Parcels", "It is at the door")
+        assert tick(when) == []
     post("Parcels", "It is at the depot")
-    assert values(tick("07:01:40")) == ["the depot"]
+    assert values(tick("07:02:40")) == ["the depot"]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +129,8 @@ def test_codes_links_and_secrets_reach_no_parameter_notice_or_file(schedule, cli
     post("482913 is your code", "Or sign in at https://bank.example/l/a8Fk29xQ with 739146")
     [outcome] = tick("07:01")
     assert outcome.result.value["who"] == "[one-time code] is your code"
-    assert shop(sim)["query"].startswith("Or sign in at [sign-in link to bank.example] with [") or sim.state()["fields"]
+    [typed] = sim.state()["fields"].values()
+    assert typed.startswith("Or sign in at [sign-in link to bank.example] with [")
     seen = str([outcome.to_json(), notices, sim.inputs(), do(cli, "schedule list --json").out]).encode()
     seen += b"".join(file.read_bytes() for file in home.glob("phonewright.db*"))
     assert [each for each in (b"482913", b"a8Fk29xQ", b"739146") if each in seen] == []

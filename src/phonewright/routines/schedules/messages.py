@@ -1,10 +1,10 @@
 """Finds a trigger's events among a phone's texts and notifications, each once."""
 
 import json
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from time import time as real_time
 
 from phonewright.devices.discovery import open_device
 from phonewright.devices.protocol import Capability, Message, lacking
@@ -139,7 +139,7 @@ class MessageEvents:
         # A chat's notification puts a name before the last line.
         last_line = message.text.rstrip().rpartition("\n")[2]
         said = {_spelt(each) for each in (message.text, last_line, last_line.partition(": ")[2]) if each.strip()}
-        arrived = real_time() - message.age
+        arrived = time.time() - message.age
         return any(text in said and abs(arrived - at) < _ECHO_SECONDS for text, at in self._replies)
 
     @cached_property
@@ -164,22 +164,20 @@ class MessageEvents:
         own_form, other_form = ("notification", "text") if message.app else ("text", "notification")
         itself = self._key("ran", *((message.app, message.sender, message.text) if message.app else (message.key,)))
         arrived = self._arrival(message)
-        for schedule in self._same_task():
-            for key in (itself, self._key(other_form, start)):
-                at = self._events.seen_at(schedule, key)
-                if at is not None and abs(at - arrived) < _TWIN_SECONDS:
-                    return True
-        self._events.note_seen(self._schedule, [itself, self._key(own_form, start)], arrived)
-        return False
+        keys = (itself, self._key(other_form, start))
+        times = [self._events.seen_at(schedule, key) for schedule in self._same_task() for key in keys]
+        has_twin = any(at is not None and abs(at - arrived) < _TWIN_SECONDS for at in times)
+        # Noted for a twin too, so that a notification which its app keeps posting again stays one event.
+        self._events.note_seen(self._schedule, [itself, *([] if has_twin else [self._key(own_form, start)])], arrived)
+        return has_twin
 
-    def _same_task(self) -> Iterator[Schedule]:
+    def _same_task(self) -> list[Schedule]:
         def task(schedule: Schedule) -> object:
-            return json.loads(self._home.cipher.unseal(schedule.params))
+            return schedule.routine, schedule.serial, json.loads(self._home.cipher.unseal(schedule.params))
 
-        ours = self._schedule
-        for other in self._events.all():
-            if other.trigger and (other.routine, other.serial) == (ours.routine, ours.serial):
-                yield from [other] if task(other) == task(ours) else []
+        ours = task(self._schedule)
+        triggers = (each for each in self._events.all() if each.trigger and each.routine == self._schedule.routine)
+        return [each for each in triggers if task(each) == ours]
 
     def _queue(self, message: Message, source: str, values: dict[str, str], told: list[Skipped]) -> list[Skipped]:
         """One that is over the limit is dropped and not put off, which ends an exchange between two machines."""

@@ -50,8 +50,7 @@ def match(pattern: str, text: str) -> dict[str, str] | None:
     """The value of each part, or None. Each stretch of words is taken where it is first found."""
     pieces = _GAP.split(visible(pattern).strip())
     words, gaps = pieces[::2], ["*", *pieces[1::2]]
-    # Runs of spaces would be tried from each of their places.
-    text = re.sub(r"\s{3,}", lambda run: "\n\n" if "\n" in run[0] else "  ", text).strip()
+    text = text.strip()
     values = {}
     at = 0
     for number, (gap, wanted) in enumerate(zip(gaps, words, strict=True)):
@@ -91,6 +90,8 @@ def _name(gap: str) -> str:
 def _search(words: str, *, is_first: bool, is_last: bool) -> re.Pattern[str]:
     """So that "paid" is not found in "unpaid", nor a full stop in "12.50"."""
     before = f"(?<!{_LETTER})" if is_first and re.match(_LETTER, words[0], re.I) else ""
+    # A long run of spaces would otherwise be tried from each of its places.
+    before += r"(?<!\s)" if words[0].isspace() else ""
     after = f"(?!{_LETTER}){_OUTSIDE_A_NUMBER}" if is_last and re.match(_LETTER, words[-1], re.I) else ""
     spaced = r"\s++".join(re.sub("['’]", "['’]", re.escape(each)) for each in re.split(r"\s+", words))
     return re.compile(f"{before}{_OUTSIDE_A_NUMBER}{spaced}{after}", re.I)

@@ -215,9 +215,10 @@ class Scheduler:
         schedule, result = outcome.schedule, outcome.result
         reported = self._home.store.reported_values
         value = None
-        if result and result.status == "done" and schedule.report != "always":
+        if result and result.status == "done":
             value = self._home.cipher.digest(json.dumps(result.value, sort_keys=True))
-            is_news = schedule.report == "change" and value != reported.get(str(schedule.id))
+            has_changed = value != reported.get(str(schedule.id))
+            is_news = schedule.report == "always" or (schedule.report == "change" and has_changed)
             if not (is_news or any(isinstance(note, LeftUnlocked) for note in result.notes)):
                 self._schedules.mark_quiet(schedule, outcome.due)
                 return outcome
