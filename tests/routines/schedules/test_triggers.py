@@ -2,12 +2,14 @@
 
 import shlex
 import time
+from dataclasses import replace
 
 import pytest
 from support.cli import do, facts, install, shop
 from support.examples import EXAMPLES
 from support.schedules import QUICK, quick_runs, statuses
 
+from phonewright.devices.android.messages import read_messages
 from phonewright.routines.schedules.scheduler import Scheduler
 from phonewright.sim.core.phone import SMS_PACKAGE
 
@@ -124,7 +126,8 @@ def test_an_app_that_is_not_allowed_is_not_read(schedule, sim, tick, post, polic
 
 def test_codes_links_and_secrets_reach_no_parameter_notice_or_file(schedule, cli, sim, tick, post, notices, home):
     cli("secret", "set", "pin", stdin="739146")
-    code = 'PARAMS = {"who": "", "said": ""}\nopen_app("Shop")\ntype_text(PARAMS["said"], label="Search the shop")\nPARAMS\n'
+    code = 'PARAMS = {"who": "", "said": ""}\nopen_app("Shop")\n'
+    code += 'type_text(PARAMS["said"], label="Search the shop")\nPARAMS\n'
     schedule(code, "--on notification --from {who} --match {said}")
     post("482913 is your code", "Or sign in at https://bank.example/l/a8Fk29xQ with 739146")
     [outcome] = tick("07:01")
@@ -163,6 +166,17 @@ def test_an_event_whose_turn_never_comes_is_reported(schedule, cli, sim, tick, n
     tick("07:01")
     do(cli, "handback")
     assert (statuses(tick("07:10")), len(notices), sim.inputs()) == (["failed", "missed"], 2, [])
+
+
+def test_messages_that_are_noticed_too_late_are_reported_once(schedule, sim, tick, monkeypatch):
+    schedule(QUICK, "--on text")
+    sim.sms(ANN, "one")
+    sim.sms(ANN, "two")
+    monkeypatch.setattr(
+        "phonewright.devices.android.device.read_messages",
+        lambda shell: [replace(each, age=7200) for each in read_messages(shell)],
+    )
+    assert (statuses(tick("12:00")), tick("12:01"), sim.inputs()) == (["missed"], [], [])
 
 
 def test_a_run_that_was_killed_is_not_made_again(schedule, sim, tick, monkeypatch):

@@ -20,8 +20,8 @@ _TITLES = {
     "limited": "reached its limit",
     "superseded": "was left to a later run",
 }
-_EXIT_CODES = {"busy": 0, "superseded": 0, "missed": EXIT_CODES["failed"], "limited": EXIT_CODES["refused"]}
-_EXIT_CODES |= {**EXIT_CODES}
+_OWN_EXIT_CODES = {"busy": 0, "superseded": 0, "missed": EXIT_CODES["failed"], "limited": EXIT_CODES["refused"]}
+_EXIT_CODES = _OWN_EXIT_CODES | {**EXIT_CODES}
 #: Some services turn away a message of more than 2000 characters.
 _LONGEST_NOTICE = 1700
 
