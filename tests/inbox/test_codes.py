@@ -2,12 +2,17 @@
 
 import json
 import time
+import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phonewright.config import load_settings
+from phonewright.gate import Home
 from phonewright.inbox.codes import find_code, is_surely_about_a_code, mentions_code
+from phonewright.policy.secrets.masking import CODE_MARK, bare
+from phonewright.routines.schedules.masking import EventMask
 
 CODES = [
     ("Your Harbour Bank code is 481516. It expires in 5 minutes.", "481516"),
@@ -336,3 +341,10 @@ def test_long_repetitive_text_is_quick(piece):
 def test_any_text_gives_something_that_can_be_typed(before, after):
     code = find_code(f"{before} code 481516 {after}")
     assert code is None or (code.isascii() and code.replace("-", "").isalnum())
+
+
+def test_no_code_is_left_in_what_a_trigger_reads():
+    with Home(load_settings()) as home:
+        mask = EventMask(home)
+        left = [text for text, code in CODES if bare(code) in bare(unicodedata.normalize("NFKC", mask.text(text)))]
+        assert (left, [text for text, _ in CODES if CODE_MARK not in mask.text(text)]) == ([], [])

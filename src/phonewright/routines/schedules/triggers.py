@@ -45,7 +45,7 @@ def when(schedule: Schedule) -> str:
     """As in "at 08:00 every day" or "on a text from Ann"."""
     if (trigger := schedule.trigger) is None:
         return times.in_words(schedule.cron)
-    sender = f"anyone, as {trigger.sender}" if patterns.parts_of(trigger.sender) else trigger.sender
+    sender = f"anyone (as {trigger.sender})" if patterns.parts_of(trigger.sender) else trigger.sender
     parts = {"of": trigger.app, "from": sender, "that says": trigger.pattern and f'"{trigger.pattern}"'}
     parts["with"] = ", ".join(trigger.fields)
     return " ".join([f"on a {trigger.on}", *(f"{word} {part}" for word, part in parts.items() if part)])
