@@ -199,7 +199,8 @@ class Approver:
         if scope.row.values and not (scope.row.shown or scope.row.has_drawn):
             return None
         gesture = row.generalised(_gesture(what, typed))
-        return f"{scope.row.id} {self._home.cipher.digest(self._serial, gesture, said, self._masked(screen), *scope.calls)}"
+        digest = self._home.cipher.digest(self._serial, gesture, said, self._masked(screen), *scope.calls)
+        return f"{scope.row.id} {digest}"
 
     def _masked(self, screen: Screen) -> list[str]:
         """Two amounts that were both taken for codes would otherwise read alike."""

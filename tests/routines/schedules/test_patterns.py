@@ -2,6 +2,7 @@
 
 import pytest
 
+from phonewright.policy.secrets.origins import Entered
 from phonewright.routines.schedules.masking import EventMask
 from phonewright.routines.schedules.patterns import is_from, match
 
@@ -74,20 +75,20 @@ def test_a_sender_is_meant_whole(wanted, sender, is_same):
         ("is your verification code", "482913", "482913"),
         ("", "Sign in: https://bank.example/l/a8Fk29xQ", "a8Fk29xQ"),
         ("Sign in", "bank.example/l/a8Fk29xQ", "a8Fk29xQ"),
-        ("", "it was 7391, I think", "7391"),
         ("", "try Correct Horse Battery", "Horse"),
     ],
 )
 def test_what_is_private_is_masked(opened, title, text, hidden):
-    opened.vault.set("pin", "7391")
     opened.vault.set("phrase", "correct horse battery")
     masked = EventMask(opened).text(text, title)
     assert (hidden in masked, "[" in masked) == (False, True), masked
 
 
-def test_ordinary_figures_stay_and_a_list_of_guesses_is_told_nothing(opened):
+def test_ordinary_figures_stay_and_a_short_secret_is_masked_only_where_its_app_repeats_it(opened):
     opened.vault.set("pin", "7391")
     mask = EventMask(opened)
     ordinary = "You paid $1500 to Dana on 12 May 2030, ref 884213. See bank.example/help"
     assert mask.text(ordinary) == ordinary
-    assert mask.text("7389 7390 7391 7392 7393") == mask.text("1389 1390 1391 1392 1393")
+    opened.origins.note_entered("com.example.bank", Entered("7391", "[secret pin]", "", "", True, 0))
+    assert mask.text("7390 or 7391") == "7390 or 7391"
+    assert mask.text("Member 7391 signed in", app="com.example.bank") == "Member [secret pin] signed in"

@@ -125,18 +125,18 @@ def test_an_app_that_is_not_allowed_is_not_read(schedule, sim, tick, post, polic
 
 
 def test_codes_links_and_secrets_reach_no_parameter_notice_or_file(schedule, cli, sim, tick, post, notices, home):
-    cli("secret", "set", "pin", stdin="739146")
+    cli("secret", "set", "pin", stdin="tulip-739146")
     code = 'PARAMS = {"who": "", "said": ""}\nopen_app("Shop")\n'
     code += 'type_text(PARAMS["said"], label="Search the shop")\nPARAMS\n'
     schedule(code, "--on notification --from {who} --match {said}")
-    post("482913 is your code", "Or sign in at https://bank.example/l/a8Fk29xQ with 739146")
+    post("482913 is your code", "Or sign in at https://bank.example/l/a8Fk29xQ with tulip-739146")
     [outcome] = tick("07:01")
     assert outcome.result.value["who"] == "[one-time code] is your code"
     [typed] = sim.state()["fields"].values()
     assert typed.startswith("Or sign in at [sign-in link to bank.example] with [")
     seen = str([outcome.to_json(), notices, sim.inputs(), do(cli, "schedule list --json").out]).encode()
     seen += b"".join(file.read_bytes() for file in home.glob("phonewright.db*"))
-    assert [each for each in (b"482913", b"a8Fk29xQ", b"739146") if each in seen] == []
+    assert [each for each in (b"482913", b"a8Fk29xQ", b"tulip-739146") if each in seen] == []
 
 
 def test_a_pattern_cannot_pick_a_code_out(schedule, sim, tick):

@@ -70,7 +70,7 @@ def _run_row(
 ) -> Result:
     """`resumed` is for the row that stopped, and `from_the_top` lifts the bar only for a list's first."""
     origin = Origin(rows=rows.key, row=rows.progress.done)
-    if resumed is None or resumed.run.origin != origin:
+    if resumed is None or resumed.run.id != rows.progress.run:
         resumed = paused_run(gate, plan.routine, values) if rows.progress.run else None
     if resumed is None and not (from_the_top and origin.row == 0):
         _check_may_start(gate, plan)
@@ -105,7 +105,8 @@ def resume_routine(
     def work(earlier: Result | None, plan: Plan) -> Result:
         # Read again now that the phone is held: the run may have been under way, or been resumed by someone else.
         now = _latest(gate, name, must_be=run.id)
-        rows = RowList.stored(gate.home, now.origin.rows) if now.origin.rows else None
+        key = RowList.key_for(gate.home, routine.name, gate.serial)
+        rows = RowList.stored(gate.home, key) if now.origin.rows else None
         resumed = None
         # A list may have stopped between two rows.
         if not (rows and now.status == "done"):

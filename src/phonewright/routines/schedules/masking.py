@@ -5,7 +5,8 @@ from typing import Any
 
 from phonewright.gate import Home
 from phonewright.inbox.links import find_links, host_of
-from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, link_mark, secret_mark
+from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, link_mark
+from phonewright.policy.secrets.origin_mask import OriginMask
 from phonewright.routines.schedules.patterns import visible
 
 LONGEST_TEXT = 20_000
@@ -13,32 +14,26 @@ _MOST_CODES = 8
 #: Stands for a code during the search for more, which the words of its mark would mislead.
 _BLANK = "\ufffc"
 _DIGITS = re.compile(r"\d(?:[\W_]{0,3}\d){3,}")
-_MANY_NUMBERS = 5
 
 
 class EventMask:
-    """Codes and links are known by their wording, and secrets and earlier codes by their values."""
+    """Codes and links are known by their wording. A short secret is masked only in a notification of an app that it
+    was entered into, or whoever sends the messages could try out guesses.
+    """
 
     def __init__(self, home: Home) -> None:
         self._long = home.scrubber()
-        self._marks = dict.fromkeys(home.inbox.values(), CODE_MARK)
-        self._marks |= {each.value: each.mark for each in home.origins.entered()}
-        self._marks |= {value: secret_mark(name) for value, name in home.vault.values().items()}
-        self._short = Scrubber(self._marks)
+        self._origins = home.origins
 
-    def text(self, text: str, beside: str = "") -> str:
+    def text(self, text: str, beside: str = "", app: str = "") -> str:
         """`beside` is another text of the same message, such as a title, which may say what this one holds."""
         text = visible(text[:LONGEST_TEXT])
         beside = visible(beside[:LONGEST_TEXT])
         for link in sorted(set(find_links(text, beside)), key=len, reverse=True):
             text = text.replace(link, link_mark(host_of(link)))
         text = _without_codes(self._long.text(text), beside)
-        # Masking one of a list of numbers would tell whoever sent the list which one is the PIN.
-        for length in {len(value) for value in self._marks if value.isdecimal()}:
-            numbers = re.compile(rf"(?<!\d)\d(?:[\s-]{{0,3}}\d){{{length - 1}}}(?!\d)")
-            if len(set(numbers.findall(text))) >= _MANY_NUMBERS:
-                text = numbers.sub("[number]", text)
-        return self._short.text(text).replace(_BLANK, CODE_MARK)
+        entered = self._origins.entered(app) if app else []
+        return OriginMask(self._origins, app, entered, ()).text(text).replace(_BLANK, CODE_MARK)
 
     def data(self, value: Any) -> Any:
         """The same for every text in a JSON value."""

@@ -116,10 +116,10 @@ class MessageEvents:
             return None
         # A notification's title is words like any other, and may announce a code or hold one.
         title = message.sender if message.app else ""
-        values = patterns.match(trigger.pattern, self._mask.text(message.text, title))
+        values = patterns.match(trigger.pattern, self._mask.text(message.text, title, message.app))
         if values is None or self._is_our_own(message):
             return None
-        sender = self._mask.text(title, message.text) if title else self._mask.text(message.sender)
+        sender = self._mask.text(title, message.text, message.app) if title else self._mask.text(message.sender)
         named = message.app or " ".join(sender.split())[:_LONGEST_SENDER] or "an unknown sender"
         return f"A {trigger.on} from {named}", values | dict.fromkeys(sender_part, sender)
 
