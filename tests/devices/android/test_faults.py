@@ -286,6 +286,8 @@ def test_an_older_foldable_gives_no_warning_and_its_lit_panel_is_still_taken(dev
 def test_reading_a_landscape_app_leaves_the_owners_rotation_as_it_was(device, sim, shell, auto_rotate):
     shell.run("settings", "put", "system", "accelerometer_rotation", auto_rotate)
     before = sim.state()["settings"]
+    # The rotation is noted while the dump starts, which must take some time.
+    sim.configure(latency="stock")
     sim.fault("landscape_app")
     assert (device.observe().size, sim.state()["settings"]) == ((2400, 1080), before)
     shell.run("uiautomator", "dump")
