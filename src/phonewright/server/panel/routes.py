@@ -13,7 +13,7 @@ from starlette.types import Scope
 from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.middleware import RouteGroup, bearer_token, refusal
-from phonewright.server.panel import activity, care, phone, requests, routines, setup
+from phonewright.server.panel import activity, care, phone, requests, routines, setup, teaching
 from phonewright.server.panel.keys import COOKIE_SECONDS, PanelKeys
 from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
 from phonewright.server.panel.templating import render
@@ -37,8 +37,16 @@ class _CachedFiles(StaticFiles):
 def panel_groups(home: Home, address: Address, device: str | None) -> list[RouteGroup]:
     panel = Panel(home, address, device, PanelKeys(home))
     static = Mount("/panel/static", _CachedFiles(packages=[("phonewright.server.panel", "static")]))
-    tabs = (requests.pages, phone.pages, routines.pages, activity.pages, care.pages, setup.pages, pages)
-    owners = [route for tab in tabs for route in tab.routes(panel)]
+    modules = (
+        requests,
+        phone,
+        teaching,
+        routines,
+        activity,
+        care,
+        setup,
+    )
+    owners = [route for tab in (*(module.pages for module in modules), pages) for route in tab.routes(panel)]
     is_owner = partial(_is_signed_in, panel)
     return [
         RouteGroup("owner", owners, is_owner, _ask_to_sign_in),
