@@ -2,7 +2,7 @@
 
 import re
 
-from phonewright.policy.risk import answers, unread, wording
+from phonewright.policy.risk import answers, context, unread, wording
 from phonewright.policy.risk.answers import Answer
 from phonewright.policy.risk.lexicon import Lexicon
 from phonewright.policy.risk.shapes import has_one_text
@@ -46,8 +46,7 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
     ids = id_words(control.id, *(part.text for part in control.inner_ids))
     answer = answers.answer(words, whole or ids)
     if labels and answer <= Answer.BROWSES:
-        echo = _echoed_question(around, control, whole) if answer is Answer.DECLINES else None
-        return echo or unread.why_worded(around, control, labels)
+        return context.why_here(around, control, whole) or unread.why_worded(around, control, labels)
     agrees = answers.says_yes(words, whole)
     says_little = not labels or (is_button and (agrees or around.shapes.is_main_button(control)))
     if control.is_control and says_little and _id_commits(words, ids, has_label=bool(labels)):
@@ -55,7 +54,8 @@ def why_risky(around: Surroundings, control: Element) -> str | None:
     if answer in (Answer.DECLINES, Answer.BROWSES) or (not labels and words.dismisses.closes(ids)):
         return None
     if labels:
-        return _from_surroundings(around, control, whole, agrees=agrees) or unread.why_worded(around, control, labels)
+        reason = _from_surroundings(around, control, whole, agrees=agrees) or context.why_here(around, control, whole)
+        return reason or unread.why_worded(around, control, labels)
     if control not in around.shapes.controls or around.shapes.is_where_back_goes(control):
         return None
     if reason := _unlabelled(around, control):
@@ -124,21 +124,6 @@ def _id_commits(words: Lexicon, ids: str, *, has_label: bool) -> bool:
     return ends_in_command or bool(wording.commitments(words, ids))
 
 
-def _echoed_question(around: Surroundings, control: Element, label: str) -> str | None:
-    # Under "Cancel your order?", "Cancel" is the yes if some other button is the no.
-    words = around.words
-    question = around.question_over(control)
-    if question is None or terms(label)[0] not in terms(question):
-        return None
-    asked = terms(question)
-    echoes = any(
-        set(terms(label)[:2]) <= set(asked[span.start : span.end]) for span in wording.commitments(words, question)
-    )
-    others = [e.own_name for e in around.screen.elements if e.role is Role.BUTTON and e.texts and e is not control]
-    has_a_no = any(answers.answer(words, other) is Answer.DECLINES for other in others)
-    return f"it answers {quoted(question)}" if echoes and has_a_no else None
-
-
 def _from_surroundings(around: Surroundings, control: Element, label: str, *, agrees: bool) -> str | None:
     # Whatever a button is called, it goes ahead with what the screen proposes unless it is known not to.
     is_short = wording.length(label) <= _LONGEST_ANSWER
@@ -150,7 +135,9 @@ def _from_surroundings(around: Surroundings, control: Element, label: str, *, ag
     if re.fullmatch(r"\d( [a-z]{3,4})?", label.lower()):
         return f"it is a key under {quoted(around.authorisation)}" if around.authorisation else None
     said = None
-    if agrees:
+    if around.words.acknowledges.fills(label):
+        said = around.warning_over(control) or around.cost_over(control) or around.harm_over(control)
+    elif agrees:
         said = around.proposal_over(control) or (around.words.insists.within(label) and around.attempt_over(control))
         said = said or around.doubt_over(control)
     elif has_one_text(control) and _may_be_the_main_button(around, control, label):
@@ -174,5 +161,9 @@ def _unlabelled(around: Surroundings, control: Element) -> str | None:
         return None
     if question := around.question_over(control):
         return f"it answers {quoted(question)}"
-    said = around.proposal_over(control) if around.shapes.is_main_button(control) or around.is_dialog else None
+    is_main = around.shapes.is_main_button(control)
+    said = around.proposal_over(control) if is_main or around.is_dialog else None
+    # A form's tick is in the far corner. An eye that shows the password is beside its field.
+    if (is_main or around.shapes.is_in_far_corner(control)) and not around.shapes.fields_beside(control):
+        said = said or context.replaced(around)
     return f"the screen says {quoted(said)}" if said else None

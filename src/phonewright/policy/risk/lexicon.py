@@ -65,6 +65,28 @@ class WordLists(BaseModel):
     declines: Phrases = ()
     #: These back out only as a whole label: "Cancel", but not "Cancel Premium".
     dismisses: Phrases = ()
+    #: As a whole label, these may sign out or leave a group as well as a page: "sair".
+    exits: Phrases = ()
+    #: Things that can be closed or left at no cost: "app", "tab".
+    windows: Phrases = ()
+    #: Bland answers that only take note of advice: "got it".
+    acknowledges: Phrases = ()
+    #: Verbs that store a new value: "save", "change".
+    edits: Phrases = ()
+    #: What an account is entered or recovered with: "password", "phone number".
+    credentials: Phrases = ()
+    #: Beside one of the `credentials`, these say that it is being replaced: "new", "change".
+    novelties: Phrases = ()
+    #: Other words that say that going on replaces something: "already exists".
+    overwrites: Phrases = ()
+    #: Settings that are risky to store any value of: "limit".
+    safeguards: Phrases = ()
+    #: Verbs that send one of the `publications` once it is written: "add", "file".
+    creates: Phrases = ()
+    #: Things that other people receive: "review", "complaint".
+    publications: Phrases = ()
+    #: As a whole label, these send a draft too: "your story".
+    posts: Phrases = ()
     #: Labels that start with these only lead somewhere: "view", "add to cart".
     browses: Phrases = ()
     #: Verbs that only get something ready, whatever it is called: "choose", "new".
@@ -125,6 +147,9 @@ class Lexicon:
             index.add("owners", phrase)
         index.add_pair(Pair("deals", "acts", "stakes"))
         index.add_pair(Pair("deals", "stakes", "acts"))
+        for name, one, other in (("overwrites", "novelties", "credentials"), ("filings", "creates", "publications")):
+            index.add_pair(Pair(name, one, other, gap=2))
+            index.add_pair(Pair(name, other, one, gap=2))
 
         self.risky = PhraseSet(index, "risky")
         self.deals = PhraseSet(index, "deals")
@@ -144,6 +169,18 @@ class Lexicon:
         self.insists = PhraseSet(index, "insists")
         self.declines = PhraseSet(index, "declines")
         self.dismisses = PhraseSet(index, "dismisses")
+        self.exits = PhraseSet(index, "exits")
+        self.windows = PhraseSet(index, "windows")
+        self.acknowledges = PhraseSet(index, "acknowledges")
+        self.edits = PhraseSet(index, "edits")
+        self.credentials = PhraseSet(index, "credentials")
+        self.novelties = PhraseSet(index, "novelties")
+        self.overwrites = PhraseSet(index, "overwrites")
+        self.safeguards = PhraseSet(index, "safeguards")
+        self.creates = PhraseSet(index, "creates")
+        self.filings = PhraseSet(index, "filings")
+        self.posts = PhraseSet(index, "posts")
+        self.alone = PhraseSet(index, "alone")
         self.browses = PhraseSet(index, "browses")
         self.prepares = PhraseSet(index, "prepares")
         self.plain = PhraseSet(index, "plain")

@@ -57,28 +57,43 @@ class Surroundings:
 
     def question_over(self, control: Element) -> str | None:
         """A dangerous question to which this control is an answer, whatever it is called."""
-        for element, text in self._around(control):
-            is_said = self.is_dialog or not element.takes_taps
-            if is_said and wording.is_question(self.words, text) and self._is_dangerous(text):
-                return text
-        return None
+        questions = [text for text in self.said_near(control) if wording.is_question(self.words, text)]
+        return next(filter(self._is_dangerous, questions), None)
 
     def cost_over(self, control: Element) -> str | None:
         """A warning or a charge beside the control, or the payment that its page is for."""
         for element, text in self._around(control):
             # A bare price is a product's tag; with words it is a charge.
             is_worded = self.is_dialog and not element.takes_taps and wording.length(text) > _LONGEST_TAG
-            is_charge = is_worded and not self._is_receipt and wording.quotes_price(self.words, text)
+            is_charge = is_worded and not self.is_receipt and wording.quotes_price(self.words, text)
             if is_charge or wording.warns(self.words, text):
                 return text
         return self.payment
 
+    def said_near(self, control: Element) -> list[str]:
+        """The texts that a control could be an answer to."""
+        return [text for element, text in self._around(control) if self.is_dialog or not element.takes_taps]
+
+    def warning_over(self, control: Element) -> str | None:
+        """A warning anywhere on the screen."""
+        return next((text for element, text in self._warnings if element is not control), None)
+
+    def harm_over(self, control: Element) -> str | None:
+        """A doubtful question, or a loss. Advice on what never to do is neither."""
+        words = self.words
+        for text in self.said_near(control):
+            is_advice = own_spans(words, words.negations, text) and not own_spans(words, words.futures, text)
+            is_loss = words.harms.within(text) and not is_advice
+            if (is_loss or not self._is_statement(text)) and self._is_doubtful(text):
+                return text
+        return None
+
     def proposal_over(self, control: Element) -> str | None:
         """Anything risky that a bland control here could be agreeing to."""
-        if warning := next((text for element, text in self._warnings if element is not control), None):
+        if warning := self.warning_over(control):
             return warning
         for element, text in self._around(control):
-            if self.is_dialog and not (self._is_receipt or element.takes_taps) and self._is_dangerous(text):
+            if self.is_dialog and not (self.is_receipt or element.takes_taps) and self._is_dangerous(text):
                 return text
         return self.payment
 
@@ -98,7 +113,7 @@ class Surroundings:
             return next((text for text in said if self._is_doubtful(text) and self._is_statement(text)), None)
         if doubt := next(filter(self._is_doubtful, said), None):
             return doubt
-        if self._is_receipt or any(map(self._reassures, said)):
+        if self.is_receipt or any(map(self._reassures, said)):
             return None
         return next(
             (text for text in said if size([term for term in terms(text) if term[0].isalpha()]) > _LONGEST_CAPTION),
@@ -138,7 +153,7 @@ class Surroundings:
 
     @cached_property
     def _charge(self) -> str | None:
-        if self._is_receipt:
+        if self.is_receipt:
             return None
         for field in self.screen.elements:
             if any(char.isdigit() for char in field.value) and self._names_total(field.name):
@@ -153,7 +168,7 @@ class Surroundings:
     @cached_property
     def _money_texts(self) -> list[str]:
         """What a page says, if it has a sum on it that is not paid yet."""
-        if self._is_receipt or not self._amount:
+        if self.is_receipt or not self._amount:
             return []
         # A row that can be tapped leads elsewhere, so it counts only if it holds the sum itself.
         return [text for e, text in self._texts if not e.takes_taps or wording.has_amount(self.words, e.own_name)]
@@ -181,7 +196,8 @@ class Surroundings:
         return [(element, text) for element, text in self._texts if wording.warns(self.words, text)]
 
     @cached_property
-    def _is_receipt(self) -> bool:
+    def is_receipt(self) -> bool:
+        """Whether its title says that a payment or an order is over."""
         words = self.words
         titles = [text for _, text in self._texts[:2] if not wording.is_question(words, text)]
         return any(own_spans(words, words.receipts, text) for text in titles)
@@ -215,12 +231,12 @@ class Surroundings:
         is_calm, has_stakes = (bool(own_spans(words, each, text)) for each in (words.calm, words.stakes))
         if wording.is_question(words, text):
             return not is_calm or has_stakes
-        if wording.length(text) > _LONGEST_NOTICE:
+        if wording.length(text) > _LONGEST_NOTICE or words.credentials.fills(text):
             return False
         harms = words.harms.within(text)
         if own_spans(words, words.futures, text):
             return harms or not is_calm or wording.has_amount(words, text)
-        is_over = self._is_receipt or wording.reports(words, text) or own_spans(words, words.pages, text)
+        is_over = self.is_receipt or wording.reports(words, text) or own_spans(words, words.pages, text)
         return (harms or has_stakes) and not (is_calm or is_over)
 
     def _is_dangerous(self, text: str) -> bool:

@@ -47,7 +47,7 @@ def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None
         return None
     name = _VAGUE.sub("", ids).strip()
     meaning = answer(around.words, name) if name else Answer.UNREAD
-    if meaning <= Answer.PLAIN:
+    if meaning <= Answer.PLAIN or (name.startswith("tab ") and not around.selection):
         return None
     if risk := _acts_on_something(around, control):
         return risk
