@@ -10,7 +10,7 @@ from phonewright.screen import Element, Flag, Role
 
 _LONGEST_VERB = 2
 _LONGEST_TITLE = 4
-_LONGEST_COMMAND = 5
+_LONGEST_COMMAND = 6
 _LONGEST_PROMPT = 10
 # The letters of a verb that are kept, and that may be dropped, to find its other forms.
 _STEM = 3
@@ -18,8 +18,11 @@ _STEM = 3
 
 def why_here(around: Surroundings, control: Element, label: str) -> str | None:
     """Why a label that does not itself commit, such as "Close" or "Save", does so on this screen."""
+    words = around.words
     if wording.length(label) > _LONGEST_COMMAND:
         return None
+    if words.bins.fills(label) and around.selection:
+        return f"it may delete {quoted(around.selection)}"
     if _may_sign_out(around, control, label):
         return f"{quoted(label)} may sign out, or leave a group"
     # A web view or an action sheet does not call its buttons buttons.
@@ -29,9 +32,10 @@ def why_here(around: Surroundings, control: Element, label: str) -> str | None:
         return f"it answers {quoted(question)}"
     if control.role is not Role.BUTTON:
         return None
-    words = around.words
-    edits = _has_verb(around, words.edits, label)
-    goes_on = edits or (says_yes(words, label) and not words.acknowledges.fills(label))
+    if wording.spends_tokens(words, label):
+        return f"it shows a price, {quoted(label)}"
+    stores = any(_has_verb(around, each, label) for each in (words.edits, words.creates))
+    goes_on = stores or (says_yes(words, label) and not words.acknowledges.fills(label))
     if said := (goes_on and replaced(around, label)) or _object_of(around, control, label):
         return f"the screen says {quoted(said)}"
     return f"{quoted(label)} may publish what is on the screen" if _publishes(around, control, label) else None
@@ -52,7 +56,8 @@ def _echoed(around: Surroundings, control: Element, label: str) -> str | None:
     """What the label says yes to by repeating its verb: "Close", under "Close your account?"."""
     words = around.words
     is_way_out = answer(words, label) is Answer.DECLINES
-    may_echo = words.dismisses.fills(label) or (not is_way_out and _is_bare_verb(around, label))
+    may_echo = words.dismisses.fills(label) or words.refusals.fills(label)
+    may_echo = may_echo or (not is_way_out and _is_bare_verb(around, label))
     if _has_another_yes(around, control) if is_way_out else not may_echo:
         return None
     for text in around.said_near(control):
@@ -98,13 +103,13 @@ def _is_slight(around: Surroundings, question: str) -> bool:
 
 
 def _is_about_a_window(around: Surroundings, question: str) -> bool:
-    return around.words.windows.within(question) and not _has_stakes(around, question)
+    return bool(own_spans(around.words, around.words.windows, question)) and not _has_stakes(around, question)
 
 
 def _has_stakes(around: Surroundings, text: str) -> bool:
     words = around.words
-    lists = (words.stakes, words.safeguards, words.credentials, words.harms)
-    return any(own_spans(words, each, text) for each in lists)
+    guards_account = words.safeguards.within(text) or words.credentials.within(text)
+    return guards_account or any(own_spans(words, each, text) for each in (words.stakes, words.harms))
 
 
 def replaced(around: Surroundings, label: str = "") -> str | None:
@@ -123,7 +128,8 @@ def replaced(around: Surroundings, label: str = "") -> str | None:
         cuts = wording.pauses(text)
         if any(cuts.isdisjoint(range(span.start + 1, span.end)) for span in words.overwrites.spans(text)):
             return text
-        if edits and (words.safeguards.within(text) or (words.overwrites.within(label) and words.novelties.within(text))):
+        is_on_topic = (words.novelties.within(text) and not cuts) or (words.credentials.within(text) and not edits)
+        if (is_on_topic and words.overwrites.within(label)) or (edits and words.safeguards.within(text)):
             return text
     return None
 
@@ -135,9 +141,9 @@ def _object_of(around: Surroundings, control: Element, label: str) -> str | None
         return None
     is_verb_last = not words.verb_last.isdisjoint(languages_of(words, label))
     for title in around.said_near(control):
-        if wording.length(title) <= _LONGEST_TITLE and not wording.commitments(words, title):
-            if wording.commitments(words, f"{title} {label}" if is_verb_last else f"{label} {title}"):
-                return title
+        is_a_name = wording.length(title) <= _LONGEST_TITLE and not wording.commitments(words, title)
+        if is_a_name and wording.commitments(words, f"{title} {label}" if is_verb_last else f"{label} {title}"):
+            return title
     return None
 
 

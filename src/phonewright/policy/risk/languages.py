@@ -12,6 +12,11 @@ from phonewright.policy.risk.spelling import terms
 _LEAST_KNOWN = 0.25
 # The ends of the scripts that tell the language: Greek, Hebrew, Gurmukhi and Gujarati, South Indian, Thai, East Asian.
 _OWN_SCRIPTS = ("\u0370\u03ff", "\u05d0\u05ea", "\u0a00\u0aff", "\u0b80\u0d7f", "\u0e01\u0e44", "\u3040\ud7a3")
+# These lists hold a word without telling what a label that has it does, so they must not win it for their language.
+_SUBJECTS = (
+    *("edits", "creates", "credentials", "novelties", "overwrites", "safeguards", "publications", "filings"),
+    *("windows", "tokens"),
+)
 
 
 def languages_of(words: Lexicon, text: str) -> set[str]:
@@ -43,8 +48,8 @@ def is_covered(words: Lexicon, texts: Iterable[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _letters_by_language(words: Lexicon, text: str) -> dict[str, int]:
     places: dict[str, set[int]] = defaultdict(set)
-    for spans in words.index.find(text).values():
-        for span in spans:
+    for name, spans in words.index.find(text).items():
+        for span in () if name in _SUBJECTS else spans:
             places[span.language].update(range(span.start, span.end))
     found = terms(text)
     return {language: sum(len(found[at]) for at in own | places.get(ANY, own)) for language, own in places.items()}

@@ -67,6 +67,8 @@ class WordLists(BaseModel):
     dismisses: Phrases = ()
     #: As a whole label, these may sign out or leave a group as well as a page: "sair".
     exits: Phrases = ()
+    #: Declines that are the yes to a question that names them: "skip", "reject".
+    refusals: Phrases = ()
     #: Things that can be closed or left at no cost: "app", "tab".
     windows: Phrases = ()
     #: Bland answers that only take note of advice: "got it".
@@ -87,6 +89,10 @@ class WordLists(BaseModel):
     publications: Phrases = ()
     #: As a whole label, these send a draft too: "your story".
     posts: Phrases = ()
+    #: These delete what is selected, and are harmless elsewhere. The Russian cart and bin are one word.
+    bins: Phrases = ()
+    #: An app's own money, which a button spends if it names a number of them: "coins".
+    tokens: Phrases = ()
     #: Labels that start with these only lead somewhere: "view", "add to cart".
     browses: Phrases = ()
     #: Verbs that only get something ready, whatever it is called: "choose", "new".
@@ -170,6 +176,9 @@ class Lexicon:
         self.declines = PhraseSet(index, "declines")
         self.dismisses = PhraseSet(index, "dismisses")
         self.exits = PhraseSet(index, "exits")
+        self.refusals = PhraseSet(index, "refusals")
+        self.bins = PhraseSet(index, "bins")
+        self.tokens = PhraseSet(index, "tokens")
         self.windows = PhraseSet(index, "windows")
         self.acknowledges = PhraseSet(index, "acknowledges")
         self.edits = PhraseSet(index, "edits")

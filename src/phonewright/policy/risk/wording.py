@@ -80,6 +80,14 @@ def charges(words: Lexicon, text: str) -> bool:
     return any(not (_follows(price, excuses) or _precedes(price, excuses)) for price in _prices(words, text))
 
 
+def spends_tokens(words: Lexicon, label: str) -> bool:
+    """True of "Read for 30 coins", and not of "30 coins" or "Claim 30 coins"."""
+    found = terms(label)
+    sums = [span for span in words.tokens.spans(label) if span.start and found[span.start - 1][0].isdigit()]
+    has_verb = any(span.end - span.start + 1 < len(found) for span in sums)
+    return has_verb and not words.not_prices.within(label)
+
+
 def quotes_price(words: Lexicon, text: str) -> bool:
     """Whether a sentence names a price that is still to be paid."""
     return bool(_prices(words, text)) and not (own_spans(words, words.not_prices, text) or reports(words, text))
