@@ -138,8 +138,8 @@ def _from_surroundings(around: Surroundings, control: Element, label: str, *, ag
     if around.words.acknowledges.fills(label):
         said = around.warning_over(control) or around.cost_over(control) or around.harm_over(control)
     elif agrees:
-        said = around.proposal_over(control) or (around.words.insists.within(label) and around.attempt_over(control))
-        said = said or around.doubt_over(control)
+        attempt = around.attempt_over(control) if around.words.insists.within(label) else None
+        said = around.proposal_over(control) or attempt or around.doubt_over(control)
     elif has_one_text(control) and _may_be_the_main_button(around, control, label):
         said = around.cost_over(control)
     return f"the screen says {quoted(said)}" if said else None
