@@ -63,6 +63,7 @@ class Settings(BaseSettings):
     #: For the built-in agent.
     base_url: str | None = None
     model: str | None = None
+    reasoning_effort: str | None = None
     api_key: SecretStr | None = None
 
     #: The address by which others reach `serve`, such as a reverse proxy's.

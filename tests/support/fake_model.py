@@ -53,8 +53,12 @@ class _Handler(BaseHTTPRequestHandler):
         model = self.server
         model.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         model.heads.append({"path": self.path} | {name.lower(): value for name, value in self.headers.items()})
-        answer = model.script.pop(0) if model.script else Raw(400, '{"error": "the script has ended"}')
-        answer = answer() if callable(answer) else answer
+        self._send(model.answer(self.path, model.requests[-1]))
+
+    def do_GET(self):
+        self._send(self.server.pages.get(self.path, Raw(404, "{}")))
+
+    def _send(self, answer):
         if answer is None:
             return
         answer = says(answer) if isinstance(answer, str) else answer
@@ -74,7 +78,12 @@ class Scripted(ThreadingHTTPServer):
     def __init__(self, device):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.device, self.url = device, f"http://127.0.0.1:{self.server_port}/v1"
+        self.pages = {}
         self.will()
+
+    def answer(self, path, request):
+        answer = self.script.pop(0) if self.script else Raw(400, '{"error": "the script has ended"}')
+        return answer() if callable(answer) else answer
 
     def will(self, *script):
         self.script, self.requests, self.heads = list(script), [], []

@@ -33,6 +33,10 @@ class Reply:
     is_cut: bool = False
     seconds: float = 0
     first_token_seconds: float | None = None
+    #: The fields in which its server wants the model's reasoning back.
+    carried: dict[str, Any] = field(default_factory=dict)
+    #: Why the server threw the model's tool call away.
+    rejection: str = ""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from phonewright.agent.conversation import (
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
 from phonewright.agent.model import Model
-from phonewright.agent.observer import Observer
+from phonewright.agent.observer import NO_PICTURES, Observer
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
 from phonewright.errors import (
@@ -187,7 +187,7 @@ class Loop:
             if self._unusable < _MOST_UNUSABLE:
                 return None
             model = self.setup.model
-            last = quote(exchange.answer["content"][:200])
+            last = quote((reply.rejection or exchange.answer["content"])[:200])
             raise ModelError(
                 f"{self._unusable} replies in a row could not be used. The last was {last}.",
                 f"Check that {model.name} speaks the {model.dialect} dialect; --dialect picks one.",
@@ -225,6 +225,8 @@ class Loop:
                     raise
                 self._observer.model_takes_pictures = False
                 observation = replace(observation, png=None)
+                exchange = self.progress.history.exchanges[-1]
+                exchange.told = f"{exchange.told}\n{NO_PICTURES}".strip()
                 self.setup.listener.remark("The model takes no pictures, so it goes by the text alone.")
             else:
                 self.progress.calls += 1

@@ -41,6 +41,7 @@ class Model:
         api_key: str | None = None,
         dialect: str | None = None,
         lang: str | None = None,
+        reasoning_effort: str | None = None,
         **more: Any,
     ) -> Self:
         """What is given, or else our own setting, or else Open-AutoGLM's variable, or else its default."""
@@ -56,6 +57,8 @@ class Model:
             raise UsageError(f"There are no prompts in {lang!r}.", "Give cn or en.")
         if not re.fullmatch(r"[!-~]+", key):
             raise UsageError("The API key holds a space or a character that is not ASCII.", "Copy it again.")
+        if effort := (reasoning_effort or settings.reasoning_effort or "").strip().lower():
+            more["options"] = {"reasoning_effort": effort, **more.get("options", {})}
         return cls(_checked_url(url), name, key, dialect, _LANGUAGES.get(lang), **more)
 
     def language_for(self, task: str) -> str:

@@ -14,6 +14,7 @@ from phonewright.screen import Screen
 from phonewright.screen.images import pixels
 
 _IS_HIDDEN = "This screen cannot be photographed, so the model cannot see it. Do this part, and leave the screen."
+NO_PICTURES = "You cannot be shown screenshots, so go by the text."
 _MOST_ATTEMPTS = 5
 
 
@@ -70,6 +71,8 @@ class Observer:
         needs_picture = self.dialect.needs_pictures
         shown = self.gate.present(Result("done", "observe", ""), whole=True)
         png = None
+        if wants_picture and not self.model_takes_pictures:
+            told.append(NO_PICTURES)
         if self.model_takes_pictures and (needs_picture or wants_picture or shown.screenshot):
             try:
                 png = shown.screenshot.read_bytes() if shown.screenshot else self.gate.reader.picture()

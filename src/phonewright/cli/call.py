@@ -74,6 +74,7 @@ MODEL = [
         "apikey", str | None, "Its key. PHONEWRIGHT_API_KEY keeps it off the command line.", "--api-key", metavar="KEY"
     ),
     option("dialect", str | None, "autoglm or tools. By default, as the model's name suggests.", metavar="NAME"),
+    option("reasoning_effort", str | None, "For a reasoning model: none, low, medium or high.", metavar="LEVEL"),
     option("lang", str | None, "The prompt's language: cn or en. By default, the task's.", metavar="LANG"),
     option("system_prompt", Path | None, "Use this file in place of our prompt.", metavar="FILE"),
     option(

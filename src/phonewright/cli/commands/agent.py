@@ -153,6 +153,7 @@ def setup_of(call: Call, max_steps: int) -> Setup:
         api_key=given("apikey"),
         dialect=given("dialect"),
         lang=given("lang"),
+        reasoning_effort=given("reasoning_effort"),
         system_prompt=prompt,
         context_tokens=given("context_tokens", Model.context_tokens),
     )
