@@ -93,7 +93,7 @@ Ref = Annotated[str, BeforeValidator(any_case), Field(pattern=r"^e\d+$")]
 Timeout = Annotated[float, Field(ge=0, le=600)]
 #: Text that may be given as a number.
 NumberAsText = BeforeValidator(lambda value: format(Decimal(str(value)), "f") if type(value) in (int, float) else value)
-Typed = Annotated[str, NumberAsText, Field(max_length=5000), AfterValidator(typeable)]
+Typed = Annotated[str, Field(max_length=5000), AfterValidator(typeable), NumberAsText]
 Duration = Annotated[float, Field(ge=0.05, le=20)]
 
 

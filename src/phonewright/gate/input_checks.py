@@ -47,7 +47,8 @@ def _with_recognised_text(screen: Screen, what: Input, words: Lexicon, field: El
     """Recognition can miss things, so it only ever adds a reason to ask: without one, the input is still blind."""
     if ocr.is_recognised(screen):
         point = what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) else None
-        risk = assess(ocr.with_buttons_at(screen, point) if point else screen, what, words, field)
+        # A word that the rules cannot read is no more than blind, which the owner may have allowed.
+        risk = assess(ocr.with_buttons_at(screen, point) if point else screen, what, words, field, doubts_unread=False)
         if risk and not risk.blind:
             # What the owner is shown, and a yes is bound to, is the text as it stands on the screen.
             return Risk(risk.reason, twin(risk.control, screen))

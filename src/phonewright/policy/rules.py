@@ -23,6 +23,7 @@ _MODES: tuple[Mode, ...] = get_args(Mode)
 SETTINGS_APPS = (
     "com.android.settings",
     "com.android.settings.*",
+    "com.google.android.settings.*",
     "com.android.tv.settings",
     "com.miui.securitycenter",
     "com.apple.preferences",

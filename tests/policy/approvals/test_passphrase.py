@@ -43,6 +43,10 @@ OWNERS = {
     "resident off": ([], ""),
     "routine approve": (["home", "--yes"], ""),
     "routine revoke": (["home"], ""),
+    "routine rename": (["home", "away"], ""),
+    "routine delete": (["spare", "--yes"], ""),
+    "routine revert": (["home", "--version", "1"], ""),
+    "schedule edit": (["home", "--at", "10:00"], ""),
     "schedule add": (["home", "--at", "09:00"], ""),
     "schedule pause": (["home"], ""),
     "schedule resume": (["home"], ""),
@@ -84,7 +88,8 @@ def test_an_owners_command_does_nothing_without_the_passphrase(name, phone, cli,
     owned.vault.set("pin", "7391")
     cli("inbox", "add", "481516")
     if name.startswith(("routine", "schedule")):
-        cli("routine", "save", "home", "-", stdin='key("home")')
+        for routine in ("home", "spare"):
+            cli("routine", "save", routine, "-", stdin='key("home")')
         cli("schedule", "add", "home", "--at", "08:00")
         cli("schedule", "pin", "set", stdin="1357")
     owned.passphrase.set(PHRASE)

@@ -31,9 +31,11 @@ class Risk:
     blind: bool = False
 
 
-def assess(screen: Screen, what: Input, words: Lexicon, field: Element | None = None) -> Risk | None:
+def assess(
+    screen: Screen, what: Input, words: Lexicon, field: Element | None = None, *, doubts_unread: bool = True
+) -> Risk | None:
     """Judge an input on a screen; None if it is safe. `field` is where text would go."""
-    around = Surroundings(screen, words)
+    around = Surroundings(screen, words, doubts_unread)
     presses_enter = what == Press(Key.ENTER) or (isinstance(what, Text) and "\n" in what.text)
     if isinstance(what, Command):
         return Risk("a shell command can do anything")

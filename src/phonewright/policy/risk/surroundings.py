@@ -28,6 +28,8 @@ class Surroundings:
 
     screen: Screen
     words: Lexicon
+    #: Whether a control that the rules cannot read asks.
+    doubts_unread: bool = True
 
     @cached_property
     def shapes(self) -> Shapes:

@@ -27,7 +27,7 @@ def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str
     """Why a control asks, whose label neither commits nor backs out."""
     label = labels[0]
     is_command = has_one_text(control) and wording.length(label) <= _LONGEST_BUTTON and not _ADDRESS.fullmatch(label)
-    if not is_command or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
+    if not (around.doubts_unread and is_command) or Flag.DISABLED in control.flags or _KEY.fullmatch(label):
         return None
     meaning = answer(around.words, label)
     if meaning is Answer.UNREAD or _is_misread(around, label, meaning):
@@ -43,7 +43,7 @@ def why_worded(around: Surroundings, control: Element, labels: list[str]) -> str
 def why_wordless(around: Surroundings, control: Element, ids: str) -> str | None:
     """Why an icon asks, of which nothing risky is known. Its id, its sign or its caption may clear it."""
     signs = "".join(part.text for part in control.words).replace("\ufe0f", "")
-    if Flag.DISABLED in control.flags or (signs and _HARMLESS_SIGNS.issuperset(signs)):
+    if not around.doubts_unread or Flag.DISABLED in control.flags or (signs and _HARMLESS_SIGNS.issuperset(signs)):
         return None
     name = _VAGUE.sub("", ids).strip()
     meaning = answer(around.words, name) if name else Answer.UNREAD
@@ -64,7 +64,7 @@ def why_slid(around: Surroundings, track: Element, text: str) -> str | None:
     words = around.words
     gestures = {at for each in (words.slides, words.links) for s in each.spans(text) for at in range(s.start, s.end)}
     purpose = " ".join(term for at, term in enumerate(accented(text)) if at not in gestures)
-    if not purpose or wording.length(text) > _LONGEST_BUTTON:
+    if not (around.doubts_unread and purpose) or wording.length(text) > _LONGEST_BUTTON:
         return None
     if answer(words, purpose) is not Answer.UNREAD and not words.stakes.within(purpose):
         return None
