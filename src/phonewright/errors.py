@@ -290,6 +290,10 @@ class Denied(Refused):
     code = "denied"
 
 
+class Stopped(Refused):
+    code = "stopped"
+
+
 class ForbiddenNumber(Refused):
     code = "forbidden_number"
 

@@ -10,19 +10,24 @@ from phonewright.errors import UsageError
 
 def read_text(path: Path) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        return text_of(path.read_bytes(), str(path))
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def text_of(content: bytes, name: str) -> str:
+    try:
+        text = content.decode()
     except UnicodeDecodeError:
         text = None
     # UTF-16 with no byte order mark decodes, with a NUL beside each letter.
     if text is None or "\0" in text:
-        raise UsageError(f"{path} is not UTF-8 text.", "Save it again as UTF-8.")
-    return text
+        raise UsageError(f"{name} is not UTF-8 text.", "Save it again as UTF-8.")
+    return as_saved(text)
 
 
 def as_saved(text: str) -> str:
-    """Text that came in a message, as `read_text` would have given it from a file."""
+    """With no byte order mark, and one kind of line end."""
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
 
 

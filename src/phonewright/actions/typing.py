@@ -65,7 +65,7 @@ class TypeText(IntoField):
                 ctx.entry.action["text"] = self.text
             elif recording and self.text.strip():
                 wanted = secret_name(target.screen, target.element)
-                name = ctx.home.vault.adopt(wanted, self.text, app_of(target), by_owner=by_owner)
+                name = ctx.home.adopt_secret(ctx.serial, wanted, self.text, app_of(target), by_owner=by_owner)
                 ctx.entry.action["secret"] = name
                 ctx.notes.append(f"The routine will type this as the secret {name}, which is stored encrypted.")
 

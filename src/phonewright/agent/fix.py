@@ -15,6 +15,7 @@ from phonewright.routines.heal import fixing
 from phonewright.routines.heal.failure import Failure
 from phonewright.store import Recording
 
+MOST_STEPS_TO_MEND = 10
 _MOST_FAILURES = 5
 _DOUBT = "a model is doing it in a routine's place"
 

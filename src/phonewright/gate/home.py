@@ -81,6 +81,15 @@ class Home:
     def note_supplied(self, app: str, text: str, field: str = "") -> None:
         self.origins.note_supplied(app, text, field, self.hidden_values)
 
+    def adopt_secret(self, serial: str, wanted: str, value: str, app: str, *, by_owner: bool) -> str:
+        """Keep a password that was typed during the recording on that phone. A new one is noted with the recording."""
+        with self.store.transaction():
+            known = {secret.name for secret in self.vault.all()}
+            if (name := self.vault.adopt(wanted, value, app, by_owner=by_owner)) not in known:
+                stored = {name: self.cipher.digest(self.vault.get(name).sealed.decode())}
+                self.recordings.note(serial, secrets=self.recordings.notes(serial).secrets | stored)
+        return name
+
     def hidden_values(self) -> set[str]:
         return {*self.vault.values(), *self.inbox.values(), *(each.value for each in self.origins.entered())}
 

@@ -80,9 +80,9 @@ class Owner:
             elif request.kind == "app":
                 home.apps.revoke(request.subject)
             elif request.kind == "routine" and yes:
-                home.routine_approvals.grant(request.subject, request.binding, everywhere=self.is_proven)
+                self.approve_routine(request.subject, request.binding)
             elif request.kind == "routine":
-                home.routine_approvals.revoke(request.subject, request.binding)
+                self.decline_routine(request.subject, request.binding)
             elif "_use" in request.details:
                 use = AllowedUse(*request.details["_use"])
                 home.store.allowed_uses.set(use.key, use if yes else None)
@@ -117,7 +117,21 @@ class Owner:
 
     def approve_routine(self, name: str, digest: str) -> None:
         self.home.routine_approvals.grant(name, digest, everywhere=self.is_proven)
+        self.home.store.declined_versions.set(f"{name}/{digest}", None)
         self._grant_open(lambda request: (request.kind, request.subject, request.binding) == ("routine", name, digest))
+
+    def decline_routine(self, name: str, digest: str) -> None:
+        """The version before it is used again."""
+        with self.home.store.transaction(durable=True):
+            self.home.routine_approvals.revoke(name, digest)
+            self.home.store.declined_versions.set(f"{name}/{digest}", True)
+            for request in self.home.requests.open():
+                if (request.kind, request.subject, request.binding) == ("routine", name, digest):
+                    self.answer(request.id, yes=False)
+
+    def stop_run(self, serial: str) -> None:
+        """The routine that is running on that phone stops before its next input."""
+        self.home.store.stops.set(self.home.store.main_name(serial), time.time())
 
     def take_over(self, serial: str) -> None:
         """Until it is handed back, no agent drives or reads this phone."""
@@ -135,12 +149,15 @@ class Owner:
             self.home.store.pauses.set(name, time.time() if paused else None)
 
     def hand_back(self, serial: str) -> None:
-        """Also ends a pause, and finishes whatever the owner was asked to do on that phone."""
+        """Also ends a pause. It answers no request, since one may have come that the owner has not seen."""
         with self.home.store.transaction(durable=True):
             self.pause(serial, paused=False)
             self.home.store.end_takeover(serial)
-            names = self.home.store.names_of(serial)
-            self._grant_open(lambda request: request.kind == "handoff" and request.serial in names)
+
+    def handoffs(self, serial: str) -> list[Request]:
+        """What the owner is still asked to do on that phone."""
+        names = self.home.store.names_of(serial)
+        return [each for each in self.home.requests.open() if each.kind == "handoff" and each.serial in names]
 
     def refill_budgets(self) -> None:
         for key in self.home.store.usage.all():

@@ -80,7 +80,7 @@ def check_may_delete(owner: Owner, name: str) -> None:
     if obstacles:
         raise RoutineError(
             f"{name} is in use: {', '.join(obstacles)}.",
-            "First remove each schedule with `phonewright schedule remove`, and change or delete each caller.",
+            "First remove each schedule, and change or delete each caller.",
         )
 
 
@@ -116,7 +116,8 @@ def revert(owner: Owner, earlier: Routine) -> Routine:
     saving.check(earlier)
     called_by(earlier.name, earlier.code, library.current)
     restored = library.add(earlier.name, earlier)
-    # It may have been a repair on offer, which `current` passes over.
+    # It may have been declined or a repair on offer, which `current` passes over.
+    owner.home.store.declined_versions.set(f"{restored.name}/{restored.digest}", None)
     owner.home.store.offered_repairs.set(f"{restored.name}/{restored.version}", None)
     if library.is_approved(restored):
         owner.home.requests.withdraw("routine", None, restored.name)

@@ -54,9 +54,19 @@ class Library:
         return Routine.read(self._root / name / str(version), name, version)
 
     def current(self, name: str) -> Routine:
-        """The version to run: the latest, but not a repair that is only on offer."""
-        stored = (self.get(name, version) for version in self.versions(name)[::-1])
-        return next((r for r in stored if self.is_approved(r) or not self.repair_of(r)), None) or self.get(name)
+        """The version to run: the latest, but not a repair that is only on offer, nor one that the owner declined."""
+        for routine in (self.get(name, version) for version in self.versions(name)[::-1]):
+            if self.is_approved(routine) or not (self.repair_of(routine) or self.is_declined(routine)):
+                return routine
+        return self.get(name)
+
+    def is_declined(self, routine: Routine) -> bool:
+        return bool(self._store.declined_versions.get(f"{routine.name}/{routine.digest}"))
+
+    def is_on_offer(self, routine: Routine) -> bool:
+        """Whether it is a repair that the owner has not answered, and that no other version has overtaken."""
+        is_open = bool(self.repair_of(routine)) and not (self.is_approved(routine) or self.is_declined(routine))
+        return is_open and self.current(routine.name).version < routine.version
 
     def latest_approved(self, name: str) -> Routine | None:
         return next(filter(self.is_approved, (self.get(name, each) for each in self.versions(name)[::-1])), None)

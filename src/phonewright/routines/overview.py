@@ -21,10 +21,10 @@ def listing(home: Home, name: str) -> dict[str, Any]:
     """Of the version that a run would use."""
     library = Library(home)
     current = library.current(name)
-    latest = library.versions(name)[-1]
+    latest = library.get(name)
     ran = Runs(home).latest(name)
     return standing(home, current) | {
-        "repair_on_offer": latest if latest != current.version else None,
+        "repair_on_offer": latest.version if library.is_on_offer(latest) else None,
         "last_run": ran and {"id": ran.id, "status": ran.status, "at": ran.at},
     }
 

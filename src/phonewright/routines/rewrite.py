@@ -16,7 +16,7 @@ class Rewriter:
     def __init__(self, code: str) -> None:
         self._code = code
         self._tree = params.parse(code)
-        self._calls: dict[ast.Call, str] = {}
+        self._replaced: dict[ast.expr, str] = {}
         self._inserted: dict[int, list[str]] = defaultdict(list)
         self._removed: set[int] = set()
 
@@ -36,8 +36,11 @@ class Rewriter:
             return False
         scrolls = (self._call(earlier, "scroll_until", old) for earlier in range(line - 1, max(0, line - 3), -1))
         for each in filter(None, [node, next(filter(None, scrolls), None)]):
-            self._calls[each] = self._with_selector(each, new)
+            self._replaced[each] = self._with_selector(each, new)
         return True
+
+    def replace(self, node: ast.expr, source: str) -> None:
+        self._replaced[node] = source
 
     def insert_before(self, line: int, *lines: str) -> None:
         """Above the statement that the line is part of, unless something else starts on the same line."""
@@ -65,12 +68,12 @@ class Rewriter:
     def __str__(self) -> str:
         # Columns count bytes. Joined lines become None, so that line numbers hold until the end.
         lines: list[bytes | None] = list(self._code.encode().split(b"\n"))
-        for node in sorted(self._calls, key=lambda each: (each.lineno, each.col_offset), reverse=True):
+        for node in sorted(self._replaced, key=lambda each: (each.lineno, each.col_offset), reverse=True):
             first = node.lineno - 1
             last = (node.end_lineno or 0) - 1
             head = (lines[first] or b"")[: node.col_offset]
             tail = (lines[last] or b"")[node.end_col_offset :]
-            lines[first : last + 1] = [head + self._calls[node].encode() + tail, *[None] * (last - first)]
+            lines[first : last + 1] = [head + self._replaced[node].encode() + tail, *[None] * (last - first)]
         written = []
         for number, line in enumerate(lines, 1):
             written += self._inserted[number] + ([] if line is None or number in self._removed else [line.decode()])

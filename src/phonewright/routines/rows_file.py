@@ -23,11 +23,16 @@ Lines = list[tuple[int, list[str]]]
 
 def read_rows(path: Path, declared: Mapping[str, Any], fixed: Collection[str] = ()) -> list[dict[str, str]]:
     """`declared` has the routine's defaults, and `fixed` the parameters that are given beside the file."""
-    if not declared:
-        raise UsageError("This routine takes no parameters, so rows cannot fill it.", "Declare PARAMS in it.")
     if path.is_file() and path.stat().st_size > _MOST_BYTES:
         raise UsageError(f"{path} is larger than the limit of {_MOST_BYTES // 2**20} MiB.", "Split it.")
-    lines = _from_the_header(path, read_text(path), declared)
+    return rows_in(read_text(path), str(path), declared, fixed)
+
+
+def rows_in(text: str, path: str, declared: Mapping[str, Any], fixed: Collection[str] = ()) -> list[dict[str, str]]:
+    """`path` names the text in errors."""
+    if not declared:
+        raise UsageError("This routine takes no parameters, so rows cannot fill it.", "Declare PARAMS in it.")
+    lines = _from_the_header(path, text, declared)
     header = lines[0][1]
     columns = _columns(path, header, declared, [name for each in fixed for name in params.named(declared, each)])
     rows = [
@@ -40,7 +45,7 @@ def read_rows(path: Path, declared: Mapping[str, Any], fixed: Collection[str] = 
     return rows
 
 
-def _from_the_header(path: Path, text: str, declared: Collection[str]) -> Lines:
+def _from_the_header(path: str, text: str, declared: Collection[str]) -> Lines:
     """The header is the line that names the most parameters, so a title above it and the separator need no guessing."""
     best: Lines = []
     most = 0
@@ -71,19 +76,22 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def _columns(path: Path, header: list[str], declared: Mapping[str, Any], fixed: Collection[str]) -> dict[str, int]:
+def _columns(path: str, header: list[str], declared: Mapping[str, Any], fixed: Collection[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for at, cell in enumerate(header):
         for name in params.named(declared, cell):
             if name in columns or name in fixed:
-                raise UsageError(f"{name} is given twice: {path} has another column or --param for it.", "Keep one.")
+                raise UsageError(
+                    f"{name} is given twice: in two columns of {path}, or beside it too.",
+                    "Keep one.",
+                )
             columns[name] = at
     others = [cell for cell in header if cell and not params.named(declared, cell)]
     # A misspelt column would otherwise leave its default to be used in every row.
     if others and (unset := [name for name in declared if name not in columns and name not in fixed]):
         raise UsageError(
             f"{path} has a column {others[0]!r}, which is no parameter, and none for {', '.join(unset)}.",
-            "Rename or remove that column, or give the rest with --param.",
+            "Rename or remove that column, or give the rest beside the file.",
         )
     return columns
 

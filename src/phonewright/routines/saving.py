@@ -21,10 +21,14 @@ MAX_BYTES = 2**20
 
 def save(library: Library, name: str, code: str, images: Mapping[str, bytes] | None = None) -> Routine:
     """New code keeps the targets and the images of the version that it follows."""
-    _check_length(code)
     earlier = library.current(name) if library.versions(name) else Content(code)
-    content = Content(code, earlier.memory_text, {**earlier.images, **(images or {})})
-    _check_new(library, name, content)
+    return save_content(library, name, Content(code, earlier.memory_text, {**earlier.images, **(images or {})}))
+
+
+def save_content(library: Library, name: str, content: Content) -> Routine:
+    _check_length(content.code)
+    check(content, is_new=True)
+    called_by(checked_name(name), content.code, library.current)
     return library.add(name, content)
 
 
@@ -32,11 +36,9 @@ def import_folder(library: Library, folder: Path, name: str) -> Routine:
     if folder.is_file():
         raise UsageError(f"{folder} is a file.", "Import its folder, or use `phonewright routine save NAME FILE`.")
     found = Routine.read(folder, name)
-    _check_length(found.code)
-    _check_new(library, name, found)
     for image in found.images:
         found.image(image)
-    return library.add(name, Content(found.code, found.memory.for_any_line().dumps(), found.images))
+    return save_content(library, name, Content(found.code, found.memory.for_any_line().dumps(), found.images))
 
 
 def image_from(file: Path, box: Box | None) -> bytes:
@@ -48,11 +50,6 @@ def image_from(file: Path, box: Box | None) -> bytes:
         return Reference.of(read_bytes(file), str(file)).to_png()
     source = "The box {},{},{},{} of {}".format(*box, file)
     return cut(Picture.of(read_bytes(file), str(file)), box, source).to_png()
-
-
-def _check_new(library: Library, name: str, content: Content) -> None:
-    check(content, is_new=True)
-    called_by(checked_name(name), content.code, library.current)
 
 
 def check(content: Content, *, is_new: bool = False) -> None:

@@ -16,7 +16,9 @@ from phonewright.screen.widgets.dates import dates_in, time_in
 TEXT_COMES_FIRST = {
     name for name, verb in VERBS.items() if verb.positional[:1] == ("text",) and "text" not in verb.model_fields
 }
-_WORDS = ("text", "label", "inside", "right_of", "below")
+#: How a comment on a step that may not replay begins.
+WARNING = "# Check this:"
+WORD_PARTS = ("text", "label", "inside", "right_of", "below")
 _PROMPTING = re.compile(
     r"^(please )?(enter|type|input|write|add|choose|select|pick)( in)? (your |an? |the )?|^your | here\W*$| \(.*\)"
     r"|^请?(在此)?(输入|填写|选择)(你的|您的)?|を入力(してください)?|[을를]? 입력\w*"
@@ -107,7 +109,7 @@ class Script:
 
     def with_params(self, parts: dict[str, Any]) -> dict[str, Any]:
         """A selector that names what was typed earlier, such as a search result, follows that parameter."""
-        return {key: self._following(part) if key in _WORDS else part for key, part in parts.items()}
+        return {key: self._following(part) if key in WORD_PARTS else part for key, part in parts.items()}
 
     def as_param(self, value: str) -> Param | str:
         """The parameter that has this value, if one does."""
@@ -135,8 +137,21 @@ class Script:
         return {chosen: value for name, value in self.params.items() if (chosen := self.names.get(name, name))}
 
     def __str__(self) -> str:
-        defaults = "".join(f"    {literal(name)}: {literal(value)},\n" for name, value in self._declared().items())
-        return (f"PARAMS = {{\n{defaults}}}\n\n" if defaults else "") + "\n".join(self.lines) + "\n"
+        return declared(self._declared()) + "\n".join(self.lines) + "\n"
+
+
+@dataclass
+class PatchScript(Script):
+    """For steps that go into a routine that exists. It uses that routine's parameters, and adds none."""
+
+    def param(self, label: str, value: str) -> Param | str:
+        return next((Param(name) for name, each in self.params.items() if each == value), value)
+
+
+def declared(defaults: Mapping[str, Any]) -> str:
+    """The declaration of these parameters, with an empty line after it."""
+    lines = "".join(f"    {literal(name)}: {literal(value)},\n" for name, value in defaults.items())
+    return f"PARAMS = {{\n{lines}}}\n\n" if lines else ""
 
 
 def name_from(*labels: str) -> str:

@@ -37,6 +37,16 @@ def statements_from(code: str, line: int, values: Mapping[str, Any]) -> list[Sta
     return []
 
 
+def action_of(code: str, call: ast.Call, values: Mapping[str, Any]) -> Action | None:
+    """None unless it calls a verb, with arguments that are written out or are parameters."""
+    if not (isinstance(call.func, ast.Name) and call.func.id in routine_verbs()):
+        return None
+    try:
+        return dry_run(_WithValues(values).visit(ast.parse(f"({source_of(code, call)})", mode="eval").body))
+    except (UsageError, TypeError, SyntaxError):
+        return None
+
+
 class _WithValues(ast.NodeTransformer):
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values

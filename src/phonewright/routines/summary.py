@@ -46,9 +46,13 @@ def approved_scope(routine: Routine) -> ApprovedScope:
     )
 
 
+def secrets_in(code: str) -> set[str]:
+    return {_literal(call).lower() for verb, call in _calls(params.parse(code)) if verb == "type_secret"} - {""}
+
+
 def missing_secrets(home: Home, routine: Routine) -> list[str]:
     """Those that it names and that are not stored."""
-    return sorted(approved_scope(routine).secrets - {secret.name for secret in home.vault.all()})
+    return sorted(secrets_in(routine.code) - {secret.name for secret in home.vault.all()})
 
 
 def summarise(routine: Routine, policy: Policy) -> Summary:

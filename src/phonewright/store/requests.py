@@ -1,6 +1,7 @@
 """Questions for the owner, shared between processes through the store."""
 
 import json
+import math
 import secrets
 import sqlite3
 import time
@@ -40,6 +41,19 @@ class Request(Question):
     created: float
     expires: float | None
     notified: bool
+    #: The owner's last word, which is kept after it has ceased to hold.
+    answer: Literal["yes", "no"] | None
+    answered: float | None
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it is still open, or its answer still holds. A denial keeps its state, but holds only for a time."""
+        return self.state in ("open", "approved", "denied") and (self.expires is None or self.expires > time.time())
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether a yes is a grant that is kept, and not an approval that one action uses up."""
+        return self.kind in ("app", "routine") or "_use" in self.details
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: value for name, value in self.details.items() if not name.startswith("_")}
@@ -71,11 +85,23 @@ class Requests(Records):
             "kind = ? AND serial = ? AND subject = ? AND binding = ?",
             *(question.kind, question.serial, question.subject, question.binding),
         )
-        return next((each for each in asked[::-1] if each.state in ("open", "approved", "denied")), None)
+        return next((each for each in asked[::-1] if each.is_standing), None)
 
     def is_withheld(self, request_id: str) -> bool:
         """Whether the owner has said no, or nothing yet."""
-        return any(request.state in ("open", "denied") for request in self._select("id = ?", request_id))
+        return any(each.is_standing and each.state != "approved" for each in self._select("id = ?", request_id))
+
+    def closed(self, count: int, before: float | None = None) -> list[Request]:
+        """Those that wait no longer, the last to be answered first."""
+        condition = "(state != 'open' OR expires <= ?) AND coalesce(answered, created) < ?"
+        order = "coalesce(answered, created) DESC LIMIT ?"
+        return self._select(condition, time.time(), math.inf if before is None else before, count, order=order)
+
+    def carried_out_before(self, request: Request) -> Request | None:
+        """The last yes to the same action, with the same words around it, that was used before this was asked."""
+        about = (request.serial, request.subject, request.created)
+        used = self._select("kind = 'action' AND serial = ? AND subject = ? AND created < ? AND state = 'used'", *about)
+        return next((each for each in used[::-1] if each.lines() == request.lines()), None)
 
     def add(self, question: Question, details: dict[str, Any]) -> Request:
         request_id = f"r{secrets.token_hex(4)}"
@@ -85,7 +111,9 @@ class Requests(Records):
         with self._store.transaction(durable=True):
             self.withdraw(*about)
             values = (request_id, *about, question.binding, question.title, json.dumps(details), now, expires)
-            self._store.change("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, 'open', ?, ?, 0)", *values)
+            self._store.change(
+                "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, 'open', ?, ?, 0, NULL, NULL)", *values
+            )
             self._store.change(
                 """UPDATE requests SET state = 'withdrawn' WHERE id IN (
                     SELECT id FROM requests WHERE kind = 'handoff' AND serial = ? AND state = 'open'
@@ -98,14 +126,17 @@ class Requests(Records):
         """A no may be changed to a yes, and a yes to a no until it has been used."""
         with self._store.transaction(durable=True):
             request = self.get(request_id)
-            if request.state not in ("open", "denied" if yes else "approved"):
+            if not request.is_standing or request.state == ("approved" if yes else "denied"):
                 fate = {"withdrawn": "was withdrawn, because what it asked about changed", "expired": "has expired"}
                 raise RequestError(
                     f"Request {request.id} {fate.get(request.state, f'was already {request.state}')}.",
                     Advice.LIST_REQUESTS(),
                 )
-            values = ("approved" if yes else "denied", time.time() + lasts_seconds, request.id)
-            self._store.change("UPDATE requests SET state = ?, expires = ? WHERE id = ?", *values)
+            now = time.time()
+            values = (*(("approved", "yes") if yes else ("denied", "no")), now, now + lasts_seconds, request.id)
+            self._store.change(
+                "UPDATE requests SET state = ?, answer = ?, answered = ?, expires = ? WHERE id = ?", *values
+            )
         return self.get(request.id)
 
     def keep_open(self, request: Request, until: float) -> None:
@@ -136,13 +167,13 @@ class Requests(Records):
     def mark_notified(self, request: Request) -> None:
         self._store.change("UPDATE requests SET notified = 1 WHERE id = ?", request.id)
 
-    def _select(self, condition: str, *values: object) -> list[Request]:
-        rows = self._store.rows(f"SELECT * FROM requests WHERE {condition} ORDER BY rowid", *values)
+    def _select(self, condition: str, *values: object, order: str = "rowid") -> list[Request]:
+        rows = self._store.rows(f"SELECT * FROM requests WHERE {condition} ORDER BY {order}", *values)
         return [_request(row, self._store.parsed(row["details"])) for row in rows]
 
 
 def _request(row: sqlite3.Row, details: dict[str, Any]) -> Request:
-    lapsed = row["state"] in ("open", "approved", "denied") and row["expires"] and row["expires"] <= time.time()
+    lapsed = row["state"] in ("open", "approved") and row["expires"] and row["expires"] <= time.time()
     stored = dict(row)
     stored.update(details=details, state="expired" if lapsed else row["state"], notified=bool(row["notified"]))
     return Request(**stored)

@@ -13,8 +13,10 @@ class RunRow(NamedTuple):
     serial: str
     at: float
     params: bytes
-    result: str | None = None
-    origin: str = "{}"
+    result: str | None
+    origin: str
+    #: Shared by a run and those that go on from it, and by the rows of a list.
+    series: str
 
 
 class CallRow(NamedTuple):
@@ -31,7 +33,7 @@ class CallRow(NamedTuple):
 
 class RunTable(Records):
     def add(self, run: RunRow) -> None:
-        self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *run)
+        self._store.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *run)
 
     def end(self, run: str, result: str) -> None:
         self._store.change("UPDATE runs SET result = ? WHERE id = ?", result, run)
@@ -48,6 +50,14 @@ class RunTable(Records):
         on = f"AND serial IN ({', '.join('?' * len(serials))})" if serials else ""
         sql = f"SELECT * FROM runs WHERE routine = ? {on} ORDER BY rowid DESC LIMIT ?"
         return [RunRow(*row) for row in self._store.rows(sql, routine, *serials, count)]
+
+    def in_series(self, series: str) -> list[RunRow]:
+        return [RunRow(*row) for row in self._store.rows("SELECT * FROM runs WHERE series = ? ORDER BY rowid", series)]
+
+    def last_of_each_series(self, routine: str, count: int) -> list[RunRow]:
+        sql = """SELECT * FROM runs WHERE rowid IN (SELECT max(rowid) FROM runs WHERE routine = ? GROUP BY series)
+            ORDER BY rowid DESC LIMIT ?"""
+        return [RunRow(*row) for row in self._store.rows(sql, routine, count)]
 
     def put_call(self, call: CallRow) -> None:
         self._store.change("REPLACE INTO run_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *call)

@@ -81,4 +81,19 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE seen_events (
             schedule INTEGER NOT NULL, key TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (schedule, key))""",
     ),
+    (
+        "ALTER TABLE requests ADD COLUMN answer TEXT",
+        "ALTER TABLE requests ADD COLUMN answered REAL",
+        "UPDATE requests SET answer = 'yes' WHERE state IN ('approved', 'used')",
+        "UPDATE requests SET answer = 'no' WHERE state = 'denied'",
+        "ALTER TABLE runs ADD COLUMN series TEXT",
+        """WITH RECURSIVE
+            links(id, earlier) AS (
+                SELECT id, CASE WHEN json_valid(result) THEN json_extract(result, '$.run.resumes') END FROM runs),
+            chains(id, first) AS (
+                SELECT id, id FROM links WHERE earlier IS NULL
+                UNION ALL SELECT links.id, first FROM links JOIN chains ON earlier = chains.id)
+            UPDATE runs SET series = coalesce((SELECT first FROM chains WHERE chains.id = runs.id), id)""",
+        "CREATE INDEX runs_by_series ON runs (series)",
+    ),
 )

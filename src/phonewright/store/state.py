@@ -149,6 +149,21 @@ class RowProgress:
     shown_at: int | None = None
     #: The approvals that the next row has drawn on. Each is good once in a row.
     used: tuple[str, ...] = ()
+    #: The list's first id, which it keeps when it is approved anew.
+    series: str = ""
+
+
+@dataclass(frozen=True)
+class RecordingNotes:
+    """What is known of a recording, besides its stretch of the trace."""
+
+    #: The entries that the owner has taken out.
+    left_out: tuple[int, ...] = ()
+    #: The secrets that were stored for it, each with a digest by which a later change to it shows.
+    secrets: dict[str, str] = field(default_factory=dict)
+    #: Where the owner shows only one step: the run that stopped at it, or else its version and line.
+    mends_run: str | None = None
+    replaces: tuple[int, int] | None = None
 
 
 class TaskCost(NamedTuple):
@@ -173,6 +188,11 @@ class Store(Database):
         self.pauses = Table(self, "paused", float)
         #: The recording that the owner is making in the panel: its name, and the entry that it starts after.
         self.lessons = Table(self, "teaching", tuple[str, int])
+        self.recording_notes = Table(self, "recording_notes", RecordingNotes)
+        #: When the owner last asked the run on that phone to stop.
+        self.stops = Table(self, "stop", float)
+        #: The run that a model was last asked to mend from the panel, and what came of that: nothing yet, if empty.
+        self.model_fixes = Table(self, "model_fix", tuple[str, str])
         self.usage = Table(self, "usage", Usage)
         self.app_pauses = Table(self, "app_pause", AppPause)
         self.private_boxes = Table(self, "private_boxes", PrivateBoxes)
@@ -202,6 +222,8 @@ class Store(Database):
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.
         self.offered_repairs = Table(self, "repair", OfferedRepair)
         self.learnt_targets = Table(self, "learnt", str)
+        #: By NAME/DIGEST: the versions that the owner said no to.
+        self.declined_versions = Table(self, "declined", bool)
         #: By routine, and sealed: what it has remembered on each phone.
         self.remembered = Table(self, "remembered", str)
         #: By routine and phone: a list of rows that is under way, sealed, and how far it has got.
@@ -210,7 +232,7 @@ class Store(Database):
         self.task_costs = Table(self, "task_cost", TaskCost)
         #: Those whose keys are NAME or start with NAME/. They follow a renamed routine, and go with a deleted one.
         self.by_routine: list[Table[Any]] = [self.offered_repairs, self.learnt_targets, self.task_costs]
-        self.by_routine += [self.remembered, self.row_lists, self.row_progress]
+        self.by_routine += [self.remembered, self.row_lists, self.row_progress, self.declined_versions]
         #: By schedule: the latest error, and the due time that was last claimed then.
         self.schedule_troubles = Table(self, "schedule_trouble", tuple[str, float | None])
         #: By schedule: a digest of the value that the owner was last told.

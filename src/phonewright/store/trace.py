@@ -6,14 +6,14 @@ An entry says `unknown` from just before its input until its outcome is known.
 import json
 import sqlite3
 import time
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from phonewright.advice import Advice
 from phonewright.config import Settings
 from phonewright.errors import RoutineError, Status
 from phonewright.store.screens import Screens
-from phonewright.store.state import Records, Store
+from phonewright.store.state import RecordingNotes, Records, Store
 
 _JSON_COLUMNS = ("action", "decisions", "targets")
 _PRUNE_EVERY_ENTRIES = 50
@@ -113,6 +113,10 @@ class Trace:
         """The latest first."""
         return self._select("(? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?", before, before, count)
 
+    def about_request(self, request_id: str) -> list[Entry]:
+        """The actions that asked it, or went ahead on its yes."""
+        return self._select("instr(decisions, ?) ORDER BY id", json.dumps(request_id))
+
     def of_run(self, run: str, kind: RunKind) -> list[Entry]:
         return self._select("run = ? AND run_kind = ? ORDER BY id", run, kind)
 
@@ -171,6 +175,13 @@ class Recordings(Records):
             if current := self.on(serial):
                 raise RoutineError(f"{serial} is already recording {current.name}.", Advice.END_RECORDING())
             self._store.change("INSERT INTO recordings SELECT ?, ?, coalesce(max(id), 0) FROM trace", serial, name)
+            self._store.recording_notes.set(serial, None)
+
+    def notes(self, serial: str) -> RecordingNotes:
+        return self._store.recording_notes.get(serial) or RecordingNotes()
+
+    def note(self, serial: str, **changes: Any) -> None:
+        self._store.recording_notes.set(serial, replace(self.notes(serial), **changes))
 
     def all(self) -> list[Recording]:
         return [Recording(*row) for row in self._store.rows("SELECT serial, name, after_entry FROM recordings")]
@@ -181,5 +192,6 @@ class Recordings(Records):
     def end(self, serial: str) -> None:
         with self._store.transaction():
             self._store.change("DELETE FROM recordings WHERE serial = ?", serial)
+            self._store.recording_notes.set(serial, None)
             # The digits of a PIN that was tapped during it.
             self._store.change("DELETE FROM secrets WHERE name = ?", f":keys {serial}")

@@ -13,7 +13,7 @@ from phonewright.routines import overview, params, saving
 from phonewright.routines.approval import request_approval
 from phonewright.routines.heal import fixing
 from phonewright.routines.library import Library
-from phonewright.routines.record.recorder import start_recording, stop_recording
+from phonewright.routines.record.recorder import end_recording, start_recording, stop_recording
 from phonewright.routines.replay.reports import report_lines
 from phonewright.routines.replay.resuming import StoppedStep
 from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, run_routine
@@ -147,7 +147,7 @@ def routine_stop(context: ToolContext, asked: Stop) -> Result:
             return replace(_saved(context, "routine_stop", routine), notes=warnings)
         if context.home.recordings.on(gate.serial) is None:
             raise RoutineError(f"{gate.serial} is not recording.")
-        context.home.recordings.end(gate.serial)
+        end_recording(context.home, gate.serial)
     return Result("done", "routine_stop", "The recording was dropped.")
 
 

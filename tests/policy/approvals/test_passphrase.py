@@ -45,7 +45,7 @@ OWNERS = {
     "routine revoke": (["home"], ""),
     "routine rename": (["home", "away"], ""),
     "routine delete": (["spare", "--yes"], ""),
-    "routine revert": (["home", "--version", "1"], ""),
+    "routine revert": (["home", "1", "--yes"], ""),
     "schedule edit": (["home", "--at", "10:00"], ""),
     "schedule add": (["home", "--at", "09:00"], ""),
     "schedule pause": (["home"], ""),

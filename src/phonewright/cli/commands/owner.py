@@ -1,5 +1,6 @@
 """The owner's commands that answer requests, take a phone over, and set the passphrase and notices."""
 
+import math
 from typing import Annotated
 
 from typer import Argument
@@ -53,7 +54,8 @@ def deny(call: Call, request_id: RequestId) -> None:
 def takeover(call: Call) -> None:
     """Owner: stop every agent from driving or reading a phone."""
     call.owner.take_over(serial := call.serial())
-    call.output.done(f"{serial} is yours until you run `phonewright handback`.", device=serial)
+    asked = [f"You are asked: {each.details['reason']}" for each in call.owner.handoffs(serial)]
+    call.output.done("\n".join([f"{serial} is yours until you run `phonewright handback`.", *asked]), device=serial)
 
 
 @command(DEVICE)
@@ -67,8 +69,19 @@ def handback(call: Call) -> None:
         raise RequestError("No phone is taken over or waiting for a hand.")
     if len(serials) > 1:
         raise UsageError(f"Several phones are with you: {', '.join(serials)}.", "Pick one with --device.")
-    owner.hand_back(serials[0])
-    call.output.done(f"Agents may use {serials[0]} again.", device=serials[0])
+    serial = serials[0]
+    store = call.home.store
+    with store.transaction(durable=True):
+        since = min(filter(None, map(store.takeovers.get, store.names_of(serial))), default=math.inf)
+        owner.hand_back(serial)
+        # One that came during the takeover has not been shown here.
+        for request in (each for each in owner.handoffs(serial) if each.created <= since):
+            owner.answer(request.id, yes=True)
+    left = [
+        f"An agent also asks: {each.details['reason']}. Once you have done it: phonewright approve {each.id}"
+        for each in owner.handoffs(serial)
+    ]
+    call.output.done("\n".join([f"Agents may use {serial} again.", *left]), device=serial)
 
 
 @passphrase.command()

@@ -18,7 +18,7 @@ from phonewright.routines import saving
 from phonewright.routines.approval import describe_changes, request_approval
 from phonewright.routines.library import Library
 from phonewright.routines.overview import last_run, listing, review, review_text, standing
-from phonewright.routines.record.recorder import start_recording, stop_recording
+from phonewright.routines.record.recorder import end_recording, start_recording, stop_recording
 from phonewright.routines.routine import Routine, image_name
 from phonewright.routines.saving import image_from, import_folder
 from phonewright.routines.schedules.fit import schedules_broken_by
@@ -101,7 +101,7 @@ def stop(
     if len(serials) > 1:
         raise UsageError(f"Several phones are recording: {', '.join(serials)}.", "Pick one with --device.")
     if discard:
-        call.home.recordings.end(serials[0])
+        end_recording(call.home, serials[0])
         call.output.done("The recording was dropped.")
     else:
         _report_saved(call, *stop_recording(call.home, serials[0], runs.parse_params(param), incomplete=incomplete))

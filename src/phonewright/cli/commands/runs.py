@@ -23,7 +23,6 @@ from phonewright.routines.rows_file import read_rows
 
 app = Group()
 
-_MOST_STEPS_TO_MEND = 10
 _FORMS = [option("value", bool, "Print only the value."), option("csv", bool, "Print only the value, as rows of CSV.")]
 
 Version = Annotated[int | None, Option(min=1, help="The latest by default.")]
@@ -186,12 +185,12 @@ def fix(
 ) -> int:
     """Have a model do the step that a routine breaks at, and offer that as a repair."""
     # A replay should not wait for the model's code to load.
-    from phonewright.agent.fix import fix_routine
+    from phonewright.agent.fix import MOST_STEPS_TO_MEND, fix_routine
     from phonewright.cli.commands.agent import setup_of, show_task
 
     given = parse_params(param)
     name = Library(call.home).get(name).name
-    setup = setup_of(call, _MOST_STEPS_TO_MEND)
+    setup = setup_of(call, MOST_STEPS_TO_MEND)
     with call.gate() as gate:
         return show_task(call, fix_routine(gate, name, given, setup, restart=restart, key=call.key))
 

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from phonewright.actions import Checkpoint, Observe
 from phonewright.advice import Advice
 from phonewright.errors import OutcomeUnknown, RoutineError, RunUnfinished
-from phonewright.gate import Gate, Result
+from phonewright.gate import Gate, Home, Result
 from phonewright.routines import params
 from phonewright.routines.heal.failure import Failure, ResumePoint, is_broken
 from phonewright.routines.heal.repairs import Patch, Repair
@@ -18,10 +18,10 @@ from phonewright.routines.record.prune_steps import direct
 from phonewright.routines.record.writer import Writer
 from phonewright.routines.replay.frames import Plan
 from phonewright.routines.replay.history import Run, Runs
-from phonewright.routines.replay.resuming import resumption, risky_input
+from phonewright.routines.replay.resuming import Resumption, resumption, risky_input
 from phonewright.routines.replay.run import Replay
 from phonewright.routines.replay.start import DEFAULT_SECONDS, prepared, run_routine
-from phonewright.routines.script import Param, Script, call
+from phonewright.routines.script import WARNING, Param, PatchScript, call
 from phonewright.routines.steps import Step, first_risky, steps_of
 from phonewright.screen import Screen
 from phonewright.screen.relocate import is_other_screen
@@ -63,19 +63,31 @@ def after_run(gate: Gate, result: Result) -> Failure | Result:
     return Failure(gate.home, run) if run and is_broken(run) else result
 
 
-def go_on(gate: Gate, broken: Failure) -> Result:
-    """Whatever was done on the phone since the run broke is the mending. The gate must be held."""
-    looked = gate.perform(Observe())
-    if looked.error or gate.last_screen is None:
-        return looked
-    entries = gate.home.trace.since(gate.serial, broken.last_entry)
+def go_on(gate: Gate, broken: Failure, mended: Resumption | None = None) -> Result:
+    """Unless it has been `mended` already, whatever was done since the run broke is the mending. The gate is held."""
+    if mended is None:
+        looked = gate.perform(Observe())
+        if looked.error or gate.last_screen is None:
+            return looked
+        entries = gate.home.trace.since(gate.serial, broken.last_entry)
+        mended = mending(gate, broken, gate.last_screen, steps_of(gate.home, entries))
+    plan = prepared(gate, Plan(broken.routine, DEFAULT_SECONDS))
+    return Replay(gate, plan, broken.values, broken.run.origin, mended).run()
+
+
+def check_undisturbed(home: Home, broken: Failure) -> None:
+    entries = home.trace.since(broken.run.serial, broken.last_entry)
     if any(entry.touched and entry.run_kind in ("routine", "task") for entry in entries):
         raise RoutineError(
             f"Other work has used the phone since {broken.routine.name} stopped.", "Start the fix again."
         )
-    steps = steps_of(gate.home, entries)
+
+
+def mending(gate: Gate, broken: Failure, screen: Screen, steps: list[Step]) -> Resumption:
+    """How the run goes on, now that these steps have led to this screen. It sends nothing."""
+    check_undisturbed(gate.home, broken)
     check_repeatable(steps)
-    way = broken.resume_point_by_word(gate.last_screen)
+    way = broken.resume_point_by_word(screen)
     steps = direct(gate, steps)
     if not steps and not all(isinstance(each.action, Checkpoint) for each in way.replaced):
         raise RoutineError(f"Nothing has been done in place of line {broken.line}, so nothing was changed.")
@@ -83,11 +95,10 @@ def go_on(gate: Gate, broken: Failure) -> Result:
     resumed = resumption(Runs(gate.home), broken.run, "retry")
     if steps or way.replaced:
         repair = Repair("step", broken.line, _described(way), None, None, state="unconfirmed")
-        repair.patch = _patch(gate, broken, way, steps, gate.last_screen)
+        repair.patch = _patch(gate, broken, way, steps, screen)
         lines = tuple(each.line for each in way.replaced)
         resumed = replace(resumed, patches=(*resumed.patches, repair), bridged=lines)
-    plan = prepared(gate, Plan(broken.routine, DEFAULT_SECONDS))
-    return Replay(gate, plan, broken.values, broken.run.origin, resumed).run()
+    return resumed
 
 
 def is_unconfirmed(result: Result) -> bool:
@@ -132,20 +143,12 @@ def _is_as_it_was_left(gate: Gate, broken: Failure) -> bool:
     return bool(is_read and now and broken.screen and now.awake and not is_other_screen(broken.screen, now))
 
 
-@dataclass
-class _PatchScript(Script):
-    """It uses the routine's parameters, and adds none."""
-
-    def param(self, label: str, value: str) -> Param | str:
-        return next((Param(name) for name, each in self.params.items() if each == value), value)
-
-
 def _patch(gate: Gate, broken: Failure, way: ResumePoint, steps: list[Step], screen: Screen) -> Patch:
     texts = {name: value for name, value in broken.values.items() if isinstance(value, str) and value}
     runs = Runs(gate.home)
     earlier = [each.patch for at in range(len(runs.calls(broken.run))) for each in runs.repairs(broken.run, at)]
     taken = [*broken.routine.images, *(name for patch in earlier if patch for name in patch.images)]
-    writer = Writer(gate.home, _PatchScript(params=texts), taken)
+    writer = Writer(gate.home, PatchScript(params=texts), taken)
     last = way.replaced[-1].action if way.replaced else None
     is_rewritten = isinstance(last, Checkpoint) and way.checkpoint is None
     if steps:
@@ -156,9 +159,9 @@ def _patch(gate: Gate, broken: Failure, way: ResumePoint, steps: list[Step], scr
     lines = writer.script.lines
     for name in sorted({name for each in way.replaced for name in each.params}):
         if repr(Param(name)) not in "".join(lines):
-            lines.insert(0, f"# Check this: the step that was here used PARAMS[{literal(name)}].")
+            lines.insert(0, f"{WARNING} the step that was here used PARAMS[{literal(name)}].")
     if broken.risk and way.replaced and steps and not any(step.was_risky for step in steps):
-        lines.insert(0, "# Check this: the step that was here asked the owner first.")
+        lines.insert(0, f"{WARNING} the step that was here asked the owner first.")
     in_the_way = next(iter(writer.memory.targets), None)
     if not way.replaced and in_the_way and steps[0].verb == "tap" and lines[0].startswith("tap("):
         # What was in the way today may not be there tomorrow.

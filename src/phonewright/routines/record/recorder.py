@@ -16,9 +16,11 @@ from phonewright.routines.record.writer import Writer
 from phonewright.routines.routine import Content, Routine, checked_name
 from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import TYPING, Step, steps_of
+from phonewright.routines.summary import secrets_in
 from phonewright.screen import fold, quote
+from phonewright.screen.effects import turned_the_page
 from phonewright.screen.widgets.secret_entry import secret_prompt
-from phonewright.store import Entry
+from phonewright.store import Entry, Recording
 
 _LONGEST_REASON = 400
 _SHORTEST_PIN = 4
@@ -64,8 +66,55 @@ def stop_recording(
         )
     draft = recorded_so_far(home, serial, params, names, keeps_pins=True)
     routine = Library(home).add(draft.name, draft.content)
-    home.recordings.end(serial)
+    end_recording(home, serial, routine.code)
     return routine, [*(f"Each run leaves a step to the owner. {each}" for each in draft.missing), *draft.warnings]
+
+
+def end_recording(home: Home, serial: str, code: str = "") -> None:
+    """The secrets that were stored for it go too, unless the `code` that came of it types them."""
+    with home.store.transaction(durable=True):
+        stored = home.recordings.notes(serial).secrets
+        for secret in home.vault.all():
+            is_its_own = stored.get(secret.name) == home.cipher.digest(secret.sealed.decode())
+            if is_its_own and secret.name not in secrets_in(code):
+                home.vault.remove(secret.name)
+        home.recordings.end(serial)
+
+
+def leave_out(home: Home, serial: str, entry: int) -> None:
+    """Take a step out of the recording. The phone stays as it is."""
+    with home.store.transaction():
+        home.recordings.note(serial, left_out=(*home.recordings.notes(serial).left_out, entry))
+
+
+def recorded_steps(home: Home, serial: str) -> list[Step]:
+    """Less those that were left out, and the presses of Back that only return from one of those."""
+    left_out = home.recordings.notes(serial).left_out
+    kept = []
+    pages_away = 0
+    for step in steps_of(home, home.trace.since(serial, _recording(home, serial).after_entry), with_reads=True):
+        turns = bool(left_out and step.before and step.after and turned_the_page(step.before, step.after))
+        is_back = step.entry.action.get("key") == "back"
+        if is_back and pages_away:
+            pages_away -= turns
+        elif step.entry.id in left_out:
+            pages_away += turns and not is_back
+        else:
+            pages_away = 0
+            kept.append(step)
+    return kept
+
+
+def replayable(home: Home, serial: str, steps: list[Step], *, keeps_pins: bool) -> list[Step]:
+    """With each PIN that was tapped out as one step, which types a secret."""
+    steps = with_keys_as_secrets(_without_icon_search(steps), home.vault.noted_keys(serial))
+    return [_as_secret(home, step, keeps=keeps_pins) if "pin" in step.entry.action else step for step in steps]
+
+
+def _recording(home: Home, serial: str) -> Recording:
+    if (recording := home.recordings.on(serial)) is None:
+        raise RoutineError(f"{serial} is not recording.", Advice.START_RECORDING())
+    return recording
 
 
 def recorded_so_far(
@@ -77,19 +126,17 @@ def recorded_so_far(
     keeps_pins: bool = False,
 ) -> Draft:
     """Only one that `keeps_pins` stores those that were tapped out as secrets."""
-    recording = home.recordings.on(serial)
-    if recording is None:
-        raise RoutineError(f"{serial} is not recording.", Advice.START_RECORDING())
-    entries = home.trace.since(serial, recording.after_entry)
-    steps = steps_of(home, entries, with_reads=True)
+    recording = _recording(home, serial)
+    left_out = home.recordings.notes(serial).left_out
+    entries = [each for each in home.trace.since(serial, recording.after_entry) if each.id not in left_out]
+    steps = recorded_steps(home, serial)
     if not any(step.entry.status == "done" and (step.entry.touched or step.verb in _AIMS) for step in steps):
         raise RoutineError(
             f"Nothing has been done on {serial} since the recording of {recording.name} began.",
             Advice.RECORD_SOMETHING(),
         )
-    steps = with_keys_as_secrets(_without_icon_search(steps), home.vault.noted_keys(serial))
-    unprompted = [step for step in steps if _is_pin(step) and step.before and not secret_prompt(step.before)]
-    steps = [_as_secret(home, step, keeps=keeps_pins) if "pin" in step.entry.action else step for step in steps]
+    steps = replayable(home, serial, steps, keeps_pins=keeps_pins)
+    keypads = [step.before for step in steps if "tapped_out" in step.entry.action and step.before]
     lacking = _lacking(entries, steps)
     by_hand = [Step(replace(each, status="done", action=_by_hand(each), targets=[]), None, []) for each in lacking]
     done = [step for step in steps if step.entry.status == "done" and "private_key" not in step.entry.action]
@@ -100,7 +147,7 @@ def recorded_so_far(
     values = {fold(value) for value in writer.script.params.values()}
     words = list(dict.fromkeys(text for each in tapped for text in each.words if fold(text) not in values))
     _check_used(writer.script, words)
-    if unprompted:
+    if not all(map(secret_prompt, keypads)):
         writer.warnings.append("Digits on a keypad that does not say what it is for are kept as a secret.")
     if any(entry.verb == "by_hand" for entry in entries):
         writer.warnings.append("What the owner did by hand is left out.")
@@ -181,8 +228,8 @@ def _as_secret(home: Home, step: Step, *, keeps: bool) -> Step:
             else {"action": "type_text", "text": pin}
         )
     else:
-        name = home.vault.adopt(name, pin, step.before.app, by_owner=by_owner) if keeps else name
-        action = {"action": "type_secret", "name": name}
+        name = home.adopt_secret(step.entry.serial, name, pin, step.before.app, by_owner=by_owner) if keeps else name
+        action = {"action": "type_secret", "name": name, "tapped_out": True}
     return replace(step, entry=replace(step.entry, action=action))
 
 

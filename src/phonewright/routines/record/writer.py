@@ -16,7 +16,7 @@ from phonewright.routines.record.image_steps import ImageWriter, Press, Screensh
 from phonewright.routines.record.intents import as_intents
 from phonewright.routines.record.landmarks import is_a_new_page, landmark, lasting_texts, row_that_went
 from phonewright.routines.replay.effects import stays_as_it_is
-from phonewright.routines.script import Script, Source, call, name_from
+from phonewright.routines.script import WARNING, Script, Source, call, name_from
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
 from phonewright.screen import Element, Flag, Role, Screen, is_stable, quote
@@ -30,7 +30,7 @@ from phonewright.screen.select import Selector, find
 from phonewright.screen.widgets.dates import dates_in, time_in
 from phonewright.screen.widgets.settable import is_caption, is_switch
 
-_NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon")
+_NOT_OPTIONS = ("action", "selector", "ref", "at", "spot", "from_icon", "tapped_out")
 #: On an element this large a share of the screen, where the finger landed matters.
 _CANVAS_SHARE = 0.25
 
@@ -118,7 +118,7 @@ class Writer:
 
     def _warn(self, warning: str) -> None:
         self.warnings.append(warning)
-        self.script.lines.append(f"# Check this: {warning}")
+        self.script.lines.append(f"{WARNING} {warning}")
 
     def _make_optional(self, step: Step) -> None:
         condition = call("exists", **self._target(step, 0, remember=False))

@@ -21,6 +21,8 @@ class Plan:
     heals: bool = True
     #: The version of each routine that it may call, by name.
     called: Mapping[str, Routine] = field(default_factory=dict)
+    #: The owner's last request to stop from before it began, which is not meant for it.
+    last_stop: float | None = None
 
 
 class Frame:

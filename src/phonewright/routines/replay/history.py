@@ -54,9 +54,10 @@ class Origin:
 
     #: From a message or a webhook, so that no standing consent covers it.
     is_outside: bool = False
-    #: For one row of a list: the list's key, and the row's place in it.
+    #: For one row of a list: the list's key, the row's place in it, and its length.
     rows: str | None = None
     row: int = 0
+    of: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Run:
     #: None while it is under way, and for good if its process died.
     result: Result | None
     origin: Origin
+    #: Shared by a run and those that go on from it, and by the rows of a list.
+    series: str
 
     @property
     def status(self) -> str:
@@ -95,12 +98,11 @@ class Runs:
         run = f"run-{secrets.token_hex(4)}"
         params = self._cipher.seal(json.dumps(values))
         with self._store.transaction(durable=True):
-            self._table.add(
-                RunRow(
-                    run, routine.name, routine.version, serial, time.time(), params, None, json.dumps(asdict(origin))
-                )
-            )
-            if origin.rows and (progress := self._store.row_progress.get(origin.rows)):
+            progress = self._store.row_progress.get(origin.rows) if origin.rows else None
+            series = after.series if after else (progress and progress.series) or run
+            began = (routine.name, routine.version, serial, time.time())
+            self._table.add(RunRow(run, *began, params, None, json.dumps(asdict(origin)), series))
+            if origin.rows and progress:
                 self._store.row_progress.set(origin.rows, replace(progress, run=run))
             for call in self._table.calls(after.id)[:kept] if after else ():
                 self._table.put_call(call._replace(run=run))
@@ -136,6 +138,13 @@ class Runs:
 
     def latest(self, routine: str, serial: str | None = None) -> Run | None:
         return next(iter(self.of(routine, serial=serial)), None)
+
+    def series(self, run: Run) -> list[Run]:
+        """In the order that they began."""
+        return [self._run(row) for row in self._table.in_series(run.series)]
+
+    def last_of_each_series(self, routine: str, count: int) -> list[Run]:
+        return [self._run(row) for row in self._table.last_of_each_series(routine, count)]
 
     def unfinished(self, routine: str, serial: str) -> Iterator[Run]:
         """The last run, unless it is done, and each before it that it went on from. One that was killed may have."""
@@ -187,6 +196,7 @@ class Runs:
             row.params,
             result,
             Origin(**self._store.parsed(row.origin)),
+            row.series,
         )
 
 

@@ -43,8 +43,11 @@ class RowList:
         return found.with_rows(found.rows) if time.time() - progress.since > _APPROVAL_SECONDS else found
 
     @classmethod
-    def begin(cls, home: Home, key: str, rows: Sequence[Row], done: int = 0, run: str | None = None) -> Self:
-        progress = RowProgress(f"list-{secrets.token_hex(4)}", time.time(), done, run)
+    def begin(cls, home: Home, key: str, rows: Sequence[Row], after: RowProgress | None = None) -> Self:
+        name = f"list-{secrets.token_hex(4)}"
+        progress = RowProgress(name, time.time(), series=name)
+        if after:
+            progress = replace(progress, done=after.done, run=after.run, series=after.series)
         with home.store.transaction(durable=True):
             _forget(home, key)
             home.store.row_lists.set(key, home.cipher.seal(json.dumps(rows)).decode())
@@ -53,7 +56,7 @@ class RowList:
 
     def with_rows(self, rows: Sequence[Row]) -> Self:
         """As far on as this one, but without its approval."""
-        return self.begin(self._home, self.key, rows, self.progress.done, self.progress.run)
+        return self.begin(self._home, self.key, rows, self.progress)
 
     def finish_row(self) -> None:
         with self._home.store.transaction(durable=True):

@@ -27,6 +27,7 @@ from phonewright.routines.replay.hooks import ReplayHooks
 from phonewright.routines.replay.lessons import learn, report_repairs
 from phonewright.routines.replay.reports import Stopwatch
 from phonewright.routines.replay.resuming import Resumption, entries_of, risky_input
+from phonewright.routines.replay.stopping import StopCheck
 from phonewright.routines.routine import checked_name
 from phonewright.routines.steps import steps_of
 from phonewright.routines.summary import approved_scope
@@ -103,7 +104,8 @@ class Replay(Verbs):
         value = None
         crash: PhonewrightError | None = None
         try:
-            with gate.sequence(self._id, "routine"), gate.hooked(self._hooks):
+            stop_check = StopCheck(gate, self._plan.last_stop)
+            with gate.sequence(self._id, "routine"), gate.hooked(stop_check), gate.hooked(self._hooks):
                 value = sandbox.run(self._routine.code, values, self, self._seconds)
                 crash = self._doubt_about_the_end() if self._calls >= len(self._past) else None
         except _Halt:

@@ -18,6 +18,7 @@ from phonewright.routines.replay.history import Origin, Run, Runs
 from phonewright.routines.replay.resuming import Resumption, StoppedStep, check_may_start, paused_run, resumption
 from phonewright.routines.replay.row_list import Row, RowList
 from phonewright.routines.replay.run import Replay
+from phonewright.routines.replay.stopping import last_stop
 from phonewright.routines.routine import Routine, checked_name
 from phonewright.routines.summary import missing_secrets
 
@@ -60,7 +61,11 @@ def run_routine(
             resumed = resumption(Runs(gate.home), _latest(gate, routine.name, must_be=earlier.run["id"]))
         elif not from_the_top and (resumed := paused_run(gate, routine, values)) is None:
             _check_may_start(gate, plan)
-        return Replay(gate, plan, values, Origin(from_outside), resumed).run()
+        result = Replay(gate, plan, values, Origin(from_outside), resumed).run()
+        library = Library(gate.home)
+        if (latest := library.get(routine.name)).version != routine.version and library.is_declined(latest):
+            result.notes.append(f"This was version {routine.version}, because the owner said no to {latest.version}.")
+        return result
 
     return _approved(gate, Plan(routine, seconds, heals), idempotency_key, [routine.name, routine.digest, values], work)
 
@@ -69,7 +74,7 @@ def _run_row(
     gate: Gate, plan: Plan, rows: RowList, resumed: Resumption | None, from_the_top: bool, values: Row
 ) -> Result:
     """`resumed` is for the row that stopped, and `from_the_top` lifts the bar only for a list's first."""
-    origin = Origin(rows=rows.key, row=rows.progress.done)
+    origin = Origin(rows=rows.key, row=rows.progress.done, of=len(rows.rows))
     if resumed is None or resumed.run.id != rows.progress.run:
         resumed = paused_run(gate, plan.routine, values) if rows.progress.run else None
     if resumed is None and not (from_the_top and origin.row == 0):
@@ -141,7 +146,7 @@ def prepared(gate: Gate, plan: Plan) -> Plan:
             raise SecretError(
                 f"{routine.name} types the secret {missing[0]}, which is not stored.", Advice.ADD_SECRET()
             )
-    return replace(plan, called=called)
+    return replace(plan, called=called, last_stop=last_stop(gate))
 
 
 def _approved(

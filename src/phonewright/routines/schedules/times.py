@@ -55,6 +55,15 @@ def cron_edited(cron: str, time: str | None, days: str | None) -> str:
     return " ".join([*(fields if time is None else given)[:2], *(fields if days is None else given)[2:]])
 
 
+def time_and_days(cron: str) -> tuple[str, list[str]] | None:
+    """As in ("08:00", ["mon", "tue"]). None for a line that says more than one time on some days of each week."""
+    minute, hour, day, month, weekdays = cron.split()
+    if not (minute.isdecimal() and hour.isdecimal() and day == month == "*") or re.search(r"#|\dl", weekdays):
+        return None
+    chosen = CronSim(cron, datetime(2000, 1, 1)).weekdays
+    return f"{hour:0>2}:{minute:0>2}", [name[:3] for at, name in enumerate(_DAYS) if {at, at + 7} & chosen]
+
+
 def checked_cron(line: str) -> str:
     plain = _NICKNAMES.get(_plain(line), _plain(line))
     remedy = "Give minute, hour, day of the month, month and day of the week, as in '0 8 * * 1-5'."

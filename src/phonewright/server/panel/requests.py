@@ -1,6 +1,8 @@
-"""The requests that wait for the owner, and the review of a routine that is up for approval."""
+"""The requests that wait for the owner, and the history of those that wait no longer."""
 
 import json
+import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,28 +12,18 @@ from starlette.responses import JSONResponse, Response
 
 from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
-from phonewright.routines.approval import changes_in_repair, describe_changes, summary_for_owner
-from phonewright.routines.routine import Routine
-from phonewright.server.panel.request import Pages, PanelRequest
+from phonewright.gate.lease import Lease
+from phonewright.routines.replay.history import Runs
+from phonewright.server.panel.request import Pages, PanelRequest, holding
+from phonewright.server.panel.review import Review, review_of
 from phonewright.server.panel.templating import link
 from phonewright.store import Request
 
 pages = Pages("requests")
 
 _ANSWERS = {"approve": (True, False), "always": (True, True), "deny": (False, False)}
-_DIFF_KINDS = {"+": "added", "-": "removed", "@": "gap"}
-
-
-@dataclass(frozen=True)
-class Review:
-    """A version of a routine, as the owner reads it before approving."""
-
-    routine: Routine
-    is_approved: bool
-    summary: dict[str, list[str]]
-    #: The version that `changes` start from: the one that it repairs, or else the last approved before it.
-    base: int | None
-    changes: list[tuple[str, str]]
+_ANSWERED_SHOWN = 5
+_HISTORY_PAGE = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +36,8 @@ class Card:
     is_drawn: bool
     #: For a routine that is still as it was when this was asked.
     review: Review | None
+    #: The same action, if the owner has let it go ahead before. Another yes would do it again.
+    earlier: Request | None
 
 
 def card(req: PanelRequest, request: Request) -> Card:
@@ -54,7 +48,8 @@ def card(req: PanelRequest, request: Request) -> Card:
     if request.kind == "handoff":
         with suppress(ValueError):
             shown["reason"] = json.loads(shown["reason"])
-    return Card(request, details | shown, *_picture(home, details), _review(req, request))
+    earlier = home.requests.carried_out_before(request) if request.state == "open" else None
+    return Card(request, details | shown, *_picture(home, details), _review(req, request), earlier)
 
 
 @pages.get("")
@@ -69,7 +64,15 @@ def waiting(req: PanelRequest) -> Response:
         problem = error.message
     # Nothing is held up by a routine's version, as an agent is by the rest.
     cards = [card(req, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
-    return req.page("requests.html", cards=cards, held=held, problem=problem)
+    answered = home.requests.closed(_ANSWERED_SHOWN)
+    return req.page("requests.html", cards=cards, held=held, problem=problem, answered=answered)
+
+
+@pages.get("history")
+def history(req: PanelRequest) -> Response:
+    found = req.home.requests.closed(_HISTORY_PAGE + 1, req.number("before") / 1000 if req["before"] else None)
+    older = math.ceil((found[-1].answered or found[-1].created) * 1000) if len(found) > _HISTORY_PAGE else None
+    return req.page("history.html", answered=found[:_HISTORY_PAGE], older=older)
 
 
 @pages.get("waiting")
@@ -79,7 +82,11 @@ def count(req: PanelRequest) -> Response:
 
 @pages.get("requests/{id}")
 def one(req: PanelRequest) -> Response:
-    return req.page("request.html", card=card(req, req.home.requests.get(req["id"])))
+    request = req.home.requests.get(req["id"])
+    entries = req.home.trace.about_request(request.id)
+    used_by = next((each for each in entries[::-1] if request.id in each.details_of("approved") and each.touched), None)
+    run = next((each.run for each in entries[::-1] if each.run_kind in ("routine", "fix")), None)
+    return req.page("request.html", card=card(req, request), used_by=used_by, run=Runs(req.home).get(run or ""))
 
 
 @pages.post("requests/{id}")
@@ -91,11 +98,26 @@ def answer(req: PanelRequest) -> Response:
     if yes and request.kind == "routine" and _review(req, request) is None:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
     req.owner.answer(request.id, yes=yes, always=always)
-    # "I have finished" with the phone still taken over would leave the agent shut out.
-    if yes and request.kind == "handoff" and not req.home.store.lessons.get(request.serial):
-        req.home.store.end_takeover(request.serial)
-    said = "Denied." if not yes else "The agent can go on." if request.kind == "handoff" else "Approved."
-    return req.done(said, f"runs/{req['run']}" if req["run"].replace("-", "").isalnum() else "")
+    then = req["then"] if re.fullmatch(r"[\w/-]*", req["then"]) else ""
+    if request.kind == "handoff":
+        return _after_handoff(req, request.serial, "Done." if yes else "Declined.", then, gives_back=yes)
+    return req.done("Approved." if yes else "Taken back." if request.answer == "yes" else "Denied.", then)
+
+
+def _after_handoff(req: PanelRequest, serial: str, said: str, then: str, *, gives_back: bool) -> Response:
+    """A phone that stayed taken over would leave the agent shut out, so it goes back unless it is still needed."""
+    store = req.home.store
+    is_needed = bool(req.owner.handoffs(serial) or holding(req.home, serial).lesson)
+    if gives_back and not is_needed:
+        store.end_takeover(serial)
+    if store.is_taken_over(serial):
+        why = ", since more is left to do on it" if is_needed else ""
+        return req.done(f"{said} You still have the phone{why}. Agents wait for it.", "phone", device=serial)
+    if Lease(store, serial).is_paused:
+        return req.done(
+            f"{said} The phone is still paused, so agents wait until you resume it.", "phone", device=serial
+        )
+    return req.done(f"{said} The agent can go on." if gives_back else said, then)
 
 
 def _picture(home: Home, details: dict[str, Any]) -> tuple[str | None, bool]:
@@ -114,23 +136,3 @@ def _review(req: PanelRequest, request: Request) -> Review | None:
             routine = req.library.get(request.subject, request.details["version"])
             return review_of(req, routine) if routine.digest == request.binding else None
     return None
-
-
-def review_of(req: PanelRequest, routine: Routine) -> Review:
-    home = req.home
-    library = req.library
-    base = library.repair_of(routine)
-    changes = changes_in_repair(library, routine)
-    if not changes:
-        earlier = (library.get(routine.name, each) for each in library.versions(routine.name)[::-1])
-        approved = next((r for r in earlier if r.version < routine.version and library.is_approved(r)), None)
-        base = approved.version if approved else None
-        changes = describe_changes(approved, routine) if approved else ""
-    summary = {heading: items for heading, items in summary_for_owner(home, routine).sections.items() if items}
-    return Review(routine, library.is_approved(routine), summary, base, diff_lines(changes))
-
-
-def diff_lines(diff: str) -> list[tuple[str, str]]:
-    """Each line of a diff with its kind, less the two that name the versions."""
-    lines = diff.splitlines()[2 if diff.startswith("--- ") else 0 :]
-    return [(_DIFF_KINDS.get(line[:1], "same"), line) for line in lines]

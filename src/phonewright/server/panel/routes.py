@@ -13,7 +13,7 @@ from starlette.types import Scope
 from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.middleware import RouteGroup, bearer_token, refusal
-from phonewright.server.panel import activity, care, phone, requests, routines, setup, teaching
+from phonewright.server.panel import activity, care, lessons, phone, requests, routines, runs, schedules, setup
 from phonewright.server.panel.keys import COOKIE_SECONDS, PanelKeys
 from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
 from phonewright.server.panel.templating import render
@@ -40,8 +40,10 @@ def panel_groups(home: Home, address: Address, device: str | None) -> list[Route
     modules = (
         requests,
         phone,
-        teaching,
+        lessons,
         routines,
+        runs,
+        schedules,
         activity,
         care,
         setup,
