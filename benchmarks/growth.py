@@ -1,10 +1,13 @@
-"""How the cost of saving a routine, and of listing a dump's selectors, grows with its length."""
+"""How the cost of saving a routine, of listing a dump's selectors and of reading a list grows with its length."""
 
+import os
 import tempfile
 import time
+from unittest import mock
 
-from bench import Row
+from bench import Row, simulator
 
+from phonewright import connect
 from phonewright.config import load_settings
 from phonewright.gate.home import Home
 from phonewright.routines import saving
@@ -22,12 +25,13 @@ def rows():
     yield _row("`routine save`", "lines", _saving)
     for name, shape in _SHAPES.items():
         yield _row(f"`observe --from --json`, {name}", "nodes", lambda nodes, shape=shape: _listing(shape, nodes))
+    yield _row("`read_list` on the simulator", "rows", _reading, (100, 1000))
 
 
-def _row(work, unit, seconds):
-    seconds(100)  # what is loaded once is no part of the growth
-    small, large = map(seconds, _SIZES)
-    measured = f"{small:.2f} s of CPU at {_SIZES[0]:,} {unit} and {large:.2f} s at {_SIZES[1]:,}"
+def _row(work, unit, seconds, sizes=_SIZES):
+    seconds(sizes[0] // 10)  # what is loaded once is no part of the growth
+    small, large = map(seconds, sizes)
+    measured = f"{small:.2f} s of CPU at {sizes[0]:,} {unit} and {large:.2f} s at {sizes[1]:,}"
     return Row(work, f"{measured}: {large / small:.1f} times", "Linear", large / small <= _LINEAR)
 
 
@@ -36,6 +40,21 @@ def _saving(lines):
     with tempfile.TemporaryDirectory() as folder, Home(load_settings(home=folder)) as home:
         started = time.process_time()
         request_approval(home, saving.save(Library(home), "long", code))
+        return time.process_time() - started
+
+
+def _reading(rows):
+    with simulator() as bench, mock.patch.dict(os.environ, bench.env, clear=True), connect("sim") as phone:
+        bench.sim.configure(statement_rows=rows)
+        phone.open_app("Bank")
+        phone.type_text("40211873", label="Customer number")
+        phone.type_text("739146", label="PIN")
+        phone.tap("Log in")
+        phone.type_text(bench.sim.state()["apps"]["com.example.bank"]["code"], label="Code")
+        phone.tap("Statement")
+        started = time.process_time()
+        read = phone.read_list(limit=2 * rows)
+        assert sum(len(row) > 1 for row in read) == rows
         return time.process_time() - started
 
 

@@ -96,6 +96,10 @@ class OffScreen(PhonewrightError):
     code = "off_screen"
 
 
+class ListInDoubt(PhonewrightError):
+    code = "list_in_doubt"
+
+
 class CheckpointMissed(PhonewrightError):
     code = "checkpoint_missed"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
@@ -201,7 +202,10 @@ class Phone(Verbs):
 
     def _do(self, action: Verb) -> Result:
         # A bare value has no way to say that it failed.
-        return self._checked(self._gate.perform(action), always=bool(action.returns))
+        result = self._checked(self._gate.perform(action), always=bool(action.returns))
+        if result.cut_short:
+            warnings.warn(result.message, stacklevel=3)
+        return result
 
     def _checked(self, result: Result, *, always: bool = False) -> Result:
         if result.error and (self._check or always):

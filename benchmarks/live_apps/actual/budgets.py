@@ -1,10 +1,11 @@
-"""The two small budgets from which Actual's chores start. Amounts are in cents."""
+"""The two small budgets from which Actual's chores start, and a long one. Amounts are in cents."""
 
 from datetime import date, timedelta
 
 from live_apps.chores import OTHER, TAUGHT
 
 TODAY = date.today()
+LONG = "long"
 _SPENDING = [
     ("Corner Bakery", "Food", 640),
     ("City Water", "Bills", 3815),
@@ -55,3 +56,13 @@ BUDGETS = {
         ],
     },
 }
+# More than Actual loads at once. Three a day, and on one day the same fare fourteen times, which fills the screen.
+_LONG = [
+    *_transactions(
+        "Checking", [(payee, category, cents + at) for at, (payee, category, cents) in enumerate(_SPENDING * 5)]
+    )
+    * 2,
+    *_transactions("Checking", _SPENDING[::-1] * 5),
+    *_transactions("Checking", _SPENDING)[4:5] * 14,
+]
+BUDGETS[LONG] = BUDGETS[TAUGHT] | {"transactions": _LONG}

@@ -42,7 +42,7 @@ class OpenApp(Verb):
 
     action: Literal["open_app"] = "open_app"
     app: Words
-    fresh: bool = Field(default=False, description="Start at its first screen.")
+    fresh: bool = Field(default=False, description="At its first screen")
 
     group = "core"
     kind = Kind.OPENING

@@ -69,7 +69,8 @@ def _how_to_go_on(result: Result, halted_at: int, *, is_keyed: bool) -> list[str
 def summarise(name: str, steps: list[Result], success: str) -> Result:
     last = steps[-1] if steps else Result("done", name, "")
     touched = any(step.touched for step in steps)
-    return Result(last.status, name, success, touched, last.error, steps=steps)
+    short = [step.message for step in steps if step.cut_short]
+    return Result(last.status, name, success, touched, last.error, short, steps=steps, cut_short=bool(short) or None)
 
 
 def carried_out(count: int) -> str:

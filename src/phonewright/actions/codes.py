@@ -29,7 +29,7 @@ _FEWEST_BOXES = 4
 
 
 class WaitForOtp(IntoField):
-    """Wait for a one-time code (text, notification or e-mail). Pass enter=true to have it typed; you never see it."""
+    """Wait for a one-time code (text, notification or e-mail). enter=true types it; you never see it."""
 
     action: Literal["wait_for_otp"] = "wait_for_otp"
     enter: bool = False

@@ -13,7 +13,7 @@ from phonewright.actions.targets import aim, aim_on, note_target, on_screen
 from phonewright.devices.inputs import Stroke, Touch
 from phonewright.errors import Covered, NotFound
 from phonewright.gate import ActionContext
-from phonewright.screen import Box, Flag, Point, Role, Screen, bar_over, covers
+from phonewright.screen import Box, Flag, Point, Role, Screen, bar_over, covers, element_at
 from phonewright.screen.select import Match, Selector
 from phonewright.screen.select.resolve import not_found, resolve
 from phonewright.screen.widgets.secret_entry import Keypad, private_keypad_at
@@ -32,7 +32,7 @@ _SLIVER = 0.015
 
 
 class Swipe(Verb, Place):
-    """Move a finger in a direction across the screen or an element, or from start to end."""
+    """Swipe the screen or an element in a direction, or from start to end."""
 
     action: Literal["swipe"] = "swipe"
     direction: Direction | None = None
@@ -134,7 +134,7 @@ class Scroll(Verb, Place):
 
 
 class ScrollUntil(Verb, Selecting):
-    """Scroll until an element is in view."""
+    """Scroll an element into view."""
 
     action: Literal["scroll_until"] = "scroll_until"
     selector: Selector
@@ -195,8 +195,28 @@ def _is_clear(screen: Screen, match: Match) -> bool:
 
 def scroll_once(ctx: ActionContext, screen: Screen, inner: int | None, direction: str) -> Screen | None:
     area = _uncovered(screen, _scrolling_area(screen, inner))
-    start, end = _across(area, _OPPOSITE[direction], _SCROLL_SHARE)
-    ctx.send(Stroke(*_on_the_page(screen, area, start, end), _SCROLL_SECONDS))
+    return _scroll(ctx, screen, area, _across(area, _OPPOSITE[direction], _SCROLL_SHARE), _SCROLL_SECONDS)
+
+
+def scroll_by(ctx: ActionContext, screen: Screen, box: Box, down: int, seconds: float) -> Screen | None:
+    """Moves a finger by that many pixels, to show what is below or, if they are negative, above."""
+    area = _uncovered(screen, box)
+    path = _across(area, "up" if down > 0 else "down", min(abs(down) / area.height, _ELEMENT_SWIPE_SHARE))
+    return _scroll(ctx, screen, area, _off_one_control(screen, area, *path), seconds)
+
+
+def _off_one_control(screen: Screen, area: Box, start: Point, end: Point) -> tuple[Point, Point]:
+    """The same stroke, moved up or down so that it does not lift on the control where it lands, as a press does."""
+    room = int(area.height * _ELEMENT_SWIPE_SHARE - abs(end[1] - start[1])) // 2
+    for down in sorted(range(-room, room + 1, max(1, screen.size[0] // 40)), key=abs):
+        path = (start[0], start[1] + down), (end[0], end[1] + down)
+        if (under := element_at(screen, path[0])) is None or not under.box.holds(path[1]):
+            return path
+    return start, end
+
+
+def _scroll(ctx: ActionContext, screen: Screen, area: Box, path: tuple[Point, Point], seconds: float) -> Screen | None:
+    ctx.send(Stroke(*_on_the_page(screen, area, *path), seconds))
     # A list follows the finger, so it has moved by now or never will.
     return ctx.settle(lambda _: True)
 

@@ -13,7 +13,7 @@ from phonewright.screen.select import Words
 
 
 class Identity(Verb):
-    """The phone number and e-mail address to sign up with."""
+    """The phone number and e-mail to sign up with."""
 
     action: Literal["identity"] = "identity"
 
@@ -30,7 +30,7 @@ class Identity(Verb):
 
 
 class RequestHuman(Verb):
-    """Ask the owner to do something on the phone: a CAPTCHA, a fingerprint, card details. Pending until they have."""
+    """Ask the owner for a hand: a CAPTCHA, a fingerprint, card details. Pending until done."""
 
     action: Literal["request_human"] = "request_human"
     reason: Annotated[Words, Field(max_length=500)]

@@ -20,7 +20,7 @@ from phonewright.screen.widgets.secret_entry import private_keypad_at
 class Tap(Pressing, Place):
     """Tap one element, by selector or ref, or else a point.
 
-    An ambiguous selector taps nothing and lists the candidates. Paying, sending and deleting come back pending, for
+    An ambiguous selector taps nothing and lists matches. Paying, sending and deleting come back pending, for
     the owner.
     """
 

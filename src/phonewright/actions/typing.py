@@ -36,7 +36,7 @@ class IntoField(Verb, Place):
 
 
 class TypeText(IntoField):
-    """Replace a field's text, and read it back. With no target, the focused field. Not for passwords or codes."""
+    """Replace a field's text (by default the focused one's), and read it back. Not for passwords or codes."""
 
     action: Literal["type_text"] = "type_text"
     text: Typed = Field(repr=False)
@@ -75,7 +75,7 @@ class TypeText(IntoField):
 
 
 class TypeSecret(IntoField):
-    """Type a stored password, PIN or TOTP code by its name. You never see the value."""
+    """Type a stored password, PIN or TOTP code by name. You never see it."""
 
     action: Literal["type_secret"] = "type_secret"
     name: Words

@@ -41,7 +41,7 @@ class Condition(Verb, Selecting):
 
 
 class WaitFor(Condition):
-    """Wait until an element is there (or gone), or an app is in front."""
+    """Wait until an element is there (or gone), or an app in front."""
 
     action: Literal["wait_for"] = "wait_for"
 

@@ -14,7 +14,7 @@ from phonewright.errors import UsageError
 
 SECTIONS = {
     "Getting started": "demo doctor devices connect disconnect pair",
-    "Reading the screen": "observe read-text screenshot wait-for checkpoint media",
+    "Reading the screen": "observe read-text read-list screenshot wait-for checkpoint media",
     "Acting": "tap type set swipe drag scroll key hide-keyboard open batch shell request-human do",
     "Routines": "routine schedule fleet",
     "Agents and the panel": "mcp serve token panel-link connect-info hermes",

@@ -320,12 +320,15 @@ class Call:
         return last is not None and last.at >= since
 
     def act(self, action: str, **arguments: Any) -> int:
+        return self.output.result(self.perform(action, **arguments))
+
+    def perform(self, action: str, **arguments: Any) -> Result:
         from phonewright.actions import parse_action
 
         arguments |= {"action": action, "idempotency_key": self.key}
         parsed = parse_action({name: value for name, value in arguments.items() if value is not None})
         with self.gate() as gate, gate.hooked(self.hooks(gate)) if self.hooks else nullcontext():
-            return self.output.result(gate.perform(parsed))
+            return gate.perform(parsed)
 
     def _ask(self, request: Request) -> None:
         if (yes := prompts.ask_about(request)) is not None:

@@ -8,14 +8,14 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-# An amount such as -12.50 or -$1,204.00. It has no letter, bracket or second operator, so it can only be read as a number.
+# An amount such as -12.50 or -$1,204.00. With no letter, bracket or second operator, it can only be a number.
 _SIGNED_AMOUNT = re.compile(r"-[$€£¥₹₩]?[0-9]+([.,][0-9]+)*( ?[$€£¥₹₩%])?")
 # Where another locale's spreadsheet begins a new cell, whatever the quotes say.
 _OTHER_DELIMITERS = re.compile(r"([;\t\r\n])")
 
 
 def csv_text(rows: Sequence[object]) -> str:
-    """Returns the rows as CSV. Dicts get a header of all their keys, and a value that is no list or dict is a row of one cell.
+    """Returns the rows as CSV. Dicts get a header of all their keys, and a plain value is a row of one cell.
 
     Text that a spreadsheet would run as a formula gets an apostrophe before it.
     """

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, TextIO
 
 from phonewright.errors import PhonewrightError
@@ -25,6 +26,19 @@ def progress(text: str) -> None:
 
 def minute(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+
+
+def aligned(rows: Iterable[Sequence[object]]) -> str:
+    """The rows as a table, each on one line. A row may have fewer cells than the others."""
+    # Most commands print no table, and should not wait for this.
+    from rich.cells import cell_len
+
+    cells = [[str(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*cells, fillvalue="")]
+    padded = (
+        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False)] for row in cells
+    )
+    return "\n".join("  ".join(row).rstrip() for row in padded)
 
 
 def _write(stream: TextIO, text: str) -> None:
@@ -76,16 +90,8 @@ class Output:
         self.show({"status": "done", "message": message, **facts}, message)
 
     def table(self, value: object, heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-        # Most commands print no table, and should not wait for this.
-        from rich.cells import cell_len
-
-        cells = [[str(cell) for cell in row] for row in rows]
-        widths = [max(map(cell_len, column)) for column in zip(heads, *cells, strict=True)]
-        padded = (
-            [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-            for row in [heads, *cells]
-        )
-        self.show(value, "\n".join("  ".join(row).rstrip() for row in padded) if cells else empty)
+        cells = list(rows)
+        self.show(value, aligned([heads, *cells]) if cells else empty)
 
     def error(self, error: PhonewrightError) -> None:
         if self.as_json:
@@ -107,6 +113,8 @@ class Output:
                 step.message if is_row else f"{place:>8}  {step.message if step.status == 'done' else step.status}"
             ]
             lines += [f"{'':10}note: {note}" for note in step.notes]
+            if result.action == "batch" and step.action == "read_list" and step.value:
+                lines += [f"{'':10}{row}" for row in aligned(step.value).split("\n")]
         if result.status == "done":
             lines += [] if result.action in ("observe", "screenshot") else [result.message]
         else:

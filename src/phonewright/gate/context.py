@@ -46,6 +46,7 @@ class ActionContext:
         self._holds_phone = holds_phone
         self.notes: list[str] = []
         self.value: Any = None
+        self.is_cut_short = False
         self.screenshot: Path | None = None
         #: The screens on which the first input was aimed, and on which the next one is.
         self.before: Screen | None = None

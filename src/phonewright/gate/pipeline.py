@@ -117,6 +117,7 @@ def _report(ctx: ActionContext, action: Action, result: Result) -> Result:
     result.seconds = time.time() - entry.at
     result.notes = ctx.notes
     result.value = ctx.value
+    result.cut_short = ctx.is_cut_short or None
     result.screenshot = ctx.screenshot
     if not entry.preparatory and isinstance(device := ctx.session.device, Resident):
         result.notes += device.take_notes()

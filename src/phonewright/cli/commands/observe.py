@@ -10,6 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from phonewright.cli.call import DEVICE, GATE, SELECTOR, TARGET, Call, command
+from phonewright.cli.csv_output import csv_text
+from phonewright.cli.output import aligned, progress
 from phonewright.errors import UsageError
 from phonewright.phone import Phone
 from phonewright.screen import element_line
@@ -69,6 +71,25 @@ def _observe_file(call: Call, source: Path) -> int:
 def read_text(call: Call, words: Words = None) -> int:
     """Print an element's words or a field's value. A recording keeps it as the run's value."""
     return call.act("read_text", **call.target(words))
+
+
+@command(SELECTOR, GATE)
+def read_list(
+    call: Call,
+    words: Words = None,
+    limit: Annotated[int | None, Option(metavar="ROWS", help="The most rows to read; 1000 by default.")] = None,
+    csv: Annotated[bool, "Print the rows as CSV."] = False,
+) -> int:
+    """Scroll through the main list, or the one that a selector is in, and print its rows."""
+    if csv and call.output.as_json:
+        raise UsageError("The rows are printed with --csv or with --json, not both.")
+    result = call.perform("read_list", selector=call.selector(words) or None, limit=limit)
+    if call.output.as_json or result.error:
+        return call.output.result(result)
+    call.output.text(csv_text(result.value).removesuffix("\n") if csv else aligned(result.value))
+    # Only the rows go to standard output, so that it can be sent to a file.
+    progress("\n".join([result.message, *(f"note: {note}" for note in result.notes)]))
+    return result.exit_code
 
 
 @command(GATE)

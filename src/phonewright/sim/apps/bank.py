@@ -2,8 +2,11 @@
 
 import re
 import time
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from phonewright.sim.core.app import App
@@ -12,6 +15,16 @@ from phonewright.sim.core.ui import DANGER, IMAGE, MUTED, WHITE, Page, View
 CUSTOMER = "40211873"
 _CODE_LENGTH = 6
 _BILL = ("City Power", Decimal("42.10"))
+_PAYEES = (
+    "Corner Shop",
+    "Metro Transit",
+    "Metro Transit",
+    "Green Grocer",
+    "Smith, Jones & Co",
+    "Café Lune",
+    "Book Nook",
+)
+_LAST_STATEMENT_DAY = date(2026, 9, 30)
 
 
 class Bank(App):
@@ -34,7 +47,8 @@ class Bank(App):
         self.problem = ""
 
     def facts(self) -> dict[str, Any]:
-        return {"balance": str(self.balance), **super().facts()}
+        statement = {"statement": self._payments()} if self.phone.build.statement_rows else {}
+        return {"balance": str(self.balance), **statement, **super().facts()}
 
     @property
     def never_idle(self) -> bool:
@@ -68,10 +82,20 @@ class Bank(App):
             page.row("Bills", "One is due", self.to(self.bill), "list", "#e8890c")
             page.row("Quick checkout", "A request is waiting", self.to(self.quick_pay), "bag", "#1f8a5b")
             page.row("Cards", "Link a card from another bank", self.to(self.card), "card", "#9c4f9e")
+            if self.phone.build.statement_rows:
+                page.row("Statement", "Every payment, by day", self.to(self.statement), "list", "#3d63d2")
             page.row("Account options", "", self._offer_to_close, "sliders", "#526079")
             page.text("Recent activity", "section", size=48, bold=True)
             for sent in [*self.transfers[::-1], {"to": "Corner Shop", "amount": "12.50"}]:
                 page.row(sent["to"], f"-${sent['amount']}")
+
+    def statement(self, page: Page) -> None:
+        page.bar("Statement", self.back)
+        with page.scrolling(self.scrolls["statement"]):
+            for day, payments in groupby(self._payments(), itemgetter("day")):
+                page.text(day, "day", ink=MUTED, bold=True)
+                for payment in payments:
+                    page.row(payment["to"], f"-${payment['amount']}")
 
     def transfer(self, page: Page) -> None:
         page.bar("New transfer", self.back)
@@ -109,6 +133,16 @@ class Bank(App):
         page.picture("check", "#4f79e8", page.height // 5)
         page.text("${amount} is on its way to {to}.".format(**self.transfers[-1]), "summary", size=50)
         page.button("Done", "done", self.to(self.accounts, clear=True))
+
+    def _payments(self) -> list[dict[str, str]]:
+        """The latest first. Each day has four, and now and then two fares in a row are the same."""
+        payments = [sent | {"day": "Today"} for sent in self.transfers[::-1]]
+        for number in range(self.phone.build.statement_rows):
+            day = _LAST_STATEMENT_DAY - timedelta(days=number // 4)
+            payee = _PAYEES[number % len(_PAYEES)]
+            cents = 275 if payee == "Metro Transit" else 300 + number * 731 % 9000
+            payments.append({"to": payee, "amount": f"{cents / 100:.2f}", "day": f"{day.day} {day:%B %Y}"})
+        return payments
 
     def _amount_due(self, page: Page) -> None:
         with page.card():

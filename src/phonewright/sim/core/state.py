@@ -49,6 +49,8 @@ class Build:
     rating_prompt: bool = False
     #: The bank's code goes in six boxes, which may or may not pass the focus on.
     split_code: Literal["", "advancing", "separate"] = ""
+    #: How many earlier payments the bank's statement has. With none, the bank offers no statement.
+    statement_rows: Annotated[int, Field(ge=0, le=10_000)] = 0
     clock_version: int = 1
     #: The present time on the first day, at which a new alarm's wheels start.
     clock_time: Annotated[str, Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$")] = "16:25"
