@@ -15,6 +15,8 @@ TYPING = verbs_of(Kind.TYPING)
 PRESSES = verbs_of(Kind.PRESS)
 OPENING = verbs_of(Kind.OPENING)
 SCROLLS = verbs_of(Kind.SCROLL)
+#: What these read is a recorded routine's value.
+READS = ("read_text", "read_list")
 
 
 @dataclass
@@ -90,8 +92,8 @@ def first_risky(entries: Iterable[Entry]) -> str:
 
 
 def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:
-    """`with_reads`, each `read_text` is a step too. A model reads only to find its way."""
-    kept = {name for name, verb in VERBS.items() if verb.is_always_recorded} | ({"read_text"} if with_reads else set())
+    """`with_reads`, each of the `READS` is a step too. A model reads only to find its way."""
+    kept = {name for name, verb in VERBS.items() if verb.is_always_recorded} | set(READS if with_reads else ())
     steps: list[Step] = []
     for entry in entries:
         verb = entry.verb

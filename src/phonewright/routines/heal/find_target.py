@@ -21,6 +21,7 @@ from phonewright.screen import (
     quote,
     tokens,
 )
+from phonewright.screen.lists.finding import is_list
 from phonewright.screen.relocate import Look, is_other_screen, relocate, rules_out
 from phonewright.screen.relocate.alignment import align
 from phonewright.screen.relocate.rows import Rows
@@ -85,7 +86,9 @@ def heal(
     element = recorded.element
     if element is None or is_other_screen(recorded.screen, screen, element):
         return None
-    if holds_a_value(recorded):
+    if recorded.verb == "read_list":
+        found = _relocate_list(recorded.screen, element, screen)
+    elif holds_a_value(recorded):
         found = _relocate_value(recorded, element, screen)
     else:
         found = relocate(recorded.screen, element, screen, _look(recorded, screen, photo))
@@ -164,6 +167,15 @@ def _relocate_value(recorded: RecordedTarget, element: Element, screen: Screen) 
     new = _without_figures(screen)
     same = relocate(old, next(each for each in old.elements if each.index == element.index), new)
     return same and next(each for each in screen.elements if each.index == same.index)
+
+
+def _relocate_list(old: Screen, element: Element, screen: Screen) -> Element | None:
+    """Its rows are others on each run, so it is known only as the one list that scrolls."""
+    then, now = (
+        [each for each in page.in_front if each.role is Role.LIST and is_list(page, each.index)]
+        for page in (old, screen)
+    )
+    return now[0] if then == [element] and len(now) == 1 else None
 
 
 def _has_figures(text: str) -> bool:

@@ -15,7 +15,7 @@ from phonewright.routines.record.intents import with_keys_as_secrets
 from phonewright.routines.record.writer import Writer
 from phonewright.routines.routine import Content, Routine, checked_name
 from phonewright.routines.script import Param, Script
-from phonewright.routines.steps import TYPING, Step, steps_of
+from phonewright.routines.steps import READS, TYPING, Step, steps_of
 from phonewright.screen import fold, quote
 from phonewright.screen.widgets.secret_entry import secret_prompt
 from phonewright.store import Entry
@@ -23,7 +23,7 @@ from phonewright.store import Entry
 _LONGEST_REASON = 400
 _SHORTEST_PIN = 4
 #: These are worth a routine though they may send nothing.
-_AIMS = ("read_text", "set_value")
+_AIMS = (*READS, "set_value")
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _lacking(entries: Sequence[Entry], steps: list[Step]) -> list[Entry]:
     """The steps that waited for the owner or were not confirmed, unless the very next one made them good."""
     lacking = [step.entry for step in steps if "private_key" in step.entry.action]
     inputs = [each for each in entries if not each.preparatory and _is_a_step(each)]
-    for entry, following in zip(inputs, [*inputs[1:], None], strict=True):
+    for entry, following in zip(inputs, [*inputs[1:], None], strict=False):
         is_tried_again = following is not None and _is_alike(entry, following)
         if entry.status != "done" and not is_tried_again and entry not in lacking:
             lacking.append(entry)

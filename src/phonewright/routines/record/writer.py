@@ -17,7 +17,7 @@ from phonewright.routines.record.intents import as_intents
 from phonewright.routines.record.landmarks import is_a_new_page, landmark, lasting_texts, row_that_went
 from phonewright.routines.replay.effects import stays_as_it_is
 from phonewright.routines.script import Script, Source, call, name_from
-from phonewright.routines.steps import OPENING, PRESSES, TYPING, WAITS, Step
+from phonewright.routines.steps import OPENING, PRESSES, READS, TYPING, WAITS, Step
 from phonewright.routines.targets import lasting_selector, value_selector
 from phonewright.screen import Element, Flag, Role, Screen, is_stable, quote
 from phonewright.screen.effects import has_changed, turned_the_page
@@ -161,6 +161,9 @@ class Writer:
         """Scrolling is written as its purpose, because a list is another length on another day."""
         directions = [each.entry.action.get("direction", "down") for each in scrolls]
         goes_on = step.verb == "scroll_until" and not step.entry.action.keys() & {"within", "max_scrolls"}
+        # A list is read from its top, wherever it was left.
+        if step.verb == "read_list" and "selector" not in step.entry.action:
+            return
         if goes_on and set(directions) <= {step.entry.action.get("direction", "down")}:
             return
         parts = self._target(step, 0, remember=False) if scrolls and step.entry.targets else {"at": None}
@@ -196,7 +199,7 @@ class Writer:
             is_state = value.lower() in STATES and not self.script.chosen_param(value)
             args = [value if is_state else self.script.param(_label(step, target, value), value)]
             args += [written.pop("text")] if "text" in written else []
-        elif verb == "read_text":
+        elif verb in READS:
             self._reads.append((len(self.script.lines), _label(step, target)))
         elif verb in WAITS and options.keys() & {"image", "changed_from"}:
             self._warn(f"a {verb} on a picture is left out, since that picture is no part of this routine.")
