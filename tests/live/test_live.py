@@ -1,27 +1,12 @@
 """A few of the chores of benchmarks/live.py: taught on a live app, replayed, and judged by the app's own state."""
 
-import sys
-from contextlib import closing
-
 import pytest
-from support import ROOT, need
-
-sys.path.append(str(ROOT / "benchmarks"))
 from live_apps.catalogue import CHORES
 from live_apps.judging import FALSE_DONE, RIGHT, STOPPED, WRONG_EFFECT, Effect
-from live_apps.needs import lacking
 from live_apps.trial import try_chore
+from support import need
 
 pytestmark = pytest.mark.live
-
-
-@pytest.fixture(scope="module")
-def web():
-    need(not lacking(), lacking())
-    from live_apps.phone import LivePhone
-
-    with closing(LivePhone()) as phone:
-        yield phone
 
 
 @pytest.mark.parametrize("name", ["wiki-tick-task", "wob-log-in", "wob-choose-from-list", "actual-set-budget"])
