@@ -27,6 +27,7 @@ provides_tools:
   - phone_key
   - phone_open_app
   - phone_open_url
+  - phone_read_list
   - phone_request_human
   - phone_scroll
   - phone_scroll_until

@@ -42,6 +42,8 @@ class Move:
     #: The call, as the model would write it.
     said: str
     actions: tuple[Action, ...] = ()
+    #: A routine's tool, and the arguments for it.
+    routine: tuple[str, dict[str, Any]] | None = None
     wait_seconds: float = 0
     #: What the model is told next, besides what came of the actions.
     remark: str = ""

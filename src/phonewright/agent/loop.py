@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,12 +34,15 @@ from phonewright.errors import (
     ModelError,
     Pending,
     PhonewrightError,
+    RoutineError,
     TaskFailed,
     UsageError,
 )
 from phonewright.gate import Action, Gate, Result
 from phonewright.screen import Screen, element_at, element_line, quote
 from phonewright.screen.images import pixels
+from phonewright.tools.routine_tools import RoutineTool
+from phonewright.tools.tool import checked
 
 if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint
@@ -84,6 +87,7 @@ class Loop:
     stale_check: StaleScreenCheck
     #: Where this says so, the task is over without the model's word.
     has_arrived: Callable[[Screen], bool] | None = None
+    routines: Sequence[RoutineTool] = ()
     #: The latest step's move, and whether all of it was carried out.
     move: Move | None = None
     went_well: bool = False
@@ -94,7 +98,7 @@ class Loop:
         prompt = model.system_prompt and self.gate.home.scrubber().text(model.system_prompt)
         dialect = AutoGlmDialect if model.dialect == "autoglm" else ToolDialect
         secret_names = [secret.name for secret in self.gate.home.vault.all()]
-        self.dialect = dialect(replace(model, system_prompt=prompt), self.progress.history, secret_names)
+        self.dialect = dialect(replace(model, system_prompt=prompt), self.progress.history, secret_names, self.routines)
         self._observer = Observer(self.gate, self.dialect, self._perform)
         self._loop_detector = LoopDetector()
         self._tokens = model.context_tokens
@@ -132,6 +136,7 @@ class Loop:
         """Stores a task that waits or was held up. Started afresh, it would repeat what it has sent."""
         if result.touched and result.status == "failed" and isinstance(result.error, _HOLD_UPS):
             self.progress.due = []
+            self.progress.due_routine = None
             self.progress.told.append("The task was held up here, so look at the screen afresh.")
             result.notes.append("Within an hour, the same command goes on from here; --restart starts again.")
         elif not isinstance(result.error, Pending):
@@ -142,7 +147,7 @@ class Loop:
         progress = self.progress
         wants_picture = bool(self.move and self.move.wants_picture)
         self.went_well = False
-        if not progress.due:
+        if not (progress.due or progress.due_routine):
             if progress.calls >= self.setup.max_steps:
                 message = f"The task was not finished in {progress.calls} steps."
                 raise TaskFailed(message, "Raise --max-steps, or split it.", max_steps=progress.calls)
@@ -157,12 +162,13 @@ class Loop:
                 return progress.finished(self.gate.home, move.closing, says_done=move.is_success)
             progress.due = list(map(self._with_caution, move.actions))
             progress.due_on = observation
+            progress.due_routine = move.routine
             progress.told += filter(None, [move.remark])
             # This also makes the gate read the screen again before it acts.
             self.gate.sleep(move.wait_seconds)
-            if not move.actions:
+            if not (move.actions or move.routine):
                 self._perform(Observe())
-        self.went_well = self._perform_due()
+        self.went_well = self._run_routine(*progress.due_routine) if progress.due_routine else self._perform_due()
         screen = self.gate.last_screen
         has_arrived = self.has_arrived and self.went_well and screen and self.has_arrived(screen)
         return progress.ended("done", "The routine can go on.") if has_arrived else None
@@ -260,15 +266,43 @@ class Loop:
             progress.told += filter(None, [self._report(result)])
             if result.error:
                 progress.due = []
-                refusals = sum(step.status == "refused" for step in progress.steps)
-                if result.error.code in _FATAL_CODES or refusals >= _MOST_REFUSALS:
-                    raise result.error
+                self._stop_if_hopeless(result.error)
                 return False
             # The Enter after a text may wait for the owner, and belongs to the screen that the text went to.
             screen = self.gate.last_screen
             progress.due = progress.due[1:]
             progress.due_on = Observation(screen) if screen else None
         return True
+
+    def _run_routine(self, name: str, arguments: dict[str, Any]) -> bool:
+        """Made again after a wait for the owner, the same call goes on from the step that waited."""
+        progress = self.progress
+        self.stale_check.chosen = None
+        try:
+            if (tool := next((each for each in self.routines if each.name == name), None)) is None:
+                raise RoutineError(f"{name} is no longer approved.")
+            result = tool.replay(self.gate, checked(tool.arguments, name, arguments))
+        except (RoutineError, UsageError) as error:
+            result = Result.of_error("routine", error)
+        if result.run:
+            progress.note_routine(self.gate.home, self.gate.serial, result.run["id"])
+            progress.unteachable = "A routine did it, or a part of it."
+        if progress.steps and (progress.steps[-1].action, progress.steps[-1].status) == ("routine", "pending"):
+            result.touched |= progress.steps.pop().touched
+        progress.steps.append(result)
+        self.setup.listener.acted(result)
+        if isinstance(result.error, Pending):
+            raise result.error
+        progress.due_routine = None
+        progress.told.append(self._report(result))
+        if result.error:
+            self._stop_if_hopeless(result.error)
+        return result.error is None
+
+    def _stop_if_hopeless(self, error: PhonewrightError) -> None:
+        refusals = sum(step.status == "refused" for step in self.progress.steps)
+        if error.code in _FATAL_CODES or refusals >= _MOST_REFUSALS:
+            raise error
 
     def _perform(self, action: Action, chosen_on: Observation | None = None) -> Result:
         self.stale_check.chosen = (chosen_on, action) if chosen_on else None

@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import asdict, dataclass, field
 from itertools import takewhile
-from typing import Self
+from typing import Any, Self
 
 from pydantic import TypeAdapter
 
@@ -22,7 +22,7 @@ _PAUSE_SECONDS = 3600
 #: Until then, the same call is more likely a late answer than the next day's.
 _SAME_CALL_SECONDS = 12 * 3600
 #: A task that tried one of these was not a question, so it cannot be done with nothing sent.
-_INPUTS = (*PRESSES, *TYPING, *OPENING)
+_INPUTS = (*PRESSES, *TYPING, *OPENING, "routine")
 
 
 @dataclass
@@ -42,6 +42,8 @@ class Progress:
     #: The actions of the latest move that are still to be made, and the screen that the first was chosen on.
     due: list[Action] = field(default_factory=list)
     due_on: Observation | None = None
+    #: The call of a routine that is still to be made, or that waits for the owner.
+    due_routine: tuple[str, dict[str, Any]] | None = None
     calls: int = 0
     model_seconds: float = 0
     #: Without the waits for the owner.
@@ -62,12 +64,17 @@ class Progress:
         for each, (at, run) in table.all().items():
             if time.time() - at > _SAME_CALL_SECONDS:
                 table.set(each, None)
-            elif each == key and not restart and (risky := first_risky(home.trace.of_run(run, self.kind))):
+            elif each == key and not restart and (risky := _risky_in(home, run, self.kind)):
                 raise RunUnfinished(
                     f"The last attempt at this task did not finish, and starting again may repeat this: {risky}",
                     "Look at the phone. If that is meant, give the task with --restart, or restart=True in Python.",
                 )
         table.set(key, (time.time(), self.run))
+
+    def note_routine(self, home: Home, serial: str, run: str) -> None:
+        """A routine's input is traced under its own run. If any was risky, starting the task again would repeat it."""
+        if first_risky(home.trace.of_run(run, "routine")):
+            home.store.unfinished_tasks.set(home.cipher.digest(serial, self.key), (time.time(), run))
 
     def mark_finished(self, home: Home, serial: str) -> None:
         home.store.unfinished_tasks.set(home.cipher.digest(serial, self.key), None)
@@ -139,6 +146,10 @@ class Progress:
             progress.told.append("That was not carried out. Look again.")
         progress.has_lapsed = time.time() - paused[key].at > _PAUSE_SECONDS
         return progress
+
+
+def _risky_in(home: Home, run: str, kind: RunKind) -> str:
+    return first_risky([*home.trace.of_run(run, kind), *home.trace.of_run(run, "routine")])
 
 
 def _is_grave(step: Result) -> bool:

@@ -19,11 +19,14 @@ from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.routine import Routine
 from phonewright.routines.steps import steps_of
 from phonewright.routines.task_pattern import normal
+from phonewright.screen import tokens
 from phonewright.store import Recording
 from phonewright.store.state import TaskCost
 from phonewright.textfile import as_saved
+from phonewright.tools.routine_tools import RoutineTool, routine_tools
 
 _LONGEST_TASK = 4000
+_MOST_ROUTINES = 30
 
 
 def checked_task(text: str) -> str:
@@ -101,8 +104,17 @@ class Task:
                 return replayed
         will_learn = self.learns and not progress.unteachable
         recording = Recording(gate.serial, progress.run, progress.after_entry) if will_learn else None
-        self.loop = Loop(gate, self.setup, progress, StaleScreenCheck(recording))
+        self.loop = Loop(gate, self.setup, progress, StaleScreenCheck(recording), routines=self._routines())
         return self.loop
+
+    def _routines(self) -> list[RoutineTool]:
+        """Each request pays for all of them, so of many, those that have the most words of the task."""
+        if not self.replays or self.setup.model.dialect != "tools":
+            return []
+        words = set(tokens(self.text))
+        tools = routine_tools(self.gate.home, lambda: self.gate.serial)
+        tools.sort(key=lambda tool: -len(words & set(tokens(f"{tool.routine} {tool.description}"))))
+        return tools[:_MOST_ROUTINES]
 
     def _replay(self, routine: Routine, values: dict[str, str], progress: Progress) -> Result | None:
         """None where it broke before doing anything risky, and the model is to go on from there."""

@@ -15,6 +15,7 @@ from phonewright.gate import Home, Result
 from phonewright.policy.rules import Restrictions
 from phonewright.server.tokens import Tokens
 from phonewright.tools.dispatcher import Dispatcher
+from phonewright.tools.routine_tools import RoutineTool
 from phonewright.tools.screenshot import scaled_file
 from phonewright.tools.tool import PREFIX
 
@@ -72,6 +73,9 @@ class Agents:
                 self._places.release()
 
         return await in_a_thread(work, lambda: self._is_open and self._tokens.opens("agent", token), self._threads)
+
+    def routine_tools(self) -> list[RoutineTool]:
+        return self._dispatcher.routine_tools()
 
     def stop_calls(self) -> None:
         """Makes each call end before its next input, and say how far it got."""

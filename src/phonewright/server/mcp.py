@@ -1,18 +1,21 @@
 """The tool table as an MCP server, over stdio or HTTP."""
 
 import base64
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from importlib.metadata import version
 from typing import Any
 
 import anyio
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from phonewright.errors import UsageError
+from phonewright.errors import PhonewrightError, UsageError
 from phonewright.gate import Result
 from phonewright.server.agents import in_a_thread
 from phonewright.tools.dispatcher import Dispatcher
@@ -26,15 +29,28 @@ from phonewright.tools.tool import Tool
 Replier = Callable[[Result], types.CallToolResult]
 Call = Callable[[str, Mapping[str, Any], Replier], Awaitable[types.CallToolResult]]
 Context = ServerRequestContext[Any, Any]
+_WATCH_SECONDS = 1
 
 
-def mcp_server(call: Call, groups: str, *, is_shared: bool) -> Server[Any]:
+def mcp_server(
+    call: Call,
+    routines: Callable[[], Sequence[Tool]],
+    groups: str,
+    *,
+    is_shared: bool,
+    notices: "_Notices | None" = None,
+) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         asked = context.request.query_params.get("tools") if context.request else None
         try:
-            return types.ListToolsResult(tools=[_listed(tool, is_shared) for tool in tools_in(asked or groups)])
+            tools = tools_in(asked or groups)
         except UsageError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        if notices:
+            notices.session = context.session
+        if any(tool.group == "routines" for tool in tools):
+            tools += await anyio.to_thread.run_sync(routines)
+        return types.ListToolsResult(tools=[_listed(tool, is_shared) for tool in tools])
 
     async def call_tool(_: Context, asked: types.CallToolRequestParams) -> types.CallToolResult:
         return await call(asked.name, asked.arguments or {}, _reply)
@@ -45,6 +61,7 @@ def mcp_server(call: Call, groups: str, *, is_shared: bool) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=ListenHandler(notices.bus) if notices else None,
     )
     # The SDK's own traces every call to whatever collector the environment names.
     server.middleware.clear()
@@ -59,9 +76,34 @@ async def serve_stdio(dispatcher: Dispatcher, groups: str) -> None:
         async with nullcontext() if name == "phone_wait_for_approval" else in_order:
             return await in_a_thread(lambda check: reply(dispatcher.call(name, given, check)))
 
-    server = mcp_server(call, groups, is_shared=False)
-    async with stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+    notices = _Notices()
+    server = mcp_server(call, dispatcher.routine_tools, groups, is_shared=False, notices=notices)
+    options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+    async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+        tasks.start_soon(notices.watch, dispatcher.home.routine_approvals.revision)
+        await server.run(reading, writing, options)
+        tasks.cancel_scope.cancel()
+
+
+class _Notices:
+    """Tells a client that has listed the tools when the owner approves a routine, or takes an approval back."""
+
+    def __init__(self) -> None:
+        self.bus = InMemorySubscriptionBus()
+        self.session: ServerSession | None = None
+
+    async def watch(self, revision: Callable[[], object]) -> None:
+        known = None
+        while True:
+            with suppress(PhonewrightError):
+                earlier, known = known, await anyio.to_thread.run_sync(revision)
+                if self.session and earlier not in (None, known):
+                    # Newer clients listen on a stream that they ask for, and older ones on the connection.
+                    if self.session.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                        await self.bus.publish(ToolsListChanged())
+                    else:
+                        await self.session.send_tool_list_changed()
+            await anyio.sleep(_WATCH_SECONDS)
 
 
 def _listed(tool: Tool, is_shared: bool) -> types.Tool:

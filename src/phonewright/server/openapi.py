@@ -1,5 +1,6 @@
 """The OpenAPI description of the routes under /v1/, from the tool table."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -78,8 +79,14 @@ def answers_get(tool: Tool) -> bool:
     return tool.only_reads and not any(each.is_required() for each in tool.arguments.model_fields.values())
 
 
+def openapi(routines: Sequence[Tool] = ()) -> dict[str, Any]:
+    own = _of_the_table()
+    paths = {f"/v1/{tool.verb}": _operations(tool, tool.arguments.model_json_schema()) for tool in routines}
+    return own | {"paths": own["paths"] | paths}
+
+
 @cache
-def openapi() -> dict[str, Any]:
+def _of_the_table() -> dict[str, Any]:
     kinds: set[type[BaseModel]] = {Result, *(tool.arguments for tool in TOOLS.values())}
     named, shared = models_json_schema([(kind, "validation") for kind in kinds], ref_template=_SCHEMAS + "{model}")
     schemas = shared["$defs"]
@@ -104,7 +111,7 @@ def openapi() -> dict[str, Any]:
 
 
 def _operations(tool: Tool, body: dict[str, Any]) -> dict[str, Any]:
-    properties = {name: each for name, each in body["properties"].items() if name not in ("action", "idempotency_key")}
+    properties = {name: each for name, each in body["properties"].items() if name not in tool.hidden_arguments}
     schema = {"type": "object", "required": body.get("required", []), "additionalProperties": False}
     schema["properties"] = properties | {"device": _SHORT, "session": _SHORT}
     common = {

@@ -17,7 +17,7 @@ from phonewright.server.openapi import answers_get, openapi
 from phonewright.textfile import check_no_key_twice
 from phonewright.tools.reply import as_json, as_text
 from phonewright.tools.table import tool_named
-from phonewright.tools.tool import PREFIX
+from phonewright.tools.tool import PREFIX, ROUTINE_PREFIX
 
 # Never 5xx where input may have been sent: clients and proxies repeat those by themselves.
 _BY_STATUS = {"done": 200, "pending": 202, "refused": 403, "failed": 409, "unknown": 424}
@@ -27,18 +27,20 @@ _IN_QUERY = ("device", "session")
 
 def rest_routes(agents: Agents, address: Address) -> list[Route]:
     async def call(request: Request) -> Response:
+        verb = request.path_params["verb"].removeprefix(PREFIX)[:80]
         try:
-            tool = tool_named(PREFIX + request.path_params["verb"].removeprefix(PREFIX))
+            # Which routines there are depends on the phone, so that is left to the dispatcher.
+            tool = None if verb.startswith(ROUTINE_PREFIX) else tool_named(PREFIX + verb)
         except UsageError as error:
             return refusal(404, error.code, error.message, f"{error.remedy} /agent.md lists them.")
-        if request.method != "POST" and not answers_get(tool):
+        if request.method != "POST" and not (tool and answers_get(tool)):
             remedy = "Send its arguments as JSON."
-            return refusal(405, UsageError.code, f"{tool.verb} needs a POST.", remedy, {"Allow": "POST"})
+            return refusal(405, UsageError.code, f"{verb} needs a POST.", remedy, {"Allow": "POST"})
         reply = partial(_reply, request, partial(agents.offer_picture, address.as_reached(request.headers["host"])))
         try:
-            return await agents.call(tool.name, _arguments(request, await request.body()), reply)
+            return await agents.call(tool.name if tool else verb, _arguments(request, await request.body()), reply)
         except UsageError as error:
-            return reply(Result.of_error(tool.verb, error))
+            return reply(Result.of_error(verb, error))
 
     async def screenshot(request: Request) -> Response:
         if jpeg := agents.picture(request.path_params["handle"]):
@@ -46,7 +48,9 @@ def rest_routes(agents: Agents, address: Address) -> list[Route]:
         return refusal(404, UsageError.code, "That screenshot is no longer kept.", "Take another.")
 
     def description(request: Request) -> Response:
-        return JSONResponse(openapi() | {"servers": [{"url": address.as_reached(request.headers["host"])}]})
+        return JSONResponse(
+            openapi(agents.routine_tools()) | {"servers": [{"url": address.as_reached(request.headers["host"])}]}
+        )
 
     return [
         Route("/v1/screenshots/{handle}", screenshot),

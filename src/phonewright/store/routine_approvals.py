@@ -45,6 +45,10 @@ class RoutineApprovals(Records):
         sql = "SELECT 1 FROM routine_approvals WHERE name = ? AND digest = ? AND everywhere >= ?"
         return self._store.row(sql, name, digest, everywhere) is not None
 
+    def revision(self) -> tuple[object, ...]:
+        """It differs after any approval is given or taken back."""
+        return tuple(self._store.row("SELECT count(*), max(at) FROM routine_approvals") or ())
+
     def grant(self, name: str, digest: str, *, everywhere: bool = True) -> None:
         sql = """INSERT INTO routine_approvals VALUES (?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET at = excluded.at, everywhere = max(everywhere, excluded.everywhere)"""

@@ -19,14 +19,14 @@ _ID_NAMES = AliasChoices("id", "approval_id", "handoff_id")
 
 
 class Waiting(Arguments):
-    id: str = Field(validation_alias=_ID_NAMES, max_length=40, description="The approval_id or handoff_id")
+    id: str = Field(validation_alias=_ID_NAMES, max_length=40, description="approval_id or handoff_id")
     #: The default is short of the minute after which many clients give up.
     timeout: Annotated[float, Field(ge=0, le=600)] = 45
 
 
 @tool("core", only_reads=True)
 def wait_for_approval(context: ToolContext, waiting: Waiting) -> Result:
-    """After a pending result, tell the user, then wait here. On a yes, repeat the pending call."""
+    """After a pending result, tell the user and wait here. On a yes, repeat that call."""
     home = context.home
     started = time.monotonic()
     request = home.requests.get(waiting.id)
@@ -54,7 +54,7 @@ def wait_for_approval(context: ToolContext, waiting: Waiting) -> Result:
 
 @tool("core", only_reads=True)
 def secrets(context: ToolContext, _: Arguments) -> Result:
-    """The names that phone_type_secret takes."""
+    """The names for phone_type_secret."""
     stored = context.home.vault.all()
     said = [f"{each.name} ({each.kind}, for {', '.join(each.apps) or 'any app'})" for each in stored]
     listed = [{"name": each.name, "kind": each.kind, "apps": each.apps} for each in stored]
@@ -63,7 +63,7 @@ def secrets(context: ToolContext, _: Arguments) -> Result:
 
 @tool("phones", only_reads=True)
 def devices(context: ToolContext, _: Arguments) -> Result:
-    """List the phones."""
+    """The phones."""
     phones = all_phones(context.home.settings, context.caller.device)
     said = [" ".join(filter(None, [each.serial, each.state, each.model, each.remedy])) for each in phones]
     message = "\n".join(said) or "No phone is attached. Ask the owner to plug one in, with USB debugging on."
@@ -86,7 +86,7 @@ def apps(context: ToolContext, _: Arguments) -> Result:
 
 @tool("phones")
 def pick(context: ToolContext, _: Arguments) -> Result:
-    """Choose a phone, and keep others off it until you release it. Optional with one phone."""
+    """Choose a phone, and keep others off it until released. Optional with one."""
     if context.caller.keeps_phone:
         serial = context.caller.pick(context.device)
         return Result("done", "pick", f"{serial} is yours until phone_release.", value={"device": serial})
@@ -97,7 +97,7 @@ def pick(context: ToolContext, _: Arguments) -> Result:
 
 @tool("phones")
 def release(context: ToolContext, _: Arguments) -> Result:
-    """Let go of the phone when the task is over."""
+    """Let go of the phone after the task."""
     if not context.caller.keeps_phone:
         raise UsageError("No session was given, and without one no phone is kept.", "Pass what phone_pick returned.")
     serial = context.sessions.end(context.caller)
@@ -110,7 +110,7 @@ class Limits(Restriction):
 
 @tool("phones")
 def narrow(context: ToolContext, restriction: Limits) -> Result:
-    """Hold yourself to less than the owner allows, for good."""
+    """Limit yourself beyond the owner's policy, for good."""
     if not (asked := restriction.model_dump(mode="json", exclude_none=True)):
         raise UsageError("Nothing to narrow was given.", "Give mode, apps, max_actions or max_minutes.")
     context.caller.restrictions.add(restriction, context.home.policy())

@@ -25,7 +25,7 @@ from phonewright.tools.tool import Arguments, Handler, Tool, ToolContext, descri
 
 _MOST_APPS_SHOWN = 25
 _UNLISTED = ", ".join(name for name, verb in sorted(VERBS.items()) if verb.group == "more" and not verb.value_is_news)
-_STEPS_HINT = """Each is a tool's arguments, with its name less phone_: {"action":"tap","text":"OK"}. Also: """
+_STEPS_HINT = """A tool's arguments and name, less phone_: {"action":"tap","text":"OK"}. Also: """
 _CARE = (Doctor, Scan, ForceStop, BackgroundData, TrimCaches)
 _EMU_SCREEN = (Status, Screenshot, Tap, Swipe, TypeText, PressKey, Launch, Deeplink)
 _EMU_SYSTEM = (Install, Uninstall, Packages, Push, Pull, Logcat, Gps, Battery, Network, Sms, Notify)
@@ -99,7 +99,7 @@ def _tool(verb: str, group: str, kind: type[BaseModel], run: Handler) -> Tool:
 
 @tool("core", sends_input=True)
 def batch(context: ToolContext, asked: Batch) -> Result:
-    """Several actions, halting at the first that is not done. After the first, use selectors and not refs."""
+    """Several actions, halting at one that is not done. Only the first may use a ref."""
     steps = [_without_files(step) for step in parse_steps(asked.steps)]
     with context.gate() as gate:
         return run_batch(gate, steps, context.key)

@@ -5,13 +5,15 @@ import os
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Annotated, Any
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel
 
 from phonewright.actions import Verb, parse_action
-from phonewright.advice import edited
+from phonewright.advice import Advice, edited
+from phonewright.devices.discovery import open_device
 from phonewright.errors import (
     DeviceUnavailable,
     InProgress,
@@ -20,29 +22,22 @@ from phonewright.errors import (
     NoSession,
     OutcomeUnknown,
     PhonewrightError,
+    RoutineError,
     UsageError,
-    explain,
 )
 from phonewright.gate import Action, Home, Result
 from phonewright.gate.idempotency import KeyedCall, stored_under
 from phonewright.gate.redaction import scrub_result
 from phonewright.gate.results import noting_store_errors
 from phonewright.policy.rules import Restrictions
+from phonewright.routines.library import EVERY_PHONE
 from phonewright.tools.reply import in_tool_terms
+from phonewright.tools.routine_tools import RoutineTool, routine_tools
 from phonewright.tools.sessions import Sessions
 from phonewright.tools.table import ALWAYS_ALLOWED, tool_named
-from phonewright.tools.tool import PREFIX, Tool, ToolContext
+from phonewright.tools.tool import PREFIX, ROUTINE_PREFIX, Common, Tool, ToolContext, checked
 
 _log = logging.getLogger(__name__)
-_Short = Annotated[str, Field(min_length=1, max_length=200)]
-
-
-class Common(BaseModel):
-    """What every tool takes beside its own arguments."""
-
-    session: _Short | None = None
-    device: _Short | None = None
-    idempotency_key: _Short | None = None
 
 
 class Dispatcher:
@@ -64,9 +59,10 @@ class Dispatcher:
         verb = name.removeprefix(PREFIX)[:80]
         may_have_sent = False
         try:
-            tool = tool_named(name)
-            common, arguments = _parsed(tool, given)
+            common = checked(Common, verb, given)
             with self._unknown_if_sent_before(common.idempotency_key):
+                tool = self._routine_tool(verb, common) if verb.startswith(ROUTINE_PREFIX) else tool_named(name)
+                arguments = _parsed(tool, given)
                 caller = self.sessions.caller(common.session)
                 context = ToolContext(
                     self.home, self.sessions, caller, common.device, common.idempotency_key, check_wanted
@@ -80,12 +76,31 @@ class Dispatcher:
             _log.debug("%s failed", name, exc_info=True)
             return self._scrubbed(Result.of_error(verb, InternalError.of(error), touched=may_have_sent))
 
+    def routine_tools(self, common: Common | None = None) -> list[RoutineTool]:
+        """The routines that are approved for the caller's phone."""
+        common = common or Common()
+        device = common.device or self.sessions.device_of(common.session)
+
+        def serial() -> str:
+            with suppress(PhonewrightError):
+                return open_device(self.home.settings, device).serial
+            return EVERY_PHONE
+
+        return routine_tools(self.home, cache(serial))
+
+    def _routine_tool(self, name: str, common: Common) -> Tool:
+        if tool := next((each for each in self.routine_tools(common) if each.name == name), None):
+            return tool
+        raise RoutineError(
+            f"There is no tool {name!r}: no such routine is approved for this phone.", Advice.LIST_ROUTINES()
+        )
+
     @contextmanager
     def _unknown_if_sent_before(self, key: str | None) -> Iterator[None]:
         """A repeat that cannot reach the gate must not read as `failed`, which would invite a second input."""
         try:
             yield
-        except (DeviceUnavailable, NoSession) as error:
+        except (DeviceUnavailable, NoSession, RoutineError) as error:
             if key and (earlier := stored_under(self.home, key)) and earlier[1].touched:
                 raise OutcomeUnknown(
                     f"An earlier call with this key sent input, and nothing was sent again. {error.message}",
@@ -153,17 +168,13 @@ def _hide_folder(folder: str, result: Result) -> Result:
     return result
 
 
-def _parsed(tool: Tool, given: Mapping[str, Any]) -> tuple[Common, BaseModel]:
+def _parsed(tool: Tool, given: Mapping[str, Any]) -> BaseModel:
     # Some models fill every argument that they do not use with null.
     own = {name: value for name, value in given.items() if value is not None and name not in Common.model_fields}
-    try:
-        common = Common.model_validate(given)
-        if not issubclass(tool.arguments, Verb):
-            return common, tool.arguments.model_validate(own)
-    except ValidationError as error:
-        raise UsageError(f"{tool.verb}: {explain(error)}.") from None
+    if not issubclass(tool.arguments, Verb):
+        return checked(tool.arguments, tool.verb, own)
     # The toolbox has some actions under names of its own.
     action = tool.arguments.model_fields["action"].default
     if own.setdefault("action", action) != action:
         raise UsageError(f"{tool.verb}: action: not a known name.")
-    return common, parse_action(own)
+    return parse_action(own)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from phonewright.actions import snaps
-from phonewright.errors import RoutineError
+from phonewright.errors import PhonewrightError, RoutineError
 from phonewright.gate import Result
 from phonewright.routines import overview, params, saving
 from phonewright.routines.approval import request_approval
@@ -19,6 +19,7 @@ from phonewright.routines.replay.resuming import StoppedStep
 from phonewright.routines.replay.start import DEFAULT_SECONDS, resume_routine, run_routine
 from phonewright.routines.routine import Routine, image_name
 from phonewright.textfile import as_saved
+from phonewright.tools.routine_tools import docstring_of
 from phonewright.tools.tool import Arguments, ToolContext, tool
 
 
@@ -28,13 +29,13 @@ class Named(Arguments):
 
 class Stop(Arguments):
     discard: bool = False
-    params: dict[str, str] | None = Field(default=None, description="Names for values that were typed or tapped")
+    params: dict[str, str] | None = Field(default=None, description="Names for values typed or tapped")
     incomplete: bool = False
 
 
 class Save(Named):
     code: Annotated[str, Field(max_length=200_000)]
-    images: dict[str, str] | None = Field(default=None, max_length=50, description="Names for values of phone_snap")
+    images: dict[str, str] | None = Field(default=None, max_length=50, description="Names for phone_snap values")
 
 
 class Show(Named):
@@ -48,7 +49,7 @@ class Run(Show):
 
 
 class Resume(Show):
-    stopped_step: StoppedStep | None = Field(None, description="Needed if that step may have happened: look first.")
+    stopped_step: StoppedStep | None = Field(None, description="If that step may have happened: look first.")
 
 
 class Fix(Named):
@@ -57,21 +58,28 @@ class Fix(Named):
 
 @tool("routines", only_reads=True)
 def routine_list(context: ToolContext, _: Arguments) -> Result:
-    """List the saved tasks. If one does the job, run it."""
+    """The saved tasks. Run one that does the job."""
     library = Library(context.home)
     listed = []
     said = []
     for name in library.names():
-        facts = overview.listing(context.home, name) | {"params": params.defaults(library.current(name).code) or {}}
+        try:
+            code = library.current(name).code
+            facts = overview.listing(context.home, name)
+            facts |= {"params": params.defaults(code) or {}, "about": docstring_of(code)}
+        except PhonewrightError as error:
+            said.append(f"{name}: cannot be read. {error.message}")
+            continue
         ran = f"last run {facts['last_run']['status']}" if facts["last_run"] else "never run"
-        said.append(f"{name}: {'approved' if facts['approved'] else 'not approved'}, {ran}, params {facts['params']}")
+        state = "approved" if facts["approved"] else "not approved"
+        said.append(f"{name}: {state}, {ran}, params {facts['params']}. {facts['about']}".removesuffix(". "))
         listed.append(facts)
     return Result("done", "routine_list", "\n".join(said) or "There are no routines yet.", value=listed)
 
 
 @tool("routines", sends_input=True)
 def routine_run(context: ToolContext, asked: Run) -> Result:
-    """Replay a routine, with no model."""
+    """Replay a routine."""
     library = Library(context.home)
     routine = library.get(asked.name, asked.version) if asked.version else library.current(asked.name)
     with context.gate() as gate:
@@ -82,7 +90,7 @@ def routine_run(context: ToolContext, asked: Run) -> Result:
 
 @tool("routines", sends_input=True)
 def routine_resume(context: ToolContext, asked: Resume) -> Result:
-    """Go on from where the last run stopped."""
+    """Go on where the last run stopped."""
     with context.gate() as gate:
         return resume_routine(
             gate, asked.name, version=asked.version, stopped_step=asked.stopped_step, idempotency_key=context.key
@@ -91,7 +99,7 @@ def routine_resume(context: ToolContext, asked: Resume) -> Result:
 
 @tool("routines", sends_input=True)
 def routine_fix(context: ToolContext, asked: Fix) -> Result:
-    """Mend a broken routine. It says which step to do. Do only that, then call again with finished=true."""
+    """Mend a broken routine: do only the step it names, then call with finished=true."""
 
     def work(_earlier: Result | None) -> Result:
         if asked.finished:
@@ -113,7 +121,7 @@ def routine_fix(context: ToolContext, asked: Fix) -> Result:
 
 @tool("routines", only_reads=True)
 def routine_show(context: ToolContext, asked: Show) -> Result:
-    """A routine's code, and its last run's times."""
+    """A routine's code and last run's times."""
     routine = Library(context.home).get(asked.name, asked.version)
     facts = overview.review(context.home, routine)
     ran = overview.last_run(context.home, routine.name)
@@ -129,7 +137,7 @@ def routine_show(context: ToolContext, asked: Show) -> Result:
 
 @tool("routines")
 def routine_record(context: ToolContext, asked: Named) -> Result:
-    """Record what you do from now on as a routine."""
+    """Record your next actions as a routine."""
     with context.gate() as gate:
         # Holding the phone keeps this caller from recording another agent's work, or the owner's.
         gate.hold()
@@ -139,7 +147,7 @@ def routine_record(context: ToolContext, asked: Named) -> Result:
 
 @tool("routines")
 def routine_stop(context: ToolContext, asked: Stop) -> Result:
-    """End the recording, and save it for the owner to approve."""
+    """End the recording, and save it for approval."""
     with context.gate() as gate:
         gate.hold()
         if not asked.discard:
@@ -153,7 +161,7 @@ def routine_stop(context: ToolContext, asked: Stop) -> Result:
 
 @tool("routines")
 def routine_save(context: ToolContext, asked: Save) -> Result:
-    """Save Python, for the owner to approve.
+    """Save Python for approval.
 
     Actions are functions: tap("Claim"), type_text(PARAMS["code"], label="Promo"), checkpoint("done", text="Claimed").
     """

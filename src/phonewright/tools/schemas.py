@@ -2,21 +2,22 @@
 
 from typing import Any
 
+from phonewright.actions import Kind
 from phonewright.screen.select import Selector
 from phonewright.tools.tool import Tool
 
 Schema = dict[str, Any]
 
 _TEXT = {"type": "string"}
-_SELECTOR_HINT = "All the parts given must match, in any case."
+_SELECTOR_HINT = "All parts must match, in any case."
 #: The parts are described only on the tap tool, since a list of tools is paid for with every request.
 _SELECTOR_AGAIN: Schema = {
     "type": "object",
-    "description": "As in phone_tap",
+    "description": "As in tap",
     "properties": {"text": _TEXT},
     "additionalProperties": True,
 }
-_KEY_HINT = "Any new string. A repeat with it gets the first result, and never acts twice."
+_KEY_HINT = "Any new string. A repeat gets the first result, and does not act."
 _SELDOM_NEEDED = {"at", "spot", "image", "changed_from", "changed", "within", "max_scrolls", "seconds"}
 
 
@@ -24,7 +25,7 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     """A `brief` one leaves out arguments that are seldom needed. They are still accepted."""
     full = tool.arguments.model_json_schema()
     is_tap = tool.verb == "tap"
-    left_out = {"action", "idempotency_key"}
+    left_out = tool.hidden_arguments
     if brief and tool.group == "core" and not is_tap:
         left_out |= _SELDOM_NEEDED
     properties = {
@@ -34,7 +35,8 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     }
     if tool.verb == "pick":
         properties["device"] = _TEXT | {"description": "Its serial"}
-    if tool.sends_input:
+    # To repeat a scroll does no harm, so a model need not think of a key for it.
+    if tool.sends_input and not (brief and getattr(tool.arguments, "kind", None) is Kind.SCROLL):
         properties["idempotency_key"] = _TEXT | ({"description": _KEY_HINT} if is_tap else {})
     if with_session:
         properties["session"] = _TEXT

@@ -95,6 +95,10 @@ class Sessions:
         unnamed.last_heard = caller.last_heard
         return caller
 
+    def device_of(self, handle: str | None) -> str | None:
+        """Asking is not a sign that the caller is at work."""
+        return (self._named.get(handle or "") or self._unnamed).device
+
     def begin(self, device: str | None) -> tuple[str, str]:
         """A new caller's handle, and the phone that it now holds."""
         if len(named := dict(self._named)) >= _MOST_SESSIONS:

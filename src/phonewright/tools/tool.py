@@ -1,20 +1,33 @@
 """What a tool is, and what it is given when it is called."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, ValidationError
 
+from phonewright.errors import UsageError, explain
 from phonewright.gate import Gate, Home, Result
 from phonewright.gate.action import Model
 from phonewright.gate.hooks import Cancellable
 from phonewright.tools.sessions import Caller, Sessions
 
 PREFIX = "phone_"
-_OWN_PREFIXES = ("care_", "emu_", "virtual_")
+#: Before a routine's name. No tool of ours begins with it, so a routine cannot take the place of one.
+ROUTINE_PREFIX = "run_"
+_OWN_PREFIXES = ("care_", "emu_", "virtual_", ROUTINE_PREFIX)
+Checked = TypeVar("Checked", bound=BaseModel)
+_Short = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Common(BaseModel):
+    """What every tool takes beside its own arguments."""
+
+    session: _Short | None = None
+    device: _Short | None = None
+    idempotency_key: _Short | None = None
 
 
 class Arguments(Model):
@@ -61,6 +74,11 @@ class Tool:
     def name(self) -> str:
         return self.verb if self.verb.startswith(_OWN_PREFIXES) else PREFIX + self.verb
 
+    @property
+    def hidden_arguments(self) -> set[str]:
+        """The fields of an action that a tool's name and its common arguments stand for."""
+        return self.arguments.model_fields.keys() & {"action", "idempotency_key"}
+
 
 def tool(group: str, *, sends_input: bool = False, only_reads: bool = False) -> Callable[[Handler], Tool]:
     """Makes a tool of a function, from its name, its docstring and the type of its last parameter."""
@@ -70,6 +88,13 @@ def tool(group: str, *, sends_input: bool = False, only_reads: bool = False) -> 
         return Tool(run.__name__, group, description_of(run), last.annotation, run, sends_input, only_reads)
 
     return declare
+
+
+def checked(kind: type[Checked], verb: str, given: Mapping[str, Any]) -> Checked:
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        raise UsageError(f"{verb}: {explain(error)}.") from None
 
 
 def description_of(declared: object) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
@@ -9,6 +10,7 @@ from typing import Any, ClassVar
 
 from phonewright.agent.conversation import History, Move, Observation, Reply
 from phonewright.agent.model import Model
+from phonewright.tools.tool import Tool
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Dialect(ABC):
     model: Model
     history: History
     secret_names: list[str]
+    #: The approved routines, for a model that can call tools.
+    routines: Sequence[Tool] = ()
 
     @property
     def lang(self) -> str:

@@ -11,7 +11,7 @@ from phonewright.errors import UsageError
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.screenshot import scaled
 from phonewright.tools.table import TOOLS
-from phonewright.tools.tool import PREFIX
+from phonewright.tools.tool import PREFIX, Tool
 
 _OFFERED = [*(tool.verb for tool in TOOLS.values() if tool.verb in VERBS and tool.group == "core"), "long_press"]
 #: The less common verbs cost no tokens, but a model that knows them may use them. A task is done on the screen.
@@ -45,7 +45,8 @@ class ToolDialect(Dialect):
 
     def request(self, observation: Observation, tokens: int) -> dict[str, Any]:
         system = self.system_prompt("tools")
-        room = tokens - _REPLY_TOKENS - tokens_in([system, _tools()]) - (_PICTURE_TOKENS if observation.png else 0)
+        tools = [*_tools(), *map(_function, self.routines)]
+        room = tokens - _REPLY_TOKENS - tokens_in([system, tools]) - (_PICTURE_TOKENS if observation.png else 0)
         kept, left_out = self.history.within(room, _SCREENS_KEPT)
         if left_out or tokens_in(list(map(vars, kept))) > room:
             kept, left_out = self.history.within(room, 1)
@@ -57,7 +58,7 @@ class ToolDialect(Dialect):
             messages += [_in_answer_to(kept[number - 1] if number else None, text), *filter(None, [exchange.answer])]
         if observation.png:
             _attach(messages, observation.png)
-        return {"messages": messages, "tools": _tools()}
+        return {"messages": messages, "tools": tools}
 
     def answer(self, reply: Reply) -> dict[str, Any]:
         call = next(iter(_calls(reply)), None)
@@ -91,17 +92,20 @@ class ToolDialect(Dialect):
             if is_finish:
                 raise Unusable("That reply both finishes and goes on, so nothing happened. Call one tool at a time.")
             move = replace(move, remark="Only the first of those calls was made. Call one tool at a time.")
+        if any(tool.name == name for tool in self.routines):
+            return replace(move, routine=(name, given))
         return _finish(move, given) if is_finish else _acting(move, name, given)
 
 
 @cache
 def _tools() -> list[dict[str, Any]]:
-    functions = []
-    for tool in (TOOLS[PREFIX + verb] for verb in _OFFERED):
-        schema = input_schema(tool)
-        schema["properties"].pop("idempotency_key", None)
-        functions.append({"name": tool.name, "description": tool.description, "parameters": schema})
-    return [{"type": "function", "function": function} for function in [*functions, _FINISH]]
+    return [*(_function(TOOLS[PREFIX + verb]) for verb in _OFFERED), {"type": "function", "function": _FINISH}]
+
+
+def _function(tool: Tool) -> dict[str, Any]:
+    schema = input_schema(tool)
+    schema["properties"].pop("idempotency_key", None)
+    return {"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": schema}}
 
 
 def _finish(move: Move, given: dict[str, Any]) -> Move:
