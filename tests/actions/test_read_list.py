@@ -164,7 +164,7 @@ def mixed(seed):
     )
 
 
-@pytest.mark.parametrize("seed", [*range(5), 1079])
+@pytest.mark.parametrize("seed", [*range(4), 1079, 3061])
 def test_any_mixture_of_these_is_read_rightly(seed):
     device = mixed(seed)
     assert rows_of(device) == device.rows

@@ -186,6 +186,9 @@ class _ListReader:
         """Scrolls on by a page, and says whether anything came of it."""
         count = len(self.rows)
         length = max(self._next_length() // 2**self._setbacks, self._shortest)
+        if not self._flings and self._page.has_rows_alike:
+            # Until the list has moved, a bar that is fixed over it would pass for a row that tells the others apart.
+            length = min(length, round(self._shortest * _SPARE))
         reach = self._reach(length)
         self._stroke(length)
         if (shift := self._join(0, reach)) is None:
