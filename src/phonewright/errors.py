@@ -96,6 +96,10 @@ class OffScreen(PhonewrightError):
     code = "off_screen"
 
 
+class ListInDoubt(PhonewrightError):
+    code = "list_in_doubt"
+
+
 class CheckpointMissed(PhonewrightError):
     code = "checkpoint_missed"
 
@@ -288,6 +292,10 @@ class BudgetSpent(Refused):
 
 class Denied(Refused):
     code = "denied"
+
+
+class Stopped(Refused):
+    code = "stopped"
 
 
 class ForbiddenNumber(Refused):
