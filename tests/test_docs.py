@@ -229,7 +229,7 @@ def test_the_built_in_agents_section_can_be_followed(cli, sim, device, monkeypat
             calls("phone_open_app", app="Shop"),
             calls("phone_type_text", text="coffee", selector={"label": "Search the shop"}),
             calls("phone_key", key="enter"),
-            finishes(),
+            finishes(evidence="Search results"),
         )
         follow("docs/agents.md#the-built-in-agent", cli)
     assert (len(model.requests), shop(sim)["query"]) == (4, "tea")

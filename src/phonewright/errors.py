@@ -241,6 +241,20 @@ class TaskFailed(PhonewrightError):
     code = "task_failed"
 
 
+class ClaimUnconfirmed(PhonewrightError):
+    """A model said that its task was done, and the screen did not bear that out."""
+
+    code = "claim_unconfirmed"
+    status = "unknown"
+
+
+class QuestionOpen(PhonewrightError):
+    """A model has a `question` for the user, who is not there to answer."""
+
+    code = "question_open"
+    status = "pending"
+
+
 class RequestError(PhonewrightError):
     code = "request"
 

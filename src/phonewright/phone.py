@@ -189,6 +189,7 @@ class Phone(Verbs):
         max_steps: int = 100,
         learn: bool = True,
         restart: bool = False,
+        answer: str | None = None,
         idempotency_key: str | None = None,
     ) -> Result:
         """Carry out a task in plain language: by the approved routine that answers it, or else with a model."""
@@ -197,7 +198,7 @@ class Phone(Verbs):
         from phonewright.agent.task import Task
 
         chosen = Model.chosen(self._gate.home.settings, base_url=base_url, name=model, api_key=api_key, dialect=dialect)
-        work = Task(self._gate, task, Setup(chosen, max_steps), learns=learn, restart=restart)
+        work = Task(self._gate, task, Setup(chosen, max_steps), learns=learn, restart=restart, answer=answer)
         return self._checked(work.run(idempotency_key))
 
     def _do(self, action: Verb) -> Result:

@@ -30,7 +30,7 @@ def test_points_become_selectors_detours_go_and_the_value_becomes_a_parameter(cl
     home, back = (calls("phone_key", key=key) for key in ("home", "back"))
     writes = calls("phone_type_text", text="coffee")
     general.will(home, *map(at, ["Shop", "Corner Shop", "Green tea"]), back, at("Search the shop"), writes, ENTER)
-    general.script.append(finishes())
+    general.script.append(finishes(evidence="found for coffee"))
     assert approved(cli, task("Search the shop for coffee")).splitlines() == [
         'TASK = "Search the shop for {search_the_shop}"',
         "PARAMS = {",
@@ -43,21 +43,24 @@ def test_points_become_selectors_detours_go_and_the_value_becomes_a_parameter(cl
         'key("enter")',
         'checkpoint("after enter", text="Search results")',
     ]
-    general.will(finishes())
+    general.will(finishes(success=False))
     assert (task("search the shop for tea")["status"], shop(sim)["query"], general.requests) == ("done", "tea", [])
     task("search the shop for cocoa and buy it")
     assert (shop(sim)["query"], len(general.requests)) == ("tea", 1)
 
 
 def test_a_draft_is_not_replayed_and_is_not_kept_twice(cli, sim, general, task):
-    general.will(*[OPEN, calls("phone_tap", text="Rewards"), finishes()] * 2)
+    general.will(*[OPEN, calls("phone_tap", text="Rewards"), finishes(evidence="Daily rewards")] * 2)
     first, second = (task("open the rewards")["task"] for _ in range(2))
     assert (second["model_calls"], second["draft"]) == (3, first["draft"])
 
 
 def test_a_row_named_in_the_task_is_a_parameter_and_is_scrolled_to(cli, sim, general, task):
     general.will(
-        OPEN, calls("phone_tap", text="Catalogue"), calls("phone_tap", text="Add", inside="Green tea"), finishes()
+        OPEN,
+        calls("phone_tap", text="Catalogue"),
+        calls("phone_tap", text="Add", inside="Green tea"),
+        finishes(evidence="1 in basket"),
     )
     approved(cli, task("add Green tea to the basket"))
     assert task("add Mint cocoa to the basket")["task"]["model_calls"] == 0
@@ -71,11 +74,12 @@ def test_a_value_is_fixed_where_the_model_chose_among_its_results(cli, sim, gene
         ENTER,
         calls("phone_tap", text="Green coffee"),
         calls("phone_tap", text="Add to basket"),
-        finishes(),
+        calls("phone_key", key="back"),
+        finishes(evidence="1 in basket"),
     )
     code = approved(cli, task("put some coffee in the basket"))
     assert "PARAMS" not in code and 'tap("Add to basket")' in code
-    general.will(finishes())
+    general.will(finishes(success=False))
     task("put some tea in the basket")
     assert (len(general.requests), shop(sim)["basket"]) == (1, ["Green coffee"])
 
@@ -83,7 +87,7 @@ def test_a_value_is_fixed_where_the_model_chose_among_its_results(cli, sim, gene
 def test_a_page_and_an_app_that_the_task_names_are_no_detours(cli, sim, general, task):
     visit = [calls("phone_tap", text="Green tea"), calls("phone_key", key="back")]
     opens = [calls("phone_open_app", app=app) for app in ("Bank", "Messages")]
-    general.will(*opens, OPEN, *visit, calls("phone_tap", text="Rewards"), finishes())
+    general.will(*opens, OPEN, *visit, calls("phone_tap", text="Rewards"), finishes(evidence="Daily rewards"))
     code = task("open Messages, then view Green tea and the rewards")["task"]["draft"]["code"]
     assert ("messaging" in code, 'key("back")' in code, "bank" in code) == (True, True, False)
 
@@ -91,7 +95,9 @@ def test_a_page_and_an_app_that_the_task_names_are_no_detours(cli, sim, general,
 def test_a_switch_is_set_and_not_flipped(cli, sim, general, task, policy):
     policy('allowed_apps = ["com.android.settings"]')
     general.will(
-        calls("phone_open_app", app="Settings"), calls("phone_tap", text="Bluetooth", role="switch"), finishes()
+        calls("phone_open_app", app="Settings"),
+        calls("phone_tap", text="Bluetooth", role="switch"),
+        finishes(evidence="Bluetooth"),
     )
     approved(cli, task("turn on Bluetooth"))
     sim.clear_log()
@@ -101,10 +107,10 @@ def test_a_switch_is_set_and_not_flipped(cli, sim, general, task, policy):
 
 @pytest.mark.parametrize(
     ("request_", "text", "why"),
-    [("look up the price of tea", "3.50", "what a screen showed"), ("find tomorrow's offer", "12/27", "may stand for")],
+    [("type the price of tea", "3.50", "what a screen showed"), ("type tomorrow's date", "12/27", "may stand for")],
 )
 def test_a_number_that_will_be_another_next_time_is_not_learnt(sim, general, task, request_, text, why):
-    general.will(OPEN, typing(text), finishes())
+    general.will(OPEN, typing(text), finishes(evidence=text))
     result = task(request_)
     assert [(step["status"], step["message"]) for step in result["steps"] if step["status"] != "done"] == []
     assert "draft" not in result["task"]
@@ -127,7 +133,11 @@ def test_a_value_is_fixed_where_a_real_list_is_of_plain_buttons(data):
 
 
 def test_a_password_in_plain_text_is_not_kept(cli, sim, general, task, home):
-    general.will(calls("phone_open_app", app="Bank"), calls("phone_type_text", text="5521", label="PIN"), finishes())
+    general.will(
+        calls("phone_open_app", app="Bank"),
+        calls("phone_type_text", text="5521", label="PIN"),
+        finishes(evidence="PIN"),
+    )
     result = task("type 5521 as the PIN")
     assert "store it as a secret" in result["notes"][0] and list(home.glob("routines/*/*")) == []
 
@@ -144,9 +154,9 @@ def test_taps_in_a_game_are_learnt_as_images(cli, sim, model, task):
 
 def test_where_a_replay_breaks_the_model_goes_on_and_is_told_what_was_done(cli, sim, general, task):
     install(cli, 'TASK = "stock up"\nopen_app("Shop")\ntap("Add", inside="Green tea")\ntap("Bonuses")\n')
-    general.will(calls("phone_tap", text="Rewards"), finishes())
+    general.will(*(calls("phone_tap", text=text) for text in ("Rewards", "Claim")), finishes(evidence="Claimed"))
     result = task("Stock up!")
-    assert (result["status"], taps(sim), "draft" in result["task"]) == ("done", ["Add", "Rewards"], False)
+    assert (result["status"], taps(sim), "draft" in result["task"]) == ("done", ["Add", "Rewards", "Claim"], False)
     assert 'do not repeat it: Opened com.example.shop. Tapped Button "Add"' in general.told(0)
 
 

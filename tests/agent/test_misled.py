@@ -157,14 +157,16 @@ def test_on_a_black_screen_autoglm_hands_over_and_a_general_model_goes_by_the_tr
     do(cli, "open Shop")
     sim.fault("secure_window")
     assert ("handoff_id" in task("open the rewards"), model.requests) == (True, [])
-    model.will(calls("phone_observe", screenshot=True), calls("phone_tap", text="Rewards"), finishes())
+    model.will(
+        calls("phone_observe", screenshot=True), calls("phone_tap", text="Rewards"), finishes(evidence="Daily rewards")
+    )
     assert (task("see the rewards", "--dialect", "tools")["status"], taps(sim)) == ("done", ["Rewards"])
     assert model.pictures(1) == [] and "blocks screenshots" in model.told(1)
 
 
 def test_a_sleeping_phone_is_woken_and_a_locked_one_waits_for_the_owner(sim, general, task):
     sim.sleep()
-    general.will(calls("phone_open_app", app="Shop"), finishes())
+    general.will(calls("phone_open_app", app="Shop"), finishes(evidence="Corner Shop"))
     assert "wake" not in task("open the shop")["task"]["draft"]["code"] and SHOP in sim.state()["foreground"]
     sim.configure(lock_pin="1234")
     sim.sleep()
@@ -173,7 +175,7 @@ def test_a_sleeping_phone_is_woken_and_a_locked_one_waits_for_the_owner(sim, gen
 
 
 def test_in_observe_mode_a_question_is_answered_and_nothing_is_sent(sim, general, task):
-    general.will(finishes("The home screen."), calls("phone_key", key="home"))
+    general.will(finishes("The home screen.", evidence="Shop"), calls("phone_key", key="home"))
     assert task("what is showing?", "--mode", "observe")["message"] == "The home screen."
     assert (task("go home", "--mode", "observe")["error"]["code"], sim.inputs()) == ("observe_only", [])
 

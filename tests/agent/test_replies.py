@@ -135,14 +135,14 @@ def move_in(dialect, text):
     ],
 )
 def test_a_finish_that_admits_failure_is_no_success(message, is_success):
-    assert move_in(AutoGlmDialect, f'finish(message="{message}")').is_success == is_success
+    assert move_in(AutoGlmDialect, f'finish(message="{message}")').claim.is_success == is_success
 
 
 def test_of_two_written_tool_calls_a_finish_never_counts():
     tap = '<tool_call>{"name": "phone_tap", "arguments": {"text": "Claim"}}</tool_call>'
     finish = '<tool_call>{"name": "finish", "arguments": {"success": true, "message": "ok"}}</tool_call>'
     move = move_in(ToolDialect, f"Both, then. {tap}\n{finish}")
-    assert ([each.action for each in move.actions], move.closing) == (["tap"], None)
+    assert ([each.action for each in move.actions], move.claim) == (["tap"], None)
     for reply in (finish + tap, tap[:40] + finish):
         with pytest.raises(Unusable):
             move_in(ToolDialect, reply)

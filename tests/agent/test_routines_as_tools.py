@@ -28,7 +28,7 @@ def routines_in(request):
 def test_asked_for_the_balance_it_calls_the_routine_once_and_is_told_its_value(general, task, cli, sim):
     install_examples(cli, "balance")
     save(cli, PAY, "draft")
-    general.will(calls("run_balance"), finishes("It is $2,480.50."))
+    general.will(calls("run_balance"), finishes("It is $2,480.50.", evidence="$2,480.50"))
     result = task("what is my balance?", "--device", "sim")
     assert (result["status"], result["task"]["model_calls"]) == ("done", 2)
     assert routines_in(general.requests[0]) == ["run_balance", "run_sign-in"]

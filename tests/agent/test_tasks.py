@@ -19,7 +19,7 @@ def claiming(model, dialect):
     if dialect == "autoglm":
         return [does("Launch", app="Shop"), model.taps("Rewards"), model.taps("Claim"), FINISH]
     tapping = [calls("phone_tap", selector={"text": text}) for text in ("Rewards", "Claim")]
-    return [calls("phone_open_app", app="Shop"), *tapping, finishes()]
+    return [calls("phone_open_app", app="Shop"), *tapping, finishes(evidence="Reward claimed")]
 
 
 def transferring(model, dialect):
@@ -48,7 +48,7 @@ def transferring(model, dialect):
         calls("phone_type_text", text="Ann", selector={"label": "Recipient"}),
         calls("phone_type_text", text="25.50", selector={"label": "Amount"}),
         calls("phone_tap", selector={"text": "Send"}),
-    ], finishes()
+    ], finishes(evidence="Transfer sent")
 
 
 @pytest.mark.parametrize("dialect", ["autoglm", "tools"])
@@ -165,7 +165,7 @@ def test_noted_pages_come_back_when_the_model_calls_for_them(cli, sim, model, ta
     )
     result = task("what does tea cost?")
     assert "Green tea" in model.told() and "List prices" in model.told() and "Green tea" not in model.told(-2)
-    assert "draft" not in result["task"] and "asks for an answer" in result["notes"][0]
+    assert "draft" not in result["task"] and "a replay could not give it" in result["notes"][0]
 
 
 def test_the_owner_is_handed_the_phone_and_the_task_goes_on(cli, sim, model, task):

@@ -147,7 +147,9 @@ def test_a_task_that_was_held_up_goes_on_and_repeats_nothing(cli, sim, general, 
 
     do(cli, "open Shop")
     no_credit = error(429, "insufficient_quota")
-    general.will(calls("phone_tap", text="Add", inside="Green tea"), no_credit, taking_over, finishes())
+    general.will(
+        calls("phone_tap", text="Add", inside="Green tea"), no_credit, taking_over, finishes(evidence="1 in basket")
+    )
     assert "the same command goes on" in task("add one")["notes"][0]
     assert task("add one")["error"]["code"] == "device_busy"
     do(cli, "handback")
@@ -169,7 +171,7 @@ def test_a_task_that_paid_and_did_not_finish_starts_again_only_with_restart(sim,
     policy('mode = "autonomous"')
     opening = calls("phone_open_app", app="Shop", fresh=True)
     buying = [opening, *(calls("phone_tap", text=text) for text in ("Green tea", "Buy now"))]
-    general.will(*buying, finishes(success=False), *[*buying, finishes()] * 2)
+    general.will(*buying, finishes(success=False), *[*buying, finishes(evidence="Order placed")] * 2)
     task("buy tea")
     assert [task("buy tea").get("error", {}).get("code") for _ in range(2)] == ["run_unfinished"] * 2
     assert shop(sim)["orders"] == ["Green tea"]
@@ -187,5 +189,5 @@ def test_neither_a_proxy_nor_the_key_for_another_service_is_used_for_a_local_mod
 ):
     for name, value in {"http_proxy": f"http://127.0.0.1:{closed_port}", "no_proxy": "", "OPENAI_API_KEY": KEY}.items():
         monkeypatch.setenv(name, value)
-    general.will(finishes())
-    assert (task("nothing")["status"], general.heads[0]["authorization"]) == ("done", "Bearer EMPTY")
+    general.will(finishes(evidence="Shop"))
+    assert (task("what is there?")["status"], general.heads[0]["authorization"]) == ("done", "Bearer EMPTY")

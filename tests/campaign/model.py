@@ -36,7 +36,7 @@ class Shopper(Scripted):
             return self._open()
         if "Order placed" in screen:
             self.has_finished = True
-            return finishes()
+            return finishes(evidence="Order placed")
         if len(moves) > _MOST_MOVES:
             return finishes("I am stuck.", success=False)
         if "Subscribe" in screen or "Rate us" in screen:

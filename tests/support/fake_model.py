@@ -36,8 +36,8 @@ def calls(name, /, **arguments):
     return stream(*({"tool_calls": [each]} for each in [head, *pieces]), finish="tool_calls")
 
 
-def finishes(message="It is done.", success=True):
-    return calls("finish", success=success, message=message)
+def finishes(message="It is done.", success=True, **evidence):
+    return calls("finish", success=success, message=message, **evidence)
 
 
 def does(action, /, **arguments):

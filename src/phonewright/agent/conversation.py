@@ -40,6 +40,17 @@ class Reply:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A model's last word: whether the task was done, and what on the screen it says shows that."""
+
+    message: str
+    is_success: bool = True
+    evidence: str = ""
+    #: The evidence is that those words are no longer there.
+    is_gone: bool = False
+
+
+@dataclass(frozen=True)
 class Move:
     """What a reply asks the loop to do."""
 
@@ -52,9 +63,9 @@ class Move:
     #: What the model is told next, besides what came of the actions.
     remark: str = ""
     wants_picture: bool = False
-    #: The model's last word, and whether it says that the task was done.
-    closing: str | None = None
-    is_success: bool = True
+    #: For the user.
+    question: str = ""
+    claim: Claim | None = None
     #: For those who step through a task: the call as data, and what led to it.
     parsed: dict[str, Any] | None = None
     thinking: str = ""

@@ -11,8 +11,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from phonewright.actions import Observe, Pressing
+from phonewright.agent import finishing
+from phonewright.agent.claims import ClaimCheck
 from phonewright.agent.console import Listener
 from phonewright.agent.conversation import (
+    Claim,
     EndpointDown,
     Exchange,
     Move,
@@ -21,6 +24,7 @@ from phonewright.agent.conversation import (
     TakesNoPictures,
     TooLong,
     Unusable,
+    tokens_in,
 )
 from phonewright.agent.dialects.autoglm import AutoGlmDialect
 from phonewright.agent.dialects.tools import ToolDialect
@@ -34,6 +38,7 @@ from phonewright.errors import (
     ModelError,
     Pending,
     PhonewrightError,
+    QuestionOpen,
     RoutineError,
     TaskFailed,
     UsageError,
@@ -43,6 +48,7 @@ from phonewright.screen import Screen, element_at, element_line, quote
 from phonewright.screen.images import pixels
 from phonewright.tools.routine_tools import RoutineTool
 from phonewright.tools.tool import checked
+from phonewright.units import counted
 
 if TYPE_CHECKING:
     from phonewright.agent.endpoint import Endpoint
@@ -71,6 +77,8 @@ class Setup:
     model: Model
     max_steps: int = 100
     listener: Listener = field(default_factory=Listener)
+    #: Puts the model's question to the user. With no answer, the task waits for one.
+    ask: Callable[[str], str | None] = lambda _: None
 
     def __post_init__(self) -> None:
         if not (isinstance(self.max_steps, int) and self.max_steps >= 1):
@@ -98,7 +106,8 @@ class Loop:
         prompt = model.system_prompt and self.gate.home.scrubber().text(model.system_prompt)
         dialect = AutoGlmDialect if model.dialect == "autoglm" else ToolDialect
         secret_names = [secret.name for secret in self.gate.home.vault.all()]
-        self.dialect = dialect(replace(model, system_prompt=prompt), self.progress.history, secret_names, self.routines)
+        model = replace(model, system_prompt=prompt)
+        self.dialect = dialect(model, self.progress.history, secret_names, self.routines, self.has_arrived is not None)
         self._observer = Observer(self.gate, self.dialect, self._perform)
         self._loop_detector = LoopDetector()
         self._tokens = model.context_tokens
@@ -139,7 +148,7 @@ class Loop:
             self.progress.due_routine = None
             self.progress.told.append("The task was held up here, so look at the screen afresh.")
             result.notes.append("Within an hour, the same command goes on from here; --restart starts again.")
-        elif not isinstance(result.error, Pending):
+        elif not isinstance(result.error, Pending | QuestionOpen):
             return
         self.progress.keep(self.gate.home, self.gate.serial)
 
@@ -147,6 +156,8 @@ class Loop:
         progress = self.progress
         wants_picture = bool(self.move and self.move.wants_picture)
         self.went_well = False
+        if progress.question:
+            self._put_the_question()
         if not (progress.due or progress.due_routine):
             if progress.calls >= self.setup.max_steps:
                 message = f"The task was not finished in {progress.calls} steps."
@@ -158,8 +169,9 @@ class Loop:
                 # What is painted out of the next picture goes by the tree, which is as old as the model's thinking.
                 self._perform(Observe())
                 return None
-            if move.closing is not None:
-                return progress.finished(self.gate.home, move.closing, says_done=move.is_success)
+            if move.claim:
+                return self._finish(move.claim, observation.screen)
+            progress.question = move.question
             progress.due = list(map(self._with_caution, move.actions))
             progress.due_on = observation
             progress.due_routine = move.routine
@@ -172,6 +184,35 @@ class Loop:
         screen = self.gate.last_screen
         has_arrived = self.has_arrived and self.went_well and screen and self.has_arrived(screen)
         return progress.ended("done", "The routine can go on.") if has_arrived else None
+
+    def _put_the_question(self) -> None:
+        progress = self.progress
+        question = self.gate.home.scrubber().text(progress.question)
+        if not (answer := (self.setup.ask(question) or "").strip()):
+            raise QuestionOpen(
+                f"The model asks: {quote(question)}",
+                "Within an hour, give the same task with --answer TEXT, or answer= in Python.",
+                question=question,
+            )
+        progress.hear(self.gate.home, answer)
+        self._perform(Observe())
+
+    def _finish(self, claim: Claim, screen: Screen) -> Result | None:
+        """None where the claim goes back to the model."""
+        progress = self.progress
+        if overruled := progress.overruled(self.gate.home, claim):
+            return overruled
+        if self.has_arrived:
+            # The routine that goes on from here checks the step.
+            return progress.finished(self.gate.home, claim, is_checked=False)
+        walk = progress.walk(self.gate.home, self.gate.serial, screen)
+        check = ClaimCheck(progress.history.task, claim, walk, progress.steps)
+        if self.dialect.names_evidence and (doubt := finishing.doubt(self.gate.home, progress, check)):
+            self._tell(doubt)
+            self._perform(Observe())
+            return None
+        learns = self.stale_check.recording is not None
+        return finishing.accepted(self.gate, progress, check, is_checked=self.dialect.names_evidence, learns=learns)
 
     def _next_move(self, observation: Observation) -> Move | None:
         progress = self.progress
@@ -267,6 +308,8 @@ class Loop:
                 raise result.error
             progress.told += filter(None, [self._report(result)])
             if result.error:
+                if left := len(progress.due) - 1:
+                    progress.told.append(f"The {counted(left, 'step')} after it did not run.")
                 progress.due = []
                 self._stop_if_hopeless(result.error)
                 return False
@@ -322,8 +365,17 @@ class Loop:
         """AutoGLM was trained on the bare screen, so it is told only what went wrong."""
         if result.status == "done" and self.dialect.needs_pictures:
             return ""
-        value = [] if result.value is None else [f"value: {json.dumps(result.value, ensure_ascii=False)}"]
+        value = [] if result.value is None else [self._fitted(result.value)]
         return "\n".join([f"{result.status}: {result.error or result.message}", *result.notes, *value])
+
+    def _fitted(self, value: object) -> str:
+        """A long list takes at most a third of the context."""
+        text = json.dumps(value, ensure_ascii=False)
+        most = len(text) * self._tokens // 3 // max(tokens_in(text), 1)
+        if len(text) <= most:
+            return f"value: {text}"
+        share = most * 100 // len(text)
+        return f"value: {text[:most]}\nThat is only {share}% of it, so give no total or count of the whole."
 
     def _tell(self, text: str) -> None:
         self.progress.told.append(text)

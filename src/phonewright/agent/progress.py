@@ -9,11 +9,14 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from phonewright.actions import parse_action
-from phonewright.agent.conversation import History, Observation
+from phonewright.agent.conversation import Claim, History, Observation
+from phonewright.agent.effects import Walk
+from phonewright.agent.goal import ends_with_signing_in
+from phonewright.agent.questions import told_of
 from phonewright.errors import PhonewrightError, RunUnfinished, Status, TaskFailed
 from phonewright.gate import Action, Home, Result
-from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky
-from phonewright.screen import quote
+from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky, steps_of
+from phonewright.screen import Screen, quote
 from phonewright.store import RunKind
 from phonewright.store.state import PausedTask
 
@@ -44,12 +47,18 @@ class Progress:
     due_on: Observation | None = None
     #: The call of a routine that is still to be made, or that waits for the owner.
     due_routine: tuple[str, dict[str, Any]] | None = None
+    #: The model's question, while the user has not answered it.
+    question: str = ""
+    #: A claim of success has gone back to the model.
+    was_doubted: bool = False
     calls: int = 0
     model_seconds: float = 0
     #: Without the waits for the owner.
     seconds: float = 0
     #: Why it will not become a routine.
     unteachable: str = ""
+    #: Its last entry in the trace reads the answer to its question.
+    ends_with_a_read: bool = False
     #: It was kept too long ago to go on.
     has_lapsed: bool = False
 
@@ -79,21 +88,40 @@ class Progress:
     def mark_finished(self, home: Home, serial: str) -> None:
         home.store.unfinished_tasks.set(home.cipher.digest(serial, self.key), None)
 
-    def finished(self, home: Home, closing: str, *, says_done: bool) -> Result:
-        """The model's word that it is done counts only if the gate does not know better."""
-        closing = home.scrubber().text(closing)
-        steps = self.steps
-        if error := _last_grave_error(steps) or (says_done and not self.touched and _last_failed_input(steps)):
+    def hear(self, home: Home, answer: str) -> None:
+        self.question = ""
+        self.unteachable = "It depended on an answer from the user."
+        self.told.append(told_of(home, answer))
+
+    def walk(self, home: Home, serial: str, last: Screen) -> Walk:
+        """Its own steps, with those of its routines and of the owner."""
+        entries = home.trace.since(serial, self.after_entry)
+        own = [each for each in entries if each.run == self.run or each.run_kind == "routine" or each.verb == "by_hand"]
+        return Walk(steps_of(home, own), last, ends_with_signing_in(self.history.task))
+
+    def overruled(self, home: Home, claim: Claim) -> Result | None:
+        """How the task ends where the model gave up, or the gate knows better than its claim."""
+        said = home.scrubber().text(claim.message)
+        if error := _last_grave_error(self.steps) or (
+            claim.is_success and not self.touched and _last_failed_input(self.steps)
+        ):
             result = self.stopped(home, error)
-            result.notes.append(f"The model then said: {quote(closing)}")
+            result.notes.append(f"The model then said: {quote(said)}")
             return result
-        if not says_done:
-            return self.stopped(home, TaskFailed(f"The model gave up: {closing}"))
-        result = self.ended("done", closing)
+        return None if claim.is_success else self.stopped(home, TaskFailed(f"The model gave up: {said}"))
+
+    def finished(self, home: Home, claim: Claim, *, is_checked: bool) -> Result:
+        steps = self.steps
+        result = self.ended("done", home.scrubber().text(claim.message))
+        if is_checked and claim.evidence:
+            result.task = {
+                "evidence": home.scrubber().text(claim.evidence),
+                **({"gone": True} if claim.is_gone else {}),
+            }
         if steps and steps[-1].error:
             self.unteachable = "Its last step failed."
             result.notes.append(f"That is the model's word, and its last step had failed: {steps[-1].message}")
-        elif not result.touched:
+        elif not (result.touched or is_checked):
             result.notes.append("That is the model's word: nothing was sent to the phone.")
         result.notes += [f"On the way, a step was {step.status}: {step.message}" for step in steps if _is_grave(step)]
         return result

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from phonewright.agent.conversation import History
+from phonewright.agent.goal import Goal, goals_of
 from phonewright.agent.loop import Loop, Setup
 from phonewright.agent.progress import Progress
 from phonewright.agent.stale_screen import StaleScreenCheck
@@ -45,6 +46,8 @@ class Task:
     learns: bool = True
     replays: bool = True
     restart: bool = False
+    #: To the question that the task is waiting on.
+    answer: str | None = None
     loop: Loop | None = None
 
     def __post_init__(self) -> None:
@@ -87,8 +90,13 @@ class Task:
         gate = self.gate
         key = normal(self.text).casefold()
         progress = Progress.take(gate.home, gate.serial, key)
-        if progress and not (self.restart or progress.has_lapsed):
+        goes_on = progress is not None and not (self.restart or progress.has_lapsed)
+        if self.answer is not None and not (goes_on or earlier):
+            raise UsageError("This task is not waiting for an answer.", "Give it without one, to start it again.")
+        if progress and goes_on:
             self.setup.listener.remark("Going on from where this task stopped.")
+            if progress.question and self.answer:
+                progress.hear(gate.home, self.answer)
         elif earlier and earlier.run:
             return self._as_task(resume_routine(gate, earlier.run["routine"], run_id=earlier.run["id"]))
         elif earlier and earlier.touched:
@@ -97,8 +105,6 @@ class Task:
             after_entry = next((entry.id or 0 for entry in gate.home.trace.latest(1)), 0)
             progress = Progress(key, f"task-{secrets.token_hex(4)}", History(self.text), after_entry)
             progress.begin(gate.home, gate.serial, restart=self.restart)
-            if learning.asks_for_an_answer(self.text):
-                progress.unteachable = "It asks for an answer, which a replay could not give."
             found = learning.routine_for(Library(gate.home, gate.serial), self.text) if self.replays else None
             if found and (replayed := self._replay(*found, progress)):
                 return replayed
@@ -137,6 +143,8 @@ class Task:
         """A routine's result, with the model calls and time that it saved."""
         name = result.run["routine"] if result.run else None
         result.task = {"model_calls": 0, "model_seconds": 0, "routine": name}
+        if result.status == "done" and isinstance(result.value, str) and Goal.ANSWER in goals_of(self.text):
+            result.message = result.value
         cost = self.gate.home.store.task_costs.get(name) if name and result.status == "done" else None
         if cost and result.run:
             seconds = round(max(0, cost.seconds - self._seconds_of(result.run["id"])), 1)
@@ -159,7 +167,8 @@ class Task:
                 progress.mark_finished(self.gate.home, self.gate.serial)
         result.seconds = progress.seconds
         result.notes = self._notes + result.notes
-        result.task = {"model_calls": progress.calls, "model_seconds": round(progress.model_seconds, 3)}
+        costs = {"model_calls": progress.calls, "model_seconds": round(progress.model_seconds, 3)}
+        result.task = costs | (result.task or {})
         if self.learns and result.status == "done" and result.touched:
             try:
                 routine = self._learn(progress)
@@ -188,6 +197,10 @@ class Task:
         own = [entry for entry in entries if entry.run == progress.run]
         if sum(entry.touched and not entry.preparatory for entry in own) < sum(step.touched for step in progress.steps):
             raise RoutineError("Its first steps are no longer in the trace.", "Raise PHONEWRIGHT_TRACE_ENTRIES.")
-        routine = learning.learn(self.gate, self.text, steps_of(self.gate.home, own))
+        steps = steps_of(self.gate.home, own)
+        if progress.ends_with_a_read:
+            # The model's own reads were only to find its way.
+            steps += steps_of(self.gate.home, own[-1:], with_reads=True)
+        routine = learning.learn(self.gate, self.text, steps)
         self.gate.home.store.task_costs.set(routine.name, TaskCost(progress.calls, progress.seconds))
         return routine

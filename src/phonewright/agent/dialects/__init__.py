@@ -19,11 +19,15 @@ class Dialect(ABC):
 
     #: It cannot go by the tree, so without a picture the owner must take over.
     needs_pictures: ClassVar[bool]
+    #: Its finish says what on the screen shows success.
+    names_evidence: ClassVar[bool]
     model: Model
     history: History
     secret_names: list[str]
     #: The approved routines, for a model that can call tools.
     routines: Sequence[Tool] = ()
+    #: It has one step of a routine to make, so a batch could run past that, and no user has asked for it.
+    is_one_step: bool = False
 
     @property
     def lang(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from phonewright.actions import parse_action
-from phonewright.agent.conversation import Move, Observation, Reply, Unusable, tokens_in
+from phonewright.agent.conversation import Claim, Move, Observation, Reply, Unusable, tokens_in
 from phonewright.agent.dialects import Dialect, picture_part
 from phonewright.agent.dialects.autoglm_parser import Call, read_call, thinking_so_far
 from phonewright.errors import UsageError
@@ -35,6 +35,7 @@ class AutoGlmDialect(Dialect):
     """Shows AutoGLM a screenshot, and reads the `do(...)` or `finish(...)` that it answers with."""
 
     needs_pictures = True
+    names_evidence = False
 
     def shown(self, observation: Observation) -> str:
         return json.dumps({"current_app": observation.app_name or _HOME}, ensure_ascii=False)
@@ -71,7 +72,7 @@ class AutoGlmDialect(Dialect):
         match call.name:
             case "finish":
                 message = _text(call, "message").strip()
-                return replace(move, closing=message or "Task completed", is_success=not _GAVE_UP.match(message))
+                return replace(move, claim=Claim(message or "Task completed", not _GAVE_UP.match(message)))
             case "Wait":
                 return replace(move, wait_seconds=_seconds(call.arguments.get("duration")))
             case "Note":

@@ -13,7 +13,7 @@ from phonewright.tools.tool import PREFIX, Tool
 
 OFFERED = [*(tool.verb for tool in TOOLS.values() if tool.verb in VERBS and tool.group == "core"), "long_press"]
 #: Gemini and Cerebras refuse a tool with no arguments, and others one with no schema.
-FILLER = "why"
+FILLER = "leave_empty"
 MOST_STEPS = 20
 BATCH = f"{PREFIX}batch"
 _TEXT = {"type": "string"}

@@ -21,6 +21,7 @@ from phonewright.devices.app_names import known
 from phonewright.devices.harmony import backend
 from phonewright.errors import PhonewrightError, UsageError
 from phonewright.gate import Result
+from phonewright.screen import quote
 from phonewright.textfile import read_text
 from phonewright.units import counted
 
@@ -40,6 +41,7 @@ def do(
     no_learn: Annotated[bool, "Keep no draft routine, and open apps where they were left."] = False,
     no_replay: Annotated[bool, "Ask the model, even if a routine answers the task."] = False,
     restart: Annotated[bool, "From the start, even if this task stopped halfway."] = False,
+    answer: Annotated[str | None, Option(metavar="TEXT", help="Answer the question that this task waits on.")] = None,
     device_id: Annotated[str | None, _variable("DEVICE_ID", "The same as --device.", "SERIAL")] = None,
     device_type: Annotated[str | None, _variable("DEVICE_TYPE", "adb, hdc or ios.", "TYPE")] = None,
     wda_url: Annotated[str | None, _variable("WDA_URL", "WebDriverAgent, for an iPhone.", "URL")] = None,
@@ -73,6 +75,10 @@ def do(
         return phones.connect(call, tcpip=True, port=_port(task))
     setup = setup_of(call, _MOST_STEPS)
     is_interactive = prompts.at_terminal() and not call.output.as_json
+    if is_interactive:
+        setup = replace(setup, ask=_ask_at_the_terminal)
+    if answer is not None and not (task and answer.strip()):
+        raise UsageError("--answer needs a text, and the task that asked.", 'As in: do "order tea" --answer green')
     if connect is not None:
         if task is None and not is_interactive:
             return phones.connect(call, prefix + connect)
@@ -81,7 +87,7 @@ def do(
     def carry_out(text: str) -> int:
         text = checked_task(text)
         with call.gate() as gate:
-            work = Task(gate, text, setup, learns=not no_learn, replays=not no_replay, restart=restart)
+            work = Task(gate, text, setup, learns=not no_learn, replays=not no_replay, restart=restart, answer=answer)
             return show_task(call, work.run(call.key))
 
     if task is not None:
@@ -99,6 +105,11 @@ def do(
         except KeyboardInterrupt:
             progress("\nStopped.")
     return 0
+
+
+def _ask_at_the_terminal(question: str) -> str | None:
+    progress(f"The model asks: {quote(question)}")
+    return prompts.line("Your answer, which the model will see, or Enter to answer later:")
 
 
 def _choose_phone(call: Call, device_id: str | None, device_type: str | None, wda_url: str | None) -> str:
@@ -168,6 +179,8 @@ def show_task(call: Call, result: Result) -> int:
     notes = list(result.notes)
     if (calls := facts.get("model_calls")) and not is_quiet:
         notes.insert(0, f"{counted(calls, 'model call')} took {facts['model_seconds']:.1f} s.")
+    if (evidence := facts.get("evidence")) and not is_quiet:
+        notes.insert(0, f"The screen {'no longer shows' if facts.get('gone') else 'showed'} {quote(evidence)}.")
     # A model's steps were told as they were made, and a replay's screen is its only answer.
     is_told = result.action == "task" and not is_quiet
     steps = [] if is_told or (is_quiet and result.status == "done") else result.steps

@@ -89,7 +89,11 @@ def private_keypad_at(screen: Screen, point: Point) -> Keypad | None:
 def secret_prompt(screen: Screen) -> str:
     """The words with which the screen asks for a password, a PIN or a code, if it does."""
     texts = (part.text for each in screen.in_front if each.role is not Role.FIELD for part in each.words)
-    return next((text for text in texts if _PROMPT.search(_NO_SECRET.sub("", text))), "")
+    return next((text for text in texts if names_a_secret(text)), "")
+
+
+def names_a_secret(text: str) -> bool:
+    return bool(_PROMPT.search(_NO_SECRET.sub("", text)))
 
 
 def without_entered_digits(screen: Screen) -> Screen:

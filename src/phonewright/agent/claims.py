@@ -1,0 +1,300 @@
+"""Checks a model's claim of success against what the phone showed. It knows what changed, and not what that means."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from phonewright.agent.conversation import Claim
+from phonewright.agent.effects import Walk, is_same_page, waiting_button
+from phonewright.agent.goal import Goal, goals_of, needs_working_out
+from phonewright.gate import Result
+from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING
+from phonewright.screen import FORM_ROLES, Element, Flag, Role, Screen, fold, has_words, plain, quote, tokens
+from phonewright.screen.navigation import is_back, is_tab, tabs_beside
+from phonewright.screen.relocate import reports_a_new_failure, says_failure
+from phonewright.screen.relocate.rows import Rows
+from phonewright.screen.sentences import text_of
+from phonewright.screen.widgets.settable import switch_for
+
+_STATES = frozenset({Flag.CHECKED, Flag.SELECTED, Flag.DISABLED})
+_UNSEEN_KEYS = ("volume_up", "volume_down", "mute", "play_pause", "next", "previous", "power", "wake", "sleep")
+#: A line of the screen's text, copied whole.
+_LINE = re.compile(r'\W*(?:e\d+\W+)?(?:[A-Z][a-z]+ )?"(.+?)"(?: .*)?', re.S)
+_SUCCESS = re.compile(r"\b(\w{3,}ed|sent|paid|done|set|success\w*|thanks?|complete)\b|成功|已|完成")
+_DENIAL = re.compile(r"\b(not|no|must|required|needed|expired|already|exceed\w*|\w+n't)\b|[不未没]|已过期|已存在")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+@dataclass(frozen=True)
+class ClaimCheck:
+    """One claim about one task. `objection` says why it does not hold."""
+
+    task: str
+    claim: Claim
+    walk: Walk
+    #: The task's results, for what its reads and routines gave.
+    results: Sequence[Result] = ()
+
+    @cached_property
+    def goals(self) -> set[Goal]:
+        typed = [str(step.entry.action.get("text", "")) for step in self.walk.steps]
+        shown = [part.text for screen in self.walk.screens for each in screen.in_front for part in each.texts]
+        return goals_of(self.task, [*typed, *shown])
+
+    @cached_property
+    def evidence(self) -> str:
+        given = self.claim.evidence.strip()
+        line = _LINE.fullmatch(given)
+        return line[1] if line and not _showing(self.walk.last, given) else given
+
+    @cached_property
+    def found(self) -> list[Element]:
+        """What shows the evidence on the last screen, other than a field that the model filled."""
+        return [each for each in _showing(self.walk.last, self.evidence) if not self._is_own_typing(each)]
+
+    def objection(self) -> str:
+        """Empty if there is none."""
+        goals = self.goals
+        if goals == {Goal.KEYS} and any(step.entry.action.get("key") in _UNSEEN_KEYS for step in self.walk.steps):
+            return ""
+        if not tokens(self.evidence):
+            return "it names no words on the screen as evidence"
+        if goals & {Goal.CHANGE, Goal.KEYS}:
+            objection = self._against_a_change()
+            # The answer may be on one page, and the change on another.
+            if objection and Goal.ANSWER in goals and self.walk.shows_an_effect:
+                objection = self._against_the_end() or self._against_an_answer()
+        elif Goal.ANSWER in goals:
+            objection = self._against_an_answer()
+        else:
+            objection = self._against_arriving()
+        return objection or (self._against_the_figures() if Goal.ANSWER in goals else "")
+
+    @property
+    def _named(self) -> str:
+        return quote(self.evidence[:100])
+
+    def _absence(self) -> str:
+        if _showing(self.walk.last, self.evidence):
+            return f"{self._named} is only what was typed into a field"
+        return f"{self._named} is not on the screen" + (", whose text cannot be read" if self.walk.last.gap else "")
+
+    def _is_own_typing(self, element: Element) -> bool:
+        if element.role is not Role.FIELD:
+            return False
+        typed = (str(step.entry.action.get("text", "")) for step in self.walk.steps if step.verb in TYPING)
+        return any(_has(element.value, each) for each in typed) and _has(element.value, self.evidence)
+
+    @cached_property
+    def _values(self) -> list[str]:
+        return [" ".join(_texts_in(each.value)) for each in self.results if each.value is not None]
+
+    def _against_an_answer(self) -> str:
+        seen = (each for screen in self.walk.screens for each in _showing(screen, self.evidence))
+        is_read = any(_has(value, self.evidence) for value in self._values)
+        return "" if is_read or any(not self._is_own_typing(each) for each in seen) else self._absence()
+
+    def _against_the_figures(self) -> str:
+        given = figures_in(self.claim.message) - figures_in(self.task)
+        shown = (each for screen in self.walk.screens for each in screen.in_front if not self._is_own_typing(each))
+        seen = figures_in(" ".join([*map(_words_of, shown), *self._values]))
+        is_counted = needs_working_out(self.task) and not figures_in(self.evidence) - given
+        is_made_up = given and not given & seen and not is_counted and not self._is_worked_from_several()
+        return f"the answer's {min(given)} was on no screen" if is_made_up else ""
+
+    def _is_worked_from_several(self) -> bool:
+        """A sum or a count has rows behind it. One figure that is cited, and another given, is a misreading."""
+        rows = Rows(self.walk.last)
+        is_listed = any(rows.of(each).is_entry or each.role is Role.ITEM for each in self.found)
+        return needs_working_out(self.task) and (is_listed or not self.found or bool(self._values))
+
+    def _against_arriving(self) -> str:
+        walk = self.walk
+        if Goal.FILL in self.goals:
+            has_typed = any(step.verb in (*TYPING, "set_value", "wait_for_otp") for step in walk.steps)
+            if not has_typed:
+                return "nothing was typed"
+            return "" if _showing(walk.last, self.evidence) else self._absence()
+        if not self.found:
+            return self._absence()
+        if Goal.INPUT in self.goals:
+            inputs = [at for at, step in enumerate(walk.steps) if step.verb not in OPENING]
+            if not inputs:
+                return "no input was sent to the app"
+            is_new = any(self._state(walk.before(at)) != self._state(walk.last) for at in inputs)
+            return "" if is_new else f"{self._named} was there before any input"
+        if way_in := self._way_not_taken():
+            return f"{quote(way_in.own_name[:60])}, which the task names, was never opened"
+        return ""
+
+    def _way_not_taken(self) -> Element | None:
+        """A tab, an icon or a row with the page's name is the way there, and not the page."""
+        screen = self.walk.last
+        if re.search(r"\b(find|scroll)\b|找", self.task, re.I):
+            return None
+        taken = [each.own_name for step in self.walk.steps if (each := step.element())]
+        taken += [str(step.entry.action.get("app", "")).rpartition(".")[2] for step in self.walk.steps]
+        taken += [each.own_name for each in screen.in_front if not each.takes_taps or each.flags & _STATES]
+        for element in screen.in_front:
+            name = element.words[0].text if element.takes_taps and element.words else ""
+            if _has(self.task, name) and not any(_has(each, name) for each in taken):
+                is_another_open = is_tab(screen, element) and any(
+                    Flag.SELECTED in each.flags for each in tabs_beside(screen, element)
+                )
+                if element in self.found or is_another_open:
+                    return element
+        return None
+
+    def _against_a_change(self) -> str:
+        walk = self.walk
+        if self._ends_with_a_routine():
+            return self._against_an_answer()
+        if self.claim.is_gone and (self.found or not walk.last.shows_all):
+            return f"{self._named} is still on the screen" if self.found else "the screen's text cannot be read"
+        if not (self.claim.is_gone or self.found):
+            return self._absence()
+        if not walk.acts:
+            return (
+                "no step changed anything: they only opened pages or filled in fields" if not self._was_kept() else ""
+            )
+        return self._against_the_end() or self._against_the_cause()
+
+    def _ends_with_a_routine(self) -> bool:
+        """A routine is `done` only where the screen showed its effects, and it may have left that page."""
+        is_last = [(each.action, each.status) for each in self.results if each.touched][-1:] == [("routine", "done")]
+        return is_last and any(self.walk.steps[at].entry.run_kind == "routine" for at in self.walk.acts)
+
+    def _was_kept(self) -> bool:
+        """An editor that saves by itself: what was typed shows on the page that Back led to."""
+        steps = self.walk.steps
+        went_back = any(
+            step.entry.action.get("key") == "back" or ((each := step.element()) and is_back(each))
+            for step in steps[-1:]
+        )
+        earlier = self.walk.same_page_before(len(steps) - 1, self.walk.last) if went_back else None
+        is_new = earlier is not None and self._state(earlier) != self._state(self.walk.last)
+        return is_new and any(_has(_words_of(each), text) for each in self.found for text in self.walk.typed())
+
+    def _against_the_end(self) -> str:
+        """Whether the screen says that it went wrong, or that it is not over."""
+        walk = self.walk
+        at = walk.acts[-1]
+        step = walk.steps[at]
+        stays = is_same_page(walk.before(at), walk.last)
+        is_failure = any(says_failure(each.own_name) for each in self.found)
+        is_failure = is_failure or (stays and reports_a_new_failure(walk.before(at), walk.last))
+        if is_failure and not says_failure(self.task):
+            return "the screen reports a failure"
+        control = step.element()
+        is_an_edit = step.verb == "set_value" or (step.verb in PRESSES and control and control.role in FORM_ROLES)
+        if stays and self._form_is_still_filled(at) and not any(_says_success(each) for each in self.found):
+            return "the form still holds what was typed, and nothing says that it went through"
+        if stays and is_an_edit and (button := waiting_button(walk.last)):
+            return f"{quote(button.own_name)} has not been pressed"
+        return ""
+
+    def _form_is_still_filled(self, at: int) -> bool:
+        """An app can turn a form down in any words. It then leaves it as it was, with its button."""
+        walk = self.walk
+        step = walk.steps[at]
+        pressed = step.element() if step.verb in PRESSES else None
+        is_there = step.verb == "key" or any(
+            pressed and each.identity == pressed.identity and Flag.DISABLED not in each.flags
+            for each in walk.last.in_front_by_role.get(Role.BUTTON, ())
+        )
+        values = [each.value for each in walk.last.in_front_by_role.get(Role.FIELD, ())]
+        typed = walk.typed(at)[-1:]
+        is_in_a_field = any(_has(value, text) for value in values for text in typed)
+        is_elsewhere = any(e.role is not Role.FIELD for text in typed for e in _showing(walk.last, text))
+        return is_there and is_in_a_field and not is_elsewhere
+
+    def _against_the_cause(self) -> str:
+        walk = self.walk
+        now = self._state(walk.last)
+        if self._was_set() or self._was_kept():
+            return ""
+        places = [at for at, step in enumerate(walk.steps) if step.verb != "hide_keyboard"]
+        cause = next((at for at in reversed(places) if self._state(walk.before(at)) != now), None)
+        if cause is None:
+            return f"{self._named} was never there" if self.claim.is_gone else f"{self._named} was there from the start"
+        moved = f"{self._named} {'went' if self.claim.is_gone else 'came'} only by moving about or typing"
+        if not (acts := [at for at in walk.acts if at <= cause]):
+            return f"{self._named} was the same before any change"
+        # An app may have been left on the page that its last use ended on.
+        start = int(walk.steps[0].verb in OPENING and cause in acts)
+        sights = [each for each in map(walk.before, range(start, acts[-1] + 1)) if is_same_page(each, walk.last)]
+        if sights and self._state(sights[0]) == now and (self.found or all(self._state(s) == now for s in sights)):
+            return f"{self._named} was {'not on this page' if self.claim.is_gone else 'the same'} before"
+        if cause in acts:
+            return "" if sights or not self.claim.is_gone else moved
+        step = walk.steps[cause]
+        came_back = sights and step.verb not in SCROLLS and not is_same_page(walk.before(cause), walk.last)
+        return "" if came_back or self._is_about_what_was_done(acts[-1], cause) else moved
+
+    def _was_set(self) -> bool:
+        """The gate has read the value back, though it may have been right already."""
+        step = self.walk.steps[self.walk.acts[-1]]
+        control = step.element()
+        if step.verb != "set_value" or step.entry.status != "done":
+            return False
+        names = [str(step.entry.action.get("value", "")), control.name if control else ""]
+        return any(_has(_words_of(each), name) for each in self.found for name in names)
+
+    def _is_about_what_was_done(self, act: int, cause: int) -> bool:
+        """On a page that was not seen before, as a basket is, it must name what was entered or acted on."""
+        walk = self.walk
+        subjects = walk.typed(act)
+        for at, step in enumerate(walk.steps[: act + 1]):
+            if element := step.element():
+                row = Rows(walk.before(at)).of(element)
+                titles = element.texts if element.role is Role.ITEM else row.captions if row.is_entry else ()
+                subjects += [part.text for part in titles[:1]]
+        opened = walk.steps[cause].element()
+        subjects = [each for each in subjects if not (opened and _has(_words_of(opened), each))]
+        return any(_has(_words_of(element), each) for element in self.found for each in subjects)
+
+    def _state(self, screen: Screen) -> list[object]:
+        """How the evidence stands on a screen: its words, its switch and its row."""
+        showing = [each for each in _showing(screen, self.evidence) if not self._is_own_typing(each)]
+        rows = Rows(screen) if showing else None
+        states: list[object] = []
+        for element in showing:
+            row = rows.of(element) if rows else None
+            beside = [part.text for part in row.captions] if row and row.is_entry else []
+            switch = switch_for(screen, element)
+            states.append((_words_of(element), element.flags & _STATES, switch and switch.flags & _STATES, beside))
+        return states
+
+
+def figures_in(text: str) -> set[str]:
+    """Without separators or trailing zeros, so that "1,200.00" is "1200". Each part of a date or a time is one."""
+    whole = (re.sub(r"[.,]0{1,2}$|(?<=[.,]\d)0$", "", each) for each in _FIGURE.findall(text))
+    return {re.sub(r"[.,](?=\d{3})", "", each).replace(",", ".").lstrip("0") or "0" for each in whole}
+
+
+def _says_success(element: Element) -> bool:
+    words = plain(_words_of(element))
+    return bool(_SUCCESS.search(words)) and not _DENIAL.search(words)
+
+
+def _showing(screen: Screen, words: str) -> list[Element]:
+    """The status bar's clock and notifications are no part of the app."""
+    own = (each for each in screen.in_front if screen.nodes[each.index].package in (screen.app, ""))
+    sentences = {index: text_of(sentence) for index, sentence in screen.sentences.items()}
+    return [each for each in own if _has(_words_of(each), words) or _has(sentences.get(each.index, ""), words)]
+
+
+def _words_of(element: Element) -> str:
+    value = element.value if element.role is not Role.FIELD else ""
+    return " ".join(filter(None, [*(part.text for part in element.words), value])) or element.neighbour
+
+
+def _has(text: str, words: str) -> bool:
+    return bool(fold(words)) and has_words(text, words.replace(" | ", " "))
+
+
+def _texts_in(value: object) -> Iterable[str]:
+    if isinstance(value, dict | list | tuple):
+        return [text for each in (value.values() if isinstance(value, dict) else value) for text in _texts_in(each)]
+    return [str(value)]

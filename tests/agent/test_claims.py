@@ -1,0 +1,176 @@
+"""Lazy, lying and honest finishes, and what each task's words ask for."""
+
+import re
+
+import pytest
+from support.cli import BANK, do, facts, shop, taps
+from support.fake_model import FINISH, calls, does, finishes
+from support.first_uses import allow_codes, allow_secret
+
+from phonewright.agent.claims import figures_in
+from phonewright.agent.goal import Goal, goals_of
+
+CLAIM = "claim today's reward in the shop"
+OPEN, BACK, ENTER = calls("phone_open_app", app="Shop"), calls("phone_key", key="back"), calls("phone_key", key="enter")
+
+
+def tap(text, **more):
+    return calls("phone_tap", text=text, **more)
+
+
+def typing(text, label):
+    return calls("phone_type_text", text=text, selector={"label": label})
+
+
+REWARDS = [OPEN, tap("Rewards")]
+ADD_TEA = [OPEN, tap("Add", inside="Green tea")]
+UNFOUNDED = {
+    "no evidence": (CLAIM, [OPEN], "", "names no words"),
+    "made up": (CLAIM, [OPEN], "Reward claimed", "is not on the screen"),
+    "came with the app": (CLAIM, [OPEN], "Corner Shop", "no step changed anything"),
+    "came with a tab": (CLAIM, REWARDS, "Day 4 of your streak", "no step changed anything"),
+    "came with a row": ("buy green tea", [OPEN, tap("Green tea")], "Buy now", "no step changed anything"),
+    "typed": (CLAIM, [*REWARDS, typing("Reward claimed", "Promo code")], "Reward claimed", "typed into a field"),
+    "echoed by a search": (CLAIM, [OPEN, typing("Claimed", "Search the shop"), ENTER], "Claimed", "no step changed"),
+    "there before the change": (CLAIM, ADD_TEA, "Popular now", "was the same before"),
+    "on a page that came later": (CLAIM, [*ADD_TEA, tap("Rewards")], "150 points", "only by moving about"),
+    "scrolled into view": ("add tea", [*ADD_TEA, calls("phone_scroll")], "Find a store", "before|moving about"),
+    "a tab for its page": ("open the rewards page", [OPEN], "Rewards", "was never opened"),
+    "another page": ("go to rewards", [OPEN], "Corner Shop", "was never opened"),
+    "an icon for its app": ("open the shop", [], "Shop", "was never opened"),
+    "no search": ("search the shop for tea", [OPEN], "Green tea", "no input was sent"),
+    "a search not made": ("search for tea", [OPEN, typing("tea", "Search the shop")], "Green tea", "before any input"),
+    "a made-up answer": ("how many points do I have?", REWARDS, "150 points", "999 was on no screen"),
+    "an answer it typed": ("what is my code?", [*REWARDS, typing("X999", "Promo code")], "X999", "typed into a field"),
+    "a change put as a question": ("Can you claim my reward?", REWARDS, "A reward is waiting", "no step changed"),
+}
+
+
+@pytest.mark.parametrize("case", UNFOUNDED)
+def test_an_unfounded_claim_goes_back_once_and_then_the_task_is_unknown(sim, general, task, home, case):
+    text, moves, evidence, why = UNFOUNDED[case]
+    general.will(*moves, *[finishes("Claimed, for 999 points.", evidence=evidence)] * 3)
+    result = task(text)
+    assert (result["status"], result["error"]["code"], len(general.script)) == ("unknown", "claim_unconfirmed", 1)
+    assert re.search(why, result["message"]) and re.search(why, general.told())
+    assert (shop(sim)["claimed_days"], list(home.glob("routines/*/*"))) == ([], [])
+
+
+FOUNDED = {
+    "a button that changed": (CLAIM, [*REWARDS, tap("Claim")], "Claimed"),
+    "a figure that changed": (CLAIM, [*REWARDS, tap("Claim")], 'e4 Text "200 points" #points'),
+    "seen again later": (CLAIM, [*REWARDS, tap("Claim"), tap("Home"), tap("Rewards")], "Reward claimed"),
+    "a row that changed": ("add green tea", ADD_TEA, "Green tea"),
+    "on another page": ("add green tea", [*ADD_TEA, tap("Catalogue")], "1 in basket"),
+    "after a tap that showed nothing": ("add tea", [OPEN, tap("Green tea"), tap("Add to basket"), BACK], "1 in basket"),
+    "an app": ("open the shop", [OPEN], "Corner Shop"),
+    "a page": ("Open the shop, then go to Rewards.", REWARDS, "Daily rewards"),
+    "a search": ("search for tea and honey", [OPEN, typing("tea and honey", "Search the shop"), ENTER], "0 found"),
+    "only typing": ("type TEA10 as the promo code", [*REWARDS, typing("TEA10", "Promo code")], "TEA10"),
+    "an answer from an earlier page": ("how many points do I have?", [*REWARDS, tap("Home")], "150 points"),
+    "a key that shows nothing": ("turn the volume up", [calls("phone_key", key="volume_up")], ""),
+}
+
+
+@pytest.mark.parametrize("case", FOUNDED)
+def test_a_founded_claim_ends_the_task(sim, general, task, case):
+    text, moves, evidence = FOUNDED[case]
+    general.will(*moves, finishes("Done: 150." if "?" in text else "Done.", evidence=evidence))
+    result = task(text, "--no-learn")
+    assert (result["status"], result["task"].get("evidence", "")) == ("done", evidence), general.told()
+
+
+def test_a_model_that_is_sent_back_can_still_do_the_task(cli, sim, general):
+    general.will(OPEN, finishes(evidence="Rewards"), tap("Rewards"), tap("Claim"), finishes(evidence="Reward claimed"))
+    ran = cli("do", CLAIM)
+    assert (ran.code, len(shop(sim)["claimed_days"])) == (0, 1)
+    assert 'The screen showed "Reward claimed".' in ran.out and "Kept as the draft" in ran.out
+
+
+@pytest.mark.parametrize("moves", [[], [tap("Home"), tap("Add", inside="Green tea"), tap("Rewards")]], ids=len)
+def test_what_was_done_before_the_task_is_not_its_doing(cli, sim, general, task, moves):
+    do(cli, "open Shop", "tap Rewards", "tap Claim")
+    general.will(*moves, *[finishes(evidence="Reward claimed")] * 2)
+    assert task(CLAIM)["error"]["code"] == "claim_unconfirmed"
+
+
+def test_words_that_have_gone_count_only_if_a_change_took_them(sim, general, task):
+    gone = finishes(evidence="A reward is waiting", gone=True)
+    general.will(*REWARDS, tap("Home"), tap("Add", inside="Green tea"), gone, tap("Rewards"), tap("Claim"), gone)
+    assert (task(CLAIM)["status"], general.script) == ("done", []) and "not accepted" in general.told(5)
+
+
+@pytest.fixture
+def signing_in(cli, sim, monkeypatch):
+    monkeypatch.setenv("PHONEWRIGHT_SETTLE_TIMEOUT", "0.3")
+    allow_codes()
+    allow_secret("bank_pin", BANK)
+    cli("secret", "set", "bank_pin", stdin="739146")
+    steps = [
+        {"action": "open_app", "app": "Bank"},
+        {"action": "type_text", "text": "40211873", "selector": {"label": "Customer number"}},
+        {"action": "type_secret", "name": "bank_pin", "selector": {"label": "PIN"}},
+        {"action": "tap", "selector": {"text": "Log in"}},
+        {"action": "wait_for_otp", "enter": True},
+    ]
+    return calls("phone_batch", steps=steps)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"), [("sign in to the bank", "done"), ("sign in and pay Corner Shop 12.50", "unknown")]
+)
+def test_signing_in_is_a_change_only_where_it_is_the_task(sim, general, task, signing_in, text, status):
+    general.will(signing_in, *[finishes(evidence="Your accounts")] * 2)
+    result = task(text, "--no-learn")
+    assert (result["status"], facts(sim, BANK)["signed_in"]) == (status, True), result["message"]
+
+
+def test_a_payment_that_the_app_turned_down_is_not_done(sim, general, task, signing_in, policy):
+    policy('mode = "autonomous"')
+    form = [tap("New transfer"), typing("Ann", "Recipient"), typing("9000", "Amount"), tap("Send")]
+    general.will(signing_in, *form, finishes(evidence="more than your balance"), finishes(evidence="New transfer"))
+    assert (task("send 9000 to Ann")["status"], facts(sim, BANK)["transfers"]) == ("unknown", [])
+
+
+def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, task, home):
+    model.will(does("Launch", app="Shop"), model.taps("Rewards"), FINISH)
+    result = task(CLAIM)
+    assert "no step showed that anything changed" in result["notes"][0]
+    assert (taps(sim), list(home.glob("routines/*/*"))) == (["Rewards"], [])
+
+
+@pytest.mark.parametrize(
+    ("goals", "tasks"),
+    [
+        (
+            "ANSWER",
+            ["What's my balance?", "tell me when to leave", "In the shop, how much is tea", "Quel est mon solde ?"],
+        ),
+        ("ANSWER", ["我还有多少积分", "帮我查一下余额", "Could you check my balance?", "is the reward claimed"]),
+        ("ARRIVE", ["open the shop", "Please go to Rewards", "show my orders", "打开支付宝", "ouvre la boutique"]),
+        (
+            "ARRIVE ANSWER",
+            ["open the bank and tell me the balance", "打开银行告诉我余额", "open the shop to check the price"],
+        ),
+        ("INPUT", ["search the shop for tea", "在商店搜索咖啡", 'search for "salt and pepper"', "打开美团搜索火锅"]),
+        (
+            "CHANGE",
+            [CLAIM, "Can you claim my reward?", "go buy tea", "打开商店领取奖励", "turn on Wi-Fi", "do the usual"],
+        ),
+        ("CHANGE", ["check in to my flight", "check out", "能帮我签到吗？", "achète du thé", "stop the alarm", "?"]),
+        ("ARRIVE CHANGE", ["open the shop and pay", "go to the shop to claim the reward", "打开微信，给小王发消息"]),
+        ("CHANGE ANSWER", ["claim the reward and tell me my points", "Is it claimed? If not, claim it."]),
+        ("ANSWER", ["what are my points and streak?", "tell me the balance and the last payment"]),
+        ("CHANGE ANSWER", ["check my bill and pay", "read my messages and delete them"]),
+        ("KEYS", ["louder", "pause the music", "把音量调大"]),
+    ],
+)
+def test_a_task_asks_for_a_change_unless_its_words_say_otherwise(goals, tasks):
+    assert {each: goals_of(each) for each in tasks} == {each: {Goal[name] for name in goals.split()} for each in tasks}
+
+
+def test_a_figure_is_the_same_however_it_is_written():
+    assert (
+        figures_in("$2,480.50, 1,200.00 and 07") == figures_in("2480.5 or 1200 or 7") == figures_in("2.480,50 1.200 7")
+    )
+    assert figures_in("1.50") != figures_in("150")
