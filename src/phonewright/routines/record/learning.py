@@ -19,14 +19,9 @@ from phonewright.routines.record.writer import Writer
 from phonewright.routines.routine import Content, Routine, is_name
 from phonewright.routines.script import Param, Script
 from phonewright.routines.steps import PRESSES, Step
-from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, plain, quote, tokens
+from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, quote, tokens
 from phonewright.screen.select import literal
 
-_QUESTION = re.compile(
-    r"[?？]\s*$|^(what|when|where|which|who|whose|why|how|is|are|was|were|did|does|has|have)\b"
-    r"|\b(tell me|let me know|find out|read (me|out)|summari[sz]e|check (if|whether|my|the|what|how))\b"
-    r"|[吗呢]$|多少|什么|几点|是否|有没有|告诉我|总结|查一下|查查|查询"
-)
 _RELATIVE_DAY = re.compile(
     r"\b(today|tonight|tomorrow|yesterday|(mon|tues|wednes|thurs|fri|satur|sun)day|(this|next|last) (week|month)"
     r"|in \d+ (minute|hour|day|week)s?)\b|[今明后昨][天晚早日]|(周|星期)[一二三四五六日天末]|[本上下]个?[周月]",
@@ -39,11 +34,6 @@ _DAY = re.compile(
 )
 _FEWEST_ROWS = 3
 _MOST_WORDS_IN_A_NAME = 5
-
-
-def asks_for_an_answer(task: str) -> bool:
-    """A replay would make the taps, and could not say what it saw."""
-    return bool(_QUESTION.search(plain(task_pattern.normal(task))))
 
 
 def routine_for(library: Library, task: str) -> tuple[Routine, dict[str, str]] | None:
