@@ -36,7 +36,7 @@ def releases(chore, runs):
 
 
 def try_chore(web, chore, runs=RUNS):
-    with _new_home(web), closing(WillingOwner()) as owner:
+    with new_home(web), closing(WillingOwner()) as owner:
         trial = _teach(web, owner, chore)
         for run, release in releases(chore, runs).items():
             variant = TAUGHT if run == "same" else OTHER
@@ -45,7 +45,7 @@ def try_chore(web, chore, runs=RUNS):
 
 
 @contextmanager
-def _new_home(web):
+def new_home(web):
     """With the default settings, and no sight of the user's own phones."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PHONEWRIGHT_", "ANDROID_"))}
     kept |= {name: value for name, value in os.environ.items() if name == "PHONEWRIGHT_BASE_URL"}

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from phonewright.agent.conversation import Claim
-from phonewright.agent.effects import Walk, is_same_page, waiting_button
+from phonewright.agent.effects import Walk, has_a_way_out, says_success
 from phonewright.agent.goal import Goal, goals_of, needs_working_out
 from phonewright.gate import Result
 from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING
-from phonewright.screen import FORM_ROLES, Element, Flag, Role, Screen, fold, has_words, plain, quote, tokens
+from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, quote, tokens
 from phonewright.screen.navigation import is_back, is_tab, tabs_beside
 from phonewright.screen.relocate import reports_a_new_failure, says_failure
 from phonewright.screen.relocate.rows import Rows
@@ -21,8 +21,6 @@ _STATES = frozenset({Flag.CHECKED, Flag.SELECTED, Flag.DISABLED})
 _UNSEEN_KEYS = ("volume_up", "volume_down", "mute", "play_pause", "next", "previous", "power", "wake", "sleep")
 #: A line of the screen's text, copied whole.
 _LINE = re.compile(r'\W*(?:e\d+\W+)?(?:[A-Z][a-z]+ )?"(.+?)"(?: .*)?', re.S)
-_SUCCESS = re.compile(r"\b(\w{3,}ed|sent|paid|done|set|success\w*|thanks?|complete)\b|成功|已|完成")
-_DENIAL = re.compile(r"\b(not|no|must|required|needed|expired|already|exceed\w*|\w+n't)\b|[不未没]|已过期|已存在")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -180,19 +178,22 @@ class ClaimCheck:
         """Whether the screen says that it went wrong, or that it is not over."""
         walk = self.walk
         at = walk.acts[-1]
-        step = walk.steps[at]
-        stays = is_same_page(walk.before(at), walk.last)
+        stays = walk.is_same_page(walk.before(at), walk.last)
         is_failure = any(says_failure(each.own_name) for each in self.found)
         is_failure = is_failure or (stays and reports_a_new_failure(walk.before(at), walk.last))
         if is_failure and not says_failure(self.task):
             return "the screen reports a failure"
-        control = step.element()
-        is_an_edit = step.verb == "set_value" or (step.verb in PRESSES and control and control.role in FORM_ROLES)
-        if stays and self._form_is_still_filled(at) and not any(_says_success(each) for each in self.found):
+        if self._says_success:
+            return ""
+        if stays and self._form_is_still_filled(at):
             return "the form still holds what was typed, and nothing says that it went through"
-        if stays and is_an_edit and (button := waiting_button(walk.last)):
-            return f"{quote(button.own_name)} has not been pressed"
+        if button := walk.unpressed_button():
+            return f"{quote(button.own_name[:60])} has not been pressed"
         return ""
+
+    @property
+    def _says_success(self) -> bool:
+        return any(says_success(_words_of(each)) for each in self.found)
 
     def _form_is_still_filled(self, at: int) -> bool:
         """An app can turn a form down in any words. It then leaves it as it was, with its button."""
@@ -223,13 +224,17 @@ class ClaimCheck:
             return f"{self._named} was the same before any change"
         # An app may have been left on the page that its last use ended on.
         start = int(walk.steps[0].verb in OPENING and cause in acts)
-        sights = [each for each in map(walk.before, range(start, acts[-1] + 1)) if is_same_page(each, walk.last)]
+        sights = [each for each in map(walk.before, range(start, acts[-1] + 1)) if walk.is_same_page(each, walk.last)]
         if sights and self._state(sights[0]) == now and (self.found or all(self._state(s) == now for s in sights)):
             return f"{self._named} was {'not on this page' if self.claim.is_gone else 'the same'} before"
-        if cause in acts:
-            return "" if sights or not self.claim.is_gone else moved
         step = walk.steps[cause]
-        came_back = sights and step.verb not in SCROLLS and not is_same_page(walk.before(cause), walk.last)
+        if cause in acts:
+            is_an_outcome = self._says_success or (step.was_risky and not has_a_way_out(walk.last))
+            is_an_arrival = walk.counts_signing_in or step.verb not in (*PRESSES, "key")
+            if sights or (self.found and (is_an_outcome or is_an_arrival or self._is_about_what_was_done(cause, None))):
+                return ""
+            return f"{self._named} is only part of a new page, and neither tells an outcome nor names what was done"
+        came_back = sights and step.verb not in SCROLLS and not walk.is_same_page(walk.before(cause), walk.last)
         return "" if came_back or self._is_about_what_was_done(acts[-1], cause) else moved
 
     def _was_set(self) -> bool:
@@ -241,7 +246,7 @@ class ClaimCheck:
         names = [str(step.entry.action.get("value", "")), control.name if control else ""]
         return any(_has(_words_of(each), name) for each in self.found for name in names)
 
-    def _is_about_what_was_done(self, act: int, cause: int) -> bool:
+    def _is_about_what_was_done(self, act: int, move: int | None) -> bool:
         """On a page that was not seen before, as a basket is, it must name what was entered or acted on."""
         walk = self.walk
         subjects = walk.typed(act)
@@ -250,7 +255,7 @@ class ClaimCheck:
                 row = Rows(walk.before(at)).of(element)
                 titles = element.texts if element.role is Role.ITEM else row.captions if row.is_entry else ()
                 subjects += [part.text for part in titles[:1]]
-        opened = walk.steps[cause].element()
+        opened = None if move is None else walk.steps[move].element()
         subjects = [each for each in subjects if not (opened and _has(_words_of(opened), each))]
         return any(_has(_words_of(element), each) for element in self.found for each in subjects)
 
@@ -271,11 +276,6 @@ def figures_in(text: str) -> set[str]:
     """Without separators or trailing zeros, so that "1,200.00" is "1200". Each part of a date or a time is one."""
     whole = (re.sub(r"[.,]0{1,2}$|(?<=[.,]\d)0$", "", each) for each in _FIGURE.findall(text))
     return {re.sub(r"[.,](?=\d{3})", "", each).replace(",", ".").lstrip("0") or "0" for each in whole}
-
-
-def _says_success(element: Element) -> bool:
-    words = plain(_words_of(element))
-    return bool(_SUCCESS.search(words)) and not _DENIAL.search(words)
 
 
 def _showing(screen: Screen, words: str) -> list[Element]:

@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 
+from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import WordLists, lexicon
 from phonewright.policy.risk.surroundings import field_name
 from phonewright.routines.record.landmarks import is_a_new_page, lasting_texts
 from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING, Step
-from phonewright.screen import Element, Flag, Role, Screen, has_words, plain
+from phonewright.screen import FORM_ROLES, Element, Flag, Role, Screen, fold, has_words, plain
 from phonewright.screen.effects import has_changed
 from phonewright.screen.navigation import declines, is_back, is_tab, opens_a_menu, says_it_goes_on
+from phonewright.screen.relocate import says_failure
 from phonewright.screen.widgets.secret_entry import keypad_on, names_a_secret
 
-_COMMITS = re.compile(r"(confirm|submit|save|apply)( \w+){0,2}|确[认定]\w{0,2}|提交\w{0,2}|保存")
-_SENDS = re.compile(r"(send|pay|transfer|place order|book|delete|remove)\b.{0,20}|(立即)?(发送|支付|付款|转账|删除)")
+_SAVES = re.compile(r"(confirm|submit|save|apply)( \w+){0,2}|确[认定]\w{0,2}|提交\w{0,2}|保存")
+_COMMITS = re.compile(
+    rf"{_SAVES.pattern}|ok|done|(send|pay|transfer|place order|book|delete|remove|create|add|post|update)\b.{{0,20}}"
+    r"|(立即)?(发送|支付|付款|转账|删除|创建|添加|发布|完成)"
+)
+_CLOSES = re.compile(r"close|dismiss|关闭")
+#: Besides the outcomes that the risk rules know, in all their languages.
+_SUCCEEDED = re.compile(r"\b(claimed|booked|applied|redeemed|collected|transferred|thank(s| you)|congratulations)\b|已")
+_DENIAL = re.compile(
+    r"\b(not|no|must|required|expired|already|pending|in progress|unavailable|exceed\w*|\w+n't)\b"
+    r"|[不未没]|已过期|已存在|超时|中\W*$"
+)
+_UNREAD = Screen((), (1, 1))
 _BY_THE_OWNER = ("request_human", "by_hand")
 
 
@@ -28,12 +41,13 @@ class Walk:
     last: Screen
     #: Unless the task is to sign in, that is only the way to where its work begins.
     counts_signing_in: bool = False
+    _same: dict[tuple[int, int], bool] = field(default_factory=dict, init=False, repr=False)
 
     def before(self, at: int) -> Screen:
         """The screen that a step was made on. After the last step, the last screen."""
         if at == len(self.steps):
             return self.last
-        return self.steps[at].before or (at and self.steps[at - 1].after) or Screen((), self.last.size)
+        return self.steps[at].before or (at and self.steps[at - 1].after) or _UNREAD
 
     @cached_property
     def screens(self) -> list[Screen]:
@@ -64,7 +78,7 @@ class Walk:
 
     def same_page_before(self, at: int, screen: Screen) -> Screen | None:
         """The latest sight of that screen's page, up to this step."""
-        return next((each for each in map(self.before, range(at, -1, -1)) if is_same_page(each, screen)), None)
+        return next((each for each in map(self.before, range(at, -1, -1)) if self.is_same_page(each, screen)), None)
 
     def _signs_in(self, at: int) -> bool:
         step = self.steps[at]
@@ -75,7 +89,7 @@ class Walk:
         step = self.steps[at]
         before = self.before(at)
         after = self.before(at + 1)
-        stays = is_same_page(before, after)
+        stays = self.is_same_page(before, after)
         if step.verb in _BY_THE_OWNER:
             return True
         if not stays and self._only_asks(at):
@@ -106,20 +120,23 @@ class Walk:
             return False
         if stays:
             is_a_button = element.takes_taps and element.role is not Role.ITEM
-            return (is_a_button or has_changed(before, after)) and not _brings_a_field(before, after)
+            opens_an_editor = _brings_a_field(before, after) and not commits(element)
+            return (is_a_button or has_changed(before, after)) and not opens_an_editor
         if earlier := self.same_page_before(at, after):
             # A choice closes its own page, and the page under it then shows that.
             return has_changed(earlier, after) or self._was_filled(at)
-        if self._was_filled(at) and element.role is not Role.ITEM:
-            return True
+        is_a_button = element.role is Role.BUTTON and step.verb != "long_press"
+        if self._was_filled(at) and is_a_button:
+            return commits(element) or not has_a_way_out(after)
+        # With nothing entered, a page that is new is only the next one, unless it says what has happened.
         is_named_after_it = any(has_words(title, element.own_name) for title in lasting_texts(after)[:1])
-        leads_on = element.role is not Role.BUTTON or says_it_goes_on(element) or is_named_after_it
-        return not (leads_on or step.verb == "long_press" or before.app != after.app or _brings_a_field(before, after))
+        leads_on = not is_a_button or says_it_goes_on(element) or is_named_after_it or before.app != after.app
+        return not leads_on and _tells_of_success(before, after)
 
     def _was_filled(self, at: int) -> bool:
         """Whether something was entered on this step's page since it was opened."""
         for earlier in range(at - 1, -1, -1):
-            if not is_same_page(self.before(earlier), self.before(at)):
+            if not self.is_same_page(self.before(earlier), self.before(at)):
                 return False
             step = self.steps[earlier]
             if step.verb in (*TYPING, "set_value", "wait_for_otp") and not is_search(step.element()):
@@ -127,32 +144,78 @@ class Walk:
         return False
 
     def _only_asks(self, at: int) -> bool:
-        """Whether the step brought up a dialog or a review, on which the deed is still to be confirmed."""
-        step = self.steps[at]
+        """Whether the step brought up a dialog, a form or a review, on which the deed is still to be done."""
+        before = self.before(at)
         after = self.before(at + 1)
-        if self.same_page_before(at, after) or not (button := waiting_button(after, or_sends=True)):
+        if self.same_page_before(at, after):
             return False
-        if any(declines(each) for each in after.in_front):
+        element = self.steps[at].element()
+        buttons = [each for each in self._new_buttons(after) if commits(each)]
+        if buttons and any(declines(each) for each in after.in_front):
             return True
-        element = step.element()
+        submits = self._was_filled(at) and element is not None and commits(element)
+        is_a_sheet = has_a_way_out(after) or bool(buttons and _brings_a_field(before, after))
+        if is_a_sheet and not (submits or _tells_of_success(before, after)):
+            return self.steps[at].verb in PRESSES
         shown = " ".join(each.own_name for each in after.in_front if each.role is not Role.FIELD)
         is_a_review = (element and says_it_goes_on(element)) or any(has_words(shown, each) for each in self.typed(at))
-        return bool(is_a_review) and (not step.was_risky or bool(_COMMITS.fullmatch(plain(button.own_name))))
+        was_sent = element is not None and (commits(element) or self.steps[at].was_risky)
+        return bool(is_a_review) and any(not was_sent or _saves(each) for each in buttons)
+
+    def unpressed_button(self) -> Element | None:
+        """The button that would commit the form on the last screen, where the last change was only made in it."""
+        step = self.steps[self.acts[-1]]
+        control = step.element()
+        if step.verb not in (*PRESSES, "set_value") or (control and commits(control)):
+            return None
+        is_an_edit = step.verb == "set_value" or bool(control and control.role in FORM_ROLES)
+        has_fields = any(not is_search(each) for each in self.last.in_front_by_role.get(Role.FIELD, ()))
+        was_filled = has_fields and (is_an_edit or bool(self.typed()))
+        buttons = self._new_buttons(self.last)
+        return next(
+            (b for b in buttons if (was_filled and commits(b)) or ((has_fields or is_an_edit) and _saves(b))), None
+        )
+
+    def _new_buttons(self, screen: Screen) -> list[Element]:
+        """One that the app opened with is part of its toolbar, and waits for nothing."""
+        opening = next((at for at, step in enumerate(self.steps) if step.verb in OPENING), None)
+        first = () if opening is None else self.before(opening + 1).in_front
+        always = {each.identity for each in first if not each.texts or each.box.top < screen.size[1] / 4}
+        buttons = screen.in_front_by_role.get(Role.BUTTON, ())
+        return [each for each in buttons if Flag.DISABLED not in each.flags and each.identity not in always]
+
+    def is_same_page(self, one: Screen, other: Screen) -> bool:
+        if (key := (id(one), id(other))) not in self._same:
+            self._same[key] = one.app == other.app and (one == other or not is_a_new_page(one, other))
+        return self._same[key]
 
 
-def waiting_button(screen: Screen, *, or_sends: bool = False) -> Element | None:
-    """One that says it would commit what the page holds."""
-    patterns = (_COMMITS, _SENDS) if or_sends else (_COMMITS,)
-    buttons = (each for each in screen.in_front if each.role is Role.BUTTON and Flag.DISABLED not in each.flags)
-    return next((each for each in buttons if any(words.fullmatch(plain(each.own_name)) for words in patterns)), None)
+def commits(button: Element) -> bool:
+    return bool(_COMMITS.fullmatch(plain(button.own_name)))
 
 
-def is_same_page(one: Screen, other: Screen) -> bool:
-    return one.app == other.app and (one == other or not is_a_new_page(one, other))
+def _saves(button: Element) -> bool:
+    return bool(_SAVES.fullmatch(plain(button.own_name)))
 
 
-def is_search(field: Element | None) -> bool:
-    return field is not None and bool(lexicon(WordLists()).searches.spans(field_name(field)))
+def has_a_way_out(screen: Screen) -> bool:
+    """Whether it is a sheet or a dialog, by its one button that closes it."""
+    buttons = screen.in_front_by_role.get(Role.BUTTON, ())
+    return sum(declines(each) or bool(_CLOSES.fullmatch(plain(each.own_name))) for each in buttons) == 1
+
+
+def says_success(text: str) -> bool:
+    is_an_outcome = wording.reports(lexicon(WordLists()), text) or _SUCCEEDED.search(plain(text))
+    return bool(is_an_outcome) and not (says_failure(text) or _DENIAL.search(plain(text)) or text.endswith(("?", "？")))
+
+
+def _tells_of_success(before: Screen, after: Screen) -> bool:
+    new = (each for each in after.in_front if not each.is_control and fold(each.own_name) not in before.by_words)
+    return any(says_success(each.own_name) for each in new)
+
+
+def is_search(control: Element | None) -> bool:
+    return control is not None and bool(lexicon(WordLists()).searches.spans(field_name(control)))
 
 
 def _is_a_sign_in(screen: Screen) -> bool:
