@@ -65,7 +65,7 @@ SECRET = verb("type_secret", name="pin", id="search")
 
 def with_every_verb(guess):
     """Each verb, with the guess wherever it takes words."""
-    by_text = ["tap", "double_tap", "long_press", "read_text", "exists", "clear_text"]
+    by_text = ["tap", "double_tap", "long_press", "read_text", "read_list", "exists", "clear_text"]
     return [
         *(verb(name, text=guess) for name in by_text),
         *(verb(name, text=guess, timeout=0) for name in ("wait_for", "checkpoint")),

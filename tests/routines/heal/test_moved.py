@@ -66,11 +66,11 @@ def test_a_page_that_was_dropped_is_passed_over(cli, sim, teach, run):
 
 @pytest.mark.parametrize("name", ["Add to basket", "In den Warenkorb"])
 def test_a_step_that_does_something_is_never_passed_over(app, sim, teach, run, name):
-    start = [text("Shop", line(0)), button("Tea", line(2)), button("Help", line(3))]
+    start = [text("Shop", line(0)), button("View tea", line(2)), button("Help", line(3))]
     product = [text("About this product", line(0)), button(name, line(5)), button("Reviews", line(6))]
     basket = [text("Basket", line(0)), button("Delivery", line(7)), button("Vouchers", line(8))]
     app(start, product, basket, [text("Where to", line(0))])
-    teach("tap Tea", f"tap '{name}'", "tap Delivery")
+    teach("tap 'View tea'", f"tap '{name}'", "tap Delivery")
     app(start, basket, [text("Where to", line(0))])
     assert (run()["status"], len(taps(sim))) == ("failed", 1)
 
@@ -106,9 +106,9 @@ def test_a_condition_that_is_in_doubt_stops_the_run(cli, sim, app, run):
     assert run()["error"]["code"] == "not_found"
 
 
-@pytest.mark.parametrize("label", ["Don't renew", "Open account", "Continue"])
+@pytest.mark.parametrize("label", ["Add to list", "Mark as read", "Continue"])
 def test_the_tap_that_does_the_work_is_never_skipped(sim, app, teach, run, label):
-    plan = [text("Your plan", line(0)), text("Gold membership", line(2)), button(label, line(5))]
+    plan = [text("Your choice", line(0)), text("The gold colour", line(2)), button(label, line(5))]
     account = [text("Profile", line(0)), text("Signed in", line(2)), button("Help", line(8))]
     app(plan, account)
     teach(f'tap "{label}"')

@@ -80,7 +80,7 @@ def test_a_run_form_that_is_sent_twice_runs_once(server, cli, sim):
     assert "needs a value for item" in server.press("routines/task/run", **{"needed:item": " "})["message"]
     form = {"nonce": "n", "needed:item": "Green tea"}
     page = server.press("routines/task/run", **form)["location"]
-    eventually(lambda: "finished" in server.owner.get(page).text)
+    eventually(lambda: "ran to its end" in server.owner.get(page).text)
     assert server.press("routines/task/run", **form)["location"] == page
     assert shop(sim)["basket"] == ["Green tea"]
 
@@ -122,7 +122,7 @@ def test_a_run_that_paid_and_stopped_is_made_again_only_with_the_box_ticked(serv
     assert 'name="restart"' in server.owner.get("/panel/routines/task").text
     assert shop(sim)["orders"] == ["Green tea"]
     page = server.press("routines/task/run", nonce="b", restart="on")["location"]
-    eventually(lambda: "data-live" not in server.owner.get(page).text)
+    eventually(lambda: "Unconfirmed" in server.owner.get(page).text)
     assert shop(sim)["orders"] == ["Green tea"] * 2
 
 

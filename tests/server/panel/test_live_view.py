@@ -136,7 +136,7 @@ def test_a_phone_that_goes_away_says_so_and_can_be_handed_back(server, sim, add)
 
 
 def test_a_sign_in_is_taught_with_its_secret_and_code_by_name(server, sim, cli):
-    server.home.vault.set("bank_pin", PIN, apps=["com.example.shop"])
+    server.home.vault.set("bank_pin", PIN)
     screen = server.do(BANK_TASK[0][0], **BANK_TASK[0][1])["screen"]
     server.press("teach/start", name="Sign in")
     for step in [
