@@ -5,14 +5,10 @@ import re
 from playwright.sync_api import expect
 from support.browser import DESKTOP_SIZE, PHONE_SIZE
 from support.cli import do, install, shop, taps
+from support.owner import press, shows
 from support.server import SEND, TRANSFER, eventually, transfers
 
-expect.set_options(timeout=30_000)
 MARKUP = "<img src=x onerror=alert(1)><b id=planted>"
-
-
-def press(panel, name):
-    panel.get_by_role("button", name=name, exact=True).or_(panel.get_by_role("link", name=name, exact=True)).tap()
 
 
 def settled(panel, server):
@@ -62,11 +58,11 @@ def test_teach_approve_and_run(panel, server, sim):
     panel.get_by_label("Name for “cocoa”").fill("item")
     press(panel, "Save the routine")
 
-    expect(panel.get_by_role("button", name="Run")).to_be_disabled()
+    shows(panel, "Not approved")
+    expect(panel.get_by_role("button", name="Run")).to_have_count(0)
     expect(panel.locator(".numbered")).to_contain_text(re.compile(r'PARAMS\["item"\], label=.*checkpoint\(', re.S))
     assert "not approved" in server.press("routines/find-things/run")["message"]
     press(panel, "Approve version 1")
-    expect(panel.get_by_role("button", name="Run")).to_be_enabled()
     panel.locator("#run").get_by_label("item").fill("syrup")
     press(panel, "Run")
     expect(panel.locator(".heading .pill")).to_have_text("Done")
@@ -105,7 +101,7 @@ def test_a_missed_checkpoint_shows_what_was_expected_beside_what_was_seen(panel,
     assert expected.bounding_box()["y"] == seen.bounding_box()["y"]
     sim.clear_faults()
     server.do("tap", text="Rewards")
-    press(panel, "Resume from the step that stopped")
+    press(panel, "Try that step again")
     expect(panel.locator(".heading .pill")).to_have_text("Done")
     assert shop(sim)["claimed_days"] == [1, 2]
 
@@ -131,7 +127,7 @@ def test_take_over_for_a_handoff_and_hand_back(panel, server, sim):
     with panel.expect_response("**/phone/input"):
         panel.mouse.up()
     assert [each["kind"] for each in sim.inputs()][-5:] == ["text", "key", "key", "key", "swipe"]
-    press(panel, "Hand back")
+    server.press(f"requests/{request}", answer="approve")
     expect(panel.locator("#mode")).to_have_text("Idle")
     server.do("wait_for_approval", id=request)
     server.do("observe")

@@ -62,7 +62,7 @@ def with_keys_as_secrets(steps: list[Step], digits: dict[float, str]) -> list[St
     entering: list[Step] = []
     pin = ""
     steps = _without_looks_between_keys(steps)
-    for step, following in zip(steps, [*steps[1:], None], strict=True):
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
         is_key = "private_key" in step.entry.action and step.entry.at in digits and step.entry.status == "done"
         if not (is_key or (entering and _takes_a_key_back(step, following))):
             merged.append(step)

@@ -165,7 +165,8 @@ def send(req: PanelRequest) -> Response:
             result = gate.perform(action)
         finally:
             source.note_input()
-    return req.done(checked(result, "Look before you do it again.").message)
+    said = checked(result, "Look before you do it again.").message
+    return req.done(" ".join([said, *result.notes]))
 
 
 def _asked(req: PanelRequest) -> Action:

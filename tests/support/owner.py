@@ -1,0 +1,30 @@
+"""What an owner does in the panel, in a browser and on the live phone."""
+
+from playwright.sync_api import expect
+
+from phonewright.screen.select.resolve import resolve
+from phonewright.screen.select.selector import Selector
+
+expect.set_options(timeout=30_000)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).tap()
+
+
+def shows(page, state):
+    expect(page.locator(".heading .pill")).to_have_text(state)
+
+
+def by_hand(server, action, **fields):
+    """An input as the Phone page sends it."""
+    frame = server.owner.get("/panel/phone/state").json()["frame"]
+    answer = server.press("phone/input", action=action, frame=frame, **fields)
+    assert answer["status"] == "done", answer
+    return answer["message"]
+
+
+def tap_by_hand(server, device, *texts):
+    for text in texts:
+        x, y = resolve(device.observe(), Selector(text=text)).box.centre
+        by_hand(server, "tap", x=x, y=y)
