@@ -8,7 +8,7 @@ import pytest
 from phonewright.advice import Advice, edited
 from phonewright.errors import RoutineError
 from phonewright.gate import Result
-from phonewright.server.panel.templating import in_panel_terms
+from phonewright.server.panel.wording import in_panel_terms
 from phonewright.tools.reply import as_json, in_tool_terms
 
 

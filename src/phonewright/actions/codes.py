@@ -74,6 +74,7 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
     next_mail_check = 0.0
     mail_problem = ""
     while True:
+        ctx.hooks.while_waiting()
         ctx.reader.keep_watch()
         ctx.reader.check_messages()
         if time.monotonic() >= next_mail_check:

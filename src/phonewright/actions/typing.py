@@ -49,7 +49,7 @@ class TypeText(IntoField):
 
     def run(self, ctx: ActionContext) -> str:
         target = aim_at_field(ctx, self, self.text)
-        is_password = _is_private(ctx, target)
+        is_password = takes_a_password(ctx, target)
         by_owner = ctx.enforcer.rules.by_owner
         scrubbed = ctx.home.scrubber().text(self.text)
         # Only the owner is told that a short text is a secret's value.
@@ -173,7 +173,7 @@ def _has_hidden_field(screen: Screen, text: str | None) -> bool:
     return bool(has_focus or (re.fullmatch(r"[\d.,]+", text) and figure_on(screen)))
 
 
-def _is_private(ctx: ActionContext, target: Target) -> bool:
+def takes_a_password(ctx: ActionContext, target: Target) -> bool:
     """Whether what goes there must be taken for a password."""
     screen = target.screen
     if target.element:

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import PhonewrightError, Refused, UsageError
@@ -21,6 +22,7 @@ from phonewright.server.address import Address
 from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
 from phonewright.server.middleware import Middleware, RouteGroup, bearer_token, refusal
+from phonewright.server.panel.refusals import with_pages
 from phonewright.server.panel.routes import panel_groups
 from phonewright.server.rest import rest_routes
 from phonewright.tools.docs import agent_guide
@@ -54,6 +56,9 @@ class App(Middleware):
         )
         routed.router.redirect_slashes = False
         super().__init__(routed, groups, address, home.settings.requests_per_minute)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await super().__call__(scope, receive, with_pages(scope, send))
 
     def _is_agent(self, request: Request) -> bool:
         return self.agents.admits(bearer_token(request))

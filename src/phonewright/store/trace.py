@@ -109,9 +109,10 @@ class Trace:
         condition = "serial = ? AND touched AND json_extract(action, '$.action') != 'by_hand' ORDER BY id DESC LIMIT 1"
         return next(iter(self._select(condition, serial)), None)
 
-    def page(self, count: int, before: int | None = None) -> list[Entry]:
-        """The latest first."""
-        return self._select("(? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?", before, before, count)
+    def page(self, count: int, before: int | None = None, *, without: str = "") -> list[Entry]:
+        """The latest first, `without` those of one verb."""
+        condition = "(? IS NULL OR id < ?) AND json_extract(action, '$.action') != ? ORDER BY id DESC LIMIT ?"
+        return self._select(condition, before, before, without, count)
 
     def of_run(self, run: str, kind: RunKind) -> list[Entry]:
         return self._select("run = ? AND run_kind = ? ORDER BY id", run, kind)

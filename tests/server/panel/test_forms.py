@@ -122,7 +122,7 @@ def test_a_run_that_paid_and_stopped_is_made_again_only_with_the_box_ticked(serv
     assert 'name="restart"' in server.owner.get("/panel/routines/task").text
     assert shop(sim)["orders"] == ["Green tea"]
     page = server.press("routines/task/run", nonce="b", restart="on")["location"]
-    eventually(lambda: "data-live" not in server.owner.get(page).text)
+    eventually(lambda: 'id="run" data-live' not in server.owner.get(page).text)
     assert shop(sim)["orders"] == ["Green tea"] * 2
 
 

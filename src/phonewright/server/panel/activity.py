@@ -1,18 +1,22 @@
 """The trace as timelines, and the screens and pictures that every page shows."""
 
 import re
+from dataclasses import replace
 
 from starlette.responses import Response
 
+from phonewright.care.scan import Scan
 from phonewright.errors import UsageError
 from phonewright.gate import Home
+from phonewright.policy.secrets.masking import Scrubber
 from phonewright.routines.replay.history import Runs
 from phonewright.screen import Box
 from phonewright.screen.render import render
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 from phonewright.server.panel.wireframe import wireframe
-from phonewright.store import Entry
+from phonewright.server.panel.wording import in_words
+from phonewright.store import Decision, Entry
 
 pages = Pages("activity")
 
@@ -24,10 +28,13 @@ _MARKER = 60
 
 @pages.get("activity")
 def timelines(req: PanelRequest) -> Response:
-    entries = req.home.trace.page(_PAGE + 1, req.number("before") if req["before"] else None)
+    before = req.number("before") if req["before"] else None
+    # Each look at the Care page is a scan.
+    entries = req.home.trace.page(_PAGE + 1, before, without=Scan().action)
     older = entries[_PAGE - 1].id if len(entries) > _PAGE else None
+    scrubber = req.home.scrubber()
     stretches = [
-        (Runs(req.home).get(_routine_run(stretch[0]) or ""), [_shown(req.home, entry) for entry in stretch])
+        (Runs(req.home).get(_routine_run(stretch[0]) or ""), [_shown(scrubber, entry) for entry in stretch])
         for stretch in _stretches(entries[:_PAGE])
     ]
     return req.page("activity.html", stretches=stretches, older=older, is_latest=not req["before"])
@@ -43,7 +50,9 @@ def step(req: PanelRequest) -> Response:
         for moment, digest, mark in (("Before", entry.before, _target_box(home, entry)), ("After", entry.after, ""))
         if (screen := home.screens.load(digest))
     ]
-    return req.page("step.html", entry=_shown(home, entry), screens=screens, run=Runs(home).get(entry.run or ""))
+    return req.page(
+        "step.html", entry=_shown(home.scrubber(), entry), screens=screens, run=Runs(home).get(entry.run or "")
+    )
 
 
 @pages.get("screens/{digest}")
@@ -64,13 +73,13 @@ def picture(req: PanelRequest) -> Response:
 
 
 def _stretches(latest_first: list[Entry]) -> list[list[Entry]]:
-    """Groups entries into timelines: the latest first, each in the order that it happened."""
+    """Groups entries into timelines. The latest comes first, among them and in each."""
     stretches: list[list[Entry]] = []
     open_on: dict[str, list[Entry]] = {}
     for entry in latest_first:
         later = open_on.get(entry.serial)
-        if later and _routine_run(later[0]) == _routine_run(entry) and later[0].at - entry.at < _GAP_SECONDS:
-            later.insert(0, entry)
+        if later and _routine_run(later[-1]) == _routine_run(entry) and later[-1].at - entry.at < _GAP_SECONDS:
+            later.append(entry)
         else:
             open_on[entry.serial] = [entry]
             stretches.append(open_on[entry.serial])
@@ -81,12 +90,21 @@ def _routine_run(entry: Entry) -> str | None:
     return entry.run if entry.run_kind == "routine" else None
 
 
-def _shown(home: Home, entry: Entry) -> dict[str, object]:
+def _shown(scrubber: Scrubber, entry: Entry) -> dict[str, object]:
     """An entry for a template, scrubbed again because a value may have been made a secret since."""
-    risky = [str(each) for each in entry.decisions if each.kind == "risky"]
-    said = {"message": entry.message, "decisions": entry.remarks, "risky": risky}
+    decisions = [
+        (each.kind, in_words(each._replace(detail=scrubber.text(each.detail))))
+        for each in entry.decisions
+        if each != Decision("allowed")
+    ]
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
-    return plain | {"verb": entry.verb} | dict(home.scrubber().data(said))
+    return plain | {"verb": entry.verb, "message": step_in_words(scrubber, entry), "decisions": decisions}
+
+
+def step_in_words(scrubber: Scrubber, entry: Entry) -> str:
+    """Scrubbed first, since a secret is known by its exact characters."""
+    action = scrubber.data(entry.action) | {"action": entry.verb}
+    return in_words(replace(entry, message=scrubber.text(entry.message), action=action))
 
 
 def _target_box(home: Home, entry: Entry) -> str:

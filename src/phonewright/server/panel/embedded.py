@@ -93,8 +93,9 @@ class EmbeddedPanel:
             return {"status": status, "picture": _data_url(kind, response.content)}
         is_page = kind.startswith("text/html")
         if asked.opens:
-            said = {"title": "This cannot be shown", "message": f"The panel answered {status}.", "remedy": ""}
-            html = response.text if is_page else render("message.html", waiting=0, **said)
+            said = {"title": "This cannot be shown", "message": "There is no such page, or the panel is too busy."}
+            surround = {"waiting": 0, "chosen_phone": "", "phone_modes": {}}
+            html = response.text if is_page else render("message.html", **surround, **said)
             return {"status": status, "page": _self_contained(_defer_pictures(html), asked)}
         return {"status": status, "text": _defer_pictures(response.text) if is_page else response.text}
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from PIL import Image, ImageChops
 
+from phonewright.devices.inputs import Stroke
 from phonewright.devices.protocol import Device
 from phonewright.errors import StaleFrame
 from phonewright.gate import Owner
@@ -32,6 +33,8 @@ _ROW_HEIGHT = 0.2
 _FINGER_SHARE = 0.06
 _ROW_SHARE = 0.02
 _SCREEN_SHARE = 0.25
+#: A swipe that comes this soon after another goes on with it.
+_SWIPING_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,11 @@ class FrameSource:
         self._frames: deque[Frame] = deque(maxlen=_FRAMES_KEPT)
         self._rests_until = 0.0
         self._inputs = 0
+        #: If the owner's last input was a swipe: whether it went across, when it ended, and the frame before it.
+        self._swiping: tuple[bool, float, Frame] | None = None
+        self._checked: Frame | None = None
+        #: The wait for a one-time code that the owner last cancelled. That can come before the wait has begun.
+        self.cancelled_wait = ""
 
     def latest(self, owner: Owner, device: Device) -> Frame:
         with self._lock:
@@ -66,16 +74,28 @@ class FrameSource:
     def frame(self, frame_id: str) -> Frame | None:
         return next((frame for frame in list(self._frames) if frame.id == frame_id), None)
 
-    def note_input(self) -> None:
+    def note_input(self, swipe: Stroke | None) -> None:
         self._inputs += 1
+        self._swiping = (_goes_across(swipe), time.monotonic(), self._checked) if swipe and self._checked else None
+
+    def check_swipe(self, owner: Owner, device: Device, frame_id: str, swipe: Stroke) -> None:
+        """Quick swipes along one line outrun their pictures, so those after the first need only the same window."""
+        across, ended, before = self._swiping or (None, 0.0, None)
+        if across == _goes_across(swipe) and time.monotonic() - ended < _SWIPING_SECONDS:
+            self._check(owner, device, before, None)
+        else:
+            self.check_unchanged(owner, device, frame_id, swipe.start)
 
     def check_unchanged(self, owner: Owner, device: Device, frame_id: str, point: Point | None) -> None:
         """Raises unless the phone still shows, there and on the whole, what that frame did."""
+        self._check(owner, device, self.frame(frame_id), point)
+
+    def _check(self, owner: Owner, device: Device, then: Frame | None, point: Point | None) -> None:
         with self._lock:
-            then = self.frame(frame_id)
             earlier = list(self._frames)
-            now = self._take(owner, device)
-        if then is None or not _still_shows(then, now, point, earlier[: earlier.index(then) + 1][-_VIDEO_FRAMES:]):
+            now = self._checked = self._take(owner, device)
+        lead_up = earlier[: earlier.index(then) + 1][-_VIDEO_FRAMES:] if then and then in earlier else []
+        if then is None or not _still_shows(then, now, point, lead_up):
             raise StaleFrame("The screen has changed since that picture, so nothing was sent.", "Look, and try again.")
 
     def _take(self, owner: Owner, device: Device) -> Frame:
@@ -91,6 +111,10 @@ class FrameSource:
     def _epoch(self, owner: Owner, device: Device) -> tuple[float | None, int]:
         store = owner.home.store
         return max(filter(None, map(store.takeovers.get, store.names_of(device.serial))), default=None), self._inputs
+
+
+def _goes_across(swipe: Stroke) -> bool:
+    return abs(swipe.end[0] - swipe.start[0]) > abs(swipe.end[1] - swipe.start[1])
 
 
 def _encoded(seen: LiveFrame, epoch: tuple[float | None, int]) -> Frame:

@@ -14,14 +14,18 @@ from phonewright.actions.owner import ByHand
 from phonewright.devices.android.backend import adb_server
 from phonewright.devices.backends import backend_of
 from phonewright.devices.connection import is_loopback
-from phonewright.devices.inputs import Key
+from phonewright.devices.inputs import Key, Stroke, Text
 from phonewright.devices.protocol import Capability
-from phonewright.errors import DeviceUnavailable, OffScreen, PhonewrightError, UsageError
+from phonewright.errors import DeviceUnavailable, Interrupted, OffScreen, PhonewrightError, UsageError
 from phonewright.gate import Action, Gate
+from phonewright.gate.hooks import Cancellable
 from phonewright.screen import Box, Point
 from phonewright.server.address import host_name
+from phonewright.server.panel.activity import step_in_words
 from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
+from phonewright.server.panel.requests import Card, card
 from phonewright.server.panel.teaching import as_taught, raw_input
+from phonewright.server.panel.wording import absence_in_words, in_words
 
 pages = Pages("phone")
 
@@ -35,19 +39,33 @@ _CODE_SECONDS = 30
 def live_view(req: PanelRequest) -> Response:
     try:
         device = req.shown_phone()
-    except DeviceUnavailable as error:
-        return req.page("no_phone.html", error=error, phones=req.phones(), serial=req["device"])
+    except DeviceUnavailable:
+        return _absent(req, req.chosen_serial)
     return req.page(
         "phone.html",
         serial=device.serial,
-        phones=req.phones(),
         holding=holding(req.home, device.serial),
         can={each.value for each in device.capabilities},
         keys={each.value for each in device.keys},
         secrets=req.home.vault.all(),
-        asked=[each for each in req.home.requests.open() if each.kind == "handoff" and each.serial == device.serial],
+        cards=_asked_for(req, device.serial),
+        code_seconds=_CODE_SECONDS,
         has_scrcpy=_scrcpy(req) is not None and backend_of(device.serial) is None,
     )
+
+
+def _absent(req: PanelRequest, serial: str) -> Response:
+    listing = req.listed_phones.get(serial)
+    problem, remedy = absence_in_words(serial, listing.state if listing else None)
+    held = holding(req.home, serial) if serial else None
+    cards = _asked_for(req, serial)
+    return req.page("no_phone.html", problem=problem, remedy=remedy, serial=serial, holding=held, cards=cards)
+
+
+def _asked_for(req: PanelRequest, serial: str) -> list[Card]:
+    """What agents have asked the owner to do on this phone."""
+    names = req.home.store.names_of(serial)
+    return [card(req, each) for each in req.home.requests.open() if each.kind == "handoff" and each.serial in names]
 
 
 @pages.get("phone/state")
@@ -58,12 +76,13 @@ def state(req: PanelRequest) -> Response:
     entries = req.home.trace.latest(_STEPS_SHOWN * 4, device.serial)
     if held.lesson and recording:
         entries = [each for each in entries if each.id and each.id > recording.after_entry and not each.preparatory]
-    steps = [each.message for each in entries if each.touched and each.seconds is not None][-_STEPS_SHOWN:]
-    facts = {"mode": held.mode, "steps": req.home.scrubber().data(steps)}
+    made = [each for each in entries if each.touched and each.seconds is not None][-_STEPS_SHOWN:]
+    scrubber = req.home.scrubber()
+    facts = {"mode": held.mode, "steps": [step_in_words(scrubber, each) for each in made]}
     try:
         frame = req.panel.frame_sources[device.serial].latest(req.owner, device)
     except PhonewrightError as error:
-        return JSONResponse(facts | {"frame": None, "note": f"{error.message} {error.remedy}"})
+        return JSONResponse(facts | {"frame": None, "note": in_words(error)})
     note = ""
     if frame.seen.layout:
         note = "This app blocks screenshots, so its layout is drawn instead."
@@ -90,7 +109,7 @@ def picture(req: PanelRequest) -> Response:
 @pages.post("phone/take-over")
 def take_over(req: PanelRequest) -> Response:
     req.owner.take_over(serial := req.home.recognise(req.named_phone()))
-    return req.done("The phone is yours. No agent can use or see it.", "phone", device=serial)
+    return req.done(f"{serial} is yours. No agent can use or see it.", "phone", device=serial)
 
 
 @pages.post("phone/hand-back")
@@ -100,19 +119,19 @@ def hand_back(req: PanelRequest) -> Response:
     if lesson := holding(req.home, serial).lesson:
         raise UsageError(f"{lesson} is still being recorded.", "Save or discard it first.")
     req.owner.hand_back(serial)
-    return req.done("Agents may use the phone again.", "phone", device=serial)
+    return req.done(f"Agents may use {serial} again.", "phone", device=serial)
 
 
 @pages.post("phone/pause")
 def pause(req: PanelRequest) -> Response:
     req.owner.pause(serial := req.home.recognise(req.named_phone()), paused=True)
-    return req.done("Paused. An action that has begun will finish.", "phone", device=serial)
+    return req.done(f"Paused {serial}. An action that has begun will finish.", "phone", device=serial)
 
 
 @pages.post("phone/resume")
 def resume(req: PanelRequest) -> Response:
     req.owner.pause(serial := req["device"] or req.named_phone().serial, paused=False)
-    return req.done("Resumed.", "phone", device=serial)
+    return req.done(f"Resumed {serial}.", "phone", device=serial)
 
 
 @pages.post("phone/pop-out")
@@ -134,7 +153,7 @@ def pop_out(req: PanelRequest) -> Response:
         has_failed = False
         threading.Thread(target=process.wait, daemon=True).start()
     if has_failed:
-        raise UsageError("scrcpy did not start.", "Its reason is in the server's terminal.")
+        raise UsageError("scrcpy did not start.", "Its reason is in Phonewright's log.")
     return req.done("scrcpy is opening in a window of its own.")
 
 
@@ -149,23 +168,41 @@ def _scrcpy(req: PanelRequest) -> str | None:
 def send(req: PanelRequest) -> Response:
     device = req.named_phone()
     action = _asked(req)
+    raw = raw_input(action)
+    swipe = raw if isinstance(raw, Stroke) else None
     source = req.panel.frame_sources[device.serial]
+
+    def check_wanted() -> None:
+        if req["wait"] and req["wait"] == source.cancelled_wait:
+            raise Interrupted("The owner cancelled it.")
+
     with source.input_lock, closing(Gate(req.home, device, viewer="owner", owner=req.owner)) as gate:
         gate.hold()
         if holding(req.home, device.serial).lesson:
             action = as_taught(gate, action)
-        elif raw := raw_input(action):
+        elif raw:
             action = ByHand(what=raw)
-        if req["action"] in _AT_A_POINT:
+        if swipe:
+            source.check_swipe(req.owner, device, req["frame"], swipe)
+        elif req["action"] in _AT_A_POINT:
             source.check_unchanged(req.owner, device, req["frame"], _point(req, ""))
         elif req["action"] in ("type_text", "type_secret", "wait_for_otp") or req["key"] == Key.ENTER:
             # These go to whichever window is in front, so only that has to be the same.
             source.check_unchanged(req.owner, device, req["frame"], None)
         try:
-            result = gate.perform(action)
+            with gate.hooked(Cancellable(check_wanted)):
+                result = gate.perform(action)
         finally:
-            source.note_input()
-    return req.done(checked(result, "Look before you do it again.").message)
+            source.note_input(swipe)
+    checked(result, "Look before you do it again.")
+    # The picture shows what an input did, so only a doubt is worth a message.
+    return req.done(" ".join(result.notes) if isinstance(action, ByHand) and isinstance(raw, Text) else "")
+
+
+@pages.post("phone/cancel-code")
+def cancel_code(req: PanelRequest) -> Response:
+    req.panel.frame_sources[req.named_phone().serial].cancelled_wait = req["wait"]
+    return req.done("")
 
 
 def _asked(req: PanelRequest) -> Action:

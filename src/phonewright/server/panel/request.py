@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote, unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -26,8 +26,10 @@ from phonewright.routines.library import EVERY_PHONE, Library
 from phonewright.server.address import Address
 from phonewright.server.middleware import bearer_token
 from phonewright.server.panel.frames import Frame, FrameSource
-from phonewright.server.panel.keys import PanelKeys
-from phonewright.server.panel.templating import in_panel_terms, link, render
+from phonewright.server.panel.keys import COOKIE_SECONDS, PanelKeys
+from phonewright.server.panel.phone_list import PhoneList
+from phonewright.server.panel.templating import link, render
+from phonewright.server.panel.wording import cause_of, in_words, plain
 
 _log = logging.getLogger(__name__)
 
@@ -38,10 +40,16 @@ class Panel:
 
     home: Home
     address: Address
-    #: The phone that is shown first.
+    #: The phone that is shown until the owner chooses another.
     device: str | None
     keys: PanelKeys
     frame_sources: dict[str, FrameSource] = field(default_factory=lambda: defaultdict(FrameSource))
+    phone_list: PhoneList = field(default_factory=PhoneList)
+
+    @cached_property
+    def choice_cookie(self) -> str:
+        """Its name. A server that is started for another phone shows that one first."""
+        return f"{self.keys.cookie_name}_phone_{self.home.cipher.digest(self.device)[:6]}"
 
     def frame(self, frame_id: str) -> Frame | None:
         return next(filter(None, (source.frame(frame_id) for source in list(self.frame_sources.values()))), None)
@@ -86,43 +94,83 @@ class PanelRequest:
             return [row for row in all_phones(self.home.settings, self.panel.device) if self.owner.reaches(row.serial)]
         return []
 
+    @cached_property
+    def listed_phones(self) -> dict[str, Listing]:
+        """As `phones`, but never slow, and so perhaps out of date."""
+        rows = self.panel.phone_list.latest(self.home.settings, self.panel.device)
+        return {row.serial: row for row in rows if self.owner.reaches(row.serial)}
+
+    @cached_property
+    def chosen_serial(self) -> str:
+        """The phone that this page is about. Empty if there is none."""
+        remembered = unquote(self.request.cookies.get(self.panel.choice_cookie, ""))
+        if serial := self["device"] or remembered or self.panel.device:
+            return serial
+        rows = self.listed_phones.values()
+        return max(rows, key=lambda row: row.ready).serial if rows else ""
+
     def named_phone(self) -> Device:
-        """The phone to act on, which is never one of several by default."""
+        """The phone to act on. Every form names the one that its page showed, so this is never one of several."""
         serial = self["device"] or self.panel.device
         if serial is None and len(ready := [each.serial for each in self.phones() if each.ready]) == 1:
             serial = ready[0]
-        device = open_device(self.home.settings, serial)
-        self.owner.check_reaches(device.serial)
-        return device
+        return self._open(serial)
 
     def shown_phone(self) -> Device:
-        if self["device"] or self.panel.device:
-            return self.named_phone()
-        if not (phones := self.phones()):
+        """The phone that the owner has chosen, for a page to show."""
+        if not self.chosen_serial:
             raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
-        return open_device(self.home.settings, max(phones, key=lambda each: each.ready).serial)
+        return self._open(self.chosen_serial)
 
     def page(self, template: str, /, http_status: int = 200, **values: Any) -> Response:
-        common = {"csrf": self.panel.keys.csrf(self.cookie), "waiting": len(self.home.requests.open())}
-        return HTMLResponse(render(template, tab=self.tab, **common, **values), http_status)
+        common = {
+            "tab": self.tab,
+            "csrf": self.panel.keys.csrf(self.cookie),
+            "waiting": len(self.home.requests.open()),
+            "chosen_phone": self.chosen_serial,
+            "phone_modes": self._phone_modes(),
+        }
+        return self._remembering_phone(HTMLResponse(render(template, **common, **values), http_status))
 
     def done(self, message: str, page: str | None = None, **query: object) -> Response:
         """Goes on to `page`. With none, this page stays and shows the message."""
         location = None if page is None else link(page, **query)
         if wants_json(self.request):
-            return JSONResponse({"status": "done", "message": message, "location": location})
+            answer = JSONResponse({"status": "done", "message": message, "location": location})
+            return self._remembering_phone(answer) if location else answer
         if location:
-            return RedirectResponse(location, 303)
-        return self.page("message.html", title="Done", message=message, remedy="")
+            return self._remembering_phone(RedirectResponse(location, 303))
+        return self.page("message.html", title="Done", message=message)
 
     def failed(self, error: PhonewrightError) -> Response:
         status = 403 if error.status == "refused" else 400 if self.request.method == "POST" else 404
+        said = in_words(error)
         if wants_json(self.request):
-            said = " ".join(filter(None, [error.message, in_panel_terms(error.remedy)]))
             return JSONResponse({"status": error.status, "message": said, "code": error.code}, status)
-        title = "Nothing was changed" if self.request.method == "POST" else "This cannot be shown"
+        is_form = self.request.method == "POST"
+        title = "Nothing was changed" if is_form else "This cannot be shown"
         title = "It may have happened" if error.status == "unknown" else title
-        return self.page("message.html", status, title=title, message=error.message, remedy=error.remedy)
+        return self.page("message.html", status, title=title, message=said, may_pass=not is_form)
+
+    def _open(self, serial: str | None) -> Device:
+        device = open_device(self.home.settings, serial)
+        self.owner.check_reaches(device.serial)
+        return device
+
+    def _phone_modes(self) -> dict[str, str]:
+        """Who has each phone. The chosen one is there even if it has gone, so that the choice never changes unseen."""
+        listed = self.listed_phones
+        return {
+            serial: holding(self.home, serial).mode if serial in listed and listed[serial].ready else "offline"
+            for serial in filter(None, [*listed, self.chosen_serial])
+        }
+
+    def _remembering_phone(self, response: Response) -> Response:
+        """A page that refreshes itself chooses nothing, or two of the browser's tabs would take turns."""
+        if self["device"] and not self["live"] and self["device"] in self.listed_phones:
+            serial = quote(self["device"], safe="")
+            response.set_cookie(self.panel.choice_cookie, serial, COOKIE_SECONDS, path="/panel", httponly=True)
+        return response
 
 
 Handler = Callable[[PanelRequest], Response]
@@ -157,7 +205,10 @@ class Pages:
 def checked(result: Result, advice: str) -> Result:
     """Raises its error, if any. `advice` is for an unknown outcome."""
     if result.status == "unknown":
-        raise OutcomeUnknown(result.message, f"It may have reached the phone. {advice}")
+        raise OutcomeUnknown(
+            cause_of(result.error) if result.error else plain(result.message),
+            f"It may have reached the phone. {advice}",
+        )
     if result.error:
         raise result.error
     return result

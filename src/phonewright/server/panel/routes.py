@@ -68,6 +68,10 @@ def _ask_to_sign_in(request: Request, problem: str = "", then: str = "") -> Resp
 
 
 def _sign_in_routes(panel: Panel) -> list[Route]:
+    def reopened(request: Request) -> Response:
+        is_in = _is_signed_in(panel, request)
+        return RedirectResponse("/panel/", 303) if is_in else _ask_to_sign_in(request, then="/panel/")
+
     async def by_token(request: Request) -> Response:
         fields = form_fields(await request.body())
         then = fields["then"] if _PAGE.fullmatch(fields.get("then", "")) else "/panel/"
@@ -78,7 +82,19 @@ def _sign_in_routes(panel: Panel) -> list[Route]:
     return [
         Route("/panel/enter/{code}", partial(_by_link, panel), methods=["GET", "POST"]),
         Route("/panel/sign-in", by_token, methods=["POST"]),
+        Route("/panel/sign-in", reopened),
     ]
+
+
+@pages.get("requests")
+def first_tab(_req: PanelRequest) -> Response:
+    return RedirectResponse("/panel/", 303)
+
+
+@pages.get("surround")
+def surround(req: PanelRequest) -> Response:
+    """The count of requests and the phones, for a page that has no live part of its own."""
+    return req.page("page.html")
 
 
 @pages.post("sign-out")

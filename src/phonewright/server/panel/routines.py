@@ -62,7 +62,7 @@ def one(req: PanelRequest) -> Response:
         schedules=_schedules(req.home, routine.name),
         runs=[(run, _state_of(req.home, run)) for run in Runs(req.home).of(routine.name, _RUNS_SHOWN)],
         phones=[each for each in req.phones() if each.ready],
-        serial=req.panel.device,
+        serial=req.chosen_serial,
         nonce=secrets.token_hex(8),
     )
 

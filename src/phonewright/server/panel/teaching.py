@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from phonewright.actions import LongPress, Observe, OpenApp, PressKey, Swipe, Tap, TypeText, parse_action
-from phonewright.actions.owner import ByHand
+from phonewright.actions.owner import ByHand, OnKeyboard
 from phonewright.devices.inputs import Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.errors import RoutineError
 from phonewright.gate import Action, Gate
@@ -11,7 +11,7 @@ from phonewright.gate.enforcer import is_permission_dialog
 from phonewright.routines import params
 from phonewright.routines.approval import request_approval
 from phonewright.routines.record.recorder import recorded_so_far, start_recording, stop_recording
-from phonewright.screen import Flag, Role, Screen, element_at
+from phonewright.screen import Flag, Point, Role, Screen, element_at
 from phonewright.server.panel.request import Pages, PanelRequest, holding
 
 pages = Pages("phone")
@@ -44,9 +44,15 @@ def as_taught(gate: Gate, action: Action) -> Action:
     raw = raw_input(action)
     if screen and raw and (screen.locked or not screen.awake or is_permission_dialog(screen)):
         return ByHand(what=raw)
+    if screen and screen.keyboard and isinstance(raw, Touch | Stroke) and screen.keyboard.holds(_start(raw)):
+        return OnKeyboard(what=raw)
     if screen and isinstance(raw, Stroke) and _scrolls(screen, raw):
         return parse_action({"action": "scroll", "direction": "down" if raw.end[1] < raw.start[1] else "up"})
     return action
+
+
+def _start(gesture: Touch | Stroke) -> Point:
+    return gesture.point if isinstance(gesture, Touch) else gesture.start
 
 
 def _scrolls(screen: Screen, stroke: Stroke) -> bool:

@@ -1,4 +1,4 @@
-"""Renders the panel's templates, with their filters and its wording of advice."""
+"""Renders the panel's templates, with their filters."""
 
 import re
 from datetime import UTC, datetime
@@ -8,33 +8,12 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from phonewright.advice import Advice, worded
 from phonewright.routines.schedules.fit import BROKEN_SCHEDULES
 from phonewright.routines.summary import CAUTIONS
 from phonewright.screen import printable
+from phonewright.server.panel.wording import cause_of, in_panel_terms, in_words, plain, remedy_of, unquoted
 
-_WORDINGS = {
-    Advice.ATTACH: (
-        "Turn on USB debugging in the phone's Developer options and plug it in, or try the simulated one with "
-        "`phonewright serve --device sim`."
-    ),
-    Advice.PICK_PHONE: "Choose one.",
-    Advice.LIST_APPS: "Setup lists them, under Apps.",
-    Advice.UNLOCK: "Wake it and unlock it on the picture.",
-    Advice.WAIT_FOR_HAND_BACK: "Hand it back first, on the Phone page.",
-    Advice.ADD_SECRET: "Add one in Setup, under Secrets.",
-    Advice.LIST_REQUESTS: "The open ones are under Requests.",
-    Advice.GIVE_PARAM: "Fill in {name}.",
-    Advice.RESUME_OR_RESTART: 'Open that run and resume it, or tick "Start again" on the page of {routine}.',
-    Advice.WRITE_TIME: "Write one time, as 08:00, 20:30 or 8:30pm.",
-    Advice.NAME_ZONE: "Name one such as Europe/Berlin, Asia/Shanghai or UTC.",
-    Advice.REMOVE_SCHEDULE: "To change it, first remove it.",
-}
-_QUOTED = r'"((?:[^"\\]|\\.)*)"'
-
-
-def in_panel_terms(text: str) -> str:
-    return worded(text, _WORDINGS)
+_QUOTED = r'("(?:[^"\\]|\\.)*")'
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -67,7 +46,7 @@ def _duration(seconds: float) -> str:
 def _term(line: str) -> tuple[str, str]:
     """A field's name and its value, or no name and the text, without the quotes that a terminal needs."""
     found = re.fullmatch(rf"(?:{_QUOTED} = )?{_QUOTED}", line)
-    return (found[1] or "", found[2]) if found else ("", line)
+    return (unquoted(found[1] or ""), unquoted(found[2])) if found else ("", plain(line))
 
 
 def _with_commands(advice: str) -> Markup:
@@ -87,6 +66,10 @@ _environment.filters |= {
     "moment": _moment,
     "duration": _duration,
     "term": _term,
+    "in_words": in_words,
+    "cause": cause_of,
+    "remedy": remedy_of,
+    "plain": plain,
     "with_commands": _with_commands,
     "sentence": lambda text: text[:1].upper() + text[1:],
 }

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from phonewright.sim.core.phone import PINYIN_KEYBOARD, Phone
-from phonewright.sim.core.ui import STATUS_BAR, View
+from phonewright.sim.core.ui import STATUS_BAR, Rect, View
 from phonewright.sim.core.ui.paint import CHARACTER_WIDTH, FIELD_PADDING
-from phonewright.sim.core.ui.system_ui import BANNER
+from phonewright.sim.core.ui.system_ui import BANNER, DELETE_KEY, ENTER_KEY, keyboard
 
 Point = tuple[float, float]
 
@@ -38,13 +38,26 @@ def _under(phone: Phone, point: Point) -> list[View]:
     if not phone.awake:
         return []
     if phone.keyboard and point[1] >= phone.keyboard[1]:
-        return [View("keyboard", phone.keyboard, "keyboard", on_tap=lambda: None)]
+        return [View("keyboard", phone.keyboard, "keyboard", on_tap=partial(_tap_key, phone, phone.keyboard, point))]
     if phone.faults.armed("banner") and point[1] < BANNER:
         return [View("banner", (0, 0, phone.size[0], BANNER), "banner", on_tap=lambda: None)]
     views = phone.window().under(*point)
     if not views and phone.app.popup and not phone.app.alert:
         return [View("outside", (0, 0, *phone.size), on_tap=phone.app.back)]
     return views
+
+
+def _tap_key(phone: Phone, board: Rect, point: Point) -> None:
+    for key in keyboard(board, is_adb=phone.uses_adb_keyboard).children:
+        left, top, right, bottom = key.rect
+        if not (phone.focus and left <= point[0] < right and top <= point[1] < bottom):
+            continue
+        if key.text == DELETE_KEY:
+            phone.focus.erase(forwards=False)
+        elif key.text == ENTER_KEY:
+            _enter(phone)
+        else:
+            phone.focus.insert(key.text)
 
 
 def tap(phone: Phone, x: float, y: float) -> None:

@@ -10,7 +10,7 @@ export function postForms() {
     if (form.getAttribute("method") !== "post") return;
     event.preventDefault();
     const question = submitter?.dataset.confirm ?? form.dataset.confirm;
-    if (form.ariaBusy || (question && !confirm(question))) return;
+    if (form.ariaBusy || (question && !confirm(onPhone(form) + question))) return;
 
     form.ariaBusy = "true";
     const answer = await post(form.getAttribute("action"), new FormData(form, submitter));
@@ -25,6 +25,8 @@ export function postForms() {
   // A page that comes back from the browser's memory would still be busy, and out of date.
   addEventListener("pageshow", (event) => event.persisted && reload());
 }
+
+const onPhone = ({ dataset }) => (dataset.phone ? `Phone: ${dataset.phone}\n\n` : "");
 
 /** A call that was turned away may be made again. One that got no answer keeps its key, so that it runs once. */
 function renewNonce(form, answer) {

@@ -3,11 +3,15 @@
 const SLOP_PIXELS = 10;
 const HOLD_SECONDS = 0.5;
 const STEP = 0.025;
+/** A wheel's swipe starts between these heights, clear of the status bar and of a keyboard. */
+const WHEEL = { highest: 0.2, lowest: 0.58, least: 0.06, most: 0.35, linePixels: 32 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const SCROLLS = { PageDown: [0.7, 0.3], PageUp: [0.3, 0.7] };
 
-export function watchGestures(glass, finger, shownFrame, send) {
+export function watchGestures(glass, finger, isInHand, shownFrame, send) {
   let press = null;
+  let turned = 0;
+  let isScrolling = false;
   let pointer = [0.5, 0.5];
 
   function point(place) {
@@ -30,7 +34,7 @@ export function watchGestures(glass, finger, shownFrame, send) {
   }
 
   glass.addEventListener("pointerdown", (event) => {
-    if (!event.isPrimary || event.button) return;
+    if (!isInHand() || !event.isPrimary || event.button) return;
     glass.setPointerCapture(event.pointerId);
     press = { event, place: placeOf(event), frame: shownFrame() };
   });
@@ -48,7 +52,30 @@ export function watchGestures(glass, finger, shownFrame, send) {
     finger.hidden = !press;
   });
 
+  /** One slow swipe at a time, for all that the wheel has turned since the last. */
+  async function scroll(event) {
+    if (!isInHand() || event.ctrlKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    const box = glass.getBoundingClientRect();
+    turned += (event.deltaY * [1, WHEEL.linePixels, box.height][event.deltaMode]) / box.height;
+    if (isScrolling) return;
+    isScrolling = true;
+    const x = Math.min(Math.max((event.clientX - box.left) / box.width, 0.1), 0.9);
+    const y = (event.clientY - box.top) / box.height;
+    // A shorter swipe would be taken for a tap.
+    while (Math.abs(turned) >= WHEEL.least) {
+      const step = Math.sign(turned) * Math.min(Math.abs(turned), WHEEL.most);
+      const from = Math.min(Math.max(y, WHEEL.highest + Math.max(step, 0)), WHEEL.lowest);
+      // No more than one swipe is owed, so the phone stops soon after the wheel does.
+      turned = Math.sign(turned) * Math.min(Math.abs(turned - step), WHEEL.most);
+      if (!(await gesture("swipe", shownFrame(), [x, from], [x, from - step], 0.4))) turned = 0;
+    }
+    isScrolling = false;
+  }
+  glass.addEventListener("wheel", scroll, { passive: false });
+
   glass.addEventListener("keydown", (event) => {
+    if (!isInHand()) return;
     if (event.key in ARROWS) {
       point(pointer.map((share, axis) => share + ARROWS[event.key][axis] * STEP * (event.shiftKey ? 4 : 1)));
     } else if (event.key in SCROLLS) {

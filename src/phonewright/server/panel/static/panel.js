@@ -6,14 +6,18 @@ import { keepCurrent } from "./live.js";
 import { showKeptToast } from "./messages.js";
 import { showTimes } from "./times.js";
 
-postForms();
 keepCurrent();
+postForms();
 showKeptToast();
-showTimes();
-setInterval(showTimes, 30_000);
+localise();
+document.addEventListener("live", localise);
 
-for (const field of document.querySelectorAll("[data-own-zone]")) {
-  field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+function localise() {
+  showTimes();
+  for (const field of document.querySelectorAll("[data-own-zone]")) {
+    field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+    delete field.dataset.ownZone;
+  }
 }
 
 document.addEventListener("click", ({ target }) => {

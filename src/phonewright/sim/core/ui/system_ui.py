@@ -9,6 +9,8 @@ from phonewright.sim.core.ui.page import FRAME, IMAGE, NAVIGATION_BAR, STATUS_BA
 from phonewright.sim.core.ui.view import MUTED, WHITE, Editor, Handler, Rect, View
 
 PACKAGE = "com.android.systemui"
+DELETE_KEY = "Del"
+ENTER_KEY = "Go"
 #: How far down a notification's banner reaches.
 BANNER = 420
 NIGHT = ("#1c2452", "#6b3f8f")
@@ -41,6 +43,9 @@ def keyboard(rect: Rect, *, is_adb: bool) -> View:
         for place, key in enumerate(keys):
             cap = (start + place * wide + 7, y, start + (place + 1) * wide - 7, y + tall - 20)
             board.children.append(View(TEXT, cap, key, fill=WHITE, radius=16, size=52, centred=True))
+        if name := {3: DELETE_KEY, 4: ENTER_KEY}.get(number):
+            cap = (right - (right - left) // 7, y, right - 15, y + tall - 20)
+            board.children.append(View(TEXT, cap, name, fill="#c3c9d8", radius=16, size=40, centred=True))
     return board
 
 
