@@ -18,7 +18,8 @@ def test_a_denial_stays_a_denial(panel, server, sim):
     press(panel, "Deny")
     expect(panel.locator("#answered .pill")).to_have_text(["Denied"])
     server.home.store.change("UPDATE requests SET expires = 1")
-    panel.locator("#answered li a").tap()
+    press(panel, "Activity")
+    press(panel, "Request Denied")
     shows(panel, "Denied")
     expect(panel.get_by_role("button", name="Approve")).to_have_count(0)
     assert server.call("wait_for_approval", id=request)["status"] == "refused"

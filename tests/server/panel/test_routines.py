@@ -47,7 +47,10 @@ def test_a_step_is_undone_while_recording_with_the_way_back_from_it(panel, serve
     server.press("teach/start", name="task")
     by_hand(server, "open_app", app=SHOP)
     tap_by_hand(server, device, "Green tea")
-    server.press("teach/undo")
+    press(panel, "Phone")
+    expect(panel.locator("#steps li")).to_have_count(2)
+    press(panel, "Undo")
+    expect(panel.locator("#steps li")).to_have_count(1)
     by_hand(server, "key", key="back")
     tap_by_hand(server, device, "Catalogue", "Rewards", "Claim")
     panel.goto(f"{server.url}/panel/teach")
@@ -241,3 +244,15 @@ def test_triggers_are_added_and_run(panel, server, cli, sim):
     sim.sms("Ann", "We need Green cocoa")
     assert [each.status for each in Scheduler(server.home).tick()] == ["done", "done"]
     assert shop(sim)["basket"] == ["Green cocoa", "Green coffee"]
+
+
+def test_a_version_that_is_saved_while_the_owner_reads_another_is_not_the_one_approved(panel, server, cli):
+    save(cli, ADD)
+    panel.goto(f"{server.url}/panel/routines/task")
+    save(cli, 'shell("id")')
+    expect(panel.locator("#waiting")).to_have_text("1")
+    with panel.expect_response("**live=1**"):
+        pass
+    press(panel, "Approve version 1")
+    expect(panel.get_by_text("Version 2 waits for your approval")).to_be_visible()
+    assert cli("routine", "run", "task").code == 3

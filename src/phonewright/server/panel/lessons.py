@@ -9,7 +9,7 @@ from starlette.responses import Response
 from phonewright.actions import Observe
 from phonewright.devices.protocol import Device
 from phonewright.errors import RoutineError
-from phonewright.gate import Gate, Result
+from phonewright.gate import Gate, Home, Result
 from phonewright.routines import params
 from phonewright.routines.editing import Editor
 from phonewright.routines.heal import fixing
@@ -23,9 +23,10 @@ from phonewright.routines.record.recorder import (
     start_recording,
     stop_recording,
 )
-from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.steps import Step
 from phonewright.routines.summary import secrets_in
+from phonewright.server.panel.activity import step_in_words
 from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
 from phonewright.server.panel.routines import as_name, read_version, routine_name, saved
 from phonewright.server.panel.runs import broken_run, launch, phone_of
@@ -49,20 +50,20 @@ def start_teaching(req: PanelRequest) -> Response:
 def show_step(req: PanelRequest) -> Response:
     routine = read_version(req)
     line = Editor(req.library, routine).step(req.number("line")).lineno
-    said = "Go to that step's screen, and do the step."
-    return _begin(req, req.named_phone(), routine.name, said, replaces=(routine.version, line))
+    return _begin(req, req.named_phone(), routine.name, "", replaces=(routine.version, line))
 
 
 @pages.post("runs/{id}/show")
 def show_stopped_step(req: PanelRequest) -> Response:
-    run = broken_run(req).run
-    return _begin(req, phone_of(req, run), run.routine, "Do the step that it stopped at.", mends_run=run.id)
+    broken = broken_run(req)
+    run = broken.run
+    return _begin(req, phone_of(req, run), run.routine, "", replaces=(run.version, broken.line), mends_run=run.id)
 
 
 @pages.post("teach/undo")
 def leave_step_out(req: PanelRequest) -> Response:
     serial = _taught_on(req)
-    steps = [each.entry for each in lesson_on(req, serial).steps]
+    steps = [each.entry for each in _steps(req.home, serial, aim_of(req, serial))]
     entry = next((each for each in steps[::-1] if req["entry"] in ("", str(each.id))), None)
     if entry is None or entry.id is None:
         raise RoutineError("There is no such step to take out.")
@@ -73,16 +74,18 @@ def leave_step_out(req: PanelRequest) -> Response:
 
 @pages.get("teach")
 def review_lesson(req: PanelRequest) -> Response:
-    lesson = lesson_on(req, serial := _taught_on(req))
+    aim = aim_of(req, serial := _taught_on(req))
     draft = None
     with suppress(RoutineError):
-        draft = None if lesson.aim else recorded_so_far(req.home, serial)
+        draft = None if aim else recorded_so_far(req.home, serial)
     scrubber = req.home.scrubber()
+    steps = _steps(req.home, serial, aim)
     return req.page(
         "teach.html",
         serial=serial,
-        lesson=lesson,
-        steps=[(each.entry.id, scrubber.text(each.entry.message), _picture(each)) for each in lesson.steps],
+        name=holding(req.home, serial).lesson,
+        aim=aim,
+        steps=[(each.entry.id, step_in_words(scrubber, each.entry), _picture(each)) for each in steps],
         draft=draft,
         params=draft and params.defaults(draft.content.code),
         secrets=sorted(secrets_in(draft.content.code)) if draft else [],
@@ -92,11 +95,11 @@ def review_lesson(req: PanelRequest) -> Response:
 @pages.post("teach/save")
 def save_lesson(req: PanelRequest) -> Response:
     home = req.home
-    lesson = lesson_on(req, serial := _taught_on(req))
-    if lesson.broken:
-        return _go_on(req, lesson.broken)
-    if lesson.editor and lesson.aim:
-        routine = replace_step(home, serial, lesson.editor, lesson.aim.line)
+    aim = aim_of(req, serial := _taught_on(req))
+    if aim and aim.run:
+        return _go_on(req, Failure(home, aim.run))
+    if aim:
+        routine = replace_step(home, serial, aim.editor, aim.step.line)
     else:
         names = {old: as_name(new) for old, new in req.starting_with("name:").items()}
         tapped = {as_name(name): value for value, name in req.starting_with("tapped:").items() if name.strip()}
@@ -115,32 +118,31 @@ def discard_lesson(req: PanelRequest) -> Response:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What the owner is recording on a phone."""
+class Aim:
+    """The one step that the owner is showing, its routine, and the run that stopped at it, if one did."""
 
-    name: str
-    steps: list[Step]
-    #: Where only one step is being shown: that step, its routine, and the run that stopped at it, if one did.
-    aim: ShownStep | None = None
-    editor: Editor | None = None
-    broken: Failure | None = None
+    step: ShownStep
+    editor: Editor
+    run: Run | None
 
 
-def lesson_on(req: PanelRequest, serial: str) -> Lesson:
+def aim_of(req: PanelRequest, serial: str) -> Aim | None:
+    """None where a whole routine is being taught."""
     home = req.home
-    name = holding(home, serial).lesson or ""
     notes = home.recordings.notes(serial)
-    broken = None
-    if notes.mends_run and (run := Runs(home).get(notes.mends_run)):
-        broken = Failure(home, run)
-        version, line = run.version, broken.line
-    elif notes.replaces:
-        version, line = notes.replaces
-    else:
-        return Lesson(name, recorded_steps(home, serial))
-    editor = Editor(req.library, req.library.get(name, version))
-    steps = steps_from(home, serial, broken.screen if broken else editor.screen_of(line))
-    return Lesson(name, steps, step_at(shown_steps(editor), line), editor, broken)
+    recording = home.recordings.on(serial)
+    if notes.replaces is None or recording is None:
+        return None
+    version, line = notes.replaces
+    editor = Editor(req.library, req.library.get(recording.name, version))
+    step = step_at(shown_steps(editor), line)
+    return step and Aim(step, editor, Runs(home).get(notes.mends_run or ""))
+
+
+def _steps(home: Home, serial: str, aim: Aim | None) -> list[Step]:
+    if aim is None:
+        return recorded_steps(home, serial)
+    return steps_from(home, serial, Failure(home, aim.run).screen if aim.run else aim.editor.screen_of(aim.step.line))
 
 
 def _begin(req: PanelRequest, device: Device, name: str, said: str, **aim: Any) -> Response:

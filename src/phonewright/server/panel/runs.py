@@ -39,6 +39,7 @@ from phonewright.server.panel.run_state import UNDER_WAY, awaited, later_run, st
 from phonewright.server.panel.schedules import given_params
 from phonewright.server.panel.step_words import ShownStep, shown_steps, step_at
 from phonewright.server.panel.templating import link
+from phonewright.server.panel.wording import cause_of
 from phonewright.store import Request
 from phonewright.textfile import text_of
 
@@ -109,7 +110,7 @@ def fix(req: PanelRequest) -> Response:
             except Exception as error:
                 _log.exception("A model's fix failed")
                 result = Result.of_error("routine", InternalError.of(error))
-            said = result.error.message if result.error else result.message
+            said = cause_of(result.error) if result.error else result.message
             home.store.model_fixes.set(run.serial, None if result.status == "done" else (run.id, said))
 
     known = last_stop(gate)
