@@ -91,6 +91,7 @@ def test_showing_it_how_finishes_the_run_and_offers_a_repair(stopped, server, cl
 
     press(stopped, "Read version 2")
     press(stopped, "Approve version 2")
+    shows(stopped, "Approved")
     expect(stopped.locator("#runs li")).to_have_count(1)
     stopped.goto(page)
     expect(stopped.get_by_text("which you approved")).to_be_visible()

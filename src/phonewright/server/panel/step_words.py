@@ -33,7 +33,7 @@ _PARTS = {
     "right_of": "to the right of",
     "nth": "number",
     "at": "at the point",
-    "app": "the app",
+    "app": "in the app",
     "image": "the picture",
 }
 _FLAGS = {
@@ -113,6 +113,8 @@ def _call(editor: Editor, call: ast.Call) -> str:
     words = [_VERBS.get(name) or name.replace("_", " ").capitalize(), *args[:enters]]
     words += ["in"] if enters and names else []
     words += names or ([f"the {element.role.lower()}"] if element and not (enters or "id" in values) else [])
+    if name in ("checkpoint", "wait_for") and len(words) == 1 and "app" in values:
+        words.append(f"the app {values.pop('app')}")
     for key, value in values.items():
         flag = _FLAGS.get((key, value == "True")) if value in ("True", "False") else None
         if flag or key not in _UNSAID:
