@@ -76,3 +76,29 @@ def test_every_kind_of_small_record_is_read(home):
     ) as opened:
         assert [table for *_, table, key in records if getattr(opened.store, table).get(key) is None] == []
         assert (opened.store.task_costs.get("task").calls, opened.passphrase.is_set) == (3, False)
+
+
+def test_runs_that_went_on_from_each_other_become_one_series(home):
+    def run(name, result):
+        return "runs", name, "task", 1, "sim", 1, b"", result
+
+    def resumes(name):
+        return json.dumps({"status": "done", "action": "routine", "message": "", "run": {"resumes": name}})
+
+    rows = [run("a", None), run("b", resumes("a")), run("c", resumes("b")), run("d", resumes("pruned")), run("e", "{")]
+    with first_release(home, *rows) as opened:
+        assert [row["series"] for row in opened.store.rows("SELECT series FROM runs ORDER BY id")] == [*"aaade"]
+
+
+def test_an_answer_that_has_lapsed_is_still_known(home):
+    states = ["denied", "approved", "used", "open"]
+    rows = [("requests", state, "action", "sim", "", "", "", "{}", state, 1, 2, 0) for state in states]
+    with first_release(home, *rows) as opened:
+        found = [opened.requests.get(state) for state in states]
+    assert [(each.state, each.answer) for each in found] == [
+        ("denied", "no"),
+        ("expired", "yes"),
+        ("used", "yes"),
+        ("expired", None),
+    ]
+    assert not any(each.is_standing for each in found)

@@ -20,9 +20,10 @@ from phonewright.screen.widgets.secret_entry import Keypad, private_keypad_at
 from phonewright.units import counted
 
 _OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
-# Slow and short, so that the fling which follows skips no row.
-_SCROLL_SHARE = 0.55
-_SCROLL_SECONDS = 0.6
+# Short, so that the fling which follows skips no row.
+_SCROLL_SHARE = 0.44
+#: Under the time of a long press, which a web page takes a stroke for if its list can go no further.
+SCROLL_SECONDS = 0.35
 # Short of the edges, where a swipe is the system's Back or Home.
 _SCREEN_SWIPE_SHARE = 0.6
 _ELEMENT_SWIPE_SHARE = 0.84
@@ -195,7 +196,7 @@ def _is_clear(screen: Screen, match: Match) -> bool:
 
 def scroll_once(ctx: ActionContext, screen: Screen, inner: int | None, direction: str) -> Screen | None:
     area = _uncovered(screen, _scrolling_area(screen, inner))
-    return _scroll(ctx, screen, area, _across(area, _OPPOSITE[direction], _SCROLL_SHARE), _SCROLL_SECONDS)
+    return _scroll(ctx, screen, area, _across(area, _OPPOSITE[direction], _SCROLL_SHARE), SCROLL_SECONDS)
 
 
 def scroll_by(ctx: ActionContext, screen: Screen, box: Box, down: int, seconds: float) -> Screen | None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from phonewright.actions.base import Kind, Selecting, Verb
-from phonewright.actions.gestures import scroll_by
+from phonewright.actions.gestures import SCROLL_SECONDS, scroll_by
 from phonewright.actions.reading import do_first, read_awake, read_screen
 from phonewright.actions.targets import Target, note_target
 from phonewright.errors import ListInDoubt, NotFound
@@ -18,8 +18,6 @@ from phonewright.screen.lists.joining import ROUNDING, JoinedRows, Overlap, is_t
 from phonewright.screen.lists.rows import Cell, page_of
 from phonewright.units import counted
 
-#: Under the time of a long press, which a web page takes a stroke for if its list can go no further.
-_STROKE_SECONDS = 0.35
 #: A list travels on as far as the finger would in this time: after a slow stroke, and after a fast one.
 _FLING_SECONDS = 0.15, 0.25
 #: The next fling may be this much longer than the longest so far.
@@ -263,7 +261,7 @@ class _ListReader:
         return round(self._screen.size[0] * _SHORTEST)
 
     def _seconds(self, length: int) -> float:
-        return min(_STROKE_SECONDS, length / (min(self._screen.size) * _SLOWEST))
+        return min(SCROLL_SECONDS, length / (min(self._screen.size) * _SLOWEST))
 
     def _reach(self, length: int) -> int:
         """The furthest that a stroke may move the list."""
@@ -279,7 +277,7 @@ class _ListReader:
         self._flings[self._is_slow(length)] = max(seconds, self._flings.get(self._is_slow(length), 0))
 
     def _is_slow(self, length: int) -> bool:
-        return self._seconds(length) < _STROKE_SECONDS
+        return self._seconds(length) < SCROLL_SECONDS
 
     def _stroke(self, down: int) -> None:
         after = scroll_by(self._ctx, self._screen, self._page.box, down, self._seconds(abs(down)))
