@@ -1,4 +1,4 @@
-"""How the cost of saving a routine, of listing a dump's selectors and of reading a list grows with its length."""
+"""How the cost of saving a routine, listing a dump's selectors, and reading or running rows grows with length."""
 
 import os
 import tempfile
@@ -9,7 +9,7 @@ from bench import Row, simulator
 
 from phonewright import connect
 from phonewright.config import load_settings
-from phonewright.gate.home import Home
+from phonewright.gate import Home, Owner
 from phonewright.routines import saving
 from phonewright.routines.approval import request_approval
 from phonewright.routines.library import Library
@@ -26,6 +26,7 @@ def rows():
     for name, shape in _SHAPES.items():
         yield _row(f"`observe --from --json`, {name}", "nodes", lambda nodes, shape=shape: _listing(shape, nodes))
     yield _row("`read_list` on the simulator", "rows", _reading, (100, 1000))
+    yield _row("`routine run --each` on the simulator", "rows", _running_each, (30, 300))
 
 
 def _row(work, unit, seconds, sizes=_SIZES):
@@ -56,6 +57,19 @@ def _reading(rows):
         read = phone.read_list(limit=2 * rows)
         assert sum(len(row) > 1 for row in read) == rows
         return time.process_time() - started
+
+
+def _running_each(rows):
+    code = 'PARAMS = {"item": None}\nopen_app("Shop")\ntype_text(PARAMS["item"], id="search")\n'
+    with simulator() as bench, mock.patch.dict(os.environ, bench.env, clear=True), Home(load_settings()) as home:
+        routine = saving.save(Library(home), "search", code)
+        Owner(home, str).approve_routine(routine.name, routine.digest)
+        (home.settings.home / "policy.toml").write_text("max_actions = 10000\n")
+        with connect("sim") as phone:
+            started = time.process_time()
+            result = phone.run_routine("search", each=[{"item": f"tea {number}"} for number in range(rows)])
+            assert result.status == "done", result
+            return time.process_time() - started
 
 
 def _listing(shape, nodes):

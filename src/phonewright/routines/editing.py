@@ -44,7 +44,7 @@ class Editor:
     def screen_of(self, line: int) -> Screen | None:
         """The one on which that step was recorded."""
         target = self.target_of(self.step(line))
-        return target and target.screen
+        return target.screen if target else None
 
     def remove(self, line: int) -> Routine:
         return self.replace(line, [], Memory(), {})
@@ -53,7 +53,7 @@ class Editor:
         """The checkpoint that follows the step goes with it, and so do the warnings about them."""
         step = self.step(line)
         following = self.steps[self.steps.index(step) + 1 :][:1]
-        gone = [step, *(each for each in following if _is_checkpoint(each) and not _is_checkpoint(step))]
+        gone = [step, *(each for each in following if is_checkpoint(each) and not is_checkpoint(step))]
         if len(gone) == len(self.steps) and not lines:
             raise RoutineError("That is the routine's only step.", "Delete the routine instead.")
         source = self.routine.code.split("\n")
@@ -155,7 +155,7 @@ def _verb(step: ast.stmt) -> str:
     return ""
 
 
-def _is_checkpoint(step: ast.stmt) -> bool:
+def is_checkpoint(step: ast.stmt) -> bool:
     return _verb(step) == "checkpoint"
 
 

@@ -51,8 +51,14 @@ class RunTable(Records):
         sql = f"SELECT * FROM runs WHERE routine = ? {on} ORDER BY rowid DESC LIMIT ?"
         return [RunRow(*row) for row in self._store.rows(sql, routine, *serials, count)]
 
-    def in_series(self, series: str) -> list[RunRow]:
-        return [RunRow(*row) for row in self._store.rows("SELECT * FROM runs WHERE series = ? ORDER BY rowid", series)]
+    def in_series(self, series: str, count: int) -> list[RunRow]:
+        """The latest first."""
+        sql = "SELECT * FROM runs WHERE series = ? ORDER BY rowid DESC LIMIT ?"
+        return [RunRow(*row) for row in self._store.rows(sql, series, count)]
+
+    def start_of(self, series: str) -> float | None:
+        row = self._store.row("SELECT at FROM runs WHERE series = ? ORDER BY rowid LIMIT 1", series)
+        return row["at"] if row else None
 
     def last_of_each_series(self, routine: str, count: int) -> list[RunRow]:
         sql = """SELECT * FROM runs WHERE rowid IN (SELECT max(rowid) FROM runs WHERE routine = ? GROUP BY series)

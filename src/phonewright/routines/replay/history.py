@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from phonewright.actions import VERBS, Kind
+from phonewright.errors import Status
 from phonewright.gate import Action, Home, Result
 from phonewright.routines.builtins import Builtin
 from phonewright.routines.heal.repairs import Repair
@@ -75,7 +76,7 @@ class Run:
     series: str
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return self.result.status if self.result else "unknown"
 
     @property
@@ -139,9 +140,16 @@ class Runs:
     def latest(self, routine: str, serial: str | None = None) -> Run | None:
         return next(iter(self.of(routine, serial=serial)), None)
 
-    def series(self, run: Run) -> list[Run]:
-        """In the order that they began."""
-        return [self._run(row) for row in self._table.in_series(run.series)]
+    def series(self, run: Run, count: int) -> list[Run]:
+        """Its last runs, in the order that they began."""
+        return [self._run(row) for row in self._table.in_series(run.series, count)[::-1]] or [run]
+
+    def last_part(self, run: Run) -> Run:
+        return self.series(run, 1)[0]
+
+    def began(self, run: Run) -> float:
+        """When its series did."""
+        return self._table.start_of(run.series) or run.at
 
     def last_of_each_series(self, routine: str, count: int) -> list[Run]:
         return [self._run(row) for row in self._table.last_of_each_series(routine, count)]

@@ -136,7 +136,7 @@ def aim_of(req: PanelRequest, serial: str) -> Aim | None:
     version, line = notes.replaces
     editor = Editor(req.library, req.library.get(recording.name, version))
     step = step_at(shown_steps(editor), line)
-    return step and Aim(step, editor, Runs(home).get(notes.mends_run or ""))
+    return Aim(step, editor, Runs(home).get(notes.mends_run or "")) if step else None
 
 
 def _steps(home: Home, serial: str, aim: Aim | None) -> list[Step]:

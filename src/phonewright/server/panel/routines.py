@@ -55,9 +55,7 @@ def one(req: PanelRequest) -> Response:
         params=params.defaults(routine.code) or {},
         consents=Consents(home.store).of(name, routine.digest),
         schedules=shown_schedules(req, name),
-        runs=[
-            (run, runs.series(run)[0].at, state_of(home, run)) for run in runs.last_of_each_series(name, _RUNS_SHOWN)
-        ],
+        runs=[(run, runs.began(run), state_of(home, run)) for run in runs.last_of_each_series(name, _RUNS_SHOWN)],
     )
 
 

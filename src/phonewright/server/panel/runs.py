@@ -49,6 +49,7 @@ _log = logging.getLogger(__name__)
 #: The owner has just pressed a button, so they are there to be asked.
 _WAIT = WaitOptions(600)
 _WORDS_SHOWN = 24
+_PARTS_SHOWN = 100
 
 
 @pages.post("routines/{name}/run")
@@ -72,7 +73,7 @@ def resume(req: PanelRequest) -> Response:
     step: Any = req["stopped_step"] or None
     if step not in (None, "retry", "skip"):
         raise UsageError("stopped_step is retry or skip.")
-    if Runs(req.home).series(run)[-1].id != run.id:
+    if Runs(req.home).last_part(run).id != run.id:
         return req.done("It has gone on already.", f"runs/{run.id}")
     version = req.number("version") if req["version"] else run.version
     if not req.library.is_approved(req.library.get(run.routine, version)):
@@ -84,7 +85,7 @@ def resume(req: PanelRequest) -> Response:
 @pages.post("runs/{id}/stop")
 def stop(req: PanelRequest) -> Response:
     home = req.home
-    run = Runs(home).series(named_run(req))[-1]
+    run = Runs(home).last_part(named_run(req))
     if state_of(home, run) not in UNDER_WAY:
         return req.done("It had ended already.", f"runs/{run.id}")
     req.owner.stop_run(run.serial)
@@ -123,7 +124,7 @@ def follow(req: PanelRequest) -> Response:
     """Whichever part of a run is asked for, the page is of the whole."""
     home = req.home
     runs = Runs(home)
-    series = runs.series(named_run(req))
+    series = runs.series(named_run(req), _PARTS_SHOWN)
     state = state_of(home, series[-1])
     run = runs.get(series[-1].id) or series[-1]
     result = runs.result(run)
@@ -142,7 +143,7 @@ def follow(req: PanelRequest) -> Response:
     return req.page(
         "run.html",
         run=run,
-        began=series[0].at,
+        began=runs.began(run),
         state=state,
         result=result,
         facts=facts,

@@ -40,7 +40,7 @@ def shown_schedules(req: PanelRequest, name: str) -> list[dict[str, Any]]:
             values = schedules.params(each)
         last = schedules.last(each)
         run = runs.get(last.run) if last and last.run else None
-        run = run and runs.series(run)[-1]
+        run = run and runs.last_part(run)
         facts = {"it": each, "words": triggers.when(each), "due": due, "params": values, "last": last, "run": run}
         listed.append(facts | {"state": run and state_of(req.home, run), "can_run": _can_run(req, each)})
     return listed

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from phonewright.actions import VERBS, Kind
-from phonewright.routines.editing import Editor, own_text
+from phonewright.routines.editing import Editor, is_checkpoint, own_text
 from phonewright.routines.script import TEXT_COMES_FIRST, WORD_PARTS, source_of
 from phonewright.screen import quote
 from phonewright.server.panel.templating import link
@@ -68,12 +68,12 @@ def shown_steps(editor: Editor) -> list[ShownStep]:
     shown = []
     for step in editor.steps:
         target = editor.target_of(step)
-        picture = target and link(f"routines/{routine.name}/targets/{places[id(target)]}", version=routine.version)
+        path = f"routines/{routine.name}/targets/{places.get(id(target))}"
+        picture = link(path, version=routine.version) if target else None
         code = source_of(routine.code, step)
-        text = own_text(step)
+        text = str(own.value) if (own := own_text(step)) else None
         lines = step.lineno, step.end_lineno or step.lineno
-        is_check = code.startswith("checkpoint(")
-        shown.append(ShownStep(*lines, _statement(editor, step), code, is_check, picture, text and str(text.value)))
+        shown.append(ShownStep(*lines, _statement(editor, step), code, is_checkpoint(step), picture, text))
     return shown
 
 
