@@ -14,6 +14,7 @@ from phonewright.actions.verbs import parameters
 from phonewright.cli import commands
 from phonewright.cli.app import INDEX, SECTIONS
 from phonewright.screen.select.selector import Selector
+from phonewright.server.clients import skill
 from phonewright.tools.docs import INSTRUCTIONS, table_of
 from phonewright.tools.schemas import input_schema
 from phonewright.tools.table import DEFAULT_GROUPS, GROUPS, TOOLS
@@ -58,6 +59,7 @@ def files() -> dict[Path, str]:
         ROOT / "docs/tools.md": _reference_page(),
         ROOT / "src/phonewright/actions/signatures.pyi": _signatures(),
         PLUGIN / "tools.json": f'{{"owners_commands": {json.dumps(owners)},\n"tools": [\n{tools}\n]}}\n',
+        PLUGIN / "skills/phone/SKILL.md": skill.for_hermes(),
         PLUGIN / "plugin.yaml": manifest + heading + "".join(f"  - {name}\n" for name in TOOLS),
     }
 

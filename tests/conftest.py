@@ -125,6 +125,18 @@ def home(request, tmp_path, monkeypatch, closed_port):
 
 
 @pytest.fixture
+def user_folder(tmp_path, monkeypatch):
+    """Stands for the user's own home folder, where coding agents keep their settings."""
+    (folder := tmp_path / "user").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    elsewhere = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME VSCODE_PORTABLE VSCODE_APPDATA XDG_CONFIG_HOME APPDATA"
+    for name in elsewhere.split():
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
 def sim(sim_address, home, monkeypatch):
     """The inside of the simulated phone, which is also the only phone attached."""
     home.mkdir(exist_ok=True)

@@ -15,6 +15,9 @@ from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
 
+# An example may set up a coding agent.
+pytestmark = pytest.mark.usefixtures("user_folder")
+
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]

@@ -1,7 +1,6 @@
 """Commands that serve agents and the panel, and that print the tokens and links to reach them."""
 
 import io
-import os
 import sys
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -21,19 +20,17 @@ from phonewright.policy.rules import Restrictions
 from phonewright.routines.schedules.scheduler import Scheduler
 from phonewright.server.address import DEFAULT_PORT, Address, checked_url
 from phonewright.server.agents import ToolConfig
-from phonewright.server.connect_info import CLIENTS, connections, instructions
+from phonewright.server.clients.install import Installer, Plan
+from phonewright.server.clients.table import CLIENTS, Client
+from phonewright.server.connect_info import KINDS, connections, instructions, variables
 from phonewright.server.panel.keys import LINK_MINUTES, PanelKeys
 from phonewright.server.tokens import Tokens
 from phonewright.tools.dispatcher import Dispatcher
 from phonewright.tools.table import tools_in
 
 Groups = Annotated[str, Option("--tools", metavar="GROUPS", help="The tools to list: default,images or all.")]
+Kind = Literal["claude", "cursor", "codex", "gemini", "vscode", "hermes", "hosted"]
 Url = Annotated[str | None, Option(metavar="ADDRESS", help="Where others reach the server, as through a proxy.")]
-#: The variables that a client must pass on to `phonewright mcp`.
-_PASSED_ON = (
-    "ANDROID_ADB_SERVER_HOST ANDROID_ADB_SERVER_PORT PHONEWRIGHT_ADB PHONEWRIGHT_WDA_URL PHONEWRIGHT_XCRUN "
-    "PHONEWRIGHT_HDC OHOS_HDC_SERVER_PORT"
-).split()
 
 
 def _tool_config(call: Call, groups: str) -> ToolConfig:
@@ -154,18 +151,49 @@ def panel_link(call: Call, url: Url = None) -> None:
 @command(DEVICE)
 def connect_info(
     call: Call,
-    client: Annotated[Literal["claude", "cursor", "hermes", "hosted"] | None, Argument(case_sensitive=False)] = None,
+    client: Annotated[Kind | None, Argument(case_sensitive=False)] = None,
+    install: Annotated[bool, "Add the server to the client's settings, with a skill."] = False,
+    uninstall: Annotated[bool, "Take them out again."] = False,
+    dry_run: Annotated[bool, "Only show what would change."] = False,
+    name: Annotated[str | None, "The server's name there; phone by default."] = None,
     url: Url = None,
     http: Annotated[bool, "Through the server, for a client elsewhere."] = False,
 ) -> None:
-    """Print what to paste into Claude Code, Cursor, Hermes or a hosted agent."""
+    """Set up Claude Code, Cursor, Codex, Gemini CLI or VS Code, or print what to paste into any agent."""
     over_http = http or bool(url)
+    environment = variables(call.settings.home, call.device)
+    if install and uninstall:
+        raise UsageError("Give --install or --uninstall, not both.")
+    if install or uninstall:
+        if client not in CLIENTS:
+            remedy = "For Hermes or a hosted agent, leave the option out, and paste what is printed."
+            raise UsageError(f"Name one of these clients: {', '.join(CLIENTS)}.", remedy)
+        installer = Installer(CLIENTS[client], "phone" if name is None else name, call.home.store.folder("clients"))
+        ways = connections(_server_url(call, url) if over_http else "", _tokens(call).of("agent"), environment)
+        plan = installer.install(ways["http" if over_http else "stdio"], environment) if install else None
+        _apply(call, CLIENTS[client], plan or installer.uninstall(ways["http"]), installs=install, dry_run=dry_run)
+        return
+    if dry_run or name is not None:
+        raise UsageError("--dry-run and --name go with --install or --uninstall.")
     base = _server_url(call, url) if over_http or client in (None, "hosted") or call.output.as_json else ""
-    environment = {"PHONEWRIGHT_HOME": str(call.settings.home)}
-    environment |= {"ANDROID_SERIAL": call.device} if call.device else {}
-    environment |= {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
     ways = connections(base, _tokens(call).of("agent"), environment)
-    said = [instructions(each, ways, over_http=over_http) for each in ([client] if client else CLIENTS)]
+    said = [instructions(each, ways, over_http=over_http) for each in ([client] if client else KINDS)]
     if client in (None, "hosted") and _is_only_local(base):
         said[-1] += "\n# Only this computer can reach that address. `phonewright serve --public` gives a public one."
     call.output.show(ways, "\n\n".join(said))
+
+
+def _apply(call: Call, client: Client, plan: Plan, *, installs: bool, dry_run: bool) -> None:
+    if not plan.changes:
+        message = f"{client.title} is set up already." if installs else f"{client.title} has nothing to take out."
+    elif dry_run:
+        message = "Nothing was changed, because of --dry-run."
+    else:
+        plan.carry_out()
+        message = f"{client.title} is set up; --uninstall undoes this." if installs else "Phonewright was taken out."
+        message += f" Restart {client.title}."
+    if installs and not call.home.passphrase.is_set:
+        plan.notes.append("Until the owner sets a passphrase, an agent with a shell can answer its own requests.")
+    said = [*(f"{each.file}\n{each.shown}\n" for each in plan.changes), message, *plan.notes]
+    changes = [{"file": str(each.file), "change": each.shown} for each in plan.changes]
+    call.output.show({"status": "done", "message": message, "changes": changes, "notes": plan.notes}, "\n".join(said))
