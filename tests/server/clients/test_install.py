@@ -20,7 +20,7 @@ PLACES = {
     "claude": (".claude.json", "mcpServers", ".claude/skills"),
     "cursor": (".cursor/mcp.json", "mcpServers", ".cursor/skills"),
     "codex": (".codex/config.toml", "mcp_servers", ".agents/skills"),
-    "gemini": (".gemini/settings.json", "mcpServers", ".gemini/skills"),
+    "gemini": (".gemini/settings.json", "mcpServers", ".agents/skills"),
     "vscode": (".config/Code/User/mcp.json", "servers", ".copilot/skills"),
 }
 ARGS = ["-P", "-m", "phonewright", "mcp"]
@@ -241,6 +241,13 @@ def test_over_http_a_second_install_takes_up_a_new_token_and_address(client, key
     entry = servers(client)["phone"]
     assert (entry["url"], entry[key]) == ("https://phone.example.com/mcp", {"Authorization": f"Bearer {token}"})
     assert "command" not in entry
+
+
+def test_a_skill_that_two_clients_share_goes_with_the_last(cli, user_folder):
+    do(cli, "connect-info --install codex", "connect-info --install gemini", "connect-info --uninstall codex")
+    assert {path.name for path in files_in(user_folder)} == {"settings.json", "SKILL.md"}
+    do(cli, "connect-info --uninstall gemini")
+    assert files_in(user_folder) == {}
 
 
 def test_a_skill_that_was_edited_stays(cli):

@@ -14,7 +14,7 @@ from typing import Any
 
 from phonewright.errors import UsageError
 from phonewright.server.clients import skill
-from phonewright.server.clients.table import Client
+from phonewright.server.clients.table import CLIENTS, Client
 from phonewright.server.connect_info import PROGRAM, VARIABLES
 
 _BOM = "\ufeff"
@@ -62,6 +62,7 @@ class Installer:
         self._path = (client.section, name)
         self._file = client.settings_file()
         self._skill_file = client.skills_folder() / skill.NAME / "SKILL.md"
+        self._records = records
         self._record = records / hashlib.sha256(os.fsencode(self._file)).hexdigest()[:16]
         self._found = _read(self._file)
         self._text = (self._found or "").removeprefix(_BOM)
@@ -113,9 +114,19 @@ class Installer:
             plan.notes.append(f"The server {self._name} in {self._file} is not Phonewright, so it stays.")
         if others := [name for name in ours if name != self._name]:
             plan.notes.append(f"Phonewright is still there as {others[0]}. To remove that, add --name {others[0]}.")
+        elif sharer := self._sharer_of_skill():
+            plan.notes.append(f"The skill stays, because {sharer.title} uses it too.")
         else:
             self._plan_skill(plan, None)
         return plan
+
+    def _sharer_of_skill(self) -> Client | None:
+        for other in CLIENTS.values():
+            if other is not self._client and other.skills_folder() == self._client.skills_folder():
+                with suppress(UsageError):
+                    if any(_is_ours(each, {}) for each in Installer(other, self._name, self._records)._servers.values()):
+                        return other
+        return None
 
     def _with(self, new: dict[str, Any]) -> str:
         """An entry that is there already is changed key by key, which keeps the comments in it."""

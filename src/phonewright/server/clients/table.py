@@ -59,8 +59,8 @@ def _claude_file() -> Path:
     return _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
 
 
-def _gemini_folder() -> Path:
-    return _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+def _gemini_home() -> Path:
+    return _folder("GEMINI_CLI_HOME", Path.home())
 
 
 def _vscode_file() -> Path:
@@ -104,8 +104,9 @@ CLIENTS = {
     ),
     "gemini": Client(
         "Gemini CLI",
-        lambda: _gemini_folder() / "settings.json",
-        lambda: _gemini_folder() / "skills",
+        lambda: _gemini_home() / ".gemini" / "settings.json",
+        # It reads Codex's folder as well as its own, and warns of a skill that is in both.
+        lambda: _gemini_home() / ".agents" / "skills",
         JsonText(takes_trailing_commas=False),
     ),
     "vscode": Client(
