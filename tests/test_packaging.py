@@ -13,7 +13,9 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, need
-from support.cli import PROGRAM
+from support.cli import BANK, PROGRAM
+from support.server import BANK_STEPS, PIN, TRANSFER, transfers
+from support.typescript import typescript_client
 
 pytestmark = pytest.mark.outside
 
@@ -23,7 +25,7 @@ BUILD = ["--no-deps", *(["--no-build-isolation", "--no-index"] if find_spec("hat
 
 
 def run(*command, **options):
-    ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", **options)
+    ran = subprocess.run(command, capture_output=True, encoding="utf-8", **{"input": ""} | options)
     assert ran.returncode == 0, ran.stdout + ran.stderr
     return ran
 
@@ -50,7 +52,7 @@ def install(source, folder):
     # The sandbox's worker is a program that is installed beside Python.
     path = os.pathsep.join([paths["scripts"], sysconfig.get_path("scripts"), os.environ["PATH"]])
     program = shutil.which("phonewright", path=paths["scripts"])
-    return lambda *arguments: run(program, *arguments, cwd=folder, env=os.environ | {"PATH": path})
+    return lambda *arguments, **more: run(program, *arguments, cwd=folder, env=os.environ | {"PATH": path}, **more)
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +79,25 @@ def test_the_wheel_holds_every_file_of_the_package_and_the_licence(wheel):
 
 def test_the_demo_runs_from_a_wheel(wheel, tmp_path):
     check_demo(install(wheel, tmp_path / "env")("demo", "--json"))
+
+
+def test_a_fresh_install_and_one_command_let_the_typescript_client_pay_in_six_calls(wheel, sim, user_folder, tmp_path):
+    program = install(wheel, tmp_path / "env")
+    program("secret", "set", "bank_pin", "--app", BANK, input=PIN)
+    program("connect-info", "--install", "claude", "--device", "sim")
+    # The client starts the server in the user's project.
+    (project := tmp_path / "project").mkdir()
+    (project / "secrets.py").write_text("raise SystemExit")
+    with typescript_client(user_folder / ".claude.json", cwd=project) as client:
+        assert "bank_pin" in client.call("phone_secrets").text
+        answer = client.call("phone_batch", steps=BANK_STEPS)
+        while answer.facts["status"] == "pending":
+            assert transfers(sim) == []
+            program("approve", request := answer.facts["approval_id"])
+            answer = client.call("phone_wait_for_approval", id=request, proceed=True)
+    assert answer.text.startswith("done") and "Transfer sent" in answer.text
+    assert transfers(sim) == [TRANSFER] and len(client.answers) <= 6
+    assert PIN not in str(client.answers)
 
 
 def test_the_demo_runs_from_a_git_url(tmp_path):

@@ -16,6 +16,8 @@ _HOW_TO_INSTALL = (
     "in a checkout of Phonewright. If it is installed, set PHONEWRIGHT_PROGRAM to its full path in Hermes's .env "
     "file, and restart Hermes."
 )
+#: The plugin waits as long as a call takes. One that went on alone would be stopped by the end of its turn.
+_NO_TIME_LIMIT = {"PHONEWRIGHT_CALL_SECONDS": "1000000"}
 
 
 class PluginError(Exception):
@@ -54,7 +56,7 @@ def start(*arguments: str, **options: Any) -> "subprocess.Popen[str]":
         return subprocess.Popen(
             [Path(program).absolute(), *arguments],
             # With no terminal, this is how the program knows that a person stands behind an owner's command.
-            env=environment() | {"PHONEWRIGHT_FRONT_END": "hermes"},
+            env=environment() | {"PHONEWRIGHT_FRONT_END": "hermes"} | _NO_TIME_LIMIT,
             stdout=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",

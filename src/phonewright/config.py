@@ -69,6 +69,8 @@ class Settings(BaseSettings):
     url: str | None = None
     agent_token: SecretStr | None = None
     operator_token: SecretStr | None = None
+    #: An MCP call that takes longer answers with an id, and goes on. Clients give up after a minute.
+    call_seconds: Limit = 50
     requests_per_minute: int = Field(default=1200, ge=1, le=10**9)
 
     #: A Temporal cluster, as HOST:PORT. There is no default, so that nothing is contacted unasked.

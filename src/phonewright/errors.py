@@ -195,7 +195,7 @@ class KeyReused(PhonewrightError):
 
 
 class InProgress(PhonewrightError):
-    """The first call with this idempotency key has not ended."""
+    """The call, or the first with its idempotency key, has not ended."""
 
     code = "in_progress"
     status = "unknown"

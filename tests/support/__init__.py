@@ -9,6 +9,8 @@ ROOT = Path(__file__).parents[2]
 SHARED_DATA = Path(os.environ.get("PHONEWRIGHT_TEST_DATA") or ROOT.parent / "shared" / "data")
 #: Node 22 and agent-device's npm package, as .ci/run fetches them.
 AGENT_DEVICE = Path(os.environ.get("PHONEWRIGHT_TEST_AGENT_DEVICE") or ROOT / ".venv" / "agent-device")
+#: MCP's TypeScript clients, which run on that Node.
+MCP_SDK = ROOT / ".venv" / "mcp-sdk"
 #: Short waits. Tests also change the phone behind a session's back, faster than any owner could, so no read is reused.
 QUICK = {f"PHONEWRIGHT_{name}_TIMEOUT": "0.3" for name in ("SETTLE", "FIND", "BUSY")}
 QUICK |= {"PHONEWRIGHT_REUSE_READ_SECONDS": "0", "PHONEWRIGHT_OCR": "false"}

@@ -37,6 +37,7 @@ BANK_TASK = [
     ("type_text", {"selector": {"label": "Amount"}, "text": "25.00"}),
 ]
 SEND = {"selector": {"text": "Send"}}
+BANK_STEPS = [{"action": verb, **arguments} for verb, arguments in [*BANK_TASK, ("tap", SEND)]]
 TRANSFER = {"to": "Ada Lovelace", "amount": "25.00"}
 
 
@@ -93,7 +94,7 @@ class Server:
     def reach_send(self):
         self.home.vault.set("bank_pin", PIN, apps=[BANK])
         allow_codes()
-        self.do("batch", steps=[{"action": verb, **arguments} for verb, arguments in BANK_TASK])
+        self.do("batch", steps=BANK_STEPS[:-1])
 
 
 @contextmanager

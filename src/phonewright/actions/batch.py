@@ -24,10 +24,13 @@ def parse_steps(given: object) -> list[Verb]:
     return actions
 
 
-def run_batch(gate: Gate, actions: Sequence[Action], idempotency_key: str | None = None) -> Result:
+def run_batch(
+    gate: Gate, actions: Sequence[Action], idempotency_key: str | None = None, halted: Result | None = None
+) -> Result:
     """Each step finds its target afresh, and the first that is not done halts the batch.
 
-    Repeated with its key, a batch that was pending goes on from the step that waited.
+    Repeated with its key, a batch that was pending goes on from the step that waited. So does one that is given
+    the result with which it `halted`.
     """
 
     if idempotency_key is not None and not (isinstance(idempotency_key, str) and idempotency_key):
@@ -35,7 +38,7 @@ def run_batch(gate: Gate, actions: Sequence[Action], idempotency_key: str | None
 
     def work(earlier: Result | None) -> Result:
         started = time.monotonic()
-        steps = earlier.steps[:-1] if earlier else []
+        steps = before.steps[:-1] if (before := earlier or halted) else []
         with gate.sequence(f"batch-{secrets.token_hex(4)}", "batch"):
             for action in actions[len(steps) :]:
                 steps.append(gate.perform(action))

@@ -41,7 +41,7 @@ from phonewright.policy.app_access import Access
 from phonewright.policy.budget import Budget
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
-from phonewright.policy.rules import Policy, Restriction, Restrictions, Rules
+from phonewright.policy.rules import Policy, Restriction, Restrictions, Rules, lists
 from phonewright.policy.shell_commands import check_command
 from phonewright.screen import Element, Flag, Role, Screen, element_at, quote
 from phonewright.screen.browsers import is_browser, site_of
@@ -91,6 +91,9 @@ class PolicyEnforcer:
     def admit(self, app: str) -> None:
         """Raises unless the app may be read and driven."""
         access = self.access(app)
+        if access == "blocked" and not lists(self.rules.policy.blocked_apps, app):
+            remedy = "If the task needs it, ask the owner, who can lift this. Otherwise press Home or open another app."
+            raise AppBlocked(f"{app} is the phone's settings, which are blocked until the owner allows them.", remedy)
         if access == "blocked":
             raise AppBlocked(f"The owner has blocked {app}.", "Press Home or open another app.")
         if access == "excluded":

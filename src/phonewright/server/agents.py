@@ -1,5 +1,6 @@
 """Runs agents' tool calls in threads, and cuts short those that are no longer wanted."""
 
+import math
 import secrets
 import threading
 from collections.abc import Callable, Mapping
@@ -58,7 +59,9 @@ class Agents:
                 self._pictures = {}
         return self._tokens.opens("agent", offered)
 
-    async def call(self, name: str, given: Mapping[str, Any], reply: Callable[[Result], Reply]) -> Reply:
+    async def call(
+        self, name: str, given: Mapping[str, Any], reply: Callable[[Result], Reply], deadline: float = math.inf
+    ) -> Reply:
         token = self._token
         dispatcher = self._dispatcher
 
@@ -68,7 +71,7 @@ class Agents:
                 busy = DeviceBusy(f"{MOST_CALLS} calls are under way.", "Try again when one has ended.")
                 return reply(Result.of_error(name.removeprefix(PREFIX)[:80], busy))
             try:
-                return reply(dispatcher.call(name, given, check_wanted))
+                return reply(dispatcher.call(name, given, check_wanted, deadline))
             finally:
                 self._places.release()
 
@@ -80,6 +83,7 @@ class Agents:
     def stop_calls(self) -> None:
         """Makes each call end before its next input, and say how far it got."""
         self._is_open = False
+        self._dispatcher.long_calls.close()
 
     def offer_picture(self, base_url: str, file: Path) -> dict[str, Any] | None:
         if (picture := scaled_file(file)) is None:
@@ -111,5 +115,7 @@ async def in_a_thread(
 
     try:
         return await anyio.to_thread.run_sync(work, check_wanted, abandon_on_cancel=True, limiter=limiter)
-    finally:
+    except BaseException:
+        # Not on a return, since the work may go on after its client has been given an id.
         abandoned.set()
+        raise

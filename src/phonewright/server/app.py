@@ -35,7 +35,13 @@ class App(Middleware):
         self.agents = Agents(home, config)
         # Stateless, so that a restart breaks no client. What an agent keeps, it keeps by a handle.
         mcp = StreamableHTTPSessionManager(
-            mcp_server(self.agents.call, self.agents.routine_tools, config.groups, is_shared=True),
+            mcp_server(
+                self.agents.call,
+                self.agents.routine_tools,
+                config.groups,
+                call_seconds=home.settings.call_seconds,
+                is_shared=True,
+            ),
             json_response=True,
             stateless=True,
             json_cancel_on_disconnect=True,

@@ -1,6 +1,7 @@
 """The tool table as an MCP server, over stdio or HTTP."""
 
 import base64
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from importlib.metadata import version
@@ -27,7 +28,7 @@ from phonewright.tools.table import tools_in
 from phonewright.tools.tool import Tool
 
 Replier = Callable[[Result], types.CallToolResult]
-Call = Callable[[str, Mapping[str, Any], Replier], Awaitable[types.CallToolResult]]
+Call = Callable[[str, Mapping[str, Any], Replier, float], Awaitable[types.CallToolResult]]
 Context = ServerRequestContext[Any, Any]
 _WATCH_SECONDS = 1
 
@@ -37,6 +38,7 @@ def mcp_server(
     routines: Callable[[], Sequence[Tool]],
     groups: str,
     *,
+    call_seconds: float,
     is_shared: bool,
     notices: "_Notices | None" = None,
 ) -> Server[Any]:
@@ -53,7 +55,8 @@ def mcp_server(
         return types.ListToolsResult(tools=[_listed(tool, is_shared) for tool in tools])
 
     async def call_tool(_: Context, asked: types.CallToolRequestParams) -> types.CallToolResult:
-        return await call(asked.name, asked.arguments or {}, _reply)
+        # Progress would not do: at their defaults, clients give up on time however much of it they are sent.
+        return await call(asked.name, asked.arguments or {}, _reply, time.monotonic() + call_seconds)
 
     server: Server[Any] = Server(
         "phonewright",
@@ -71,17 +74,22 @@ def mcp_server(
 async def serve_stdio(dispatcher: Dispatcher, groups: str) -> None:
     in_order = anyio.Lock()
 
-    async def call(name: str, given: Mapping[str, Any], reply: Replier) -> types.CallToolResult:
+    async def call(name: str, given: Mapping[str, Any], reply: Replier, deadline: float) -> types.CallToolResult:
         # A model may send "type" and "tap" at once, and means them in that order.
-        async with nullcontext() if name == "phone_wait_for_approval" else in_order:
-            return await in_a_thread(lambda check: reply(dispatcher.call(name, given, check)))
+        only_waits = name == "phone_wait_for_approval" and not given.get("proceed")
+        async with nullcontext() if only_waits else in_order:
+            return await in_a_thread(lambda check: reply(dispatcher.call(name, given, check, deadline)))
 
     notices = _Notices()
-    server = mcp_server(call, dispatcher.routine_tools, groups, is_shared=False, notices=notices)
+    seconds = dispatcher.home.settings.call_seconds
+    server = mcp_server(call, dispatcher.routine_tools, groups, call_seconds=seconds, is_shared=False, notices=notices)
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
     async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
         tasks.start_soon(notices.watch, dispatcher.home.routine_approvals.revision)
-        await server.run(reading, writing, options)
+        try:
+            await server.run(reading, writing, options)
+        finally:
+            dispatcher.long_calls.close()
         tasks.cancel_scope.cancel()
 
 

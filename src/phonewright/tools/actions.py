@@ -21,6 +21,7 @@ from phonewright.emu.verbs import perform
 from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.errors import DeviceUnavailable, Refused, UsageError
 from phonewright.gate import Action, Result
+from phonewright.tools.json_strings import unquoted_step
 from phonewright.tools.tool import Arguments, Handler, Tool, ToolContext, description_of, tool
 
 _MOST_APPS_SHOWN = 25
@@ -100,6 +101,6 @@ def _tool(verb: str, group: str, kind: type[BaseModel], run: Handler) -> Tool:
 @tool("core", sends_input=True)
 def batch(context: ToolContext, asked: Batch) -> Result:
     """Several actions, halting at one that is not done. Only the first may use a ref."""
-    steps = [_without_files(step) for step in parse_steps(asked.steps)]
+    steps = [_without_files(step) for step in parse_steps(list(map(unquoted_step, asked.steps)))]
     with context.gate() as gate:
-        return run_batch(gate, steps, context.key)
+        return run_batch(gate, steps, context.key, context.earlier)

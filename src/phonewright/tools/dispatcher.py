@@ -1,10 +1,11 @@
 """Where a call of a tool, from any transport, becomes a result."""
 
 import logging
+import math
 import os
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -31,11 +32,14 @@ from phonewright.gate.redaction import scrub_result
 from phonewright.gate.results import noting_store_errors
 from phonewright.policy.rules import Restrictions
 from phonewright.routines.library import EVERY_PHONE
+from phonewright.tools.json_strings import unquoted
+from phonewright.tools.long_calls import Check, LongCalls
 from phonewright.tools.reply import in_tool_terms
 from phonewright.tools.routine_tools import RoutineTool, routine_tools
 from phonewright.tools.sessions import Sessions
-from phonewright.tools.table import ALWAYS_ALLOWED, tool_named
+from phonewright.tools.table import ALWAYS_ALLOWED, TOOLS, tool_named
 from phonewright.tools.tool import PREFIX, ROUTINE_PREFIX, Common, Tool, ToolContext, checked
+from phonewright.tools.waiting import wait_for_approval
 
 _log = logging.getLogger(__name__)
 
@@ -46,16 +50,37 @@ class Dispatcher:
     def __init__(self, home: Home, device: str | None, ceiling: Restrictions, *, is_shared: bool) -> None:
         self.home = home
         self.sessions = Sessions(home, device, ceiling, is_shared=is_shared)
+        self.long_calls = LongCalls()
         self._lock = threading.Lock()
         self._under_way: dict[str, str] = {}
         #: Sessions and their restrictions end with this object, so the results that tell of them must too.
         self._scope = secrets.token_hex(8)
 
-    def call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None] = lambda: None) -> Result:
-        """Never raises."""
-        return _hide_folder(f"{self.home.settings.home}{os.sep}", self._call(name, given, check_wanted))
+    def call(
+        self,
+        name: str,
+        given: Mapping[str, Any],
+        check_wanted: Check = lambda: None,
+        deadline: float = math.inf,
+        earlier: Result | None = None,
+    ) -> Result:
+        """Never raises. At the `deadline`, on the monotonic clock, the caller is given an id and the work goes on."""
+        verb = name.removeprefix(PREFIX)[:80]
 
-    def _call(self, name: str, given: Mapping[str, Any], check_wanted: Callable[[], None]) -> Result:
+        def work(check: Check) -> Result:
+            return _hide_folder(f"{self.home.settings.home}{os.sep}", self._call(name, given, check, deadline, earlier))
+
+        # The wait keeps to the deadline by itself.
+        if deadline == math.inf or verb == wait_for_approval.verb:
+            return work(check_wanted)
+        only_reads = name in TOOLS and TOOLS[name].only_reads
+        return self.long_calls.run(
+            verb, given, work, check_wanted, deadline, may_touch=not only_reads, may_be_repeat=earlier is None
+        )
+
+    def _call(
+        self, name: str, given: Mapping[str, Any], check_wanted: Check, deadline: float, earlier: Result | None
+    ) -> Result:
         verb = name.removeprefix(PREFIX)[:80]
         may_have_sent = False
         try:
@@ -65,10 +90,26 @@ class Dispatcher:
                 arguments = _parsed(tool, given)
                 caller = self.sessions.caller(common.session)
                 context = ToolContext(
-                    self.home, self.sessions, caller, common.device, common.idempotency_key, check_wanted
+                    self.home,
+                    self.sessions,
+                    caller,
+                    common.device,
+                    common.idempotency_key,
+                    check_wanted,
+                    common.session,
+                    self.long_calls,
+                    deadline,
+                    lambda again: self.call(again.name, again.given, check_wanted, deadline, again.result),
+                    earlier,
                 )
                 may_have_sent = tool.sends_input
-                return self._once(tool, context, common, arguments) if context.key else _run(tool, context, arguments)
+                is_wait = tool is wait_for_approval
+                if tool.sends_input and not is_wait:
+                    caller.pending_calls.drop(common.device)
+                result = self._once(tool, context, common, arguments) if context.key else _run(tool, context, arguments)
+                if not is_wait:
+                    caller.pending_calls.keep(name, given, result)
+                return result
         except PhonewrightError as error:
             touched = isinstance(error, OutcomeUnknown) or (may_have_sent and isinstance(error, InProgress))
             return self._scrubbed(Result.of_error(verb, error, touched=touched))
@@ -171,6 +212,7 @@ def _hide_folder(folder: str, result: Result) -> Result:
 def _parsed(tool: Tool, given: Mapping[str, Any]) -> BaseModel:
     # Some models fill every argument that they do not use with null.
     own = {name: value for name, value in given.items() if value is not None and name not in Common.model_fields}
+    own = unquoted(own, tool.arguments)
     if not issubclass(tool.arguments, Verb):
         return checked(tool.arguments, tool.verb, own)
     # The toolbox has some actions under names of its own.

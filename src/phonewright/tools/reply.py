@@ -50,7 +50,7 @@ _WORDINGS = {
     Advice.RENAME_OR_DESTROY: "Give the new phone another name, or call virtual_destroy first.",
 }
 _NEXT = {
-    "pending": "Tell the user. Call phone_wait_for_approval with id {}, then {}.",
+    "pending": "Tell the user. Call phone_wait_for_approval with id {} and proceed=true, to finish this on a yes.",
     "unknown": "It may have happened. Observe before acting again.",
     "refused": "Do not try another way to do the same thing. Tell the user.",
     "failed": "Observe, and go by what is on the screen.",
@@ -109,7 +109,5 @@ def _remarks(result: Result, indent: str = "") -> list[str]:
 
 def _next_step(result: Result, error: PhonewrightError) -> str:
     if result.status == "pending":
-        # Without a key, the same batch would begin again from its first step.
-        then = "go on" if len(result.steps) > 1 and not result.run else "make the same call again"
-        return _NEXT["pending"].format(result.approval_id or result.handoff_id, then)
+        return _NEXT["pending"].format(result.approval_id or result.handoff_id)
     return in_tool_terms(error.remedy) or _NEXT.get(error.code) or _NEXT[result.status]

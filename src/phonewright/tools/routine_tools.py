@@ -16,7 +16,7 @@ from phonewright.gate import Gate, Home, Result
 from phonewright.policy.secrets.masking import Scrubber
 from phonewright.routines import params
 from phonewright.routines.library import EVERY_PHONE, Library
-from phonewright.routines.replay.start import run_routine
+from phonewright.routines.replay.start import resume_routine, run_routine
 from phonewright.routines.routine import Routine
 from phonewright.routines.task_pattern import template_in
 from phonewright.screen import printable
@@ -74,6 +74,8 @@ def _tool(routine: Routine, scrubber: Scrubber) -> RoutineTool:
 
     def run(context: ToolContext, arguments: BaseModel) -> Result:
         with context.gate() as gate:
+            if paused := context.paused_run:
+                return resume_routine(gate, name, run_id=paused)
             return _replay(gate, name, arguments, context.key)
 
     description = f"{scrubber.text(docstring_of(routine.code))} (The owner's routine {name}.)".strip()

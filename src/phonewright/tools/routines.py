@@ -83,6 +83,8 @@ def routine_run(context: ToolContext, asked: Run) -> Result:
     library = Library(context.home)
     routine = library.get(asked.name, asked.version) if asked.version else library.current(asked.name)
     with context.gate() as gate:
+        if paused := context.paused_run:
+            return resume_routine(gate, asked.name, seconds=asked.timeout, heals=asked.heal, run_id=paused)
         return run_routine(
             gate, routine, asked.params, seconds=asked.timeout, heals=asked.heal, idempotency_key=context.key
         )
@@ -93,7 +95,12 @@ def routine_resume(context: ToolContext, asked: Resume) -> Result:
     """Go on where the last run stopped."""
     with context.gate() as gate:
         return resume_routine(
-            gate, asked.name, version=asked.version, stopped_step=asked.stopped_step, idempotency_key=context.key
+            gate,
+            asked.name,
+            version=asked.version,
+            stopped_step=asked.stopped_step,
+            run_id=context.paused_run,
+            idempotency_key=context.key,
         )
 
 

@@ -35,8 +35,9 @@ def input_schema(tool: Tool, *, with_session: bool = False, brief: bool = True) 
     }
     if tool.verb == "pick":
         properties["device"] = _TEXT | {"description": "Its serial"}
-    # To repeat a scroll does no harm, so a model need not think of a key for it.
-    if tool.sends_input and not (brief and getattr(tool.arguments, "kind", None) is Kind.SCROLL):
+    # To repeat a scroll or a wait does no harm, so a model need not think of a key for it.
+    may_repeat = tool.verb == "wait_for_approval" or getattr(tool.arguments, "kind", None) is Kind.SCROLL
+    if tool.sends_input and not (brief and may_repeat):
         properties["idempotency_key"] = _TEXT | ({"description": _KEY_HINT} if is_tap else {})
     if with_session:
         properties["session"] = _TEXT

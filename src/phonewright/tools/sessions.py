@@ -10,6 +10,7 @@ from phonewright.devices.discovery import open_device
 from phonewright.errors import DeviceBusy, NoSession, UsageError
 from phonewright.gate import Gate, Home
 from phonewright.policy.rules import Restrictions
+from phonewright.tools.pending_calls import PendingCalls
 
 _MOST_SESSIONS = 200
 
@@ -23,6 +24,7 @@ class Caller:
         self.restrictions = restrictions
         self.keeps_phone = keeps_phone
         self.last_heard = time.monotonic()
+        self.pending_calls = PendingCalls()
         self._home = home
         self._viewer = secrets.token_hex(8)
         self._kept: Gate | None = None
@@ -57,6 +59,7 @@ class Caller:
             gate = self._kept
             self._kept = None
             if gate:
+                self.pending_calls.drop()
                 gate.close()
             return gate.serial if gate else None
 

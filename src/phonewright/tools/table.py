@@ -4,7 +4,7 @@ import difflib
 import re
 
 from phonewright.errors import UsageError
-from phonewright.tools import access, actions, routines, virtual
+from phonewright.tools import access, actions, routines, virtual, waiting
 from phonewright.tools.tool import PREFIX, Tool
 
 #: Groups keep a model's list short. They grant nothing: the policy does that.
@@ -25,7 +25,7 @@ _COMPANIONS = {"care": _AROUND_ANY_WORK, "emu": (*_AROUND_ANY_WORK, "observe")}
 #: Every preset allows these.
 ALWAYS_ALLOWED = (*_AROUND_ANY_WORK, "narrow")
 
-_DECLARED = [each for module in (actions, access, routines) for each in vars(module).values()]
+_DECLARED = [each for module in (actions, waiting, access, routines) for each in vars(module).values()]
 _ALL = [*actions.action_tools(), *(each for each in _DECLARED if isinstance(each, Tool)), *virtual.TOOLS]
 TOOLS = {tool.name: tool for group in GROUPS for tool in _ALL if tool.group == group}
 

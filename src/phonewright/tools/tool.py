@@ -12,6 +12,8 @@ from phonewright.errors import UsageError, explain
 from phonewright.gate import Gate, Home, Result
 from phonewright.gate.action import Model
 from phonewright.gate.hooks import Cancellable
+from phonewright.tools.long_calls import LongCalls
+from phonewright.tools.pending_calls import PendingCall
 from phonewright.tools.sessions import Caller, Sessions
 
 PREFIX = "phone_"
@@ -45,9 +47,23 @@ class ToolContext:
     key: str | None
     #: Raises once the caller no longer wants the call.
     check_wanted: Callable[[], None]
+    session: str | None
+    long_calls: LongCalls
+    #: When its client must have an answer, on the monotonic clock.
+    deadline: float
+    call_again: Callable[[PendingCall], Result]
+    #: Where this call was pending and is now made again: how far it got.
+    earlier: Result | None
+
+    @property
+    def paused_run(self) -> str | None:
+        """The run that this call must go on with. Under an idempotency key, the gate knows that itself."""
+        return self.earlier.run["id"] if self.earlier and self.earlier.run and not self.key else None
 
     @contextmanager
     def gate(self) -> Iterator[Gate]:
+        if self.caller.keeps_phone:
+            self.long_calls.check_free(self.session)
         with self.caller.gate(self.device) as gate, gate.hooked(Cancellable(self.check_wanted)):
             yield gate
 

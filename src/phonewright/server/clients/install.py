@@ -124,7 +124,9 @@ class Installer:
         for other in CLIENTS.values():
             if other is not self._client and other.skills_folder() == self._client.skills_folder():
                 with suppress(UsageError):
-                    if any(_is_ours(each, {}) for each in Installer(other, self._name, self._records)._servers.values()):
+                    if any(
+                        _is_ours(each, {}) for each in Installer(other, self._name, self._records)._servers.values()
+                    ):
                         return other
         return None
 
