@@ -33,15 +33,15 @@ def test_they_are_understood(tool, given, agent, cli, sim):
 def test_the_calls_from_a_public_report(agent, app, data, sim):
     for tool, given in json.loads((data / "faults" / "arguments-as-strings.json").read_text()):
         app([node("Button", "[40,1800][1040,1950]", text="Next", clickable="true")], [])
-        agent.call(tool, given)
-        assert len(taps(sim)) == 1
+        result = agent.call(tool, given)
+        assert len(taps(sim)) == 1, result
 
 
 def test_text_that_looks_like_json_stays_text(agent, sim):
     agent.call("phone_open_app", {"app": "Shop"})
     result = agent.call("phone_type_text", {"text": '{"a": [1]}', "selector": '{"label": "Search the shop"}'})
     assert result.status == "done" and '{"a": [1]}' in sim.state()["fields"].values()
-    for words in ("{name}", "[1]"):
+    for words in ("{name}", "[2]"):
         assert agent.call("phone_tap", {"selector": words}).error.code == "not_found"
 
 
