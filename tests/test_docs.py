@@ -224,6 +224,11 @@ def test_the_schedules_section_can_be_followed(cli, sim):
     ]
 
 
+def test_the_coding_agents_section_can_be_followed(cli, user_folder):
+    follow("docs/agents.md#coding-agents", cli)
+    assert [path.name for path in user_folder.rglob("*")] == [".claude", "skills"]
+
+
 def test_the_built_in_agents_section_can_be_followed(cli, sim, device, monkeypatch):
     with scripted(device) as model:
         monkeypatch.setenv("PHONEWRIGHT_BASE_URL", model.url)

@@ -32,9 +32,9 @@ def test_they_are_understood(tool, given, agent, cli, sim):
 
 def test_the_calls_from_a_public_report(agent, app, data, sim):
     for tool, given in json.loads((data / "faults" / "arguments-as-strings.json").read_text()):
-        app([node("Button", "[40,1800][1040,1950]", text="Next", clickable="true")], [])
+        app([node("Button", (40, 1800, 1000, 1950), text="Next", clickable=True)])
         result = agent.call(tool, given)
-        assert len(taps(sim)) == 1, result
+        assert (result.touched, len(taps(sim))) == (True, 1)
 
 
 def test_text_that_looks_like_json_stays_text(agent, sim):

@@ -80,6 +80,15 @@ def test_it_can_be_stopped(how, agent, running, sim):
     assert (call(agent, "phone_wait_for_approval", running).error.code, taps(sim)) == ("server", [])
 
 
+def test_a_pause_for_a_new_app_is_made_known(agent, policy, cli, sim):
+    policy("ask_before_apps = true")
+    running = {"id": call(agent, "phone_batch", {"steps": BATCH["steps"][::2]}, 0).error.details["call_id"]}
+    [request] = eventually(agent.home.requests.open)
+    assert "Ask the owner" in call(agent, "phone_wait_for_approval", running, 0).notes[0]
+    do(cli, f"approve {request.id}")
+    assert (call(agent, "phone_wait_for_approval", running).status, len(taps(sim))) == ("done", 1)
+
+
 def test_an_id_from_before_a_restart_does_not_say_failed(agent):
     assert call(agent, "phone_wait_for_approval", {"id": "c0123456789abcdef"}).status == "unknown"
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.cli import SHOP, do, install, save, shop, taps
+from support.dumps import line, node
 from support.server import SEND, TRANSFER, mcp_client, over_http, transfers
 
 from phonewright.tools.reply import as_text
@@ -73,6 +74,19 @@ def test_a_yes_does_not_hold_for_a_screen_that_has_changed(server, sim, cli):
     # The first id leads on to the second.
     server.do("wait_for_approval", id=request, proceed=True)
     assert transfers(sim) == [TRANSFER | {"amount": "900.00"}]
+
+
+def test_a_yes_that_went_unused_is_pointed_out(agent, cli, sim, app):
+    app([node("Button", line(5), text="Pay now", clickable=True)])
+    asked = agent.call("phone_tap", {"at": [500, 550]})
+    app([node("Button", line(5), text="Details", clickable=True)], [node("TextView", line(5), text="More")])
+    assert "not the action that they approved" in proceed(agent, approved(cli, asked)).notes[-1]
+
+
+def test_a_new_app_is_opened_on_a_yes(agent, policy, cli, sim):
+    policy("ask_before_apps = true")
+    request = approved(cli, agent.call("phone_open_app", {"app": "Shop"}))
+    assert (proceed(agent, request).status, len(sim.inputs())) == ("done", 1)
 
 
 def test_limits_that_came_since_still_hold(agent, asked, cli, sim):

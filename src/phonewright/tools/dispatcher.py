@@ -42,6 +42,7 @@ from phonewright.tools.tool import PREFIX, ROUTINE_PREFIX, Common, Tool, ToolCon
 from phonewright.tools.waiting import wait_for_approval
 
 _log = logging.getLogger(__name__)
+_MAY_BE_PAUSED = "A request to use an app is open, and the call may be waiting for it. Ask the owner to answer."
 
 
 class Dispatcher:
@@ -72,11 +73,20 @@ class Dispatcher:
 
         # The wait keeps to the deadline by itself.
         if deadline == math.inf or verb == wait_for_approval.verb:
-            return work(check_wanted)
+            return self._noting_pause(work(check_wanted))
         only_reads = name in TOOLS and TOOLS[name].only_reads
-        return self.long_calls.run(
+        result = self.long_calls.run(
             verb, given, work, check_wanted, deadline, may_touch=not only_reads, may_be_repeat=earlier is None
         )
+        return self._noting_pause(result)
+
+    def _noting_pause(self, result: Result) -> Result:
+        """A batch or a routine pauses for a new app without ending, so only this tells the user of the question."""
+        if isinstance(result.error, InProgress) and _MAY_BE_PAUSED not in result.notes:
+            with suppress(PhonewrightError):
+                if any(request.kind == "app" for request in self.home.requests.open()):
+                    result.notes.append(_MAY_BE_PAUSED)
+        return result
 
     def _call(
         self, name: str, given: Mapping[str, Any], check_wanted: Check, deadline: float, earlier: Result | None
