@@ -161,9 +161,9 @@ class RecordingNotes:
     left_out: tuple[int, ...] = ()
     #: The secrets that were stored for it, each with a digest by which a later change to it shows.
     secrets: dict[str, str] = field(default_factory=dict)
-    #: Where the owner shows only one step: the run that stopped at it, or else its version and line.
-    mends_run: str | None = None
+    #: Where the owner shows only one step: its version and line, and the run that stopped at it, if one did.
     replaces: tuple[int, int] | None = None
+    mends_run: str | None = None
 
 
 class TaskCost(NamedTuple):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from phonewright.actions import VERBS, Kind
 from phonewright.routines.editing import Editor, own_text
 from phonewright.routines.script import TEXT_COMES_FIRST, WORD_PARTS, source_of
+from phonewright.screen import quote
 from phonewright.server.panel.templating import link
+from phonewright.server.panel.wording import plain
 
 _VERBS = {
     "open_app": "Open",
@@ -31,7 +33,7 @@ _PARTS = {
     "right_of": "to the right of",
     "nth": "number",
     "at": "at the point",
-    "app": "the app",
+    "app": "in the app",
     "image": "the picture",
 }
 _FLAGS = {
@@ -107,10 +109,12 @@ def _call(editor: Editor, call: ast.Call) -> str:
     element = target and target.element
     if "id" in values and (names or (element and element.name)):
         del values["id"]
-        names = names or [f"“{element.name[:60]}”" if element else ""]
+        names = names or [plain(quote(element.name[:60])) if element else ""]
     words = [_VERBS.get(name) or name.replace("_", " ").capitalize(), *args[:enters]]
     words += ["in"] if enters and names else []
     words += names or ([f"the {element.role.lower()}"] if element and not (enters or "id" in values) else [])
+    if name in ("checkpoint", "wait_for") and len(words) == 1 and "app" in values:
+        words.append(f"the app {values.pop('app')}")
     for key, value in values.items():
         flag = _FLAGS.get((key, value == "True")) if value in ("True", "False") else None
         if flag or key not in _UNSAID:
@@ -122,7 +126,8 @@ def _value(node: ast.expr) -> str:
     """Empty for one that is computed."""
     match node:
         case ast.Constant(str() as text):
-            return f"“{text}”"
+            # A new line presses Enter, which only the code would show.
+            return plain(quote(text)) if text.isprintable() else ""
         case ast.Constant(value):
             return str(value)
         case ast.Subscript(ast.Name("PARAMS"), ast.Constant(str() as name)):
@@ -133,6 +138,8 @@ def _value(node: ast.expr) -> str:
             named = (part for key, part in zip(keys, parts, strict=True) if getattr(key, "value", "") in WORD_PARTS)
             return " ".join(map(_value, named))
         case ast.JoinedStr(parts):
-            pieces = [_value(each.value if isinstance(each, ast.FormattedValue) else each) for each in parts]
-            return f"“{''.join(each.strip('“”') for each in pieces)}”" if all(pieces) else ""
+            pieces = [str(each.value) if isinstance(each, ast.Constant) else _value(each) for each in parts]
+            return _value(ast.Constant("".join(pieces))) if all(pieces) else ""
+        case ast.FormattedValue(ast.Subscript() as value, -1, None):
+            return _value(value)
     return ""

@@ -1,11 +1,11 @@
 """What a gesture on the live phone becomes: the owner's own input, or a step of a routine."""
 
 from phonewright.actions import LongPress, Observe, OpenApp, PressKey, Swipe, Tap, TypeText, parse_action
-from phonewright.actions.owner import ByHand
+from phonewright.actions.owner import ByHand, OnKeyboard
 from phonewright.devices.inputs import Input, Key, Launch, Press, Stroke, Text, Touch, Wake
 from phonewright.gate import Action, Gate
 from phonewright.gate.enforcer import is_permission_dialog
-from phonewright.screen import Flag, Role, Screen, element_at
+from phonewright.screen import Flag, Point, Role, Screen, element_at
 
 
 def raw_input(action: Action) -> Input | None:
@@ -35,9 +35,15 @@ def as_taught(gate: Gate, action: Action) -> Action:
     raw = raw_input(action)
     if screen and raw and (screen.locked or not screen.awake or is_permission_dialog(screen)):
         return ByHand(what=raw)
+    if screen and screen.keyboard and isinstance(raw, Touch | Stroke) and screen.keyboard.holds(_start(raw)):
+        return OnKeyboard(what=raw)
     if screen and isinstance(raw, Stroke) and _scrolls(screen, raw):
         return parse_action({"action": "scroll", "direction": "down" if raw.end[1] < raw.start[1] else "up"})
     return action
+
+
+def _start(gesture: Touch | Stroke) -> Point:
+    return gesture.point if isinstance(gesture, Touch) else gesture.start
 
 
 def _scrolls(screen: Screen, stroke: Stroke) -> bool:
