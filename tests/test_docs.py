@@ -15,6 +15,9 @@ from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
 
+# An example may set up a coding agent.
+pytestmark = pytest.mark.usefixtures("user_folder")
+
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
@@ -219,6 +222,11 @@ def test_the_schedules_section_can_be_followed(cli, sim):
         ("top-up", False),
         ("top-up", False),
     ]
+
+
+def test_the_coding_agents_section_can_be_followed(cli, user_folder):
+    follow("docs/agents.md#coding-agents", cli)
+    assert [path.name for path in user_folder.rglob("*")] == [".claude", "skills"]
 
 
 def test_the_built_in_agents_section_can_be_followed(cli, sim, device, monkeypatch):
