@@ -100,5 +100,5 @@ def test_a_run_form_that_is_sent_again_during_its_run_leads_to_that_run(server, 
     eventually(sim.inputs)
     assert server.press("routines/task/run", nonce="n")["location"] == page
     sim.sms("Acme", "Your code is 482913")
-    eventually(lambda: "finished" in server.owner.get(page).text)
+    eventually(lambda: "ran to its end" in server.owner.get(page).text)
     assert len(sim.inputs()) == 1
