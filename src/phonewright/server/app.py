@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from phonewright.devices.protocol import Message
 from phonewright.errors import PhonewrightError, Refused, UsageError
@@ -21,6 +22,7 @@ from phonewright.server.address import Address
 from phonewright.server.agents import Agents, ToolConfig
 from phonewright.server.mcp import mcp_server
 from phonewright.server.middleware import Middleware, RouteGroup, bearer_token, refusal
+from phonewright.server.panel.refusals import with_pages
 from phonewright.server.panel.routes import panel_groups
 from phonewright.server.rest import rest_routes
 from phonewright.tools.docs import agent_guide
@@ -35,7 +37,13 @@ class App(Middleware):
         self.agents = Agents(home, config)
         # Stateless, so that a restart breaks no client. What an agent keeps, it keeps by a handle.
         mcp = StreamableHTTPSessionManager(
-            mcp_server(self.agents.call, self.agents.routine_tools, config.groups, is_shared=True),
+            mcp_server(
+                self.agents.call,
+                self.agents.routine_tools,
+                config.groups,
+                call_seconds=home.settings.call_seconds,
+                is_shared=True,
+            ),
             json_response=True,
             stateless=True,
             json_cancel_on_disconnect=True,
@@ -54,6 +62,9 @@ class App(Middleware):
         )
         routed.router.redirect_slashes = False
         super().__init__(routed, groups, address, home.settings.requests_per_minute)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await super().__call__(scope, receive, with_pages(scope, send))
 
     def _is_agent(self, request: Request) -> bool:
         return self.agents.admits(bearer_token(request))
