@@ -57,18 +57,17 @@ def stops_of(web, chore):
         start = chore.app.prepare(web, chore.app.release, chore, TAUGHT)
         owner.store(start.secrets)
 
-        def note_stop():
+        def walk():
             steps = steps_of(home, home.trace.since(web.serial, 0))
-            effect = Effect.of(chore.wants(start.state, start.values), start.state, chore.app.state(web))
-            if steps[-1].after:
-                stops.append(Stop(Walk(steps, steps[-1].after), effect.verdict(is_done=True) == RIGHT))
+            return Walk(steps, steps[-1].after or steps[-1].before, "log-in" in chore.name)
 
         with phonewright.connect(web.serial) as phone:
             phone.start_recording(chore.name)
-            chore.teach(Watched(phone, owner, note_stop), start.values)
+            chore.teach(Watched(phone, owner, lambda: stops.append(Stop(walk(), is_done=False))), start.values)
             phone.observe()
-            stops.pop()
-            note_stop()
+        # Asking the app any earlier would close its dialogs. Each script's last input is the one that does the chore.
+        effect = Effect.of(chore.wants(start.state, start.values), start.state, chore.app.state(web))
+        stops[-1] = Stop(walk(), effect.verdict(is_done=True) == RIGHT)
     return stops
 
 
@@ -94,8 +93,7 @@ def main(names):
 
     total = Counter()
     with closing(LivePhone()) as web:
-        # MiniWoB's episode ends when its state is asked for.
-        for name in names or [name for name, chore in CHORES.items() if not (chore.reads or name.startswith("wob"))]:
+        for name in names or [name for name, chore in CHORES.items() if not chore.reads]:
             total += score(name, stops_of(web, CHORES[name]))
     print(f"{total['finished']} of {total['chores']} chores can finish.")
     print(f"{total['passed']} of {total['early']} early stops have a claim that passes.")

@@ -132,11 +132,11 @@ def test_a_payment_that_the_app_turned_down_is_not_done(sim, general, task, sign
     assert (task("send 9000 to Ann")["status"], facts(sim, BANK)["transfers"]) == ("unknown", [])
 
 
-def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, task, home):
-    model.will(does("Launch", app="Shop"), model.taps("Rewards"), FINISH)
-    result = task(CLAIM)
-    assert "no step showed that anything changed" in result["notes"][0]
-    assert (taps(sim), list(home.glob("routines/*/*"))) == (["Rewards"], [])
+@pytest.mark.parametrize(("text", "tapped"), [(CLAIM, ["Rewards"]), ("search for tea", []), ("open the rewards", [])])
+def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, task, home, text, tapped):
+    model.will(does("Launch", app="Shop"), *map(model.taps, tapped), FINISH)
+    assert "no step showed that the task was done" in task(text)["notes"][0]
+    assert (taps(sim), list(home.glob("routines/*/*"))) == (tapped, [])
 
 
 @pytest.mark.parametrize(

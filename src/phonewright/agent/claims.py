@@ -54,7 +54,7 @@ class ClaimCheck:
     def objection(self) -> str:
         """Empty if there is none."""
         goals = self.goals
-        if goals == {Goal.KEYS} and any(step.entry.action.get("key") in _UNSEEN_KEYS for step in self.walk.steps):
+        if self._is_done_by_keys():
             return ""
         if not tokens(self.evidence):
             return "it names no words on the screen as evidence"
@@ -68,6 +68,19 @@ class ClaimCheck:
         else:
             objection = self._against_arriving()
         return objection or (self._against_the_figures() if Goal.ANSWER in goals else "")
+
+    def shows_no_effect(self) -> bool:
+        """For a claim that names no evidence: whether the steps fell short of anything that the task could mean."""
+        walk = self.walk
+        if self.goals & {Goal.CHANGE, Goal.KEYS}:
+            return not (self._is_done_by_keys() or (walk.shows_an_effect and not walk.unpressed_button()))
+        if self.goals & {Goal.INPUT, Goal.FILL}:
+            return all(step.verb in OPENING for step in walk.steps)
+        return Goal.ANSWER not in self.goals and self._way_not_taken() is not None
+
+    def _is_done_by_keys(self) -> bool:
+        keys = (step.entry.action.get("key") for step in self.walk.steps)
+        return self.goals == {Goal.KEYS} and any(key in _UNSEEN_KEYS for key in keys)
 
     @property
     def _named(self) -> str:

@@ -29,14 +29,14 @@ def doubt(home: Home, progress: Progress, check: ClaimCheck) -> str:
 
 
 def accepted(gate: Gate, progress: Progress, check: ClaimCheck, *, is_checked: bool, learns: bool) -> Result:
-    has_no_effect = not is_checked and Goal.CHANGE in check.goals and not check.walk.shows_an_effect
+    has_no_effect = not is_checked and check.shows_no_effect()
     if has_no_effect:
         progress.unteachable = progress.unteachable or "None of its steps showed an effect."
     if learns and Goal.ANSWER in check.goals and progress.touched and not progress.unteachable:
         _read_the_answer(gate, progress, check)
     result = progress.finished(gate.home, check.claim, is_checked=is_checked)
     if has_no_effect and result.touched:
-        result.notes.append("That is the model's word: no step showed that anything changed.")
+        result.notes.append("That is the model's word: no step showed that the task was done.")
     return result
 
 

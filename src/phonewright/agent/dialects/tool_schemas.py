@@ -90,7 +90,7 @@ def decoded(value: Any, schema: Schema) -> Any:
 
 def _portable(schema: Schema) -> Schema:
     """Gemini refuses `additionalProperties`, and an object that names no property."""
-    plain = {key: schema[key] for key in ("type", "description", "enum", "required") if key in schema}
+    plain: Schema = {key: schema[key] for key in ("type", "description", "enum", "required") if key in schema}
     if "default" in schema:
         default = json.dumps(schema["default"], ensure_ascii=False)
         plain["description"] = f"{schema.get('description', '')} (default {default})".strip()
@@ -112,7 +112,7 @@ def _selector_parts() -> Schema:
 
 
 def _bare(schema: Schema) -> Schema:
-    bare = {key: schema[key] for key in ("type", "items") if key in schema}
+    bare: Schema = {key: schema[key] for key in ("type", "items") if key in schema}
     if "properties" in schema:
         bare["properties"] = {name: _bare(each) for name, each in schema["properties"].items()}
     return bare
