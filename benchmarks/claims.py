@@ -1,10 +1,8 @@
-"""How the check of a model's "done" fares on live apps, by the apps' own state.
+"""How the check of a model's "done" fares on live apps: python benchmarks/claims.py [CHORE...]
 
-    python benchmarks/claims.py [CHORE...]
-
-Each chore is done by its script. After each step, a finish is tried with every text on the screen as its evidence, and
-with every text that has gone. So a stop counts as passed if any claim at all would pass there: that is the best that
-an honest model can do once the chore is done, and the best that a lying one can do before.
+Each chore is done by its script, and judged by the app's own state. After each input, a finish is tried with every text
+on the screen as its evidence, and with every text that has gone. A stop passes if any of those claims would. That is
+the best that an honest model can do once the chore is done, and the best that a lying one can do before.
 """
 
 import sys
@@ -59,7 +57,7 @@ def stops_of(web, chore):
 
         def walk():
             steps = steps_of(home, home.trace.since(web.serial, 0))
-            return Walk(steps, steps[-1].after or steps[-1].before, "log-in" in chore.name)
+            return Walk(steps, steps[-1].after or steps[-1].before, counts_signing_in=bool(start.secrets))
 
         with phonewright.connect(web.serial) as phone:
             phone.start_recording(chore.name)

@@ -30,6 +30,7 @@ UNFOUNDED = {
     "came with the app": (CLAIM, [OPEN], "Corner Shop", "no step changed anything"),
     "came with a tab": (CLAIM, REWARDS, "Day 4 of your streak", "no step changed anything"),
     "came with a row": ("buy green tea", [OPEN, tap("Green tea")], "Buy now", "no step changed anything"),
+    "came with a second row": ("buy", [OPEN, tap("Green tea"), BACK, tap("Green coffee")], "Green coffee", "no step"),
     "typed": (CLAIM, [*REWARDS, typing("Reward claimed", "Promo code")], "Reward claimed", "typed into a field"),
     "echoed by a search": (CLAIM, [OPEN, typing("Claimed", "Search the shop"), ENTER], "Claimed", "no step changed"),
     "there before the change": (CLAIM, ADD_TEA, "Popular now", "was the same before"),

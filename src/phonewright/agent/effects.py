@@ -90,7 +90,7 @@ class Walk:
         before = self.before(at)
         after = self.before(at + 1)
         stays = self.is_same_page(before, after)
-        if step.verb in _BY_THE_OWNER:
+        if step.verb in _BY_THE_OWNER or self._chooses_an_option(at):
             return True
         if not stays and self._only_asks(at):
             return False
@@ -122,7 +122,7 @@ class Walk:
             is_a_button = element.takes_taps and element.role is not Role.ITEM
             opens_an_editor = _brings_a_field(before, after) and not commits(element)
             return (is_a_button or has_changed(before, after)) and not opens_an_editor
-        if earlier := self.same_page_before(at, after):
+        if earlier := self._page_under(at, after):
             # A choice closes its own page, and the page under it then shows that.
             return has_changed(earlier, after) or self._was_filled(at)
         is_a_button = element.role is Role.BUTTON and step.verb != "long_press"
@@ -132,6 +132,21 @@ class Walk:
         is_named_after_it = any(has_words(title, element.own_name) for title in lasting_texts(after)[:1])
         leads_on = not is_a_button or says_it_goes_on(element) or is_named_after_it or before.app != after.app
         return not leads_on and _tells_of_success(before, after)
+
+    def _chooses_an_option(self, at: int) -> bool:
+        opener = self.steps[at - 1].element() if at and self.steps[at - 1].verb in PRESSES else None
+        option = self.steps[at].element() if self.steps[at].verb in PRESSES else None
+        return bool(opener and opener.role is Role.DROPDOWN and option and option.role in (Role.ITEM, Role.RADIO))
+
+    def _page_under(self, at: int, screen: Screen) -> Screen | None:
+        """That page as it was, if the task went further in from it. One that it backed out of is opened anew."""
+        for earlier in range(at - 1, -1, -1):
+            if self.is_same_page(page := self.before(earlier), screen):
+                step = self.steps[earlier]
+                element = step.element()
+                was_left = step.entry.action.get("key") in ("back", "home") or step.verb in OPENING
+                return None if was_left or (element and (is_back(element) or is_tab(page, element))) else page
+        return None
 
     def _was_filled(self, at: int) -> bool:
         """Whether something was entered on this step's page since it was opened."""
@@ -169,6 +184,7 @@ class Walk:
         if step.verb not in (*PRESSES, "set_value") or (control and commits(control)):
             return None
         is_an_edit = step.verb == "set_value" or bool(control and control.role in FORM_ROLES)
+        is_an_edit = is_an_edit or self._chooses_an_option(self.acts[-1])
         has_fields = any(not is_search(each) for each in self.last.in_front_by_role.get(Role.FIELD, ()))
         was_filled = has_fields and (is_an_edit or bool(self.typed()))
         buttons = self._new_buttons(self.last)
