@@ -1,4 +1,4 @@
-"""Listing, installing and removing apps."""
+"""Listing, installing and removing apps, and clearing their data."""
 
 from typing import Annotated, Literal
 
@@ -73,6 +73,21 @@ class Uninstall(EmulatorAction):
         emulator.change(lambda shell: emu_commands.uninstall(shell, package), change)
         ctx.value = {"package": package}
         return f"Uninstalled {package}."
+
+
+class ClearData(EmulatorAction):
+    """Delete a third-party app's data, as if newly installed. It may wait for the owner."""
+
+    action: Literal["emu_clear_data"] = "emu_clear_data"
+    package: PackageName
+
+    def work(self, ctx: ActionContext, emulator: EmulatorContext) -> str:
+        package = third_party_app(ctx, self.package).name
+        reason = "its sign-ins, settings and files are deleted"
+        change = ApprovalSpec(f"Clear the data of {package}", reason, _when_to_ask(ctx, package))
+        emulator.change(lambda shell: emu_commands.clear_data(shell, package), change)
+        ctx.value = {"package": package}
+        return f"Cleared the data of {package}."
 
 
 def _when_to_ask(ctx: ActionContext, package: str) -> Literal["always", "guarded"]:

@@ -10,7 +10,7 @@ from phonewright.actions import Verb
 from phonewright.actions.android import build, performs
 from phonewright.actions.verbs import Verbs
 from phonewright.emu.action import EmulatorOnly
-from phonewright.emu.apps import Install, Packages, Uninstall
+from phonewright.emu.apps import ClearData, Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
@@ -68,6 +68,8 @@ class Toolbox:
     def install(self, file: File, *, timeout: float | None = None, idempotency_key: str | None = None) -> Result: ...
     @performs(Uninstall)
     def uninstall(self, package: str, *, idempotency_key: str | None = None) -> Result: ...
+    @performs(ClearData)
+    def clear_data(self, package: str, *, idempotency_key: str | None = None) -> Result: ...
     @performs(Packages)
     def packages(self, contains: str = "", *, system: bool = False) -> Result: ...
     @performs(Push)

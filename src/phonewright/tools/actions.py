@@ -12,7 +12,7 @@ from phonewright.actions.shell import Shell
 from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Doctor, Scan
-from phonewright.emu.apps import Install, Packages, Uninstall
+from phonewright.emu.apps import ClearData, Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status, not_connected
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
@@ -28,9 +28,15 @@ _UNLISTED = ", ".join(name for name, verb in sorted(VERBS.items()) if verb.group
 _STEPS_HINT = """Each is a tool's arguments, with its name less phone_: {"action":"tap","text":"OK"}. Also: """
 _CARE = (Doctor, Scan, ForceStop, BackgroundData, TrimCaches)
 _EMU_SCREEN = (Status, Screenshot, Tap, Swipe, TypeText, PressKey, Launch, Deeplink)
-_EMU_SYSTEM = (Install, Uninstall, Packages, Push, Pull, Logcat, Gps, Battery, Network, Sms, Notify)
+_EMU_SYSTEM = (Install, Uninstall, ClearData, Packages, Push, Pull, Logcat, Gps, Battery, Network, Sms, Notify)
 #: The rest are named after their classes.
-_EMU_NAMES: dict[type, str] = {TypeText: "type", PressKey: "key", StartVideo: "record_start", StopVideo: "record_stop"}
+_EMU_NAMES: dict[type, str] = {
+    TypeText: "type",
+    PressKey: "key",
+    ClearData: "clear_data",
+    StartVideo: "record_start",
+    StopVideo: "record_stop",
+}
 
 
 class Batch(Arguments):

@@ -12,7 +12,7 @@ from phonewright.cli.call import GATE, TARGET, Call, Group
 from phonewright.cli.commands import actions
 from phonewright.cli.output import progress
 from phonewright.emu.action import EmulatorOnly
-from phonewright.emu.apps import Install, Packages, Uninstall
+from phonewright.emu.apps import ClearData, Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status, not_connected
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
@@ -106,6 +106,12 @@ def install(call: Call, file: Annotated[str, Argument(help="An APK.")], timeout:
 def uninstall(call: Call, package: str) -> Result:
     """Remove a third-party app and its data. In guarded mode the owner is asked."""
     return _perform(call, Uninstall, package=package)
+
+
+@app.command(GATE)
+def clear_data(call: Call, package: str) -> Result:
+    """Delete a third-party app's data, as if newly installed. In guarded mode the owner is asked."""
+    return _perform(call, ClearData, package=package)
 
 
 @app.command(GATE)

@@ -71,6 +71,15 @@ def uninstall(shell: Shell, package: str) -> None:
     _check_outcome("uninstall", shell.run("pm", "uninstall", package).text)
 
 
+def clear_data(shell: Shell, package: str) -> None:
+    said = shell.run("pm", "clear", package).text
+    # Some makers' phones, and a device's administrator, forbid it.
+    if denial := re.search(r"Security ?exception: (.*)", said, re.I):
+        raise InputRejected(f"Android did not clear it: {denial[1][:300]}", "Uninstall it and install it again.")
+    # A bare "Failed" does not say how much was deleted.
+    _check_outcome("clearing", said)
+
+
 def _check_outcome(verb: str, said: str) -> None:
     if failure := re.search(r"^Failure \[(.*)", said, re.M):
         remedy = next((remedy for sign, remedy in _INSTALL_REMEDIES.items() if sign in failure[1]), "")

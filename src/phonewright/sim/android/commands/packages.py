@@ -234,6 +234,18 @@ def _uninstall(call: Call) -> Reply:
     return lines("Success")
 
 
+def _clear(call: Call) -> Reply:
+    if len(call.args) < 2:
+        return Reply(err="Error: no package specified\n", status=1)
+    if (package := call.args[-1]) not in call.phone.packages():
+        return Reply(err="Failed\n", status=1)
+    if app := call.phone.apps.get(package):
+        app.set_up()
+    call.phone.stop(package)
+    call.phone.system.trimmed.add(package)
+    return lines("Success")
+
+
 def _trim_caches(call: Call) -> Reply:
     """Clears caches until the given space is free, and does not say whether it got there."""
     if len(call.args) < 2:
@@ -264,6 +276,7 @@ def _failure(reason: str) -> Reply:
 
 
 _PM_VERBS = {
+    "clear": _clear,
     "help": _help,
     "install": _install,
     "query-services": _query_services,
