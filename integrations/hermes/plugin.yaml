@@ -81,6 +81,7 @@ provides_tools:
   - emu_deeplink
   - emu_install
   - emu_uninstall
+  - emu_clear_data
   - emu_packages
   - emu_push
   - emu_pull

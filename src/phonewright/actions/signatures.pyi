@@ -11,9 +11,11 @@ class KeyArgs(TypedDict, total=False):
 
 class SelectorArgs(KeyArgs, total=False):
     label: str | None
+    pattern: str | None
     id: str | None
     role: str | None
     checked: bool | None
+    enabled: bool | None
     inside: Anchor | None
     right_of: Anchor | None
     below: Anchor | None

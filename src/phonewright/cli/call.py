@@ -93,7 +93,11 @@ def _selector_options() -> Iterator[inspect.Parameter]:
             yield option(name, bool if bool in kinds else str | None, f"{field.description}.")
 
 
-SELECTOR = [*_selector_options(), option("unchecked", bool, "Only if off.")]
+SELECTOR = [
+    *_selector_options(),
+    option("unchecked", bool, "Only if off."),
+    option("disabled", bool, "Only if not usable."),
+]
 TARGET = [
     *SELECTOR,
     option("ref", str | None, "A ref from the screen last shown, such as e3.", metavar="REF"),
@@ -262,10 +266,11 @@ class Call:
         parts = {each.name: self.options[each.name] for each in SELECTOR if each.name in self.options}
         if text is not None and "text" in parts:
             raise UsageError("The text is given twice: as an argument and with --text.")
-        if parts.pop("unchecked", False):
-            if "checked" in parts:
-                raise UsageError("Give --checked or --unchecked, not both.")
-            parts["checked"] = False
+        for state, opposite in (("checked", "unchecked"), ("enabled", "disabled")):
+            if parts.pop(opposite, False):
+                if state in parts:
+                    raise UsageError(f"Give --{state} or --{opposite}, not both.")
+                parts[state] = False
         for name in parts.keys() & {"inside", "right_of", "below"}:
             if parts[name].startswith('{"'):
                 parts[name] = parse_json(parts[name], f"--{name.replace('_', '-')}")

@@ -9,14 +9,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from phonewright.actions import Observe
 from phonewright.cli.call import DEVICE, GATE, SELECTOR, TARGET, Call, command
+from phonewright.cli.output import progress
 from phonewright.errors import UsageError
 from phonewright.phone import Phone
-from phonewright.screen import element_line
+from phonewright.screen import Screen, element_line
 from phonewright.screen.dumps import read_dump
 from phonewright.screen.parse.common import MAX_BYTES
-from phonewright.screen.render import render
-from phonewright.screen.select import parse_selector
+from phonewright.screen.render import Refs, render
+from phonewright.screen.select import Selector, parse_selector
 from phonewright.screen.select.resolve import resolve
 from phonewright.screen.select.selector_for import element_to_json
 from phonewright.store import Entry
@@ -37,30 +39,41 @@ def observe(
     ] = None,
     screenshot: Annotated[bool, "Attach a screenshot."] = False,
 ) -> int:
-    """Show the screen as compact text. With --from, a selector shows the one element that it finds."""
+    """Show the screen as compact text. With a selector, show the one element that it finds."""
+    selector = parse_selector(parts) if (parts := call.selector()) else None
     if source is not None:
-        return _observe_file(call, source)
-    if call.selector():
-        raise UsageError(
-            "A selector goes with --from.", "On a phone, use `phonewright wait-for` to look for something."
-        )
-    return call.act("observe", screenshot=screenshot)
+        screen = _read_file(source)
+        return _show_elements(call, screen, {each.index: n for n, each in enumerate(screen.in_front, 1)}, selector)
+    if selector is None:
+        return call.act("observe", screenshot=screenshot)
+    with call.gate() as gate:
+        result = gate.perform(Observe(screenshot=screenshot))
+        shown = call.home.screens.last_view(gate.view)
+    if result.error or shown is None:
+        return call.output.result(result)
+    for note in result.notes:
+        progress(f"note: {note}")
+    return _show_elements(call, shown[0].screen, shown[0].refs, selector, result.screenshot)
 
 
-def _observe_file(call: Call, source: Path) -> int:
+def _read_file(source: Path) -> Screen:
     try:
         with nullcontext(sys.stdin.buffer) if str(source) == "-" else source.open("rb") as file:
-            screen = read_dump(file.read(MAX_BYTES + 1))
+            return read_dump(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise UsageError(f"{source} cannot be read: {error.strerror}.") from None
-    numbered = list(enumerate(screen.in_front, 1))
-    text = render(screen)
-    if parts := call.selector():
-        found = resolve(screen, parse_selector(parts)).element
-        numbered = [(number, element) for number, element in numbered if element is found]
-        text = f"e{numbered[0][0]} {element_line(found)}"
-    elements = [{"ref": f"e{n}", **element_to_json(screen, e)} for n, e in numbered if call.output.as_json]
+
+
+def _show_elements(
+    call: Call, screen: Screen, refs: Refs, selector: Selector | None, picture: Path | None = None
+) -> int:
+    found = [resolve(screen, selector).element] if selector else screen.in_front
+    text = f"e{refs[found[0].index]} {element_line(found[0])}" if selector else render(screen, refs)
+    elements = [{"ref": f"e{refs[e.index]}", **element_to_json(screen, e)} for e in found if call.output.as_json]
     facts = {"app": screen.app, "size": screen.size, "screen": text, "elements": elements}
+    if picture:
+        facts["screenshot"] = str(picture)
+        text += f"\nscreenshot: {picture}"
     call.output.show({"status": "done", "action": "observe", **facts}, text)
     return 0
 

@@ -198,7 +198,8 @@ class Failure:
         if not (isinstance(condition, Checkpoint) and condition.selector and then) or goal.params or screen.gap:
             return False
         # A checkpoint on an amount or a date is a test of that value.
-        if not all(is_stable(words) for words in (condition.selector.text, condition.selector.label) if words):
+        selector = condition.selector
+        if not (selector.may_heal and all(is_stable(words) for words in (selector.text, selector.label) if words)):
             return False
         last_input = self._home.trace.last_input(self.run.serial)
         earlier = [then.before, self._home.screens.load(last_input.before) if last_input else None]

@@ -163,6 +163,8 @@ class RunState:
             step.started = time.monotonic()
 
     def _remembered(self, verb: str | None, selector: Selector, line: int | None) -> list[RecordedTarget]:
+        if not selector.may_heal:
+            return []
         is_computed = line is None or not set(selector.words) <= self._written(line)
         return self._adapted.of(verb, selector, line, is_computed=is_computed)
 
@@ -204,7 +206,7 @@ class RunState:
         """Not "the first row": memory would follow yesterday's row to wherever it has gone."""
         selector = recorded.selector
         line = self.step.line
-        names_a_thing = selector.is_by_name and not selector.nth
+        names_a_thing = selector.is_by_name and selector.may_heal and not selector.nth
         here = sum((each.verb, each.selector, each.line) == (recorded.verb, selector, line) for each in self.learnt)
         has_room = here < _MOST_LEARNT_PER_LINE and len(self.memory.targets) + len(self.learnt) < _MOST_REMEMBERED
         # Words that were computed and are not on the screen have passed no scrubber, and may be a secret.

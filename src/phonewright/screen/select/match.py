@@ -1,13 +1,14 @@
 """Which elements a selector describes: exact before loose, controls before plain text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from phonewright.screen.element import FORM_ROLES, Element, Part
 from phonewright.screen.indexes import ByWord
 from phonewright.screen.model import Screen
 from phonewright.screen.select.matches import Match, Matches, Place, index_of
+from phonewright.screen.select.pattern import fits
 from phonewright.screen.select.selector import Selector
 from phonewright.screen.sentences import text_of
 from phonewright.screen.touch import tap_point
@@ -85,7 +86,13 @@ def find(screen: Screen, selector: Selector, accept: Accept | None = None) -> li
     """The best matches in reading order: none, one, or several that are equally good."""
     # State comes last, so that a wrong state is a miss and never a reason to pick another element.
     matches = _in_any_state(screen, selector, accept)
-    return [match for match in matches if selector.checked in (None, Flag.CHECKED in match.element.flags)]
+    return [match for match in matches if _is_in_state(selector, match.element)]
+
+
+def _is_in_state(selector: Selector, element: Element) -> bool:
+    is_checked = Flag.CHECKED in element.flags
+    is_enabled = Flag.DISABLED not in element.flags
+    return selector.checked in (None, is_checked) and selector.enabled in (None, is_enabled)
 
 
 def finds_only(screen: Screen, selector: Selector, element: Element, accept: Accept | None = None) -> bool:
@@ -124,7 +131,8 @@ def _takes_taps(element: Element) -> bool:
 def _by_quality(screen: Screen, selector: Selector) -> Iterator[Matches]:
     wanted = selector.text or selector.label
     for looseness in range(len(_COMPARISONS) if wanted and not selector.exact else 1):
-        key = (looseness, selector.text, selector.label, selector.id, selector.role, selector.icon, not selector.inside)
+        names = (selector.text, selector.label, selector.pattern, selector.id)
+        key = (looseness, *names, selector.role, selector.icon, not selector.inside)
         if key not in screen.matched:
             screen.matched[key] = list(_ranked(screen, selector, looseness))
         yield from screen.matched[key]
@@ -140,6 +148,8 @@ def _ranked(screen: Screen, selector: Selector, looseness: int) -> Iterator[Matc
         found = []
         if selector.id:
             found.append(_best(_id_parts(element), selector.id.rpartition(":id/")[2], _COMPARISONS[0]))
+        if selector.pattern:
+            found.append(_best(_text_parts(element), selector.pattern, fits))
         if selector.label:
             found.append(_best(_label_parts(element), selector.label, alike))
         if selector.text:
@@ -152,9 +162,19 @@ def _ranked(screen: Screen, selector: Selector, looseness: int) -> Iterator[Matc
             partial = part.text if alike is affirms else ""
             groups.setdefault(rank, []).append(Match(element, part.box, partial))
     yield from (Matches(groups[rank]) for rank in sorted(groups))
-    if selector.text and not (selector.label or selector.id or selector.role not in (None, "text")):
-        likely = _LOOKUPS[looseness](screen.sentences_by_word, selector.text)
-        yield Matches(Match(each[0], each[0].box) for each in likely if alike(text_of(each), selector.text))
+    if (selector.text or selector.pattern) and not (selector.label or selector.id) and selector.role in (None, "text"):
+        yield Matches(Match(each[0], each[0].box) for each in _sentences(screen, selector, looseness))
+
+
+def _sentences(screen: Screen, selector: Selector, looseness: int) -> Iterator[Sequence[Element]]:
+    """The runs of neighbouring texts that match when they are read as one."""
+    found: Iterable[Sequence[Element]]
+    if text := selector.text:
+        likely = _LOOKUPS[looseness](screen.sentences_by_word, text)
+        found = (each for each in likely if _COMPARISONS[looseness](text_of(each), text))
+    else:
+        found = (each for index, each in sorted(screen.sentences.items()) if each[0].index == index)
+    return (each for each in found if not selector.pattern or fits(text_of(each), selector.pattern))
 
 
 def _pool(screen: Screen, selector: Selector, looseness: int) -> Sequence[Element]:

@@ -59,7 +59,7 @@ def candidates(screen: Screen, elements: Sequence[Element], accept: Accept | Non
 def _nearest(screen: Screen, selector: Selector, accept: Accept | None) -> list[Element]:
     from rapidfuzz import fuzz  # only a miss pays for the import
 
-    wanted = fold(selector.text or selector.label or selector.id or "")
+    wanted = fold(selector.text or selector.label or selector.id or (selector.pattern or "").replace("*", ""))
     scored = []
     for element in screen.in_front:
         if accept is None or accept(element):

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from phonewright.errors import UsageError, explain
+from phonewright.screen.select.pattern import checked_pattern
 from phonewright.screen.tree import Role
 from phonewright.screen.words import fold, quote
 
@@ -20,7 +21,12 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _is_unset(part: object) -> bool:
+    return part is None
+
+
 Words = Annotated[str, AfterValidator(_not_blank)]
+Pattern = Annotated[Words, AfterValidator(checked_pattern)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -31,9 +37,12 @@ class Selector(BaseModel):
 
     text: Words | None = Field(default=None, description="Visible words, or a field's value")
     label: Words | None = Field(default=None, description="A description, hint or caption")
+    # Stored runs and idempotency keys know an action by its dump, so newer parts are left out of that unless set.
+    pattern: Pattern | None = Field(default=None, description="A whole text; * is anything", exclude_if=_is_unset)
     id: Words | None = Field(default=None, description="A resource id")
     role: str | None = Field(default=None, description="button, field, switch, item, etc")
     checked: bool | None = Field(default=None, description="Only if on")
+    enabled: bool | None = Field(default=None, description="Only if usable", exclude_if=_is_unset)
     inside: Selector | None = Field(default=None, description="In the row or card with this text")
     right_of: Selector | None = Field(default=None, description="Right of this text")
     below: Selector | None = Field(default=None, description="Below this text")
@@ -65,13 +74,18 @@ class Selector(BaseModel):
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         if not (self.is_by_name or self.role or self.icon or self.inside or self.right_of or self.below):
-            raise ValueError("a selector needs text, label, id, role, inside, right_of or below")
+            raise ValueError("a selector needs text, label, pattern, id, role, inside, right_of or below")
         return self
 
     @property
     def is_by_name(self) -> bool:
         """Whether it says what the element is called, and not only where it is."""
-        return bool(self.text or self.label or self.id)
+        return bool(self.text or self.label or self.pattern or self.id)
+
+    @property
+    def may_heal(self) -> bool:
+        """False where it says how the element must read or whether it must be usable, which no other will satisfy."""
+        return self.pattern is None and self.enabled is None and all(anchor.may_heal for anchor in self.anchors)
 
     @property
     def anchors(self) -> list[Selector]:
