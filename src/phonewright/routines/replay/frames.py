@@ -21,6 +21,8 @@ class Plan:
     heals: bool = True
     #: The version of each routine that it may call, by name.
     called: Mapping[str, Routine] = field(default_factory=dict)
+    #: It is a file that nobody has approved, so it has only an agent's rights, and leaves the library as it was.
+    is_trial: bool = False
 
 
 class Frame:
@@ -41,6 +43,10 @@ class Frame:
         memory = Library(gate.home).memory(routine)
         self.hooks = ReplayHooks(routine, memory, values, gate.home.settings.settle_timeout, heals=plan.heals)
         self.hooks.scope = scope
+        self.is_trial = plan.is_trial
+        if plan.is_trial:
+            # A routine that it calls has what was approved for that routine, as when an agent runs it, less consents.
+            self.hooks.scope = None if routine is plan.routine else replace(own, takes_consent=False)
         self.hooks.whole_run = run
         run.append(self.hooks)
         self.recovery = Recovery(gate, self.hooks, heals=plan.heals)

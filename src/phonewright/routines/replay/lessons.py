@@ -29,6 +29,8 @@ def report_repairs(home: Home, frames: Sequence[Frame], result: Result, *, heals
             note = _HEAL_NOTES[repair.state].format(place=f"line {repair.line}{of}", message=repair.message)
             if (note := note[0].upper() + note[1:]) not in result.notes:
                 result.notes.append(note)
+        if frame.is_trial:
+            continue
         if offered := [each for each in frame.hooks.repairs if each.state in sound and (each.new or each.patch)]:
             offer = offer_repair(home, frame.routine, frame.hooks.memory, offered)
             result.run.setdefault("repair", offer | called)
@@ -38,7 +40,7 @@ def report_repairs(home: Home, frames: Sequence[Frame], result: Result, *, heals
 
 
 def learn(home: Home, frames: Sequence[Frame], result: Result) -> None:
-    if result.status != "done" or any(each.hooks.repairs for each in frames):
+    if result.status != "done" or any(each.hooks.repairs or each.is_trial for each in frames):
         return
     if taught := _one_for_each_routine([each for each in frames if each.hooks.learnt]):
         for frame in taught:

@@ -131,12 +131,14 @@ def check_timeout(seconds: float) -> None:
 def prepared(gate: Gate, plan: Plan) -> Plan:
     """With the routines that it calls, once all are approved and have the secrets that they name."""
     library = Library(gate.home, gate.serial)
-    await_approval(gate, plan.routine)
+    if not plan.is_trial:
+        await_approval(gate, plan.routine)
     called = called_by(
         plan.routine.name, plan.routine.code, lambda name: library.latest_approved(name) or library.current(name)
     )
     for routine in (plan.routine, *called.values()):
-        await_approval(gate, routine)
+        if routine is not plan.routine:
+            await_approval(gate, routine)
         if missing := missing_secrets(gate.home, routine):
             raise SecretError(
                 f"{routine.name} types the secret {missing[0]}, which is not stored.", Advice.ADD_SECRET()
