@@ -83,10 +83,10 @@ class Run:
 class Runs:
     """Stores each run and its calls as they happen, and reads them back."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, table: RunTable | None = None) -> None:
         self._store = home.store
         self._cipher = home.cipher
-        self._table = RunTable(home.store)
+        self._table = table or RunTable(home.store)
 
     def begin(
         self, routine: Routine, serial: str, values: Mapping[str, Any], origin: Origin, after: Run | None, kept: int

@@ -187,13 +187,16 @@ class Replay(Verbs):
             return self._as_before(action)
         call = self._runs.begin_call(self._id, self._calls, action, self._line)
         self._calls += 1
-        result = action.carry_out(self._gate.home, self._frame.routine.name, self._gate.serial)
+        result = self._carry_out(action)
         result.line = self._line
         self._steps.append(result)
         self._runs.end_call(call, [result], [])
         if result.status != "done":
             raise _Halt
         return result
+
+    def _carry_out(self, action: Builtin) -> Result:
+        return action.carry_out(self._gate.home, self._frame.routine.name, self._gate.serial)
 
     def _do(self, action: Verb) -> Result:
         number = self._calls
