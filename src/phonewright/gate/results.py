@@ -43,6 +43,8 @@ class Result:
     over_budget: list[str] = field(default_factory=list)
     #: For a routine's step that was not made: the caller said to take it as done, or something else took its place.
     passed_over: Literal["skipped", "replaced"] | None = None
+    #: For an input that a run added to heal a step, and that no repair accounts for: what it was for.
+    heal: Literal["pop-up"] | None = None
 
     @classmethod
     def of_error(cls, action: str, error: PhonewrightError, *, touched: bool = False) -> Result:

@@ -34,6 +34,10 @@ class Builtin(Model):
     @abstractmethod
     def carry_out(self, home: Home, routine: str, serial: str) -> Result: ...
 
+    @abstractmethod
+    def carry_out_on(self, remembered: dict[str, Any]) -> Result:
+        """With no effect but on `remembered`."""
+
 
 class Notify(Builtin):
     action: Literal["notify"] = "notify"
@@ -48,6 +52,9 @@ class Notify(Builtin):
             return Result.of_error(self.action, error)
         return Result("done", self.action, f"{'Told the owner' if sent else 'No notice service is set up for'}: {text}")
 
+    def carry_out_on(self, remembered: dict[str, Any]) -> Result:
+        return Result("done", self.action, f"Once approved, it would tell the owner: {self.text}")
+
 
 class Remember(Builtin):
     action: Literal["remember"] = "remember"
@@ -57,14 +64,18 @@ class Remember(Builtin):
     def carry_out(self, home: Home, routine: str, serial: str) -> Result:
         with home.store.transaction(durable=True):
             by_phone = _remembered(home, routine)
-            own = by_phone.setdefault(home.store.main_name(serial), {})
-            own[self.key] = self.value
-            if self.value is None:
-                del own[self.key]
-            if len(json.dumps(own)) > _MOST_REMEMBERED:
-                said = f"A routine may remember {_MOST_REMEMBERED // 2**10} KiB on each phone."
-                return Result.of_error(self.action, UsageError(said, "Keep less, or forget a key by remembering None."))
-            home.store.remembered.set(routine, home.cipher.seal(json.dumps(by_phone)).decode())
+            result = self.carry_out_on(by_phone.setdefault(home.store.main_name(serial), {}))
+            if not result.error:
+                home.store.remembered.set(routine, home.cipher.seal(json.dumps(by_phone)).decode())
+        return result
+
+    def carry_out_on(self, remembered: dict[str, Any]) -> Result:
+        remembered[self.key] = self.value
+        if self.value is None:
+            del remembered[self.key]
+        if len(json.dumps(remembered)) > _MOST_REMEMBERED:
+            said = f"A routine may remember {_MOST_REMEMBERED // 2**10} KiB on each phone."
+            return Result.of_error(self.action, UsageError(said, "Keep less, or forget a key by remembering None."))
         return Result("done", self.action, f"Remembered {self.key}.")
 
 
@@ -74,8 +85,10 @@ class Recall(Builtin):
     default: Value = None
 
     def carry_out(self, home: Home, routine: str, serial: str) -> Result:
-        own = _remembered(home, routine).get(home.store.main_name(serial), {})
-        return Result("done", self.action, f"Recalled {self.key}.", value=own.get(self.key, self.default))
+        return self.carry_out_on(_remembered(home, routine).get(home.store.main_name(serial), {}))
+
+    def carry_out_on(self, remembered: dict[str, Any]) -> Result:
+        return Result("done", self.action, f"Recalled {self.key}.", value=remembered.get(self.key, self.default))
 
 
 BUILTINS: dict[str, type[Builtin]] = {"notify": Notify, "remember": Remember, "recall": Recall}

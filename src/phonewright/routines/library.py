@@ -64,8 +64,7 @@ class Library:
     def add(self, name: str, content: Content) -> Routine:
         """A new version, unless the latest is the same."""
         name = checked_name(name)
-        if self._home.scrubber().holds_secret(content.code):
-            raise RoutineError("The routine has the value of a secret written in it.", "Use type_secret(NAME) instead.")
+        self.check_holds_no_secret(content.code)
         with FileLock(self._root / ".lock"):
             latest = self.get(name) if self.versions(name) else None
             if latest and latest.digest == content.digest:
@@ -80,6 +79,10 @@ class Library:
             except OSError as error:
                 raise RoutineError(f"The routine could not be saved: {error}.", "Free some disk space.") from None
         return self.get(name, version)
+
+    def check_holds_no_secret(self, code: str) -> None:
+        if self._home.scrubber().holds_secret(code):
+            raise RoutineError("The routine has the value of a secret written in it.", "Use type_secret(NAME) instead.")
 
     def copy(self, name: str, to: str) -> None:
         """Every version, whole or not at all. It is on the disk when this returns."""

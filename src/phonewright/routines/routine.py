@@ -57,8 +57,7 @@ class Routine(Content):
     @classmethod
     def read(cls, folder: Path, name: str, version: int = 0) -> Routine:
         memory = read_text(folder / MEMORY_FILE) if (folder / MEMORY_FILE).exists() else Memory().dumps()
-        files = [file for file in folder.glob(f"{IMAGE_FOLDER}/[!.]*") if file.suffix.lower() == ".png"]
-        images = {image_name(file.stem): read_bytes(file) for file in files}
+        images = {image_name(file.stem): read_bytes(file) for file in image_files(folder)}
         return cls(read_text(folder / CODE_FILE), memory, images, name=name, version=version, folder=folder)
 
     @cached_property
@@ -71,6 +70,10 @@ class Routine(Content):
         if (png := self.images.get(image_name(name))) is None:
             raise no_such_image(name, self.images)
         return Reference.of(png, f"The image {name}")
+
+
+def image_files(folder: Path) -> list[Path]:
+    return [file for file in folder.glob(f"{IMAGE_FOLDER}/[!.]*") if file.suffix.lower() == ".png"]
 
 
 def no_such_image(name: str, images: Mapping[str, bytes], line: int | None = None) -> RoutineError:

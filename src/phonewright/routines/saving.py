@@ -2,18 +2,32 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from phonewright.actions import VERBS, Verb, parse_action
 from phonewright.actions.verbs import routine_verbs
+from phonewright.advice import Advice, Remedy
 from phonewright.errors import RoutineError, UsageError
 from phonewright.gate import Action
 from phonewright.routines import params, sandbox
 from phonewright.routines.calls import called_by
 from phonewright.routines.library import Library
-from phonewright.routines.routine import Content, Routine, checked_name, image_name, no_such_image, read_bytes
+from phonewright.routines.routine import (
+    CODE_FILE,
+    IMAGE_FOLDER,
+    Content,
+    Routine,
+    checked_name,
+    image_files,
+    image_name,
+    is_name,
+    no_such_image,
+    read_bytes,
+)
 from phonewright.routines.task_pattern import check_template
 from phonewright.screen import Box
+from phonewright.textfile import read_text
 
 MAX_LINES = 10_000
 MAX_BYTES = 2**20
@@ -37,6 +51,28 @@ def import_folder(library: Library, folder: Path, name: str) -> Routine:
     for image in found.images:
         found.image(image)
     return library.add(name, Content(found.code, found.memory.for_any_line().dumps(), found.images))
+
+
+def read_unsaved(library: Library, file: Path, name: str) -> Routine:
+    """A file, checked as saving would check it. It has the images beside it and, if it is an export, its memory."""
+    if file.name == CODE_FILE:
+        found = Routine.read(file.parent, name)
+    else:
+        # A project's folder of images may hold others, which could not be a routine's.
+        images = {
+            each.stem.lower(): read_bytes(each) for each in image_files(file.parent) if is_name(each.stem.lower())
+        }
+        found = Routine(read_text(file), images=images, name=name, version=0, folder=file.parent)
+    _check_length(found.code)
+    library.check_holds_no_secret(found.code)
+    try:
+        check(found, is_new=True)
+    except RoutineError as error:
+        if isinstance(error.remedy, Remedy) and error.remedy.advice is Advice.ADD_IMAGE:
+            error.remedy = f"Put it in {file.parent / IMAGE_FOLDER}, as a PNG of that name."
+        raise
+    called_by(name, found.code, lambda called: library.latest_approved(called) or library.current(called))
+    return replace(found, memory_text=found.memory.for_any_line().dumps())
 
 
 def image_from(file: Path, box: Box | None) -> bytes:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from phonewright.advice import Advice
 from phonewright.cli import prompts
 from phonewright.cli.call import DEVICE, Call, Group
-from phonewright.cli.commands import housekeeping, runs
+from phonewright.cli.commands import housekeeping, runs, trying
 from phonewright.cli.commands.runs import Version
 from phonewright.cli.output import minute, progress
 from phonewright.errors import RoutineError, UsageError
@@ -28,6 +28,7 @@ from phonewright.store.routine_approvals import Consents
 from phonewright.textfile import read_text
 
 app = Group("routine", "Record a task, approve it, and replay it with no model.")
+app.tree.add_typer(trying.app.tree)
 app.tree.add_typer(runs.app.tree)
 app.tree.add_typer(housekeeping.app.tree)
 

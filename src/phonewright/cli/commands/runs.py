@@ -46,22 +46,29 @@ def parse_params(pairs: list[str] | None) -> dict[str, str]:
     return given
 
 
-def _check_writable(junit: Path | None) -> None:
+def check_writable(report: Path | None) -> None:
     """Checked before the run, which cannot be made again just for its report."""
+    # As `--junit *.py` would have it.
+    if report and report.suffix.lower() == ".py":
+        raise UsageError(f"{report} would be replaced by a report.", "Name the report, as in --junit report.xml.")
     try:
-        if junit:
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.touch()
+        if report:
+            report.parent.mkdir(parents=True, exist_ok=True)
+            report.touch()
     except OSError as error:
-        raise UsageError(f"{junit} cannot be written: {error.strerror}.") from None
+        raise UsageError(f"{report} cannot be written: {error.strerror}.") from None
+
+
+def write_report(report: Path, content: bytes) -> None:
+    try:
+        report.write_bytes(content)
+    except OSError as error:
+        progress(f"{report} could not be written: {error.strerror}.")
 
 
 def _write_junit(junit: Path | None, runs: Mapping[str, Result]) -> None:
-    try:
-        if junit:
-            junit.write_bytes(junit_xml(runs))
-    except OSError as error:
-        progress(f"{junit} could not be written: {error.strerror}.")
+    if junit:
+        write_report(junit, junit_xml(runs))
 
 
 def _show(call: Call, name: str, result: Result, junit: Path | None, *, with_time: bool = False) -> int:
@@ -123,7 +130,7 @@ def run(
     if on_all and serials:
         raise UsageError("Give --all or --device, not both.")
     routine = Library(call.home).get(name, version) if version else Library(call.home).current(name)
-    _check_writable(junit)
+    check_writable(junit)
     how: dict[str, Any] = {
         "seconds": timeout,
         "heals": not no_heal,
@@ -163,7 +170,7 @@ def resume(
         raise UsageError("Give --skip or --retry, not both.")
     name = Library(call.home).get(name).name
     _check_form(call)
-    _check_writable(junit)
+    check_writable(junit)
     with call.gate() as gate:
         result = resume_routine(
             gate,
@@ -224,5 +231,5 @@ def report(
     if found is None or found.routine != name:
         said = f"{name} has no run {run_id}." if run_id else f"{name} has not run yet."
         raise RoutineError(said, f"`phonewright routine runs {name}` lists its runs.")
-    _check_writable(junit)
+    check_writable(junit)
     _show(call, name, kept.result(found), junit, with_time=True)

@@ -63,6 +63,7 @@ class Recovery:
             return False
         self._dismissed += 1
         self._aside(Tap(selector=exactly(selector)), results, "A harmless pop-up was in the way.")
+        results[-1].heal = "pop-up"
         return True
 
     def _search(self, screen: Screen, results: list[Result]) -> bool:

@@ -11,6 +11,7 @@ from phonewright.gate import Gate, Result
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.routines import params
 from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.reports import heals_in
 from phonewright.routines.replay.row_list import Row, RowList
 from phonewright.routines.routine import Routine
 from phonewright.routines.rows_file import MOST_ROWS
@@ -72,6 +73,7 @@ def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row
                 last.touched,
                 value=last.value,
                 seconds=last.seconds,
+                run={"heals": heals} if (heals := heals_in(last)) else None,
             )
         )
         if last.status == "done":

@@ -1,14 +1,16 @@
-"""Reports of a run: where its time went, and JUnit."""
+"""Reports of a run: where its time went, what it healed, and JUnit."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from lxml import etree
 
+from phonewright.actions import VERBS
 from phonewright.gate import Result
 from phonewright.gate.hooks import Cost
+from phonewright.policy.secrets.masking import CODE_MARK, Scrubber
 
 #: Seconds for one of each: about half as much again as a mid-range phone over USB, or a slow laptop, takes.
 BUDGETS: dict[Cost, float] = {
@@ -79,37 +81,79 @@ def _in_words(slow: dict[str, Any]) -> str:
     return f"{slow['what']} took {slow['seconds']:.2f} s, and should take under {slow['budget']:g} s"
 
 
-def junit_xml(runs: Mapping[str, Result]) -> bytes:
-    """A suite for each run, under its name."""
+def heals_in(result: Result) -> list[dict[str, Any]]:
+    """Each heal of a run, or of any row of a list, once. A pop-up that was declined is one."""
+    pop_ups = [
+        {"kind": step.heal, "line": step.line, "message": "a pop-up was declined", "state": "confirmed"}
+        for step in result.steps
+        if step.heal and step.status == "done"
+    ]
+    found = [*(heal for each in (result, *result.steps) for heal in (each.run or {}).get("heals", ())), *pop_ups]
+    # One that is only proposed was not acted on, and has failed its step.
+    return list({heal_in_words(each): each for each in found if each["state"] != "proposed"}.values())
+
+
+def heal_in_words(heal: Mapping[str, Any]) -> str:
+    return f"Healed {_place(heal)}: {heal['message']}."
+
+
+def _place(heal: Mapping[str, Any]) -> str:
+    return f"line {heal['line']}" + (f" of {heal['routine']}" if "routine" in heal else "")
+
+
+def codes_given(results: Iterable[Result | None]) -> list[str]:
+    """The one-time codes that the policy handed to these runs. Their code may have printed or typed them."""
+    steps = (step for result in results if result for step in result.steps)
+    return [step.value for step in steps if step.value and step.action in VERBS and VERBS[step.action].value_is_code]
+
+
+def junit_xml(runs: Mapping[str, Result | None]) -> bytes:
+    """A suite for each run, under its name. None stands for one that was not begun."""
     root = etree.Element("testsuites")
+    scrubber = Scrubber(dict.fromkeys(codes_given(runs.values()), CODE_MARK))
     for name, result in runs.items():
-        _add_suite(root, _text(name), result)
+        suite = etree.SubElement(root, "testsuite", name=_text(name), time=f"{result.seconds if result else 0:.3f}")
+        if result:
+            _add_cases(suite, result, lambda text: _text(scrubber.text(text)))
+        else:
+            etree.SubElement(_case(suite, "01 routine"), "skipped", message="It was not run.")
+        suite.set("skipped", str(len(suite.findall(".//skipped"))))
     for element in (*root, root):
         for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             element.set(count, str(len(element.findall(f".//{tag}"))))
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
-def _add_suite(root: etree._Element, name: str, result: Result) -> None:
+def _add_cases(suite: etree._Element, result: Result, safe: Callable[[str], str]) -> None:
     """A miss is a failure. Anything else that stops a run, such as a refusal or a lost link, is an error."""
-    suite = etree.SubElement(root, "testsuite", name=name, time=f"{result.seconds:.3f}")
-    cases = list(result.steps)
+    # A pop-up that was declined is listed with the heals, so that the steps keep their names from run to run.
+    cases = [step for step in result.steps if not (step.heal and step.status == "done")]
     # A crash in the code, or a version that awaits approval, belongs to no step.
     if not cases or cases[-1].status != result.status:
         cases.append(result)
     for number, step in enumerate(cases, 1):
-        title = f"{number:02} {step.action}{f' (line {step.line})' if step.line else ''}"
-        case = etree.SubElement(suite, "testcase", classname=name, name=title, time=f"{step.seconds:.3f}")
-        said = [step.message, *step.notes]
+        case = _case(suite, f"{number:02} {step.action}{f' (line {step.line})' if step.line else ''}", step.seconds)
+        said = safe("\n".join([step.message, *step.notes]))
         if step.status != "done":
             kind = "failure" if step.status == "failed" else "error"
             code = step.error.code if step.error else step.status
-            problem = etree.SubElement(case, kind, type=code, message=_text(step.message))
-            problem.text = _text("\n".join(filter(None, [result.message, str(step.error or ""), result.screen])))
-            if result.screenshot:
-                said.append(f"[[ATTACHMENT|{result.screenshot}]]")
-        etree.SubElement(case, "system-out").text = _text("\n".join(said))
+            problem = etree.SubElement(case, kind, type=code, message=safe(step.message))
+            problem.text = safe("\n".join(filter(None, [result.message, str(result.error or ""), result.screen])))
+            said += f"\n[[ATTACHMENT|{_text(str(result.screenshot))}]]" if result.screenshot else ""
+        elif step.passed_over:
+            etree.SubElement(case, "skipped", type=step.passed_over, message=safe(step.message))
+        etree.SubElement(case, "system-out").text = said
+    # Every CI system shows a skipped case and its message, and none fails the build for it.
+    for heal in heals_in(result):
+        said = safe(heal_in_words(heal))
+        case = _case(suite, f"healed {heal['kind']} ({_place(heal)})")
+        etree.SubElement(case, "skipped", type="healed", message=said).text = said
+
+
+def _case(suite: etree._Element, name: str, seconds: float = 0) -> etree._Element:
+    return etree.SubElement(suite, "testcase", classname=suite.get("name", ""), name=name, time=f"{seconds:.3f}")
 
 
 def _text(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)
+    # CI systems would publish any file that a screen named in this form.
+    return _NOT_XML.sub("\ufffd", text).replace("[[ATTACHMENT|", "[[ATTACHMENT |")

@@ -1,0 +1,1 @@
+"""Trying routines from files, with no save or approval, and reporting on them."""
