@@ -11,6 +11,7 @@ from support.examples import EXAMPLES, install_examples
 from support.fake_model import calls, finishes, scripted
 from support.several_phones import CLAIM
 
+from phonewright import connect
 from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
@@ -189,6 +190,17 @@ def test_the_routines_page_can_be_followed(cli, sim, folder):
     (folder / "claim.py").write_text(example("docs/routines.md#writing-a-routine", "python"), encoding="utf-8")
     follow("docs/routines.md#writing-a-routine", cli)
     assert (shop(sim)["claimed_days"], (folder / "report.xml").exists()) == ([1, 2], True)
+
+
+def test_the_testing_section_can_be_followed(cli, sim, folder):
+    (folder / "claim.py").write_text(example("docs/routines.md#writing-a-routine", "python"), encoding="utf-8")
+    follow("docs/routines.md#testing-an-app", cli)
+    assert (shop(sim)["claimed_days"], (folder / "report.html").exists()) == ([1], True)
+    sim.reset()
+    exec(example("docs/routines.md#with-pytest", "python"), defined := {})
+    with connect() as phone:
+        defined["test_the_reward_can_be_claimed_once"](phone)
+    assert shop(sim)["claimed_days"] == [1]
 
 
 def test_the_rows_section_can_be_followed(cli, sim, folder):

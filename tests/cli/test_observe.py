@@ -4,7 +4,7 @@ import json
 
 import pytest
 from PIL import Image
-from support.cli import SHOP, do
+from support.cli import SHOP, do, taps
 
 DUMP = """<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="0">
 <node class="android.widget.FrameLayout" package="org.notes" bounds="[0,0][720,1280]">
@@ -40,6 +40,27 @@ def test_a_saved_dump_is_read_with_no_phone_and_no_home(cli, dump, home):
 
 def test_a_dump_can_be_piped_from_adb(cli):
     assert cli("observe", "--from", "-", stdin=DUMP + "UI hierchary dumped to: /dev/tty\n").out == SHOWN
+
+
+def test_a_selector_is_tried_on_the_phone_without_input_and_its_ref_can_be_used(cli, sim):
+    do(cli, "open Shop", "tap Rewards")
+    sim.clear_log()
+    found = do(cli, "observe --pattern 'cl*m' --enabled --screenshot --json").json
+    (element,) = found["elements"]
+    assert (found["screen"].split()[:3], sim.inputs()) == ([element["ref"], "Button", '"Claim"'], [])
+    assert Image.open(found["screenshot"]).size == (1080, 2400)
+    do(cli, f"tap --ref {element['ref']}", "observe --id claim --disabled")
+    missed = cli("observe", "--id", "claim", "--enabled")
+    assert (taps(sim), missed.code, "id=claim disabled" in missed.err) == (["Claim"], 1, True)
+    assert cli("observe", "--id", "claim", "--enabled", "--disabled").code == 2
+
+
+def test_a_selector_that_is_tried_lists_its_rivals_and_sees_nothing_of_a_blocked_app(cli, sim, policy):
+    do(cli, "open Shop")
+    assert '--inside "Green tea"' in cli("observe", "--text", "Add").err
+    policy(f'blocked_apps = ["{SHOP}"]')
+    hidden = cli("observe", "--pattern", "Green*")
+    assert hidden.code != 0 and "Green tea" not in hidden.out + hidden.err
 
 
 def test_a_selector_can_be_tried_on_a_saved_dump(cli, dump):

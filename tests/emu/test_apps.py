@@ -3,13 +3,16 @@
 import io
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import need
-from support.cli import BANK, SHOP, do
+from support.cli import BANK, SHOP, do, shop
 from support.device_actions import GAME, answer, approved, changes, code_of, on_phone
 
+from phonewright.devices.android import emu_commands
 from phonewright.devices.android.apk.manifest import parse_apk_package
+from phonewright.errors import DeviceError, InputRejected
 from phonewright.sim.android.apk import sample
 
 NOTES = "com.example.notes"
@@ -30,6 +33,52 @@ def test_an_app_is_installed_opened_updated_and_removed(emu, sim, apk):
     assert sim.state()["apps"][NOTES]["version"] == 2
     assert approved(emu.uninstall, NOTES).status == "done"
     assert (NOTES in sim.state()["packages"], on_phone("ls /data/local/tmp")) == (False, "")
+
+
+def test_an_apps_data_is_cleared_once_the_owner_agrees(emu, sim, cli, phone):
+    phone.open_app(SHOP)
+    phone.tap("Add", inside="Green tea")
+    sim.clear_log()
+    request = answer(emu.clear_data(SHOP))
+    assert (request.title, shop(sim)["basket"], changes(sim)) == (f"Clear the data of {SHOP}", ["Green tea"], [])
+    phone.close()
+    do(cli, f"emu clear-data {SHOP.upper()}")
+    assert (shop(sim)["basket"], changes(sim)) == ([], [f"pm clear {SHOP}"])
+    assert cli("emu", "clear-data", SHOP).code == 3
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_emulator", "package", "status"),
+    [
+        ("", True, SHOP, "done"),
+        ("", False, SHOP, "refused"),
+        ("allow_physical = true", False, SHOP, "pending"),
+        ("ask_before_apps = true", True, SHOP, "pending"),
+        (f'blocked_apps = ["{SHOP}"]', True, SHOP, "refused"),
+        ("", True, "com.android.messaging", "refused"),
+        ("", True, "com.example.absent", "failed"),
+    ],
+)
+def test_data_is_cleared_unasked_only_for_an_allowed_app_on_an_emulator(
+    emu, sim, policy, rules, is_emulator, package, status
+):
+    policy(f'mode = "autonomous"\n{rules}')
+    sim.configure(emulator=is_emulator)
+    assert (emu.clear_data(package).status, bool(changes(sim))) == (status, status == "done")
+
+
+@pytest.mark.parametrize(
+    ("said", "error"),
+    [
+        ("Exception occurred while executing 'clear':\njava.lang.SecurityException: PID 7 does not", InputRejected),
+        ("Security exception: adb clearing user data is forbidden.", InputRejected),
+        ("Failed", DeviceError),
+    ],
+)
+def test_a_clearing_that_android_forbids_or_does_not_confirm_is_not_done(said, error):
+    with pytest.raises(error) as raised:
+        emu_commands.clear_data(SimpleNamespace(run=lambda *_: SimpleNamespace(text=said)), SHOP)
+    assert raised.type is error
 
 
 def test_a_yes_is_for_those_bytes_and_a_no_sends_nothing(emu, sim, apk):

@@ -20,6 +20,7 @@ CALLS = READS | {
     "deeplink": {"url": "shop://rewards"},
     "tap": {"selector": {"text": "Claim"}},
     "install": {"file": "app.apk"},
+    "clear_data": {"package": GAME},
     "uninstall": {"package": GAME},
     "push": {"remote": "/sdcard/b", "text": "b"},
     "gps": {"latitude": 1, "longitude": 2},

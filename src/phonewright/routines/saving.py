@@ -59,9 +59,8 @@ def read_unsaved(library: Library, file: Path, name: str) -> Routine:
         found = Routine.read(file.parent, name)
     else:
         # A project's folder of images may hold others, which could not be a routine's.
-        images = {
-            each.stem.lower(): read_bytes(each) for each in image_files(file.parent) if is_name(each.stem.lower())
-        }
+        named = {each.stem.lower(): each for each in image_files(file.parent)}
+        images = {stem: read_bytes(each) for stem, each in named.items() if is_name(stem)}
         found = Routine(read_text(file), images=images, name=name, version=0, folder=file.parent)
     _check_length(found.code)
     library.check_holds_no_secret(found.code)

@@ -117,6 +117,30 @@ def test_a_seeded_walk_of_every_verb_tells_the_same_whatever_the_secret(alike, s
     alike(values, steps, code=seed == 4)
 
 
+@pytest.mark.parametrize("code", [False, True])
+def test_a_pattern_is_tried_only_against_what_is_shown(alike, cli, code):
+    shows = verb("open_app", app="Messages") if code else ENTER
+    tries = [verb("exists", pattern=each) for each in ("*7391*", "*7*", "73*", "*91", "*[*]*")]
+    told = alike(
+        PIN, [OPEN, *[SECRET] * (not code), shows, *tries, lambda: cli("observe", "--pattern", "*739*")], code=code
+    )
+    assert ["is not there" in each for each in (told[-6], told[-2])] == [True, False]
+
+
+def test_a_tried_file_and_its_reports_do_not_tell(alike, cli, tmp_path):
+    (file := tmp_path / "guess.py").write_text(
+        'open_app("Shop")\ntype_secret("pin", id="search")\nkey("enter")\nprint("7391")\nnotify("7391")\n"7391"\n'
+    )
+
+    def tried():
+        ran = cli("routine", "try", file, "--html", tmp_path / "r.html", "--junit", tmp_path / "r.xml")
+        reports = (tmp_path / "r.html").read_text() + (tmp_path / "r.xml").read_text()
+        ran.out += re.sub(r'base64,[^"]*|\d+\.\d+', "", reports)
+        return ran
+
+    assert "found for [secret pin]" in alike(PIN, [tried])[0]
+
+
 def test_a_guess_comes_back_as_it_was_given_even_in_observe_mode(alike, cli):
     [said] = alike(PIN, [lambda: cli("wait-for", "7390 x 7391", "--timeout", "0", "--mode", "observe")])
     assert "7390 x 7391" in said

@@ -77,11 +77,10 @@ def _check_reports(files: Sequence[Path], reports: Sequence[Path]) -> None:
 
 def _show_one(call: Call, trial: Trial, *, is_alone: bool) -> None:
     if trial.result and not call.output.as_json:
-        call.output.text("" if is_alone else trial.name)
+        call.output.text("" if is_alone else f"\n{trial.name}")
         # Among several, only the screens on which something went wrong are worth their room.
         is_brief = not is_alone and trial.result.status == "done"
         call.output.result(replace(trial.result, screen=None) if is_brief else trial.result)
-        call.output.text("" if is_alone else " ")
 
 
 def _show_all(call: Call, trials: Sequence[Trial], html: Path | None) -> int:
@@ -94,7 +93,7 @@ def _show_all(call: Call, trials: Sequence[Trial], html: Path | None) -> int:
         "touched": any(each.touched for each in results),
         "files": [{"file": each.name} | (each.result.to_json() if each.result else {}) for each in trials],
     }
-    lines = [_summary(trials)] if len(trials) > 1 else []
+    lines = [f"\n{_summary(trials)}"] if len(trials) > 1 else []
     for trial in trials if lines else ():
         if (standing := _standing(trial)) != "done":
             lines.append(f"  {standing:8} {trial.name}")

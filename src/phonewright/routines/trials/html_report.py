@@ -11,6 +11,7 @@ from io import BytesIO
 from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
+from phonewright.actions import Observe
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Gate, Home, Hooks, Result
 from phonewright.policy.secrets.masking import CODE_MARK, Scrubber, bare
@@ -44,9 +45,13 @@ class ScreenCapture(Hooks):
 
     def after_action(self, result: Result) -> None:
         super().after_action(result)
+        # A run that is waiting for its last effect looks again and again, and those are no steps.
+        if result.action == "observe":
+            return
         kept = self._screens[id(result)] = StepScreen(result)
         reader = self._gate.reader
         try:
+            self._gate.enforcer.rules.check_preset(Observe.preset)
             reader.current()
             kept.picture = _shrunk(reader.picture())
         except Exception as error:  # a missing picture must not hide what happened to the phone
