@@ -45,6 +45,8 @@ class Result:
     passed_over: Literal["skipped", "replaced"] | None = None
     #: For an input that a run added to heal a step, and that no repair accounts for: what it was for.
     heal: Literal["pop-up"] | None = None
+    #: True where there was more to read than the value holds. The message says why.
+    cut_short: bool | None = None
 
     @classmethod
     def of_error(cls, action: str, error: PhonewrightError, *, touched: bool = False) -> Result:

@@ -23,6 +23,8 @@ class Plan:
     called: Mapping[str, Routine] = field(default_factory=dict)
     #: It is a file that nobody has approved, so it has only an agent's rights, and leaves the library as it was.
     is_trial: bool = False
+    #: The owner's last request to stop from before it began, which is not meant for it.
+    last_stop: float | None = None
 
 
 class Frame:
