@@ -1,5 +1,6 @@
 """A file that is tried has an agent's rights and no more, and leaves the library as it was."""
 
+import time
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,10 @@ from support.cli import SHOP, do, install, shop, taps
 from support.device_actions import changes
 from support.several_phones import BUY, CLAIM
 
+from phonewright.routines.replay.run import Replay
+
 FRESH_BUY = BUY.replace('"Shop"', '"Shop", fresh=True')
-SHELL = 'shell("input keyevent HOME")\n'
+SHELL = 'shell("settings put system font_scale 2")\n'
 
 
 def only(ran):
@@ -57,7 +60,7 @@ def test_a_called_routine_is_held_to_its_summary_and_has_no_standing_consent(tri
     do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']} --always", "routine run task")
     assert (tried(a='run_routine("task")').code, len(shop(sim)["orders"])) == (3, 1)
     sim.clear_log()
-    assert (tried(a='run_routine("any", line="input keyevent HOME")').code, changes(sim)) == (3, [])
+    assert (tried(a='run_routine("any", line="settings put system font_scale 2")').code, changes(sim)) == (3, [])
 
 
 def test_a_called_routine_that_is_not_approved_or_must_be_resumed_stops_every_file(tried, cli, sim):
@@ -135,6 +138,12 @@ def test_files_go_on_after_a_failure_and_not_after_a_question(tried, sim):
     assert [each.get("status") for each in ran.json["files"]] == ["failed", "pending", None]
     assert (ran.code, taps(sim)) == (3, ["Green tea"])
     assert "routine resume" not in ran.out and "routine fix" not in ran.out
+
+
+def test_the_owners_stop_ends_the_file_and_those_after_it(tried, sim, monkeypatch):
+    monkeypatch.setattr(Replay, "sleep", lambda replay, *_: replay._gate.home.store.stops.set("sim", time.time()))
+    ran = tried(a="import time\ntime.sleep(1)\n" + CLAIM, b=CLAIM)
+    assert ([each.get("status") for each in ran.json["files"]], sim.inputs()) == (["refused", None], [])
 
 
 def test_a_stop_after_something_risky_is_unknown_and_bars_no_other_try(tried, sim, policy):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from phonewright.advice import Advice, Remedy
-from phonewright.errors import OutcomeUnknown, PhonewrightError
+from phonewright.errors import OutcomeUnknown, PhonewrightError, Stopped
 from phonewright.gate import Gate, Result
 from phonewright.gate.redaction import scrub_result
 from phonewright.routines.builtins import Builtin
@@ -20,7 +20,10 @@ from phonewright.store.runs import CallRow, RunRow, RunTable
 
 
 def run_trials(gate: Gate, trials: Sequence[Trial], *, seconds: float, heals: bool) -> Iterator[Trial]:
-    """Yields each as it ends. None is run unless all can start, and none after one that waits for the owner."""
+    """Yields each as it ends. None is run unless all can start.
+
+    None follows one that the owner stopped, or one that waits, since it would leave the screen that they are shown.
+    """
     check_timeout(seconds)
     plans = []
     for trial in trials:
@@ -38,8 +41,7 @@ def run_trials(gate: Gate, trials: Sequence[Trial], *, seconds: float, heals: bo
         trial.result = Result.of_error("routine", OutcomeUnknown("It was interrupted."), touched=True)
         trial.result = gate.once("routine", None, None, partial(_run, gate, plan, trial.values), writes=True)
         yield trial
-        # The next file would leave the screen that the owner is being asked about.
-        if trial.result.status == "pending":
+        if trial.result.status == "pending" or isinstance(trial.result.error, Stopped):
             return
 
 

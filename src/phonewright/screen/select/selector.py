@@ -35,15 +35,15 @@ class Selector(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    text: Words | None = Field(default=None, description="Visible words, or a field's value")
-    label: Words | None = Field(default=None, description="A description, hint or caption")
+    text: Words | None = Field(default=None, description="Visible words or field value")
+    label: Words | None = Field(default=None, description="Description, hint or caption")
     # Stored runs and idempotency keys know an action by its dump, so newer parts are left out of that unless set.
-    pattern: Pattern | None = Field(default=None, description="A whole text; * is anything", exclude_if=_is_unset)
-    id: Words | None = Field(default=None, description="A resource id")
-    role: str | None = Field(default=None, description="button, field, switch, item, etc")
+    pattern: Pattern | None = Field(default=None, description="Text with * wildcards", exclude_if=_is_unset)
+    id: Words | None = Field(default=None, description="Resource id")
+    role: str | None = Field(default=None, description="button, field, item, etc")
     checked: bool | None = Field(default=None, description="Only if on")
     enabled: bool | None = Field(default=None, description="Only if usable", exclude_if=_is_unset)
-    inside: Selector | None = Field(default=None, description="In the row or card with this text")
+    inside: Selector | None = Field(default=None, description="In this text's row or card")
     right_of: Selector | None = Field(default=None, description="Right of this text")
     below: Selector | None = Field(default=None, description="Below this text")
     nth: int | None = Field(default=None, description="Which match, from 1")
