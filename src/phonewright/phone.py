@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from phonewright.care.verbs import Care
     from phonewright.emu.verbs import Toolbox
 
+#: So that pytest shows a failure at the test's own line.
+__tracebackhide__ = True
+
 
 def connect(
     device: str | None = None, *, wait_for_owner: float = 0, check: bool = True, home: str | PathLike[str] | None = None

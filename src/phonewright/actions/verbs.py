@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 else:
     Signatures = object
 
+#: So that pytest shows a failure at the test's own line.
+__tracebackhide__ = True
+
 
 class Verbs(Signatures, metaclass=ABCMeta):
     """Gives its subclasses a method for each verb. A subclass says what carrying one out means."""
