@@ -32,7 +32,7 @@ Html = Annotated[
 @app.command(DEVICE, WAIT, RESTRICTIONS)
 def try_(
     call: Call,
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Python source, or an exported folder.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Python source, or an exported folder.")],
     param: Params = None,
     timeout: Timeout = 300,
     no_heal: NoHeal = False,
