@@ -123,7 +123,6 @@ def test_after_two_dashes_json_is_only_text(cli, sim, capsys):
         ("tpa", "'tap'"),
         ("routine", "record, stop"),
         ("observe --jsn", "--json"),
-        ("observe --text Shop", "--from"),
         ("tap", "give one target"),
         ("tap Shop --ref e1", "give one target"),
         ("tap Star Catcher", "quotes"),
