@@ -42,6 +42,8 @@ _FLAGS = {
     ("fresh", True): "afresh",
     ("enter", True): "and enter it",
     ("append", True): "after what is there",
+    ("enabled", True): "that can be used",
+    ("enabled", False): "that is greyed out",
     ("checked", True): "that is on",
     ("checked", False): "that is off",
 }
