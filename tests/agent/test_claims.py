@@ -163,6 +163,11 @@ def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, tas
         ("CHANGE ANSWER", ["claim the reward and tell me my points", "Is it claimed? If not, claim it."]),
         ("ANSWER", ["what are my points and streak?", "tell me the balance and the last payment"]),
         ("CHANGE ANSWER", ["check my bill and pay", "read my messages and delete them"]),
+        ("CHANGE", ["check the milk off", "open a savings account", "switch to dark mode", "report the post"]),
+        (
+            "CHANGE",
+            ["text Ann are you coming?", "Ask Ann: what time is it?", "给小王发消息问他吃了吗", "打开商店领奖励"],
+        ),
         ("KEYS", ["louder", "pause the music", "把音量调大"]),
     ],
 )

@@ -35,7 +35,7 @@ _SETTING = re.compile(r"^((in|on|at|using|from)( [^\s,]+){1,4},|在.{1,12}?([里
 _PURPOSE = re.compile(r"\b(?:to|so that|so)\b")
 _QUESTION = re.compile(
     r"(what|when|where|which|who|whose|why|how|is|are|am|was|were|did|does|has|(do|have|can) (i|we)|tell me|let me know"
-    r"|find out|know|read|list|count|summari[sz]e|translate|compare|describe|report (back|the|what|how)|look up"
+    r"|find out|know|read|list|count|summari[sz]e|translate|compare|describe|report (back|what|how)|look up"
     r"|(check|see) (if|whether|my|the|what|how|for|who|when)|give me the)\b"
     r"|告诉我|总结|查(?!看|找)|读|列出|看看|看一?下"
 )
@@ -60,9 +60,18 @@ _KEYS = re.compile(
     r"|((pause|resume|stop)|(skip( to)?( the)?)? ?(next|previous)?)( th(e|is))? ?(music|song|track|playback)$"
     r"|.{0,3}音量.{0,4}$|(静音|暂停(音乐|播放)?|[上下]一首|锁屏)$"
 )
+#: What follows is for someone else, and may well be a question.
+_SENDS_WORDS = re.compile(
+    r"(text|message|e-?mail|ask|send|reply|write|post|tell(?! me\b))\b|问(?!一?下)|回复|发|给.+(发|说|问)"
+)
+#: These begin as a question or a visit does.
+_CHANGES_AFTER_ALL = re.compile(
+    r"check\b.*\b(off|(check)?box(es)?)\b|list\b.*\bfor sale|count me|open (an?|new)\b"
+    r"|switch to\b(?!.*\b(tab|page|app|screen)$)|切换到(?!.*(页面?|标签|应用)$)"
+)
 #: Chinese needs no word between two verbs, as in "open the shop claim the reward".
 _CHANGES_IN_CHINESE = re.compile(
-    r"领取|签到|打卡|买|下单|点[一个份杯赞]|[预退]订|订[一个张]|支付(?!宝)|付款|缴|充值|转[账给发]|发[送给布个条一消]|回复|评论|分享|关注|收藏(?!夹)|添加"
+    r"领(?![导英域])|导航[到去]|签到|打卡|买|下单|点[一个份杯赞]|[预退]订|订[一个张]|支付(?!宝)|付款|缴|充值|转[账给发]|发[送给布个条一消]|回复|评论|分享|关注|收藏(?!夹)|添加"
     r"|加[入到]|新建|创建|删|清[空除理]|取消|修改|[改换][成为]|设[置]?[成为]|设[一个]|关[闭掉]|开启|保存|提交|登录|退出|注册|安装|卸载|下载|拨打|打给|把|给"
 )
 _WORKED_OUT = re.compile(
@@ -85,6 +94,8 @@ def goals_of(task: str, names: Iterable[str] = ()) -> set[Goal]:
     clauses = _clauses(text)
     goals: set[Goal] = set()
     for clause in clauses:
+        if _SENDS_WORDS.match(clause):
+            return goals | {Goal.CHANGE}
         if not ((goals and _ANOTHER_THING.fullmatch(clause)) or (Goal.ANSWER in goals and _ONE_NOUN.fullmatch(clause))):
             goals |= _goals_in(clause)
     # In any language, one clause with a question mark.
@@ -122,6 +133,8 @@ def _bare(clause: str) -> str:
 def _goals_in(clause: str) -> set[Goal]:
     if _KEYS.match(clause):
         return {Goal.KEYS}
+    if _CHANGES_AFTER_ALL.match(clause):
+        return {Goal.CHANGE}
     if _ASKS_IN_CHINESE.search(clause) or _QUESTION.match(clause):
         return {Goal.ANSWER}
     if _CHANGES_IN_CHINESE.search(clause):
