@@ -187,7 +187,8 @@ class Walk:
         is_an_edit = is_an_edit or self._chooses_an_option(self.acts[-1])
         has_fields = any(not is_search(each) for each in self.last.in_front_by_role.get(Role.FIELD, ()))
         was_filled = has_fields and (is_an_edit or bool(self.typed()))
-        buttons = self._new_buttons(self.last)
+        # A bare "Add" belongs to the field beside it, and not to the whole form.
+        buttons = [each for each in self._new_buttons(self.last) if self.typed() or fold(each.own_name) != "add"]
         return next(
             (b for b in buttons if (was_filled and commits(b)) or ((has_fields or is_an_edit) and _saves(b))), None
         )
