@@ -58,8 +58,8 @@ def need_android(device: Device, family: str) -> None:
 
 
 def is_off_limits(ctx: ActionContext, package: str) -> bool:
-    """Whether the policy hides the app altogether."""
-    return ctx.enforcer.access(package) in ("blocked", "excluded")
+    """Whether the policy hides the app altogether. It hides none from the owner, whose apps they are."""
+    return not ctx.enforcer.rules.by_owner and ctx.enforcer.access(package) in ("blocked", "excluded")
 
 
 def refuse_if_off_limits(ctx: ActionContext, package: str) -> None:
@@ -68,7 +68,7 @@ def refuse_if_off_limits(ctx: ActionContext, package: str) -> None:
 
 
 def refuse_if_limited_to_apps(ctx: ActionContext, what: str) -> None:
-    if ctx.enforcer.rules.app_lists:
+    if ctx.enforcer.rules.app_lists and not ctx.enforcer.rules.by_owner:
         raise AppNotAllowed(f"This work is limited to certain apps, and {what} cannot be.")
 
 

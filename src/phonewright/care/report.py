@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from phonewright.screen import printable
 from phonewright.units import size_text
 
 Facts = dict[str, Any]
 
 UNAVAILABLE = "unavailable"
+SIZES_ARE_DAILY = "Android measures sizes about once a day, while the phone is charging and idle."
 _BAR = 12
+_LARGEST = 3
+_LONGEST_NAME = 30
 _NO_HISTORY = {"oversized": "its history is too long to read", "absent": "it gives no history"}
 
 
@@ -18,6 +22,28 @@ def storage_text(storage: Facts | None) -> str:
     free = size_text(storage["free_bytes"])
     total = size_text(storage["total_bytes"])
     return f"{storage['used_percent']}% used, {free} free of {total}"
+
+
+def kinds_text(kinds: dict[str, int] | None) -> str:
+    return ", ".join(f"{kind} {size_text(size)}" for kind, size in by_size(kinds)) or UNAVAILABLE
+
+
+def by_size(kinds: dict[str, int] | None) -> list[tuple[str, int]]:
+    return sorted((kinds or {}).items(), key=lambda pair: -pair[1])
+
+
+def largest_first(apps: list[Facts]) -> list[Facts]:
+    return sorted(apps, key=lambda app: -(app["storage_bytes"] or 0))
+
+
+def app_title(app: Facts) -> str:
+    """An app chooses its own name, which may be another's, so its package goes with it."""
+    return f"{_short_name(app)} ({app['package']})" if app["name"] else str(app["package"])
+
+
+def _short_name(app: Facts) -> str:
+    name = printable(app["name"] or "")
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def battery_text(battery: Facts | None) -> str:
@@ -69,11 +95,14 @@ def scan_text(report: Facts, how: Callable[[Facts], str], *, most_apps: int | No
 
     lines = [
         f"Storage     {gauge('storage', 'used_percent')}{storage_text(report['storage'])}",
+        f"Used by     {kinds_text(report['storage_by_kind'])}",
+        f"Largest     {_largest_text(report['apps'] or [])}",
         f"Battery     {gauge('battery', 'percent')}{battery_text(report['battery'])}",
         f"Data Saver  {saver_text(report)}",
         f"Traffic     {period_text(report['network'])}",
         "",
         *_apps(report["apps"], most_apps, bars),
+        SIZES_ARE_DAILY,
         *footnotes(report),
         "",
     ]
@@ -84,7 +113,9 @@ def scan_text(report: Facts, how: Callable[[Facts], str], *, most_apps: int | No
 
 def nothing_to_do(report: Facts) -> str:
     is_whole = all([report["storage"], report["battery"], report["apps"] is not None, report["network"]["source"]])
-    return "Nothing needs attention." if is_whole else "Nothing that could be read needs attention."
+    if not is_whole:
+        return "Nothing that could be read needs attention."
+    return "Nothing that is shown here needs attention." if report["apps_withheld"] else "Nothing needs attention."
 
 
 def findings_text(findings: Sequence[Facts]) -> str:
@@ -96,20 +127,27 @@ def findings_text(findings: Sequence[Facts]) -> str:
     return "\n".join(lines)
 
 
+def _largest_text(apps: list[Facts]) -> str:
+    """The table goes by traffic, and may be cut before it reaches these."""
+    measured = [app for app in largest_first(apps) if app["storage_bytes"] is not None][:_LARGEST]
+    return ", ".join(f"{app_title(app)} {size_text(app['storage_bytes'])}" for app in measured) or UNAVAILABLE
+
+
 def _apps(apps: list[Facts] | None, most: int | None, bars: bool) -> list[str]:
     if not apps:
         return [no_apps_text(apps)]
     shown = apps[:most]
     largest = apps[0]["total_bytes"] or 1
-    rows = [["APP", "", "TOTAL", "METERED", "RUNNING", "BACKGROUND", ""]]
+    rows = [["APP", "NAME", "SIZE", "", "TRAFFIC", "METERED", "RUNNING", "BACKGROUND", ""]]
     for app in shown:
         bar = _bar((app["total_bytes"] or 0) / largest, "") if bars else ""
         sizes = map(size_text, (app["total_bytes"], app["metered_bytes"]))
         policy = app["background_data"] or UNAVAILABLE
-        rows.append([app["package"], bar, *sizes, running_text(app), policy, ", ".join(marks(app))])
+        stored = size_text(app["storage_bytes"])
+        rows.append([app["package"], _short_name(app), stored, bar, *sizes, running_text(app), policy, ", ".join(marks(app))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
-        "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>><<<", widths, strict=True) if width)
+        "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<><>><<<", widths, strict=True) if width)
         for row in rows
     ]
     if hidden := len(apps) - len(shown):

@@ -1,6 +1,7 @@
 """The read-only looks at a phone: a scan with its recommendations, and whether care can work there."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,11 +11,12 @@ from pydantic import Field
 from phonewright.actions.android import is_off_limits
 from phonewright.care.action import CareAction
 from phonewright.care.changes import policy_name
-from phonewright.care.report import Facts
+from phonewright.care.report import Facts, app_title
 from phonewright.devices.android import care_commands
 from phonewright.devices.android.apps import Package
 from phonewright.devices.android.parse.netstats import Netstats, Usage
 from phonewright.devices.protocol import Finding
+from phonewright.errors import DeviceError, DeviceTimeout
 from phonewright.gate import ActionContext
 from phonewright.units import size_text
 
@@ -29,7 +31,7 @@ _FIRST_API_WITH_UIDS = 26
 
 
 class Scan(CareAction):
-    """Storage, battery, and third-party apps by network use, with recommendations.
+    """Storage, battery, and third-party apps' sizes and network use, with recommendations.
 
     Start here. It changes nothing. What is unavailable is not zero.
     """
@@ -45,11 +47,14 @@ class Scan(CareAction):
         third_party = [each for each in (survey.packages or {}).values() if each.is_third_party]
         has_uids = any(each.uid is not None for each in (survey.packages or {}).values())
         traffic = care_commands.read_traffic(ctx.shell(), since) if has_uids else Netstats()
-        apps = [_app(ctx, each, survey, traffic) for each in third_party if not is_off_limits(ctx, each.name)]
+        shown = [each for each in third_party if not is_off_limits(ctx, each.name)]
+        names = _names(ctx) if shown else {}
+        apps = [_app(ctx, each, names.get(each.name), survey, traffic) for each in shown]
         apps.sort(key=lambda app: (-(app["total_bytes"] or 0), app["package"]))
         report = {
             "device": ctx.serial,
             "storage": survey.storage and asdict(survey.storage),
+            "storage_by_kind": survey.sizes and survey.sizes.kinds,
             "battery": survey.battery and asdict(survey.battery),
             "data_saver": survey.policies and survey.policies.data_saver,
             "network": _network(traffic),
@@ -60,6 +65,13 @@ class Scan(CareAction):
         return f"Scanned {ctx.serial}."
 
 
+def _names(ctx: ActionContext) -> dict[str, str]:
+    """What the launcher calls each app. A scan is of use without them."""
+    with suppress(DeviceError, DeviceTimeout):
+        return {app.package: app.names[0] for app in ctx.apps(named=True) if app.names}
+    return {}
+
+
 def _network(traffic: Netstats) -> Facts:
     source = "history" if traffic.history else None if traffic.since_boot is None else "since_boot"
     since = datetime.fromtimestamp(traffic.earliest, UTC).isoformat() if traffic.earliest else None
@@ -67,15 +79,19 @@ def _network(traffic: Netstats) -> Facts:
     return {"source": source, "since": since, "no_history": no_history, "vpn": traffic.has_vpn}
 
 
-def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, traffic: Netstats) -> Facts:
+def _app(ctx: ActionContext, package: Package, name: str | None, survey: care_commands.Survey, traffic: Netstats) -> Facts:
     uid = package.uid
     counted = traffic.history or traffic.since_boot
     # Android lists only the uids that have used the network.
     unused = Usage() if traffic.history else Usage(0, 0, None, None)
     usage = None if uid is None or counted is None else counted.get(uid, unused)
     is_vpn = package.name in survey.vpn_apps
+    size = survey.sizes.apps.get(package.name) if survey.sizes else None
     return {
         "package": package.name,
+        "name": name,
+        "storage_bytes": size and size.total_bytes,
+        "cache_bytes": size and size.cache_bytes,
         "uid": uid,
         "running": package.is_running,
         "background_data": survey.policies and uid and policy_name(survey.policies.policies.get(uid, 0)),
@@ -87,7 +103,7 @@ def _app(ctx: ActionContext, package: Package, survey: care_commands.Survey, tra
         "is_vpn": is_vpn,
         "vpn_double_count": traffic.has_vpn and (is_vpn or bool(usage and usage.through_vpn)),
         "shared_uid": None if uid is None else bool(package.shares_uid_with),
-        "shares_uid_with": [name for name in package.shares_uid_with if not is_off_limits(ctx, name)],
+        "shares_uid_with": [each for each in package.shares_uid_with if not is_off_limits(ctx, each)],
     }
 
 
@@ -122,13 +138,13 @@ def _on_apps(apps: list[Facts]) -> Iterator[Facts]:
     costly = [app for app in own if (app["metered_background_bytes"] or 0) >= _MUCH_IN_BACKGROUND]
     for app in sorted(costly, key=lambda app: -app["metered_background_bytes"])[:_MOST_APPS]:
         said = (
-            f"{app['package']} used {size_text(app['metered_background_bytes'])} of metered data in the background. "
+            f"{app_title(app)} used {size_text(app['metered_background_bytes'])} of metered data in the background. "
             "Restrict that, unless you need its messages or syncing away from Wi-Fi."
         )
         yield _advice(said, "care_background_data", package=app["package"], change="restrict")
     for app in [app for app in own if app["metered_bytes"] is None and (app["total_bytes"] or 0) >= _MUCH_IN_ALL][:1]:
         yield _advice(
-            f"{app['package']} used {size_text(app['total_bytes'])}. The phone does not say how much of that was "
+            f"{app_title(app)} used {size_text(app['total_bytes'])}. The phone does not say how much of that was "
             "metered, so check in its Settings before restricting it."
         )
 

@@ -1,7 +1,8 @@
-"""Reads policy.toml. It is read for every action, so an edit holds at once, and a broken file stops everything."""
+"""Reads and edits policy.toml. It is read for every action, so an edit holds at once, and a broken one stops all."""
 
 import difflib
 import re
+import shutil
 import tomllib
 from functools import lru_cache
 from importlib.resources import files
@@ -12,9 +13,11 @@ from pydantic import ValidationError
 
 from phonewright.errors import BadPolicy
 from phonewright.policy.risk.lexicon import WordLists
-from phonewright.policy.rules import Policy
+from phonewright.policy.rules import Policy, any_case
 
 _REMEDY = "Nothing will be done until the owner corrects it; `phonewright policy` checks it."
+#: In lines. It bounds the search for the key that a mistake belongs to.
+_LONGEST_STATEMENT = 200
 _MISNAMED = ("policy.toml.txt", "Policy.toml", "policy.yaml", "policy.yml", "policy.json")
 
 
@@ -42,13 +45,49 @@ def policy_text(home: Path) -> str:
     return source.read_bytes().decode("utf-8-sig", "replace")
 
 
+def check_policy(text: str) -> Policy:
+    """The error for a mistake has its `line` and its `reason` among its details."""
+    return _parse(policy_path(Path()), text.replace("\r\n", "\n").encode())
+
+
+def edit_policy(home: Path, values: dict[str, bool | tuple[str, ...]]) -> None:
+    """Sets those keys. Every other line stays as it is, and so do the comments beside the keys and in their lists."""
+    import tomlkit  # only an edit needs it
+
+    load_policy(home)
+    document = tomlkit.parse(policy_text(home).replace("\r\n", "\n"))
+    spellings = {_plain_key(key): key for key in document}
+    added = ""
+    for name, value in values.items():
+        plain = value if isinstance(value, bool) else list(value)
+        if name not in spellings:
+            added += tomlkit.dumps({name: plain})
+        elif isinstance(plain, list) and isinstance(items := document[spellings[name]], list):
+            _edit_list(items, plain)
+        else:
+            document[spellings[name]] = plain
+    # At the top, where a new line can neither fall under a heading nor part a comment from what it describes.
+    save_policy(home, added + document.as_string())
+
+
+def _edit_list(items: list[str], wanted: list[str]) -> None:
+    for index in reversed(range(len(items))):
+        if any_case(items[index]) not in wanted:
+            del items[index]
+    for item in wanted:
+        if item not in map(any_case, items):
+            items.append(item)
+
+
 def save_policy(home: Path, text: str) -> None:
     """A text that is not a policy changes nothing."""
+    check_policy(text)
     path = policy_path(home).resolve()
-    _parse(Path(path.name), content := text.replace("\r\n", "\n").encode())
     draft = path.with_suffix(".draft")
     try:
-        draft.write_bytes(content)
+        draft.write_bytes(text.replace("\r\n", "\n").encode())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
         raise BadPolicy(f"{path} cannot be written: {error.strerror}.", "Edit it on the computer.") from None
@@ -67,6 +106,8 @@ def _parse(path: Path, content: bytes) -> Policy:
         place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         line = int(place[1]) if place and place[1] else len(text.rstrip().split("\n"))
         reason = str(error).replace(place[0], "") if place else str(error)
+        if key := _key_at(text, line):
+            reason = f"{key}: {reason[:1].lower()}{reason[1:]}"
         if odd := re.search(r"[^\S \t\r\n]|\r(?!\n)|[\u200b-\u200f]", (text.split("\n")[line - 1] + "\n")):
             reason += f"; the line holds the invisible character U+{ord(odd[0]):04X}"
         reason += ' (TOML wants name = "text in straight quotes", a number, true, false or a ["list"])'
@@ -74,11 +115,13 @@ def _parse(path: Path, content: bytes) -> Policy:
         first = error.errors()[0]
         key = [part for part in first["loc"] if isinstance(part, str)][-1]
         line = _line_of(text, key)
-        reason = f"{key}: {first['msg'].removeprefix('Value error, ')}"
+        reason = f"{key}: {first['msg'].removeprefix('Value error, ').replace('Input should', 'it should', 1)}"
         if isinstance(first["loc"][-1], int):
             line = _line_of_item(text, line, str(first["input"]))
         if first["type"] in ("int_type", "float_type"):
             reason = f"{key} is a {'whole ' if first['type'] == 'int_type' else ''}number, written without quotes"
+        if first["type"] in ("bool_type", "bool_parsing"):
+            reason = f"{key} is true or false"
         if first["type"] == "tuple_type":
             reason = f'{key} is a list, written as ["one", "another"]'
         if first["type"] == "model_type":
@@ -88,13 +131,17 @@ def _parse(path: Path, content: bytes) -> Policy:
     except KeyError as error:
         line = _line_of(text, error.args[0])
         reason = f"{error.args[0]} is set twice"
-    raise BadPolicy(f"{path}, line {line}: {reason}.", _REMEDY, line=line)
+    raise BadPolicy(f"{path}, line {line}: {reason}.", _REMEDY, line=line, reason=reason)
+
+
+def _plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
 
 
 def _plain_keys(table: dict[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for key, value in table.items():
-        if (name := key.lower().replace("-", "_")) in plain:
+        if (name := _plain_key(key)) in plain:
             raise KeyError(name)
         plain[name] = _plain_keys(value) if isinstance(value, dict) else value
     return plain
@@ -108,6 +155,19 @@ def _unknown_key(key: str, *, in_table: bool) -> str:
     known = list((WordLists if in_table else Policy).model_fields)
     close = difflib.get_close_matches(key, known, n=1)
     return f"there is no key {key}; " + (f"did you mean {close[0]}" if close else f"the keys are {', '.join(known)}")
+
+
+def _key_at(text: str, line: int) -> str:
+    """The key of the statement that cannot be read. It starts after the most lines that can be."""
+    lines = text.split("\n")
+    for start in reversed(range(max(0, line - _LONGEST_STATEMENT), line)):
+        try:
+            tomllib.loads("".join(f"{each}\n" for each in lines[:start]))
+        except tomllib.TOMLDecodeError:
+            continue
+        found = re.match(r"""\s*["']?([\w-]+)""", lines[start])
+        return found[1] if found else ""
+    return ""
 
 
 def _line_of(text: str, key: str) -> int:

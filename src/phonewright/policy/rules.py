@@ -44,7 +44,7 @@ def _listed(given: Any) -> Any:
 def _package(name: str) -> str:
     # A label here would match nothing, and silently block nothing.
     if not (name in ("android", "*") or "." in name) or not all(char.isalnum() or char in "._-*" for char in name):
-        raise ValueError(f"{name!r} is not a package name such as com.example.bank; `phonewright apps` lists them")
+        raise ValueError(f"{name!r} is not a package name such as com.example.bank")
     return name
 
 

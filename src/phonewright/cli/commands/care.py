@@ -61,7 +61,7 @@ def scan(
     days: Annotated[int | None, Option(metavar="N", help="Count this many days of traffic; 30 by default.")] = None,
     everything: Annotated[bool, Option("--all", help=f"List every app, not the first {_APPS_SHOWN}.")] = False,
 ) -> int:
-    """Show storage, battery, and third-party apps by network use, with recommendations. It changes nothing."""
+    """Show storage, battery, and apps' sizes and network use, with recommendations. It changes nothing."""
 
     def as_command(advice: dict[str, Any]) -> str:
         verb = advice["tool"].removeprefix("care_").replace("_", "-")

@@ -92,18 +92,26 @@ def remove(call: Call) -> None:
 
 @notify.command()
 def add(
-    call: Call, url: Annotated[str | None, Argument(help="An Apprise address. Asked for if it is left out.")] = None
+    call: Call,
+    url: Annotated[str | None, Argument(help="An Apprise address. Asked for if it is left out.")] = None,
+    name: Annotated[str, "What to call it. By default, its service's name."] = "",
 ) -> None:
     """Owner: send notices to this service too."""
-    call.owner.home.notices.add((url or prompts.hidden("Apprise address")).strip())
-    call.output.done("Added. Try it with `phonewright notify-test`.")
+    name = call.owner.home.notices.add((url or prompts.hidden("Apprise address")).strip(), name)
+    call.output.done(f"Added {name}. Try it with `phonewright notify-test`.", name=name)
 
 
 @notify.command()
 def list_(call: Call) -> None:
-    """List the services, without their addresses."""
-    services = call.home.notices.described()
-    call.output.show(services, "\n".join(services) or "None. Add one with `phonewright notify add`.")
+    """List the services by name, without their addresses."""
+    names = call.home.notices.names()
+    call.output.show(names, "\n".join(names) or "None. Add one with `phonewright notify add`.")
+
+
+@notify.command(name="remove")
+def remove_notice(call: Call, name: Annotated[str, Argument(help="As `notify list` shows it.")]) -> None:
+    """Owner: send no more notices to this service."""
+    call.output.done(f"Removed {call.owner.home.notices.remove(name)}.")
 
 
 @notify.command()
@@ -114,6 +122,6 @@ def clear(call: Call) -> None:
 
 
 @command()
-def notify_test(call: Call) -> None:
+def notify_test(call: Call, name: Annotated[str | None, Argument(help="Only to this one.")] = None) -> None:
     """Send a test notice to each service."""
-    call.output.done(call.home.notices.send_test())
+    call.output.done(call.home.notices.send_test(name))

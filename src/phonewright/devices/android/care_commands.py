@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from phonewright.devices.android.adb.shell import Shell, TimedShell, TooLong, line, run_each
 from phonewright.devices.android.apps import PACKAGE_SCRIPTS, Package, packages_from
 from phonewright.devices.android.parse import health
+from phonewright.devices.android.parse.diskstats import DiskStats, parse_diskstats
 from phonewright.devices.android.parse.health import Battery, DataPolicies, Storage
 from phonewright.devices.android.parse.listings import parse_components
 from phonewright.devices.android.parse.netstats import Netstats, parse_netstats
@@ -17,6 +18,8 @@ _POLICIES = "dumpsys netpolicy | grep -E '^Restrict background:|^Policy for UIDs
 _VPN_APPS = "cmd package query-services --components -a android.net.VpnService"
 _CAN_TRIM = "pm help 2>&1 | grep trim-caches"
 _TRIM_SECONDS = 100
+_SIZES = ("getprop ro.build.version.sdk", "dumpsys diskstats")
+_ANDROID_8 = 26
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Survey:
 
     clock: int | None
     storage: Storage | None
+    sizes: DiskStats | None
     battery: Battery | None
     policies: DataPolicies | None
     packages: dict[str, Package] | None
@@ -42,10 +46,12 @@ class Build:
 def survey(shell: Shell) -> Survey:
     """Read the phone's health in one round trip. The poll brings the traffic's history up to date."""
     scripts = ("date +%s", _STORAGE, "dumpsys battery", _POLICIES, _VPN_APPS, "dumpsys netstats --poll")
-    clock, df, battery, policies, vpns, _, *packages = run_each(shell, *scripts, *PACKAGE_SCRIPTS)
+    clock, df, battery, policies, vpns, _, api, sizes, *packages = run_each(shell, *scripts, *_SIZES, *PACKAGE_SCRIPTS)
+    is_before_8 = api.strip().isdecimal() and int(api) < _ANDROID_8
     return Survey(
         int(clock) if clock.strip().isdecimal() else None,
         health.parse_df(df),
+        parse_diskstats(sizes, data_includes_cache=not is_before_8),
         health.parse_battery(battery),
         health.parse_data_policies(policies),
         packages_from(*packages),

@@ -28,6 +28,7 @@ FAULTS = {
     "no_hex_projection": "the text messages' provider accepts only plain columns, so not hex(body)",
     "no_traffic_history": "dumpsys netstats has no history for each uid",
     "huge_traffic_history": "that history is 50 MiB long",
+    "sizes_unmeasured": "Android's daily measurement of storage has not run yet",
     "no_trim": "pm has no trim-caches",
     "no_encoder": "screenrecord cannot start",
     "denied": "a program whose words contain VALUE is denied permission, and exits with 0",

@@ -27,13 +27,13 @@ _USER_DATA = 51200 * MIB
 _PLATFORM = ("android", "com.android.settings")
 #: The fields of `Usage`.
 _USAGE = {
-    "com.example.shop": (30, 6, 1, 900),
-    "com.example.bank": (2, 1, 0, 40),
-    "com.example.arcade": (12, 3, 21, 2100),
-    "com.example.clock": (0, 0, 0, 0),
-    "com.example.wallet": (1, 0, 0, 0),
-    KEYBOARD_PACKAGE: (0, 0, 0, 0),
-    VPN_PACKAGE: (1, 0, 1, 0),
+    "com.example.shop": (30, 6, 1, 900, 140, 260),
+    "com.example.bank": (2, 1, 0, 40, 180, 30),
+    "com.example.arcade": (12, 3, 21, 2100, 1500, 700),
+    "com.example.clock": (0, 0, 0, 0, 12, 1),
+    "com.example.wallet": (1, 0, 0, 0, 95, 20),
+    KEYBOARD_PACKAGE: (0, 0, 0, 0, 1, 0),
+    VPN_PACKAGE: (1, 0, 1, 0, 25, 2),
 }
 API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35, 16: 36}
 BATTERY_STATUSES = ("unknown", "charging", "discharging", "not-charging", "full")
@@ -109,12 +109,14 @@ class Emulator:
 
 
 class Usage(NamedTuple):
-    """An app's daily traffic and the size of its cache, in MiB."""
+    """An app's daily traffic, and the sizes of its cache, its code and the rest of its data, in MiB."""
 
     wifi: int
     mobile_foreground: int
     mobile_background: int
     cache: int
+    code: int
+    data: int
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,7 @@ class Package:
     @property
     def usage(self) -> Usage:
         seed = zlib.crc32(self.name.encode())
-        return Usage(*_USAGE.get(self.name, (seed % 7, seed % 3, seed % 2, seed % 11)))
+        return Usage(*_USAGE.get(self.name, (seed % 7, seed % 3, seed % 2, seed % 11, 1 + seed % 60, seed % 17)))
 
 
 @dataclass(frozen=True)

@@ -197,6 +197,7 @@ _SERVICES: dict[str, Callable[[Phone], list[str]]] = {
     "notification": lambda phone: dump_notifications(phone, redact=True),
     "display": _display,
     "battery": health.dump_battery,
+    "diskstats": health.dump_disk_stats,
     "netpolicy": network.dump_policies,
     "connectivity trafficcontroller": network.dump_traffic_controller,
     "SurfaceFlinger": _surface_flinger,

@@ -1,5 +1,6 @@
 """Storage, processes, the battery and the log: `df`, `ps`, `log`, `logcat`, `nohup`, `pgrep`, `kill` and `pkill`."""
 
+import json
 import math
 import re
 import struct
@@ -58,6 +59,35 @@ def dump_battery(phone: Phone) -> list[str]:
         "  voltage: 4103",
         "  temperature: 284",
         *(["  Capacity level: 3"] if phone.build.android >= 16 else []),
+    ]
+
+
+def dump_disk_stats(phone: Phone) -> list[str]:
+    """The sizes are those of Android's daily measurement, so a trim does not show in them. Android 7.0 has none."""
+    free, total = phone.free_bytes() // 1024, state.DISK // 1024
+    android = phone.build.android
+    text = [
+        "Latency: 1ms [512B Data Write]",
+        *(["Recent Disk Write Speed (kB/s) = 41200"] if android >= 8 else []),
+        *(f"{name}-Free: {free}K / {total}K total = {100 * free // total}% free" for name in ("Data", "Cache")),
+        "System-Free: 0K / 912340K total = 0% free",
+        "File-based Encryption: true",
+    ]
+    if android < 8 or phone.faults.armed("sizes_unmeasured"):
+        return text
+    packages = phone.packages()
+    code = [each.usage.code * state.MIB for each in packages.values()]
+    caches = [each.usage.cache * state.MIB for each in packages.values()]
+    # StorageStats counts the cache as data too.
+    data = [(each.usage.data + each.usage.cache) * state.MIB for each in packages.values()]
+    sizes = {"App": code, "App Data": data} if android >= 9 else {"App": [*map(sum, zip(code, data, strict=True))]}
+    files = {"Photos": 18200, "Videos": 12400, "Audio": 900, "Downloads": 1300, "System": 11000, "Other": 2100}
+    lists = {"Package Names": list(packages), **{f"{name} Sizes": each for name, each in sizes.items()}}
+    return [
+        *text,
+        *(f"{name} Size: {sum(each)}" for name, each in (sizes | {"App Cache": caches}).items()),
+        *(f"{name} Size: {size * state.MIB}" for name, size in files.items()),
+        *(f"{name}: {json.dumps(each, separators=(',', ':'))}" for name, each in (lists | {"Cache Sizes": caches}).items()),
     ]
 
 
