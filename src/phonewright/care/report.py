@@ -144,7 +144,9 @@ def _apps(apps: list[Facts] | None, most: int | None, bars: bool) -> list[str]:
         sizes = map(size_text, (app["total_bytes"], app["metered_bytes"]))
         policy = app["background_data"] or UNAVAILABLE
         stored = size_text(app["storage_bytes"])
-        rows.append([app["package"], _short_name(app), stored, bar, *sizes, running_text(app), policy, ", ".join(marks(app))])
+        rows.append(
+            [app["package"], _short_name(app), stored, bar, *sizes, running_text(app), policy, ", ".join(marks(app))]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<><>><<<", widths, strict=True) if width)

@@ -79,7 +79,9 @@ def _network(traffic: Netstats) -> Facts:
     return {"source": source, "since": since, "no_history": no_history, "vpn": traffic.has_vpn}
 
 
-def _app(ctx: ActionContext, package: Package, name: str | None, survey: care_commands.Survey, traffic: Netstats) -> Facts:
+def _app(
+    ctx: ActionContext, package: Package, name: str | None, survey: care_commands.Survey, traffic: Netstats
+) -> Facts:
     uid = package.uid
     counted = traffic.history or traffic.since_boot
     # Android lists only the uids that have used the network.

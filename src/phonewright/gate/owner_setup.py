@@ -15,7 +15,8 @@ from phonewright.gate.home import Home
 from phonewright.gate.owner import Owner
 from phonewright.inbox.inbox import ANY_SIMULATED
 from phonewright.inbox.webhooks import Service, checked_key
-from phonewright.policy.rules import SETTINGS_APPS, Rules, lists
+from phonewright.policy.file import edit_policy, load_policy
+from phonewright.policy.rules import SETTINGS_APPS, Policy, Rules, lists
 
 if TYPE_CHECKING:
     from phonewright.inbox.mail import Mailbox
@@ -32,8 +33,9 @@ def checked_package(name: str) -> str:
 def app_listing(home: Home, serial: str, installed: Iterable[App]) -> list[dict[str, Any]]:
     """Those apps, and any others that the owner has allowed."""
     rules = Rules(home.policy(serial))
-    names = dict.fromkeys([*home.apps.allowed(serial), *rules.policy.allowed_apps], "")
-    names |= {app.package: "".join(app.names[:1]) for app in installed}
+    names = {app.package: "".join(app.names[:1]) for app in installed}
+    present = set(map(str.lower, names))
+    names |= {app: "" for app in (*home.apps.allowed(serial), *rules.policy.allowed_apps) if app not in present}
     return [
         {
             "package": app,
@@ -80,6 +82,57 @@ def revoke_app(owner: Owner, package: str) -> str:
         raise UsageError(f"{package} is still allowed by the policy.", "Take it out of allowed_apps in policy.toml.")
     caution = "" if policy.ask_before_apps else " Agents can still open it, because ask_before_apps is off."
     return f"{package} is no longer on the list.{caution}"
+
+
+def blocking_pattern(policy: Policy, package: str) -> str | None:
+    """The wildcard that blocks this app along with others, so that it cannot be unblocked alone."""
+    return next((each for each in policy.blocked_apps if "*" in each and lists([each], package)), None)
+
+
+def block_app(owner: Owner, package: str) -> None:
+    """In the policy file, so on every phone. A settings app is blocked by no longer being allowed by name."""
+    package = checked_package(package)
+    folder = owner.home.settings.home
+    # The store's lock keeps two edits from losing one of them.
+    with owner.home.store.transaction(durable=True):
+        policy = load_policy(folder)
+        if lists(SETTINGS_APPS, package):
+            owner.revoke_app(package)
+            if package in policy.allowed_apps:
+                edit_policy(folder, {"allowed_apps": _without(policy.allowed_apps, package)})
+        elif not lists(policy.blocked_apps, package):
+            edit_policy(folder, {"blocked_apps": (*policy.blocked_apps, package)})
+
+
+def unblock_app(owner: Owner, package: str) -> None:
+    """Lifts whatever in the policy file keeps agents from this app, and changes nothing for any other."""
+    package = checked_package(package)
+    folder = owner.home.settings.home
+    owner.check_reaches()
+    with owner.home.store.transaction():
+        policy = load_policy(folder)
+        if pattern := blocking_pattern(policy, package):
+            raise UsageError(f"{package} is blocked along with all of {pattern}.", "Change that line of the policy.")
+        values: dict[str, bool | tuple[str, ...]] = {}
+        if package in policy.blocked_apps:
+            values["blocked_apps"] = _without(policy.blocked_apps, package)
+        if Rules(policy).excludes(package):
+            values["only_apps"] = (*(policy.only_apps or ()), package)
+        if lists(SETTINGS_APPS, package) and package not in policy.allowed_apps:
+            values["allowed_apps"] = (*policy.allowed_apps, package)
+        if values:
+            edit_policy(folder, values)
+
+
+def ask_before_apps(owner: Owner, *, asks: bool) -> None:
+    if not asks:
+        owner.check_reaches()
+    with owner.home.store.transaction():
+        edit_policy(owner.home.settings.home, {"ask_before_apps": asks})
+
+
+def _without(apps: tuple[str, ...], package: str) -> tuple[str, ...]:
+    return tuple(each for each in apps if each != package)
 
 
 def set_identity(owner: Owner, given: Mapping[str, str]) -> None:

@@ -222,12 +222,15 @@ class Store(Database):
         self.webhook_deliveries = Table(self, "delivered", float)
         self.panel_links = Table(self, "panel_link", float)
         self.panel_cookies = Table(self, "panel_cookie", float)
+        #: By "owner" or "simulator", the two kinds of sign-in: how the panel's first steps came to an end.
+        self.first_steps = Table(self, "first_steps", str)
         self.servers = Table(self, "server", RunningServer)
         #: Each of these has one value, under the empty key. The failures are a count, and the time of the last.
         self.passphrase = Table(self, "passphrase", PassphraseHash)
         self.passphrase_failures = Table(self, "passphrase_failures", tuple[int, float])
         self.known_packages = Table(self, "known_packages", list[str])
         self.origins_unknown = Table(self, "origins_unknown", bool)
+        self.first_agent_call = Table(self, "first_agent_call", float)
         self.pruned_at = Table(self, "pruned", float)
 
     def names_of(self, serial: str) -> set[str]:

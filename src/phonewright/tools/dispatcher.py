@@ -4,8 +4,9 @@ import logging
 import os
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -20,6 +21,7 @@ from phonewright.errors import (
     NoSession,
     OutcomeUnknown,
     PhonewrightError,
+    StoreError,
     UsageError,
     explain,
 )
@@ -64,6 +66,7 @@ class Dispatcher:
         verb = name.removeprefix(PREFIX)[:80]
         may_have_sent = False
         try:
+            self._note_first_call()
             tool = tool_named(name)
             common, arguments = _parsed(tool, given)
             with self._unknown_if_sent_before(common.idempotency_key):
@@ -79,6 +82,12 @@ class Dispatcher:
         except Exception as error:  # nobody can say what a bug has sent
             _log.debug("%s failed", name, exc_info=True)
             return self._scrubbed(Result.of_error(verb, InternalError.of(error), touched=may_have_sent))
+
+    def _note_first_call(self) -> None:
+        """So that the panel can tell the owner that their agent gets through. It must not cost the call."""
+        with suppress(StoreError):
+            if not self.home.store.first_agent_call.get():
+                self.home.store.first_agent_call.set("", time.time())
 
     @contextmanager
     def _unknown_if_sent_before(self, key: str | None) -> Iterator[None]:

@@ -2,19 +2,28 @@
 
 from contextlib import closing
 
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from phonewright.actions.android import build
 from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Scan
 from phonewright.devices.protocol import Device
-from phonewright.errors import PhonewrightError
+from phonewright.errors import DeviceBusy, PhonewrightError
 from phonewright.gate import Action, Gate, Result
-from phonewright.server.panel.request import Pages, PanelRequest, checked
+from phonewright.policy.rules import Rules
+from phonewright.server.panel.policy_words import AppNames
+from phonewright.server.panel.request import Pages, PanelRequest, checked, holding, wants_json
+from phonewright.server.panel.setup_apps import installed_apps
+from phonewright.server.panel.templating import link
 from phonewright.units import size_text
 
 pages = Pages("care")
+
+Change = ForceStop | BackgroundData | TrimCaches
+
+_IN_THE_WAY = {"agent": "An agent is using {}.", "paused": "{} is paused."}
+_BACKGROUND_DATA = {"restrict": "is kept off mobile data", "restore": "may use mobile data"}
 
 
 @pages.get("care")
@@ -24,9 +33,25 @@ def scan(req: PanelRequest) -> Response:
     try:
         serial = (device := req.shown_phone()).serial
         facts = _perform(req, device, Scan()).value
+        rules = Rules(req.home.policy(serial))
     except PhonewrightError as error:
         return req.page("care.html", scan=None, error=error, serial=serial, phones=phones)
-    return req.page("care.html", scan=facts, words=report, size=size_text, serial=serial, phones=phones)
+    apps = facts["apps"] or []
+    by_size = req["by"] != "traffic" and any(app["storage_bytes"] is not None for app in apps)
+    held = holding(req.home, serial)
+    return req.page(
+        "care.html",
+        scan=facts,
+        apps=report.largest_first(apps) if by_size else apps,
+        by_size=by_size,
+        hidden={app["package"] for app in apps if rules.blocks(app["package"]) or rules.excludes(app["package"])},
+        in_the_way=_IN_THE_WAY.get(held.mode, "").format(serial),
+        is_yours=held.mode == "yours",
+        words=report,
+        size=size_text,
+        serial=serial,
+        phones=phones,
+    )
 
 
 @pages.post("care/force-stop")
@@ -44,14 +69,43 @@ def trim_caches(req: PanelRequest) -> Response:
     return _change(req, build(TrimCaches, free=req["free"]))
 
 
-def _change(req: PanelRequest, action: Action) -> Response:
+@pages.post("care/take-over")
+def take_over(req: PanelRequest) -> Response:
+    req.owner.take_over(serial := req.home.recognise(req.named_phone()))
+    return req.done(f"{serial} is yours until you hand it back.", "care", device=serial)
+
+
+def _change(req: PanelRequest, action: Change) -> Response:
     device = req.named_phone()
+    serial = req.home.recognise(device)
+    # An agent may hold a phone for many idle minutes, so the owner is offered the phone and not made to wait.
+    if obstacle := _IN_THE_WAY.get(holding(req.home, serial).mode):
+        error = DeviceBusy(f"Nothing was changed. {obstacle.format(serial)}", "Take over first.")
+        if not wants_json(req.request):
+            raise error
+        answer = {"status": error.status, "code": error.code, "message": f"{error.message} {error.remedy}"}
+        return JSONResponse(answer | {"location": link("care", device=serial)}, 400)
     result = _perform(req, device, action)
-    return req.done(" ".join([result.message, *result.notes]), "care" if result.touched else None, device=device.serial)
+    said = " ".join([_outcome(req, action, result, serial), *result.notes])
+    return req.done(said, "care" if result.touched else None, device=serial, by=req["by"])
+
+
+def _outcome(req: PanelRequest, action: Change, result: Result, serial: str) -> str:
+    after = result.value["after"] or {}
+    if isinstance(action, TrimCaches):
+        did = "Trimmed the caches on" if result.touched else "There was no need to trim the caches on"
+        return f"{did} {serial}." + (f" {size_text(after['free_bytes'])} is free." if after else "")
+    name = AppNames(installed_apps(req)).of(action.package)
+    if isinstance(action, BackgroundData):
+        return f"On {serial}, {name} {_BACKGROUND_DATA[action.change]} in the background."
+    if after["running"] is False:
+        return f"Stopped {name} on {serial}."
+    state = "It is running again." if after["running"] else "The phone does not say whether it did."
+    return f"Told {serial} to stop {name}. {state}"
 
 
 def _perform(req: PanelRequest, device: Device, action: Action) -> Result:
-    """The owner need not take the phone over for this, but then waits for it like anyone else."""
+    """The owner need not take over a phone that is free."""
     takes_turns = not req.home.store.is_taken_over(device.serial)
     with closing(Gate(req.home, device, viewer="owner", owner=req.owner, takes_turns=takes_turns)) as gate:
         return checked(gate.perform(action), "Reload this page to see.")

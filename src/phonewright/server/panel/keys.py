@@ -53,6 +53,17 @@ class PanelKeys:
     def sign_out(self, cookie: str) -> None:
         self._store.panel_cookies.set(self._digest(cookie), None)
 
+    def sign_out_others(self, owner: Owner, cookie: str) -> bool:
+        """Ends every other cookie and link. False if the operator's token stays, being the environment's to change."""
+        with self._store.transaction(durable=True):
+            expires = self._store.panel_cookies.get(self._digest(cookie))
+            for table in (self._store.panel_links, self._store.panel_cookies):
+                for digest in table.all():
+                    table.set(digest, None)
+            is_new = self._tokens.sign_out_everywhere(owner)
+            self._store.panel_cookies.set(self._digest(cookie), expires)
+        return is_new
+
     def csrf(self, cookie: str) -> str:
         return self._home.cipher.digest("csrf", cookie)
 

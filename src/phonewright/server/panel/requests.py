@@ -12,6 +12,7 @@ from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
 from phonewright.routines.approval import changes_in_repair, describe_changes, summary_for_owner
 from phonewright.routines.routine import Routine
+from phonewright.server.panel.first_steps import first_steps
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.panel.templating import link
 from phonewright.store import Request
@@ -69,7 +70,7 @@ def waiting(req: PanelRequest) -> Response:
         problem = error.message
     # Nothing is held up by a routine's version, as an agent is by the rest.
     cards = [card(req, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
-    return req.page("requests.html", cards=cards, held=held, problem=problem)
+    return req.page("requests.html", cards=cards, held=held, problem=problem, first_steps=first_steps(req))
 
 
 @pages.get("waiting")

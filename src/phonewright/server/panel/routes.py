@@ -13,7 +13,20 @@ from starlette.types import Scope
 from phonewright.gate import Home
 from phonewright.server.address import Address
 from phonewright.server.middleware import RouteGroup, bearer_token, refusal
-from phonewright.server.panel import activity, care, phone, requests, routines, setup, teaching
+from phonewright.server.panel import (
+    activity,
+    care,
+    first_steps,
+    phone,
+    requests,
+    routines,
+    setup,
+    setup_access,
+    setup_apps,
+    setup_phones,
+    setup_policy,
+    teaching,
+)
 from phonewright.server.panel.keys import COOKIE_SECONDS, PanelKeys
 from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
 from phonewright.server.panel.templating import render
@@ -45,6 +58,11 @@ def panel_groups(home: Home, address: Address, device: str | None) -> list[Route
         activity,
         care,
         setup,
+        setup_policy,
+        setup_apps,
+        setup_phones,
+        setup_access,
+        first_steps,
     )
     owners = [route for tab in (*(module.pages for module in modules), pages) for route in tab.routes(panel)]
     is_owner = partial(_is_signed_in, panel)

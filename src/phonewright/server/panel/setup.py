@@ -1,23 +1,21 @@
-"""The policy, apps, secrets, identity, notices and inbox. Nothing that is stored in secret is ever shown again."""
+"""Setup's first page, and secrets, identity, notices and the inbox. What is stored in secret is never shown again."""
 
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-from markupsafe import escape
 from starlette.responses import Response
 
-from phonewright.devices.discovery import installed_packages
-from phonewright.devices.protocol import App
-from phonewright.devices.simulated import SERIAL
-from phonewright.errors import BadPolicy, PhonewrightError, UsageError
+from phonewright.errors import PhonewrightError, UsageError
 from phonewright.gate import Home, owner_setup
 from phonewright.inbox.mail import Mailbox
 from phonewright.inbox.webhooks import READERS
-from phonewright.policy.file import policy_text, save_policy
+from phonewright.server.panel import first_steps
+from phonewright.server.panel.policy_words import AppNames, apps_text, mode_text
 from phonewright.server.panel.request import Pages, PanelRequest
+from phonewright.server.panel.setup_apps import installed_apps, policy_in_force
+from phonewright.server.panel.setup_phones import phones_text
 
 pages = Pages("setup")
 
@@ -26,73 +24,24 @@ pages = Pages("setup")
 def index(req: PanelRequest) -> Response:
     home = req.home
     states: dict[str, Callable[[], str]] = {
-        "policy": lambda: f"{home.policy().mode.capitalize()} mode",
-        "apps": lambda: "New apps ask first" if home.policy().ask_before_apps else "Any app that is not blocked",
+        "policy": lambda: mode_text(home.policy()),
+        "apps": lambda: apps_text(policy_in_force(req), AppNames(installed_apps(req))),
         "secrets": lambda: f"{len(home.vault.all()) or 'None'} stored",
         "identity": lambda: ", ".join(home.store.identity.all().values()) or "Not set",
-        "notices": lambda: ", ".join(home.notices.described()) or "Off",
         "inbox": lambda: ", ".join(["The phone's own texts", *_sources(home)]),
+        "phones": lambda: phones_text(req.phones()),
+        "agent": lambda: "An agent has connected" if home.store.first_agent_call.get() else "None has connected yet",
+        "notices": lambda: ", ".join(home.notices.names()) or "Off",
+        "passphrase": lambda: "Set" if home.passphrase.is_set else "Not set",
     }
-    url = req.panel.address.as_reached(req.request.headers["host"])
-    return req.page("setup.html", states={name: _or_trouble(state) for name, state in states.items()}, url=url)
-
-
-@pages.get("setup/policy")
-def policy(req: PanelRequest) -> Response:
-    text = policy_text(req.home.settings.home)
-    try:
-        in_force = req.home.policy()
-        problem = None
-        warnings = owner_setup.unknown_packages(req.home, lambda: installed_packages(req.home.settings))
-    except BadPolicy as error:
-        in_force = None
-        problem = error.message
-        warnings = []
-    was = req.home.cipher.digest(text)
-    # Escaped here, so that it is not also rewritten for reading, and then saved that way.
-    return req.page(
-        "setup_policy.html", policy=in_force, problem=problem, warnings=warnings, text=escape(text), was=was
-    )
-
-
-@pages.post("setup/policy")
-def change_policy(req: PanelRequest) -> Response:
-    req.owner.check_reaches()
-    if req["was"] != req.home.cipher.digest(policy_text(req.home.settings.home)):
-        raise UsageError("The file has been changed since this page was loaded.", "Copy your edit, and reload.")
-    try:
-        save_policy(req.home.settings.home, req["text"].removeprefix("\ufeff"))
-    except BadPolicy as error:
-        raise UsageError(error.message, "It was not saved.") from None
-    return req.done("Saved. It holds from the next action.", "setup/policy")
-
-
-@pages.post("setup/refill")
-def refill(req: PanelRequest) -> Response:
-    req.owner.refill_budgets()
-    return req.done("The budgets are full again.")
-
-
-@pages.get("setup/apps")
-def apps(req: PanelRequest) -> Response:
-    serial = "" if req.owner.is_proven else SERIAL
-    listed = owner_setup.app_listing(req.home, serial, _installed(req))
-    asks = req.home.policy().ask_before_apps
-    listed.sort(key=lambda app: (app["name"] or app["package"]).casefold())
-    return req.page("setup_apps.html", apps=listed, asks=asks, granted=req.home.apps.allowed(serial))
-
-
-@pages.post("setup/apps")
-def change_app(req: PanelRequest) -> Response:
-    package = req["package"].strip()
-    if req["change"] == "revoke":
-        return req.done(owner_setup.revoke_app(req.owner, package), "setup/apps")
-    return req.done(owner_setup.allow_app(req.owner, package, blind_taps=req["change"] == "blind"), "setup/apps")
+    shown = {name: _or_trouble(state) for name, state in states.items()}
+    return req.page("setup.html", states=shown, hid_first_steps=first_steps.are_hidden(req))
 
 
 @pages.get("setup/secrets")
 def secrets(req: PanelRequest) -> Response:
-    return req.page("setup_secrets.html", secrets=req.home.vault.all(), apps=_installed(req))
+    apps = installed_apps(req)
+    return req.page("setup_secrets.html", secrets=req.home.vault.all(), apps=apps, names=AppNames(apps))
 
 
 @pages.post("setup/secrets")
@@ -121,18 +70,17 @@ def change_identity(req: PanelRequest) -> Response:
 
 @pages.get("setup/notices")
 def notices(req: PanelRequest) -> Response:
-    return req.page("setup_notices.html", services=req.home.notices.described(), url=req.panel.address.public)
+    return req.page("setup_notices.html", services=req.home.notices.services(), url=req.panel.address.public)
 
 
 @pages.post("setup/notices")
 def change_notices(req: PanelRequest) -> Response:
     if req["change"] == "test":
-        return req.done(req.home.notices.send_test())
-    if req["change"] == "clear":
-        req.home.notices.clear()
-        return req.done("No notices will be sent.", "setup/notices")
-    req.home.notices.add(req["url"].strip())
-    return req.done("Added. Send a test to be sure.", "setup/notices")
+        return req.done(req.home.notices.send_test(req["name"] or None))
+    if req["change"] == "remove":
+        return req.done(f"Removed {req.home.notices.remove(req['name'])}.", "setup/notices")
+    name = req.home.notices.add(req["url"].strip(), req["name"])
+    return req.done(f"Added {name}. Send a test to be sure.", "setup/notices")
 
 
 @pages.get("setup/inbox")
@@ -171,19 +119,13 @@ def change_webhook(req: PanelRequest) -> Response:
     return req.done("Removed." if req["change"] == "remove" else "Stored.", "setup/inbox")
 
 
-def _installed(req: PanelRequest) -> list[App]:
-    with suppress(PhonewrightError):
-        return req.shown_phone().apps(named=True)
-    return []
-
-
 def _sources(home: Home) -> list[str]:
     purposes = {"mail": "mailbox", "Twilio": "webhook:twilio", "Telnyx": "webhook:telnyx", "a forwarder": "webhook:sms"}
     return [name for name, purpose in purposes.items() if home.vault.credential(purpose)]
 
 
-def _or_trouble(state: Callable[[], str]) -> str:
+def _or_trouble(state: Callable[[], str]) -> str | None:
     try:
         return state()
     except PhonewrightError:
-        return "Needs attention"
+        return None

@@ -87,7 +87,10 @@ def dump_disk_stats(phone: Phone) -> list[str]:
         *text,
         *(f"{name} Size: {sum(each)}" for name, each in (sizes | {"App Cache": caches}).items()),
         *(f"{name} Size: {size * state.MIB}" for name, size in files.items()),
-        *(f"{name}: {json.dumps(each, separators=(',', ':'))}" for name, each in (lists | {"Cache Sizes": caches}).items()),
+        *(
+            f"{name}: {json.dumps(each, separators=(',', ':'))}"
+            for name, each in (lists | {"Cache Sizes": caches}).items()
+        ),
     ]
 
 
