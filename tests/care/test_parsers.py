@@ -5,6 +5,7 @@ import json
 import pytest
 
 from phonewright.devices.android.apps import packages_from
+from phonewright.devices.android.parse.diskstats import AppSize, parse_diskstats
 from phonewright.devices.android.parse.health import (
     parse_battery,
     parse_data_policies,
@@ -30,6 +31,41 @@ def captures(data):
             yield from ((text.replace("\n", end), expected[name]) for end in ("\n", "\r\n"))
 
     return of
+
+
+DISK = "Latency: 2ms [512B Data Write]\nData-Free: 900K / 4000K total = 22% free\nFile-based Encryption: true\n"
+NAMES = 'App Size: 1030\nPhotos Size: 70\nVideos Size: 0\nPackage Names: ["a.b","C.d"]\n'
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("lists", "data_includes_cache"),
+    [
+        ("App Sizes: [1000,30]\nApp Data Sizes: [5000000000,12]\nCache Sizes: [400,0]\n", True),
+        ("App Sizes: [5000001000,42]\nCache Sizes: [400,0]\n", True),
+        ("App Sizes: [5000000600,42]\nCache Sizes: [400,0]", False),
+    ],
+    ids=["data apart", "data with the code", "cache apart"],
+)
+def test_diskstats_in_each_form_that_android_has_printed(lists, data_includes_cache, end):
+    found = parse_diskstats((DISK + NAMES + lists).replace("\n", end), data_includes_cache=data_includes_cache)
+    assert found.apps == {"a.b": AppSize(5000001000, 400), "C.d": AppSize(42, 0)}
+    assert found.kinds == {"apps": 5000001042, "photos": 70, "videos": 0}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DISK,
+        "Can't find service: diskstats\n",
+        DISK + "Package Names: []\nApp Sizes: []\nApp Data Sizes: []\nCache Sizes: []\n",
+        NAMES + "App Sizes: [1]\nApp Data Sizes: [1,2]\nCache Sizes: [1,2]\n",
+        NAMES + "App Sizes: [1,2]\nApp Data Sizes: [1,2]\nCache Sizes: [1,",
+        NAMES + "App Sizes: [1,-2]\nApp Data Sizes: [1,2]\nCache Sizes: [1,2]\n",
+    ],
+)
+def test_diskstats_that_are_absent_cut_or_uneven_give_no_sizes(text):
+    assert parse_diskstats(text) is None
 
 
 def test_df(captures):

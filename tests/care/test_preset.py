@@ -49,6 +49,7 @@ def test_an_agent_under_it_can_do_the_whole_job(agent, sim, policy):
     assert {agent.call(name, {}).status for name in ("phone_devices", "phone_pick", "care_doctor")} == {"done"}
     said = as_text(agent.call("care_scan", {}))
     assert f'care_background_data {{"package": "{GAME}", "change": "restrict"}}' in said
+    assert f"Star Catcher ({GAME}) 4.2 GiB" in said
     asked = {"package": GAME, "change": "restrict", "idempotency_key": "k"}
     request = answer(agent.call("care_background_data", asked))
     assert agent.call("phone_wait_for_approval", {"id": request.id}).status == "done"

@@ -1,5 +1,7 @@
 """Notices go through Apprise to a server on loopback, and a notifier that fails costs no request."""
 
+import json
+
 import pytest
 from support.notifier import TOKEN
 from support.phone_state import SHOP, facts, must
@@ -55,6 +57,30 @@ def test_notify_test_says_whether_the_notice_went(hook, cli):
     hook.status = 500
     assert cli("notify-test").code == 1
     assert (cli("notify", "clear").code, cli("notify-test").code) == (0, 1)
+
+
+def test_services_are_told_apart_by_name_and_removed_singly(hook, cli):
+    assert cli("notify", "add", f"{hook.url}2").code == cli("notify", "add", f"{hook.url}3", "--name", "Work").code == 0
+    assert cli("notify", "list", "--json").json == ["JSON", "JSON 2", "Work"]
+    assert (cli("notify", "remove", "json").code, cli("notify", "list", "--json").json) == (0, ["JSON 2", "Work"])
+    assert cli("notify-test", "work").code == 0
+    assert [notice.endswith("named Work.") for notice in hook.notices] == [True]
+    ran = cli("notify", "remove", hook.url)
+    assert (ran.code, "JSON 2, Work" in ran.err, TOKEN in ran.err) == (1, True, False)
+
+
+def test_a_name_is_neither_taken_twice_nor_an_address(hook, cli, owner):
+    for name in ("json", hook.url, "x" * 41):
+        assert cli("notify", "add", f"{hook.url}2", "--name", name).code == 1
+    assert cli("notify", "add", hook.url, "--name", "Home").code == 0
+    assert (owner.home.notices.names(), owner.home.notices.addresses()) == (["Home"], [hook.url])
+
+
+def test_addresses_that_were_stored_without_names_get_them(hook, owner):
+    owner.home.vault.set_credential("notify", json.dumps([hook.url, f"{hook.url}2"]))
+    assert owner.home.notices.send("a", "b") == [True, True]
+    owner.home.notices.remove("JSON")
+    assert (owner.home.notices.names(), owner.home.notices.addresses()) == (["JSON 2"], [f"{hook.url}2"])
 
 
 def test_an_address_is_kept_encrypted_and_never_shown(hook, cli, home):

@@ -13,7 +13,7 @@ def test_a_secret_can_be_written_and_never_read(server, sim):
     assert "package" in server.press("setup/secrets", name="pin", value="tulip-5831", apps="Bank")["message"]
     server.press("setup/secrets", name=" PIN ", value="tulip-5831", apps=f"{BANK}, {SHOP}")
     page = server.owner.get("/panel/setup/secrets").text
-    assert f"{BANK}, {SHOP}" in page and "tulip" not in page
+    assert "Only for Bank and Shop" in page and "tulip" not in page
     server.do("open_app", app="Shop")
     server.do("type_secret", name="pin", id="search")
     assert sim.state()["fields"]["search"] == "tulip-5831"
@@ -54,7 +54,7 @@ def test_a_policy_that_was_edited_meanwhile_is_not_overwritten(server, policy, h
     assert "has been changed" in server.press("setup/policy", was=was, text="")["message"]
     assert (home / "policy.toml").read_text() == "mode = observe"
     assert "Agents are stopped" in server.owner.get("/panel/").text
-    assert "line 1" in server.owner.get("/panel/setup/policy").text
+    assert "Line 1: mode" in server.owner.get("/panel/setup/policy").text
 
 
 def test_only_the_code_that_was_shown_is_approved(server, home):

@@ -183,7 +183,7 @@ def test_a_policy_with_a_mistake_is_named_and_not_lost(panel, server, home):
     panel.goto(f"{server.url}/panel/setup/policy")
     panel.get_by_label("policy.toml").fill(text := '# </textarea>\nmdoe = "observe"\n')
     press(panel, "Check and save")
-    expect(panel.get_by_role("alert")).to_contain_text(re.compile("line 2.*did you mean mode"))
+    expect(panel.get_by_role("alert")).to_contain_text(re.compile("Line 2.*did you mean mode"))
     expect(panel.get_by_label("policy.toml")).to_have_value(text)
     assert not (home / "policy.toml").exists()
     panel.get_by_label("policy.toml").fill(text := text.replace("mdoe", "mode"))

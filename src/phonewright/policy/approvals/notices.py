@@ -13,7 +13,7 @@ _LONGEST_NAME = 40
 
 
 class Notices:
-    """Each address has a name, the owner's or its service's. Any part of an address may be a token, so none is shown."""
+    """Each address has a name, the owner's or its service's. Any part of it may be a token, so none is shown."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault

@@ -1,7 +1,7 @@
 """The sizes in `dumpsys diskstats`.
 
-Android measures them about once a day, while the phone is idle and charging, and does not print when. Until it first has,
-and before Android 7.1.2, the dump holds none.
+Android measures them about once a day, while the phone is idle and charging, and does not print when. Until it first
+has, and on Android 7.0, the dump holds none.
 """
 
 import re
