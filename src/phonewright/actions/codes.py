@@ -29,7 +29,7 @@ _FEWEST_BOXES = 4
 
 
 class WaitForOtp(IntoField):
-    """Wait for a one-time code (text, notification or e-mail). Pass enter=true to have it typed; you never see it."""
+    """Wait for a one-time code (text, notification or e-mail). enter=true types it; you never see it."""
 
     action: Literal["wait_for_otp"] = "wait_for_otp"
     enter: bool = False
@@ -74,6 +74,7 @@ def _arrival(ctx: ActionContext, action: WaitForOtp) -> Code:
     next_mail_check = 0.0
     mail_problem = ""
     while True:
+        ctx.hooks.while_waiting()
         ctx.reader.keep_watch()
         ctx.reader.check_messages()
         if time.monotonic() >= next_mail_check:

@@ -17,15 +17,17 @@ from phonewright.server.panel import (
     activity,
     care,
     first_steps,
+    lessons,
     phone,
     requests,
     routines,
+    runs,
+    schedules,
     setup,
     setup_access,
     setup_apps,
     setup_phones,
     setup_policy,
-    teaching,
 )
 from phonewright.server.panel.keys import COOKIE_SECONDS, PanelKeys
 from phonewright.server.panel.request import Pages, Panel, PanelRequest, form_fields, wants_json
@@ -53,8 +55,10 @@ def panel_groups(home: Home, address: Address, device: str | None) -> list[Route
     modules = (
         requests,
         phone,
-        teaching,
+        lessons,
         routines,
+        runs,
+        schedules,
         activity,
         care,
         setup,
@@ -86,6 +90,10 @@ def _ask_to_sign_in(request: Request, problem: str = "", then: str = "") -> Resp
 
 
 def _sign_in_routes(panel: Panel) -> list[Route]:
+    def reopened(request: Request) -> Response:
+        is_in = _is_signed_in(panel, request)
+        return RedirectResponse("/panel/", 303) if is_in else _ask_to_sign_in(request, then="/panel/")
+
     async def by_token(request: Request) -> Response:
         fields = form_fields(await request.body())
         then = fields["then"] if _PAGE.fullmatch(fields.get("then", "")) else "/panel/"
@@ -96,7 +104,19 @@ def _sign_in_routes(panel: Panel) -> list[Route]:
     return [
         Route("/panel/enter/{code}", partial(_by_link, panel), methods=["GET", "POST"]),
         Route("/panel/sign-in", by_token, methods=["POST"]),
+        Route("/panel/sign-in", reopened),
     ]
+
+
+@pages.get("requests")
+def first_tab(_req: PanelRequest) -> Response:
+    return RedirectResponse("/panel/", 303)
+
+
+@pages.get("surround")
+def surround(req: PanelRequest) -> Response:
+    """The count of requests and the phones, for a page that has no live part of its own."""
+    return req.page("page.html")
 
 
 @pages.post("sign-out")
