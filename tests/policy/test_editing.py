@@ -46,7 +46,7 @@ def test_with_no_file_the_explained_one_is_written_and_unblocking_restores_it(me
 
 
 def test_unblocking_keeps_the_comments_of_the_other_entries(me, home, policy):
-    policy(f'blocked_apps = [\n  # money\n  "a.b", # one\n  "Com.Example.Bank",\n  # work\n  "c.d", # two\n]\n')
+    policy('blocked_apps = [\n  # money\n  "a.b", # one\n  "Com.Example.Bank",\n  # work\n  "c.d", # two\n]\n')
     unblock_app(me, BANK)
     assert policy_text(home) == 'blocked_apps = [\n  # money\n  "a.b", # one\n  # work\n  "c.d", # two\n]\n'
 

@@ -17,8 +17,10 @@ SETTINGS = "com.android.settings"
 PAGES = "policy apps secrets identity inbox phones agent?client=claude notices passphrase".split()
 #: Whatever sticks out of the window, or out of its card.
 OVERFLOWING = """() => [...document.querySelectorAll("main *")].filter((each) => {
-  const [box, room] = [each, each.parentElement.closest(".card, .note, main")].map((one) => one.getBoundingClientRect());
-  return each.checkVisibility() && box.width && (box.right > Math.min(room.right, innerWidth) + 1 || box.left < room.left - 1);
+  const box = each.getBoundingClientRect();
+  const room = each.parentElement.closest(".card, .note, main").getBoundingClientRect();
+  const sticksOut = box.right > Math.min(room.right, innerWidth) + 1 || box.left < room.left - 1;
+  return each.checkVisibility() && box.width && sticksOut;
 }).map((each) => each.outerHTML.slice(0, 100))"""
 
 
@@ -128,6 +130,8 @@ def test_the_first_steps_are_ticked_as_they_are_done_and_then_go(panel, server, 
     for label in ("New passphrase", "The same again"):
         panel.get_by_label(label).fill("four plain words here")
     press(panel, "Set the passphrase")
+    expect(panel.get_by_text("A passphrase is set.")).to_be_visible()
+    press(panel, "On to the other first steps")
     expect(ticked).to_have_text(["Attach a phone", "Set a passphrase", "Teach a first routine"])
     server.home.passphrase.check("four plain words here")
 

@@ -2,20 +2,20 @@
 
 from contextlib import closing
 
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from phonewright.actions.android import build
 from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Scan
 from phonewright.devices.protocol import Device
-from phonewright.errors import DeviceBusy, PhonewrightError
+from phonewright.errors import PhonewrightError, Refused, UsageError
 from phonewright.gate import Action, Gate, Result
 from phonewright.policy.rules import Rules
 from phonewright.server.panel.policy_words import AppNames
-from phonewright.server.panel.request import Pages, PanelRequest, checked, holding, wants_json
+from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
 from phonewright.server.panel.setup_apps import installed_apps
-from phonewright.server.panel.templating import link
+from phonewright.server.panel.wording import absence_in_words
 from phonewright.units import size_text
 
 pages = Pages("care")
@@ -28,29 +28,34 @@ _BACKGROUND_DATA = {"restrict": "is kept off mobile data", "restore": "may use m
 
 @pages.get("care")
 def scan(req: PanelRequest) -> Response:
-    serial = req["device"]
-    phones = req.phones()
+    serial = req.chosen_serial
+    listing = req.listed_phones.get(serial)
+    held = holding(req.home, serial).mode
+    frame = {
+        "serial": serial,
+        "absence": None if listing and listing.ready else absence_in_words(serial, listing.state if listing else None),
+        "in_the_way": _IN_THE_WAY.get(held, "").format(serial),
+        "is_yours": held == "yours",
+    }
+    # A page that refreshes itself follows who has the phone, and does not scan it every second.
+    if req["live"]:
+        return req.page("care.html", scan=None, error=None, **frame)
     try:
-        serial = (device := req.shown_phone()).serial
-        facts = _perform(req, device, Scan()).value
+        facts = _perform(req, req.shown_phone(), Scan()).value
         rules = Rules(req.home.policy(serial))
     except PhonewrightError as error:
-        return req.page("care.html", scan=None, error=error, serial=serial, phones=phones)
+        return req.page("care.html", scan=None, error=error, **frame)
     apps = facts["apps"] or []
     by_size = req["by"] != "traffic" and any(app["storage_bytes"] is not None for app in apps)
-    held = holding(req.home, serial)
     return req.page(
         "care.html",
         scan=facts,
         apps=report.largest_first(apps) if by_size else apps,
         by_size=by_size,
         hidden={app["package"] for app in apps if rules.blocks(app["package"]) or rules.excludes(app["package"])},
-        in_the_way=_IN_THE_WAY.get(held.mode, "").format(serial),
-        is_yours=held.mode == "yours",
         words=report,
         size=size_text,
-        serial=serial,
-        phones=phones,
+        **frame,
     )
 
 
@@ -72,7 +77,16 @@ def trim_caches(req: PanelRequest) -> Response:
 @pages.post("care/take-over")
 def take_over(req: PanelRequest) -> Response:
     req.owner.take_over(serial := req.home.recognise(req.named_phone()))
-    return req.done(f"{serial} is yours until you hand it back.", "care", device=serial)
+    return req.done(f"{serial} is yours until you hand it back.")
+
+
+@pages.post("care/hand-back")
+def hand_back(req: PanelRequest) -> Response:
+    serial = req["device"] or req.named_phone().serial
+    if holding(req.home, serial).lesson:
+        raise UsageError(f"A routine is being recorded on {serial}.", "Finish or discard it first.")
+    req.owner.hand_back(serial)
+    return req.done(f"Agents may use {serial} again.")
 
 
 def _change(req: PanelRequest, action: Change) -> Response:
@@ -80,11 +94,7 @@ def _change(req: PanelRequest, action: Change) -> Response:
     serial = req.home.recognise(device)
     # An agent may hold a phone for many idle minutes, so the owner is offered the phone and not made to wait.
     if obstacle := _IN_THE_WAY.get(holding(req.home, serial).mode):
-        error = DeviceBusy(f"Nothing was changed. {obstacle.format(serial)}", "Take over first.")
-        if not wants_json(req.request):
-            raise error
-        answer = {"status": error.status, "code": error.code, "message": f"{error.message} {error.remedy}"}
-        return JSONResponse(answer | {"location": link("care", device=serial)}, 400)
+        raise Refused(f"Nothing was changed. {obstacle.format(serial)}", "Take over first.")
     result = _perform(req, device, action)
     said = " ".join([_outcome(req, action, result, serial), *result.notes])
     return req.done(said, "care" if result.touched else None, device=serial, by=req["by"])

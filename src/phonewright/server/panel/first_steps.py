@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from phonewright.errors import PhonewrightError
+from phonewright.routines.library import Library
 from phonewright.server.panel.request import Pages, PanelRequest
 
 pages = Pages("requests")
@@ -25,7 +26,7 @@ _STEPS = (
         "Attach a phone",
         "By cable or Wi-Fi. Or try the simulated one.",
         "setup/phones",
-        lambda req: any(each.ready for each in req.phones()),
+        lambda req: any(each.ready for each in req.listed_phones.values()),
     ),
     Step(
         "Set a passphrase",
@@ -49,14 +50,14 @@ _STEPS = (
         "Teach a first routine",
         "Show a task once and approve it. It then runs with no model.",
         "routines",
-        lambda req: any(map(req.library.latest_approved, req.library.names())),
+        lambda req: any(map((library := Library(req.home)).latest_approved, library.names())),
     ),
 )
 
 
 def first_steps(req: PanelRequest) -> list[tuple[Step, bool]]:
     """Each step, and whether it is done. Once all have been, unplugging the phone does not bring them back."""
-    if req.home.store.first_steps.get(_whose(req)):
+    if not are_shown(req):
         return []
     steps = [(step, _is_done(step, req)) for step in _STEPS]
     if not all(is_done for _, is_done in steps):
@@ -64,6 +65,10 @@ def first_steps(req: PanelRequest) -> list[tuple[Step, bool]]:
     with suppress(PhonewrightError):
         req.home.store.first_steps.set(_whose(req), "done")
     return []
+
+
+def are_shown(req: PanelRequest) -> bool:
+    return not req.home.store.first_steps.get(_whose(req))
 
 
 def are_hidden(req: PanelRequest) -> bool:

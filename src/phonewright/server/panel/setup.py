@@ -29,7 +29,7 @@ def index(req: PanelRequest) -> Response:
         "secrets": lambda: f"{len(home.vault.all()) or 'None'} stored",
         "identity": lambda: ", ".join(home.store.identity.all().values()) or "Not set",
         "inbox": lambda: ", ".join(["The phone's own texts", *_sources(home)]),
-        "phones": lambda: phones_text(req.phones()),
+        "phones": lambda: phones_text(req.listed_phones.values()),
         "agent": lambda: "An agent has connected" if home.store.first_agent_call.get() else "None has connected yet",
         "notices": lambda: ", ".join(home.notices.names()) or "Off",
         "passphrase": lambda: "Set" if home.passphrase.is_set else "Not set",
@@ -70,7 +70,12 @@ def change_identity(req: PanelRequest) -> Response:
 
 @pages.get("setup/notices")
 def notices(req: PanelRequest) -> Response:
-    return req.page("setup_notices.html", services=req.home.notices.services(), url=req.panel.address.public)
+    return req.page(
+        "setup_notices.html",
+        services=req.home.notices.services(),
+        url=req.panel.address.public,
+        is_a_step=first_steps.are_shown(req),
+    )
 
 
 @pages.post("setup/notices")

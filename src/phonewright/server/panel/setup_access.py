@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from phonewright.errors import Refused, UsageError, WrongPassphrase
 from phonewright.server.connect_info import connections, instructions
+from phonewright.server.panel import first_steps
 from phonewright.server.panel.request import Pages, PanelRequest
 from phonewright.server.tokens import Tokens
 
@@ -31,7 +32,12 @@ def need_proof(req: PanelRequest, deed: str) -> None:
 
 @pages.get("setup/passphrase")
 def passphrase(req: PanelRequest) -> Response:
-    return req.page("setup_passphrase.html", is_set=req.home.passphrase.is_set, is_proven=req.owner.is_proven)
+    return req.page(
+        "setup_passphrase.html",
+        is_set=req.home.passphrase.is_set,
+        is_proven=req.owner.is_proven,
+        is_a_step=first_steps.are_shown(req),
+    )
 
 
 @pages.post("setup/passphrase")
@@ -46,7 +52,7 @@ def change_passphrase(req: PanelRequest) -> Response:
         try:
             home.passphrase.check(req["current"])
         except WrongPassphrase as error:
-            raise WrongPassphrase(error.message, "After five wrong tries, you get one a minute.") from None
+            raise Refused(error.message, "After five wrong tries, you get one a minute.") from None
     if is_removal:
         home.passphrase.set(None)
         return req.done("There is no passphrase now.", "setup/passphrase")
@@ -58,7 +64,7 @@ def change_passphrase(req: PanelRequest) -> Response:
         has_new_token = req.panel.keys.sign_out_others(req.owner, req.cookie)
     said = "The passphrase is set, and every other browser is signed out."
     said += "" if has_new_token else " The operator's token stays as it was, because the server was started with it."
-    return req.done(said, "setup/passphrase" if was_set else "setup")
+    return req.done(said, "setup/passphrase")
 
 
 @pages.get("setup/agent")
@@ -75,6 +81,7 @@ def agent(req: PanelRequest) -> Response:
         first_call=req.home.store.first_agent_call.get(),
         is_proven=req.owner.is_proven,
         is_public=bool(req.panel.address.public),
+        is_a_step=first_steps.are_shown(req),
         is_served=bool(req.home.servers.url()),
     )
 
