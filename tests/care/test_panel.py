@@ -31,6 +31,14 @@ def test_the_policys_lists_limit_agents_and_not_the_owner(server, sim, policy):
     assert len(changes(sim)) == 2
 
 
+def test_the_owners_change_to_a_blocked_app_stays_out_of_an_agents_recording(server, policy):
+    policy(f'blocked_apps = ["{GAME}"]')
+    server.do("routine_record", name="task")
+    server.do("open_app", app=SHOP)
+    assert server.press("care/force-stop", package=GAME)["status"] == "done"
+    assert GAME not in str([server.do("routine_stop"), server.do("routine_show", name="task")])
+
+
 def test_a_paused_phone_is_offered_and_not_waited_for(server, sim):
     server.press("phone/pause")
     assert "sim is paused. Take over first." in server.press("care/force-stop", package=GAME)["message"]

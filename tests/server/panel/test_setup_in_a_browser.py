@@ -96,6 +96,8 @@ def test_the_editor_marks_the_line_of_a_mistake_as_it_is_typed(panel, server, ho
     assert box.evaluate("box => box.scrollHeight") == pytest.approx(
         panel.locator(".lines").bounding_box()["height"], abs=2
     )
+    press(panel, "Check and save")
+    expect(panel.locator("#mistake")).to_contain_text(re.compile('"text in straight quotes".*It was not saved'))
     press(panel, "Go to the line")
     expect(panel.locator(".wrong")).to_be_in_viewport()
     assert (box.evaluate("box => box.selectionStart"), (home / "policy.toml").exists()) == (start.index("mode"), False)

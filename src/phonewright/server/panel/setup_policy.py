@@ -8,7 +8,7 @@ from phonewright.errors import BadPolicy, UsageError
 from phonewright.gate import owner_setup
 from phonewright.policy.file import check_policy, policy_text, save_policy
 from phonewright.server.panel.policy_words import AppNames, apps_text, mode_text
-from phonewright.server.panel.request import Pages, PanelRequest
+from phonewright.server.panel.request import Pages, PanelRequest, wants_json
 from phonewright.server.panel.setup_access import need_proof
 from phonewright.server.panel.setup_apps import installed_apps, policy_in_force
 
@@ -55,7 +55,10 @@ def save(req: PanelRequest) -> Response:
         try:
             save_policy(req.home.settings.home, req["text"].removeprefix("\ufeff"))
         except BadPolicy as error:
-            raise UsageError(_mistake(error), "It was not saved.") from None
+            if not wants_json(req.request):
+                raise
+            # As it stands: the panel's wording would curl the straight quotes that it asks for.
+            return JSONResponse({"status": "failed", "message": f"{_mistake(error)} It was not saved."}, 400)
     return req.done("Saved. It holds on every phone from the next action.", "setup/policy")
 
 
