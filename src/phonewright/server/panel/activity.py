@@ -1,12 +1,13 @@
 """The trace as timelines, and the screens and pictures that every page shows."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from starlette.responses import Response
 
 from phonewright.care.scan import Scan
-from phonewright.errors import UsageError
+from phonewright.errors import RequestError, UsageError
 from phonewright.gate import Home
 from phonewright.policy.secrets.masking import Scrubber
 from phonewright.routines.replay.history import Runs
@@ -34,7 +35,7 @@ def timelines(req: PanelRequest) -> Response:
     older = entries[_PAGE - 1].id if len(entries) > _PAGE else None
     scrubber = req.home.scrubber()
     stretches = [
-        (Runs(req.home).get(_routine_run(stretch[0]) or ""), [_shown(scrubber, entry) for entry in stretch])
+        (Runs(req.home).get(_routine_run(stretch[0]) or ""), [_shown(req.home, scrubber, entry) for entry in stretch])
         for stretch in _stretches(entries[:_PAGE])
     ]
     return req.page("activity.html", stretches=stretches, older=older, is_latest=not req["before"])
@@ -51,7 +52,7 @@ def step(req: PanelRequest) -> Response:
         if (screen := home.screens.load(digest))
     ]
     return req.page(
-        "step.html", entry=_shown(home.scrubber(), entry), screens=screens, run=Runs(home).get(entry.run or "")
+        "step.html", entry=_shown(home, home.scrubber(), entry), screens=screens, run=Runs(home).get(entry.run or "")
     )
 
 
@@ -90,15 +91,24 @@ def _routine_run(entry: Entry) -> str | None:
     return entry.run if entry.run_kind == "routine" else None
 
 
-def _shown(scrubber: Scrubber, entry: Entry) -> dict[str, object]:
+def _shown(home: Home, scrubber: Scrubber, entry: Entry) -> dict[str, object]:
     """An entry for a template, scrubbed again because a value may have been made a secret since."""
     decisions = [
         (each.kind, in_words(each._replace(detail=scrubber.text(each.detail))))
         for each in entry.decisions
-        if each != Decision("allowed")
+        if each != Decision("allowed") and each.kind not in ("asked", "approved")
     ]
+    requests = []
+    for request_id in sorted(entry.details_of("asked") | entry.details_of("approved")):
+        with suppress(RequestError):
+            requests.append(home.requests.get(request_id))
     plain = {name: getattr(entry, name) for name in ("id", "at", "serial", "status", "seconds", "after", "touched")}
-    return plain | {"verb": entry.verb, "message": step_in_words(scrubber, entry), "decisions": decisions}
+    return plain | {
+        "verb": entry.verb,
+        "message": step_in_words(scrubber, entry),
+        "decisions": decisions,
+        "requests": requests,
+    }
 
 
 def step_in_words(scrubber: Scrubber, entry: Entry) -> str:

@@ -14,14 +14,16 @@ from phonewright.actions.owner import ByHand
 from phonewright.devices.android.backend import adb_server
 from phonewright.devices.backends import backend_of
 from phonewright.devices.connection import is_loopback
-from phonewright.devices.inputs import Key, Stroke, Text
+from phonewright.devices.inputs import Key, Stroke
 from phonewright.devices.protocol import Capability
 from phonewright.errors import DeviceUnavailable, Interrupted, OffScreen, PhonewrightError, UsageError
 from phonewright.gate import Action, Gate
 from phonewright.gate.hooks import Cancellable
+from phonewright.routines.record.recorder import recorded_steps
 from phonewright.screen import Box, Point
 from phonewright.server.address import host_name
 from phonewright.server.panel.activity import step_in_words
+from phonewright.server.panel.lessons import aim_of
 from phonewright.server.panel.request import Pages, PanelRequest, checked, holding
 from phonewright.server.panel.requests import Card, card
 from phonewright.server.panel.teaching import as_taught, raw_input
@@ -44,7 +46,8 @@ def live_view(req: PanelRequest) -> Response:
     return req.page(
         "phone.html",
         serial=device.serial,
-        holding=holding(req.home, device.serial),
+        holding=(held := holding(req.home, device.serial)),
+        aim=aim_of(req, device.serial) if held.lesson else None,
         can={each.value for each in device.capabilities},
         keys={each.value for each in device.keys},
         secrets=req.home.vault.all(),
@@ -64,8 +67,7 @@ def _absent(req: PanelRequest, serial: str) -> Response:
 
 def _asked_for(req: PanelRequest, serial: str) -> list[Card]:
     """What agents have asked the owner to do on this phone."""
-    names = req.home.store.names_of(serial)
-    return [card(req, each) for each in req.home.requests.open() if each.kind == "handoff" and each.serial in names]
+    return [card(req, each) for each in req.owner.handoffs(serial)]
 
 
 @pages.get("phone/state")
@@ -76,6 +78,8 @@ def state(req: PanelRequest) -> Response:
     entries = req.home.trace.latest(_STEPS_SHOWN * 4, device.serial)
     if held.lesson and recording:
         entries = [each for each in entries if each.id and each.id > recording.after_entry and not each.preparatory]
+        if req.home.recordings.notes(device.serial).left_out:
+            entries = [each.entry for each in recorded_steps(req.home, device.serial)]
     made = [each for each in entries if each.touched and each.seconds is not None][-_STEPS_SHOWN:]
     scrubber = req.home.scrubber()
     facts = {"mode": held.mode, "steps": [step_in_words(scrubber, each) for each in made]}
@@ -195,8 +199,8 @@ def send(req: PanelRequest) -> Response:
         finally:
             source.note_input(swipe)
     checked(result, "Look before you do it again.")
-    # The picture shows what an input did, so only a doubt is worth a message.
-    return req.done(" ".join(result.notes) if isinstance(action, ByHand) and isinstance(raw, Text) else "")
+    # The picture shows what an input did, so only a doubt, or a secret that was stored, is worth a message.
+    return req.done(" ".join(result.notes) if req["action"] == "type_text" else "")
 
 
 @pages.post("phone/cancel-code")

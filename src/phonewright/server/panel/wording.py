@@ -88,6 +88,8 @@ _BY_ERROR: dict[type[PhonewrightError], tuple[str, str]] = {
     errors.AppBlocked: ("That app is blocked.", "Setup lists them, under Apps."),
     errors.AppNotAllowed: ("That app is not allowed for this.", "Setup lists them, under Apps."),
     errors.BudgetSpent: ("The budget of actions or minutes is spent.", "Refill it in Setup, under Policy."),
+    errors.Stopped: ("You stopped it.", ""),
+    errors.ListInDoubt: ("The list could not be read for certain.", ""),
     errors.Denied: ("You said no.", ""),
     errors.ForbiddenNumber: ("Phonewright never enters a card or identity number.", "Take over, and type it yourself."),
     errors.WrongPassphrase: ("This sign-in holds only for the simulated phone.", "Sign in with a link of the owner's."),
