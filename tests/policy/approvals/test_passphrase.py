@@ -24,6 +24,7 @@ OWNERS = {
     "passphrase set": ([], "another passphrase"),
     "passphrase remove": ([], ""),
     "notify add": ([], "json://never-sent-to.invalid"),
+    "notify remove": (["JSON"], ""),
     "notify clear": ([], ""),
     "apps allow": (["com.example.bank"], ""),
     "apps revoke": (["com.example.bank"], ""),

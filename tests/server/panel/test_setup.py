@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.cli import BANK, SHOP
-from support.server import bearer
+from support.server import bearer, eventually, in_this_process
 
 from phonewright.devices.protocol import App
 from phonewright.gate import Owner
@@ -99,6 +99,17 @@ def test_the_agents_token_is_shown_only_when_asked_for_and_can_be_replaced(serve
     server.press("setup/agent")
     assert server.agent.post("/v1/devices", json={}).status_code == 401
     assert "None has connected yet" in server.owner.get("/panel/setup").text
+
+
+def test_with_no_phone_the_simulated_one_is_started_from_the_panel(cli):
+    with in_this_process() as server:
+        assert "No phone is attached" in server.owner.get("/panel/care").text
+        try:
+            assert server.press("setup/phones/simulator")["status"] == "done"
+            eventually(lambda: "1 of 5 done" in server.owner.get("/panel/").text)
+            server.do("key", key="home", device="sim")
+        finally:
+            cli("sim", "stop")
 
 
 def test_every_page_still_opens_under_a_broken_policy(server, policy):

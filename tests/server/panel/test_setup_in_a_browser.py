@@ -197,6 +197,14 @@ def test_care_shows_the_owner_a_blocked_app_with_its_size_and_restores_it(panel,
     assert (SHOP in seen_by_agent, GAME in seen_by_agent, "Star Catcher" in seen_by_agent) == (True, False, False)
 
 
+def test_care_comes_back_with_its_phone(panel, server, sim):
+    sim.fault("offline")
+    visit(panel, server, "care")
+    expect(panel.get_by_text("sim is offline")).to_be_visible()
+    sim.reset()
+    expect(panel.get_by_text("What uses storage")).to_be_visible()
+
+
 def test_care_offers_a_phone_that_an_idle_agent_holds(panel, server, sim):
     visit(panel, server, "care")
     session = server.do("pick")["value"]["session"]

@@ -37,7 +37,7 @@ def phones(req: PanelRequest) -> Response:
 @pages.post("setup/phones/simulator")
 def start_simulator(req: PanelRequest) -> Response:
     simulated.ensure_server(req.home.settings)
-    return req.done(f"The simulated phone is running, as {simulated.SERIAL}.", "setup/phones")
+    return req.done(f"It is running. Tell your agent to use the phone named {simulated.SERIAL}.", "setup/phones")
 
 
 @pages.post("setup/phones/pair")
