@@ -12,7 +12,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 from support.cli import do, shop
-from support.panel import press
+from support.owner import press
 from support.server import PIN, SEND, TRANSFER, as_a_program, bearer, transfers
 
 PUBLIC = "https://quiet-green-kettle.trycloudflare.com"

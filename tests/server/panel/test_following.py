@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 from support.cli import SHOP, do, install, shop
-from support.panel import press, settled, touch
+from support.owner import press, settled, touch
 from support.server import Server, eventually
 from support.several_phones import simulator
 

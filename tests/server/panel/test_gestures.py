@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 from support.cli import do, shop
-from support.panel import press, settled, touch
+from support.owner import press, settled, touch
 from support.server import BANK_TASK, PIN, eventually
 
 from phonewright.sim.core.ui.system_ui import DELETE_KEY, ENTER_KEY, keyboard

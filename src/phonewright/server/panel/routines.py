@@ -33,7 +33,7 @@ _RUNS_SHOWN = 10
 @pages.get("routines")
 def listing(req: PanelRequest) -> Response:
     rows = [_row(req, name) for name in req.library.names()]
-    return req.page("routines.html", rows=rows, has_choice=len([each for each in req.phones() if each.ready]) > 1)
+    return req.page("routines.html", rows=rows)
 
 
 @pages.get("routines/{name}")
@@ -58,8 +58,6 @@ def one(req: PanelRequest) -> Response:
         runs=[
             (run, runs.series(run)[0].at, state_of(home, run)) for run in runs.last_of_each_series(name, _RUNS_SHOWN)
         ],
-        phones=[each for each in req.phones() if each.ready],
-        serial=req.chosen_serial,
     )
 
 
@@ -224,4 +222,4 @@ def _row(req: PanelRequest, name: str) -> dict[str, Any]:
             "state": last and state_of(req.home, last),
         }
     except PhonewrightError as error:
-        return {"name": name, "problem": error.message}
+        return {"name": name, "problem": error}

@@ -63,7 +63,7 @@ def one(req: PanelRequest) -> Response:
 
 @pages.post("routines/{name}/schedules")
 def add(req: PanelRequest) -> Response:
-    draft, given = _filled_in(req, replace(_blank(req), serial=req.named_phone().serial))
+    draft, given = _filled_in(req, replace(_blank(req), serial=req["phone"] or req.named_phone().serial))
     if draft.trigger and draft.trigger.on == "webhook":
         # Nobody is shown this token. The owner makes theirs on the next page.
         draft = replace(draft, trigger=triggers.with_new_token(draft.trigger)[0])
@@ -110,13 +110,12 @@ def _blank(req: PanelRequest) -> Schedule:
     name = req.library.get(req["name"]).name
     limits = DEFAULT_LATE_MINUTES, DEFAULT_SECONDS
     cron, trigger = ("", Trigger(source)) if source else ("0 8 * * *", None)
-    return Schedule(0, name, cron, "", req.panel.device or "", b"", False, *limits, False, time.time(), trigger=trigger)
+    return Schedule(0, name, cron, "", req.chosen_serial, b"", False, *limits, False, time.time(), trigger=trigger)
 
 
 def _form(req: PanelRequest, schedule: Schedule, given: dict[str, Any]) -> Response:
     declared = params.defaults(version_to_run(req.home, schedule).code) or {}
     values = {key: value for name, value in given.items() for key in params.named(declared, name)}
-    serials = [each.serial for each in req.phones() if each.ready]
     url = req.panel.address.as_reached(req.request.headers["host"]) + webhook.path_of(schedule.id)
     return req.page(
         "schedule.html",
@@ -125,7 +124,7 @@ def _form(req: PanelRequest, schedule: Schedule, given: dict[str, Any]) -> Respo
         params=declared | values,
         filled=triggers.filled_by(schedule.trigger),
         can_run=_can_run(req, schedule),
-        serials=list(dict.fromkeys([*filter(None, [schedule.serial]), *serials])),
+        serials=list(dict.fromkeys([*filter(None, [schedule.serial]), *req.listed_phones])),
         url=url,
     )
 

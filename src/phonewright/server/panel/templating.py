@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from phonewright.routines.schedules.fit import BROKEN_SCHEDULES
-from phonewright.routines.summary import CAUTIONS
+from phonewright.routines.summary import CAUTIONS, RISKY
 from phonewright.screen import printable
 from phonewright.server.panel.wording import cause_of, in_panel_terms, in_words, plain, remedy_of, unquoted
 
@@ -61,7 +61,11 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals |= {"link": link, "cautions": (*CAUTIONS, BROKEN_SCHEDULES)}
+_environment.globals |= {
+    "link": link,
+    "cautions": (*CAUTIONS, BROKEN_SCHEDULES),
+    "worded_headings": (RISKY, BROKEN_SCHEDULES),
+}
 _environment.filters |= {
     "moment": _moment,
     "duration": _duration,

@@ -10,7 +10,7 @@ const DEAD_CARD_MS = 4000;
 const HANDS_OFF_MS = 1500;
 const GUARD_MS = 900;
 /** What a finger must not land on by mistake. */
-const GUARDED = ".request form, .glass";
+const GUARDED = ".request form, .choices form, .routine form, .glass";
 
 const title = document.title;
 const retiredAt = new WeakMap();
