@@ -88,6 +88,8 @@ def test_an_owners_command_does_nothing_without_the_passphrase(name, phone, cli,
     request = phone.request_human("Solve the puzzle").handoff_id
     owned.vault.set("pin", "7391")
     cli("inbox", "add", "481516")
+    if name == "notify remove":
+        owned.notices.add("json://never-sent-to.invalid")
     if name.startswith(("routine", "schedule")):
         for routine in ("home", "spare"):
             cli("routine", "save", routine, "-", stdin='key("home")')

@@ -1,6 +1,7 @@
 """Device care: the scan, and the owner's own changes."""
 
 from contextlib import closing
+from typing import Any
 
 from starlette.responses import Response
 
@@ -31,7 +32,7 @@ def scan(req: PanelRequest) -> Response:
     serial = req.chosen_serial
     listing = req.listed_phones.get(serial)
     held = holding(req.home, serial).mode
-    frame = {
+    frame: dict[str, Any] = {
         "serial": serial,
         "absence": None if listing and listing.ready else absence_in_words(serial, listing.state if listing else None),
         "in_the_way": _IN_THE_WAY.get(held, "").format(serial),

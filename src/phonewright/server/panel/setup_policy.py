@@ -1,5 +1,7 @@
 """The policy that is in force, and the editor of its file."""
 
+from typing import Any
+
 from markupsafe import escape
 from starlette.responses import JSONResponse, Response
 
@@ -19,7 +21,7 @@ pages = Pages("setup")
 def editor(req: PanelRequest) -> Response:
     text = policy_text(req.home.settings.home)
     # Escaped here, so that it is not also rewritten for reading, and then saved that way.
-    file = {"text": escape(text), "was": req.home.cipher.digest(text)}
+    file: dict[str, Any] = {"text": escape(text), "was": req.home.cipher.digest(text)}
     try:
         policy = policy_in_force(req)
     except BadPolicy as error:
