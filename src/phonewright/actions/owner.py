@@ -19,6 +19,8 @@ from phonewright.screen.readback import find_field
 from phonewright.screen.select import Words
 from phonewright.screen.widgets.secret_entry import secret_prompt
 
+_MOST_DIGITS = 8
+
 
 class Identity(Verb):
     """The phone number and e-mail to sign up with."""
@@ -103,13 +105,16 @@ class OnKeyboard(Action):
                 "What is typed here cannot be read back, so the routine would lack it.",
                 "Use the typing box, or Type secret.",
             )
+        is_enter = (
+            isinstance(self.what, Touch) and before.keyboard and _enter_key(before.keyboard).holds(self.what.point)
+        )
+        if not is_enter and sum(map(str.isdigit, field.value)) >= _MOST_DIGITS:
+            # Each key is kept, so all but the last digit of a card number would be, before it could be known for one.
+            raise UsageError("A long number is checked as a whole before it is kept.", "Put it in the typing box.")
         ctx.send_for_owner(self.what)
         after = ctx.settle(lambda now: now != before, ctx.settings.settle_timeout / 4)
         again = after and find_field(before, field, after)
         text = again.value if again else field.value
-        is_enter = (
-            isinstance(self.what, Touch) and before.keyboard and _enter_key(before.keyboard).holds(self.what.point)
-        )
         # Send empties a chat's field at once, and Delete takes one character.
         was_sent = not text and len(field.value) > 1
         if (

@@ -134,6 +134,16 @@ def test_a_refresh_keeps_what_the_owner_has_opened_and_typed(panel, server, cli)
     assert not was_reloaded(panel)
 
 
+def test_the_inbox_follows_and_keeps_the_token_that_it_shows_once(panel, server):
+    visit(panel, server, "setup/inbox")
+    forwarder = panel.locator("details", has_text="SMS forwarder")
+    forwarder.locator("summary").tap()
+    press(panel, "Make a new token")
+    expect(forwarder.locator(".pill")).to_have_text("On")
+    token = forwarder.locator("[data-outcome] code").inner_text()
+    assert server.client({"Authorization": token}).post("/webhooks/sms", json={"text": "Code: 7712"}).json()["has_code"]
+
+
 def test_activity_is_live_newest_first_and_without_scans(panel, server):
     server.do("open_app", app="Shop")
     visit(panel, server, "activity")
@@ -192,6 +202,10 @@ def test_the_chosen_phone_lasts_is_named_and_a_form_keeps_to_the_one_that_it_sho
     tab.goto(server.link())
     chosen = tab.locator("#phones [aria-current] span").first
     expect(chosen).to_have_text(first)
+    sims[first].fault("offline")
+    press(tab, "Phone")
+    expect(tab.get_by_role("heading", name=f"{first} is offline")).to_be_visible()
+    sims[first].clear_faults()
     press(tab, second)
     for name in ("Phone", "Activity", "Setup", "Care"):
         press(tab, name)

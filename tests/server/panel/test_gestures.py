@@ -2,9 +2,9 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.cli import do, shop
+from support.cli import BANK, do, shop
 from support.owner import press, settled, touch
-from support.server import BANK_TASK, PIN, eventually
+from support.server import PIN, eventually
 
 from phonewright.sim.core.ui.system_ui import DELETE_KEY, ENTER_KEY, keyboard
 
@@ -86,14 +86,17 @@ def test_the_phones_own_keyboard_is_taught_as_typed_text(panel, server, sim, cli
     assert shop(sim)["query"] == "tea"
 
 
-def test_a_password_is_not_tapped_out_on_the_keyboard_while_teaching(server, sim):
-    server.do(BANK_TASK[0][0], **BANK_TASK[0][1])["screen"]
-    server.do("tap", label="PIN")
+@pytest.mark.parametrize(
+    ("field", "held", "advice"), [("PIN", "", "Type secret"), ("Customer number", "41111111", "box")]
+)
+def test_no_password_or_long_number_is_tapped_out_while_teaching(server, sim, field, held, advice):
+    server.do("open_app", app=BANK)
+    server.do("type_text", label=field, text=held)
     server.press("teach/start", name="pin")
     sim.clear_log()
     frame = server.owner.get("/panel/phone/state").json()["frame"]
     x, y = map(int, KEYS["7"])
-    assert "Type secret" in server.press("phone/input", action="tap", frame=frame, x=x, y=y)["message"]
+    assert advice in server.press("phone/input", action="tap", frame=frame, x=x, y=y)["message"]
     assert sim.inputs() == []
 
 

@@ -4,7 +4,7 @@ import hmac
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -106,8 +106,7 @@ class PanelRequest:
         remembered = unquote(self.request.cookies.get(self.panel.choice_cookie, ""))
         if serial := self["device"] or remembered or self.panel.device:
             return serial
-        rows = self.listed_phones.values()
-        return max(rows, key=lambda row: row.ready).serial if rows else ""
+        return _first_ready(self.listed_phones.values())
 
     def named_phone(self) -> Device:
         """The phone to act on. Every form names the one that its page showed, so this is never one of several."""
@@ -118,6 +117,8 @@ class PanelRequest:
 
     def shown_phone(self) -> Device:
         """The phone that the owner has chosen, for a page to show."""
+        # The quick list is empty while adb starts.
+        self.chosen_serial = self.chosen_serial or _first_ready(self.phones())
         if not self.chosen_serial:
             raise DeviceUnavailable("No phone is attached.", Advice.ATTACH())
         return self._open(self.chosen_serial)
@@ -166,11 +167,16 @@ class PanelRequest:
         }
 
     def _remembering_phone(self, response: Response) -> Response:
-        """A page that refreshes itself chooses nothing, or two of the browser's tabs would take turns."""
-        if self["device"] and not self["live"] and self["device"] in self.listed_phones:
-            serial = quote(self["device"], safe="")
+        """The one of several that is shown first counts as chosen. A refresh does not, or tabs would take turns."""
+        is_a_choice = self["device"] or len(self.listed_phones) > 1
+        if is_a_choice and not self["live"] and self.chosen_serial in self.listed_phones:
+            serial = quote(self.chosen_serial, safe="")
             response.set_cookie(self.panel.choice_cookie, serial, COOKIE_SECONDS, path="/panel", httponly=True)
         return response
+
+
+def _first_ready(rows: Collection[Listing]) -> str:
+    return max(rows, key=lambda row: row.ready).serial if rows else ""
 
 
 Handler = Callable[[PanelRequest], Response]

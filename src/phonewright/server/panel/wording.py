@@ -139,7 +139,7 @@ def in_words(what: PhonewrightError | Result | Entry | Decision) -> str:
 def cause_of(error: PhonewrightError) -> str:
     if isinstance(error.remedy, Remedy) and error.remedy.advice in _CAUSES:
         return _CAUSES[error.remedy.advice]
-    return _cause(error.code, error.message, error.details.get("selector"))
+    return _cause(error.code, error.message, _target(error.details.get("selector")) or "What the step needed")
 
 
 def remedy_of(error: PhonewrightError) -> str:
@@ -182,10 +182,10 @@ def _in_quotes(text: str) -> str:
     return f"“{' '.join(text.split()).translate(str.maketrans('“”', '‘’'))}”"
 
 
-def _cause(code: str | None, message: str, selector: Mapping[str, Any] | None) -> str:
+def _cause(code: str | None, message: str, target: str) -> str:
     if code is None or code not in _BY_CODE:
         return plain(message)
-    return _BY_CODE[code][0].format(target=_target(selector) or "What the step needed")
+    return _BY_CODE[code][0].format(target=target)
 
 
 def _target(selector: Mapping[str, Any] | None) -> str:
@@ -198,7 +198,7 @@ def _entry_in_words(entry: Entry) -> str:
     if entry.code:
         attempt = _ATTEMPTS.get(entry.verb, entry.verb.replace("_", " ").capitalize())
         named = _target(action.get("selector")) or action.get("app") or action.get("key") or ""
-        return f"{f'{attempt} {named}'.strip()}: {_cause(entry.code, entry.message, None)}"
+        return f"{f'{attempt} {named}'.strip()}: {_cause(entry.code, entry.message, 'It')}"
     if entry.status == "done" and entry.verb == "swipe" and "start" in action:
         across, down = (end - start for start, end in zip(action["start"], action["end"], strict=True))
         ways = ("left", "right") if abs(across) > abs(down) else ("up", "down")

@@ -23,7 +23,7 @@ export function keepCurrent() {
     addEventListener(type, noteTouch, { capture: true, passive: true });
   }
   showCount();
-  poll(refresh, EVERY_MS, (isCurrent) => {
+  poll(refresh, () => EVERY_MS, (isCurrent) => {
     document.body.classList.toggle("stale", !isCurrent);
     document.getElementById("connection").hidden = isCurrent;
   });
@@ -36,7 +36,7 @@ function noteTouch(event) {
 
 async function refresh(signal) {
   // Some pages are costly to make, so one with no live part of its own asks only for what surrounds it.
-  const url = document.querySelector("main[data-live], main [data-live]") ? address() : new URL("/panel/surround", address());
+  const url = document.querySelector("main [data-live]") ? address() : new URL("/panel/surround", address());
   url.searchParams.set("live", "1");
   // Another of the browser's tabs may have chosen another phone since.
   url.searchParams.set("device", document.getElementById("phones").dataset.device);

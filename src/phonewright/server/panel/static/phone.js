@@ -10,7 +10,7 @@ const remote = document.getElementById("remote");
 const part = (id) => document.getElementById(id);
 const isInHand = () => "inHand" in remote.dataset;
 const query = () => new URLSearchParams({ device: remote.dataset.device });
-const postForPhone = (url, fields) => post(url, { csrf: remote.dataset.csrf, device: remote.dataset.device, ...fields });
+const postHere = (url, fields) => post(url, { csrf: remote.dataset.csrf, device: remote.dataset.device, ...fields });
 const prepared = new WeakSet();
 
 /** The frame that is on the page. Input names it, and the server checks that the phone still shows it. */
@@ -20,7 +20,8 @@ let queued = 0;
 /** Names the wait for a one-time code, while there is one. */
 let codeWait = null;
 
-const lookSoon = poll(look, 350, (isCurrent) => isCurrent || showNote("Not live. Trying again…", false));
+const pause = () => (isInHand() ? 300 : 600);
+const lookSoon = poll(look, pause, (isCurrent) => isCurrent || showNote("Not live. Trying again…", false));
 
 async function look(signal) {
   if (!part("glass")) return;
@@ -59,7 +60,7 @@ function send(fields, frame = shown) {
   const before = queued++ ? sending : Promise.resolve(true);
   part("glass").ariaBusy = "true";
   sending = before.then(async (went) => {
-    const answer = went && (await postForPhone("/panel/phone/input", { frame: frame?.id ?? "", ...fields }));
+    const answer = went && (await postHere("/panel/phone/input", { frame: frame?.id ?? "", ...fields }));
     const wasCancelled = answer.code === "interrupted" && answer.status === "failed";
     if (answer && !wasCancelled && (answer.status !== "done" || answer.message)) toast(answer.message);
     if (!--queued) part("glass")?.removeAttribute("aria-busy");
@@ -80,7 +81,7 @@ async function typeTheCode() {
 
 /** Any other input does this too, so the wait never locks the controls. */
 function cancelCodeWait() {
-  if (codeWait) postForPhone("/panel/phone/cancel-code", { wait: codeWait });
+  if (codeWait) postHere("/panel/phone/cancel-code", { wait: codeWait });
   codeWait = null;
 }
 

@@ -28,10 +28,11 @@ export async function get(url, signal) {
 }
 
 /**
- * Calls `look` again and again while the page is in view. `tell` hears true after each look that worked, and false
- * once none has for a few seconds. A look that stalls is given up. The function that is returned calls it sooner.
+ * Calls `look` again and again while the page is in view, `pause()` milliseconds apart. `tell` hears true after each
+ * look that worked, and false once none has for a few seconds. A look that stalls is given up. The function that is
+ * returned has it look sooner.
  */
-export function poll(look, milliseconds, tell) {
+export function poll(look, pause, tell) {
   let wake = () => {};
   let isWanted = false;
   let patience = PATIENCE_MS.least;
@@ -62,7 +63,7 @@ export function poll(look, milliseconds, tell) {
     for (;;) {
       isWanted = false;
       if (!document.hidden) await lookOnce();
-      if (!isWanted) await new Promise((resolve) => setTimeout((wake = resolve), milliseconds));
+      if (!isWanted) await new Promise((resolve) => setTimeout((wake = resolve), pause()));
     }
   })();
   return hurry;
