@@ -9,6 +9,7 @@ from support.server import bearer, eventually, in_this_process
 from phonewright.devices.protocol import App
 from phonewright.gate import Owner
 from phonewright.policy.file import check_policy
+from phonewright.server.connect_info import KINDS
 from phonewright.server.panel.policy_words import AppNames, apps_text
 from phonewright.server.tokens import Tokens
 
@@ -93,8 +94,8 @@ def test_a_sign_in_for_the_simulator_widens_nothing_and_hides_nothing_from_the_o
 
 def test_the_agents_token_is_shown_only_when_asked_for_and_can_be_replaced(server):
     token = server.token("agent")
-    pages = [server.owner.get(f"/panel/setup/agent{query}").text for query in ("", "?client=hermes", "?client=hosted")]
-    assert [token in page for page in pages] == [False, True, True]
+    pages = [server.owner.get(f"/panel/setup/agent{query}").text for query in ("", *(f"?client={k}" for k in KINDS))]
+    assert [token in page for page in pages] == [False, *[True] * len(KINDS)]
     server.do("devices")
     server.press("setup/agent")
     assert server.agent.post("/v1/devices", json={}).status_code == 401

@@ -1,10 +1,9 @@
 """Who gets in: the owner's passphrase, and what an agent needs to connect."""
 
-import json
-
 from starlette.responses import Response
 
 from phonewright.errors import Refused, UsageError, WrongPassphrase
+from phonewright.server.clients.table import CLIENTS
 from phonewright.server.connect_info import connections, instructions
 from phonewright.server.panel import first_steps
 from phonewright.server.panel.request import Pages, PanelRequest
@@ -12,13 +11,7 @@ from phonewright.server.tokens import Tokens
 
 pages = Pages("setup")
 
-#: Each client's name, and where its settings go.
-_CLIENTS = {
-    "claude": ("Claude Code", "Save this as .mcp.json in the folder where you use it, and keep that file to yourself."),
-    "cursor": ("Cursor", "Add this to .cursor/mcp.json in your home folder."),
-    "hermes": ("Hermes", "Add this to .hermes/config.yaml in your home folder."),
-    "hosted": ("Another agent", "Tell it this. If it takes MCP servers, give it the address below and the same token."),
-}
+_TITLES = {key: client.title for key, client in CLIENTS.items()} | {"hermes": "Hermes", "hosted": "Another agent"}
 
 
 def need_proof(req: PanelRequest, deed: str) -> None:
@@ -71,13 +64,13 @@ def change_passphrase(req: PanelRequest) -> Response:
 def agent(req: PanelRequest) -> Response:
     """The token is on the page only once a client has been chosen."""
     url = req.panel.address.as_reached(req.request.headers["host"])
-    client = req["client"] if req["client"] in _CLIENTS and req.owner.is_proven else None
+    client = req["client"] if req["client"] in _TITLES and req.owner.is_proven else None
     return req.page(
         "setup_agent.html",
         url=url,
-        clients=_CLIENTS,
+        clients=_TITLES,
         client=client,
-        settings=client and _settings(client, url, Tokens(req.home).of("agent")),
+        directions=client and _directions(client, url, Tokens(req.home).of("agent")),
         first_call=req.home.store.first_agent_call.get(),
         is_proven=req.owner.is_proven,
         is_public=bool(req.panel.address.public),
@@ -86,12 +79,20 @@ def agent(req: PanelRequest) -> Response:
     )
 
 
-def _settings(client: str, url: str, token: str) -> str:
+def _directions(client: str, url: str, token: str) -> tuple[str, str]:
+    """Where a client's settings go, and their text."""
     ways = connections(url, token, {})
-    if client == "claude":
-        return json.dumps({"mcpServers": {"phone": {"type": "http", **ways["http"]}}}, indent=2)
-    # The first line says where the rest goes.
-    return instructions(client, ways, over_http=True).partition("\n")[2]
+    if known := CLIENTS.get(client):
+        entry = known.format.put("", (known.section, "phone"), known.entry(ways["http"]) | dict(known.defaults))
+        return (
+            f"Add this to its settings. On Phonewright's computer they are in {known.settings_file()}.",
+            entry.rstrip(),
+        )
+    # The first line is a terminal's way of saying where the rest goes.
+    text = instructions(client, ways, over_http=True).partition("\n")[2]
+    if client == "hermes":
+        return "Add this to .hermes/config.yaml in your home folder.", text
+    return "Tell it this. If it takes MCP servers, give it the address below and the same token.", text
 
 
 @pages.post("setup/agent")
