@@ -102,7 +102,8 @@ def test_a_form_needs_its_own_browsers_csrf_token(server):
     mine, other = server.client(), server.client()
     tokens = []
     for browser in (mine, other):
-        tokens += re.findall(r'name="csrf" value="(\w+)"', browser.get(server.link(), follow_redirects=True).text)
+        page = browser.get(server.link(), follow_redirects=True).text
+        tokens.append(re.search(r'name="csrf" value="(\w+)"', page)[1])
     for csrf, status, state in (("", 403, "open"), (tokens[1], 403, "open"), (tokens[0], 303, "approved")):
         assert mine.post(f"/panel/requests/{request}", data={"answer": "approve", "csrf": csrf}).status_code == status
         assert server.home.requests.get(request).state == state
