@@ -3,7 +3,8 @@
 PARAMS = {"recipient": None, "amount": None, "note": ""}
 
 open_app("com.example.bank")
-if not exists("New transfer"):
+# From any other page, such as a form that an earlier run left half filled in, it starts afresh.
+if not exists("Your accounts"):
     run_routine("sign-in")
 tap("New transfer")
 type_text(PARAMS["recipient"], label="Recipient")

@@ -50,6 +50,12 @@ def test_a_notice_that_is_lost_stops_the_run_before_it_is_remembered_as_told(cli
     assert do(cli, "routine run task --json").json.get("value") is None
 
 
+def test_with_no_notice_service_the_news_reaches_whoever_ran_it(cli, sim):
+    install(cli, 'notify("It has dropped")\n7\n')
+    ran = do(cli, "routine run task --value")
+    assert (ran.out, "was not told: It has dropped" in ran.err) == ("7\n", True)
+
+
 def test_each_routine_and_each_phone_remembers_apart(cli, sim):
     for name in ("one", "two"):
         install(cli, 'remember("n", recall("n", 0) + 1)\nrecall("n")\n', name)

@@ -41,3 +41,23 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_its_values_as_written(tmp_path, 
 def test_what_is_ambiguous_is_named(tmp_path, text, said):
     with pytest.raises(UsageError, match=said):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "is_a_row"),
+    [
+        ("Ann,5", "Sam,7", True),
+        ('Ann,"$1,200.00"', "Sam,7", True),
+        ("Ann,five", "Sam,seven", True),
+        ("Payments,May 2030", "Sam,7", False),
+        ("Exported,2030-05-01", "Sam,7", False),
+        ("2030", "Sam,7", False),
+    ],
+)
+def test_a_row_above_the_header_is_not_taken_for_a_title(tmp_path, above, below, is_a_row):
+    text = f"{above}\npaid_to,amount\n{below}\n"
+    if is_a_row:
+        with pytest.raises(UsageError, match=r"Line 1 .* above the header on line 2"):
+            read(tmp_path, text)
+    else:
+        assert read(tmp_path, text) == [{"paid_to": "Sam", "amount": "7"}]

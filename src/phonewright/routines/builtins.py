@@ -50,7 +50,10 @@ class Notify(Builtin):
         if sent and not any(sent):
             error = NoticeError("The notice did not go out.", "Check the notice service and the network.")
             return Result.of_error(self.action, error)
-        return Result("done", self.action, f"{'Told the owner' if sent else 'No notice service is set up for'}: {text}")
+        if not sent:
+            unsent = f"No notice service is set up, so the owner was not told: {text}"
+            return Result("done", self.action, "Sent no notice.", notes=[unsent])
+        return Result("done", self.action, f"Told the owner: {text}")
 
     def carry_out_on(self, remembered: dict[str, Any]) -> Result:
         return Result("done", self.action, f"Once approved, it would tell the owner: {self.text}")

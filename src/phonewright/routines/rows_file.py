@@ -15,6 +15,7 @@ MOST_ROWS = 1000
 _MOST_BYTES = 2 * 2**20
 _DELIMITERS = ",;\t|"
 _TOTAL = re.compile(r"(grand |sub-?)?totals?|sum|summe|gesamt|totale?|итого|合计|总计|合計|합계", re.I)
+_FIGURE = re.compile(r"\W*\d[\d.,' ]*\W*")
 #: How a spreadsheet is told to keep leading zeros.
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([\d=+@-].*)')
 
@@ -47,6 +48,7 @@ def rows_in(text: str, path: str, declared: Mapping[str, Any], fixed: Collection
 
 def _from_the_header(path: str, text: str, declared: Collection[str]) -> Lines:
     """The header is the line that names the most parameters, so a title above it and the separator need no guessing."""
+    above: Lines = []
     best: Lines = []
     most = 0
     for delimiter in _DELIMITERS:
@@ -61,12 +63,29 @@ def _from_the_header(path: str, text: str, declared: Collection[str]) -> Lines:
         for at, (_, cells) in enumerate(lines):
             if (count := len({name for cell in cells for name in params.named(declared, cell)})) > most:
                 most = count
-                best = lines[at:]
+                above, best = lines[:at], lines[at:]
     if not best:
         raise UsageError(
             f"No line of {path} names the routine's parameters.", f"Give it a header with: {', '.join(declared)}."
         )
+    if stray := next((number for number, cells in above if _is_like_the_rows(cells, best)), None):
+        raise UsageError(
+            f"Line {stray} of {path} looks like a row, but stands above the header on line {best[0][0]}.",
+            "Move the header to the top, or remove that line.",
+        )
     return best
+
+
+def _is_like_the_rows(cells: list[str], table: Lines) -> bool:
+    """It has figures in the same columns as they do. Sorting a sheet can leave its header among the rows."""
+
+    def figures(row: list[str]) -> list[int]:
+        return [at for at, cell in enumerate(row) if _FIGURE.fullmatch(cell)]
+
+    header = table[0][1]
+    if figures(cells):
+        return len(cells) <= len(header) and any(figures(row) == figures(cells) for _, row in table[1:])
+    return 1 < len(cells) == len(header) and not any(figures(row) for _, row in table[1:])
 
 
 def _trimmed(cells: list[str]) -> list[str]:

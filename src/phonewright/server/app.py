@@ -14,7 +14,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from phonewright.devices.protocol import Message
-from phonewright.errors import PhonewrightError, Refused, UsageError
+from phonewright.errors import KeyReused, PhonewrightError, Refused, UsageError
 from phonewright.gate import Home
 from phonewright.inbox.webhooks import READERS, Delivery, Service, read_delivery
 from phonewright.routines.schedules import webhook
@@ -116,7 +116,7 @@ def _take_trigger(home: Home, request: Request, body: bytes) -> Response:
         wait = webhook.accept(home, request.path_params["number"], bearer_token(request), key, body)
     except PhonewrightError as error:
         http_status = 403 if isinstance(error, Refused) else 400 if isinstance(error, UsageError) else 503
-        return refusal(http_status, error.code, error.message, error.remedy)
+        return refusal(422 if isinstance(error, KeyReused) else http_status, error.code, error.message, error.remedy)
     if wait:
         message = "This trigger has reached its limit for the hour."
         return refusal(429, "rate_limited", message, f"Wait {wait} s.", {"Retry-After": str(wait)})

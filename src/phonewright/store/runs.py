@@ -52,7 +52,7 @@ class RunTable(Records):
         return [RunRow(*row) for row in self._store.rows(sql, routine, *serials, count)]
 
     def in_series(self, series: str, count: int) -> list[RunRow]:
-        """The latest first."""
+        """The latest first. A count of -1 is all."""
         sql = "SELECT * FROM runs WHERE series = ? ORDER BY rowid DESC LIMIT ?"
         return [RunRow(*row) for row in self._store.rows(sql, series, count)]
 

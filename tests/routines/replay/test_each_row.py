@@ -129,3 +129,32 @@ def test_a_value_is_found_however_it_is_written_and_another_is_not(given, shown,
 def test_the_owner_is_told_which_columns_no_screen_shows(cli, sim, each):
     edit(cli, 'if PARAMS["note"]:', "if False:")
     assert "not checked: note." in do(cli, f"approvals {each()['approval_id']}").out
+
+
+def test_a_rejected_row_is_corrected_and_started_afresh_and_no_other_is_repeated(cli, sim, each, tmp_path):
+    edit(cli, 'text="Transfer sent"', 'text="Transfer sent", timeout=1')
+    (file := tmp_path / "rows.csv").write_text(LIST.read_text().replace("7.50", "99999"))
+    do(cli, f"approve {each(file)['approval_id']}")
+    assert (each(file)["status"], paid(sim)) == ("unknown", PAID[:1])
+    assert (
+        each()["error"]["code"] == cli("routine", "resume", "pay", "--json").json["error"]["code"] == "run_unfinished"
+    )
+    assert "Ada" not in do(cli, f"approve {each(LIST, '--restart')['approval_id']}").out
+    ran = each()
+    assert (ran["status"], paid(sim)) == ("done", PAID)
+    assert [to["to"] in receipt for to, receipt in zip(PAID, ran["value"], strict=True)] == [True] * 3
+    assert do(cli, f"approvals {each()['approval_id']}").out.count("done once already") == 3
+
+
+def test_an_amount_with_another_decimal_mark_asks_by_itself(cli, sim, each, tmp_path):
+    (file := tmp_path / "rows.csv").write_text(LIST.read_text().replace("7.50", '"7,50"'))
+    do(cli, f"approve {each(file)['approval_id']}")
+    assert (each(file)["status"], paid(sim)) == ("pending", PAID[:1])
+
+
+def test_the_example_carries_nothing_over_from_a_form_that_was_left(cli, each):
+    def ask(*params):
+        return cli("routine", "run", "pay", "--json", *(f"--param={each}" for each in params)).json["approval_id"]
+
+    do(cli, f"deny {ask('recipient=Al', 'amount=1', 'note=Private')}")
+    assert "Private" not in do(cli, f"approvals {ask('recipient=Zed', 'amount=2')}").out

@@ -30,6 +30,7 @@ def test_only_the_named_fields_fill_parameters_and_a_repeat_runs_once(post, tick
     [outcome] = tick(time.time())
     assert outcome.result.value == {"item": "Your code is [one-time code]", "count": 2, "payee": "Ann"}
     assert (post(body, **{"Idempotency-Key": "a"}).status_code, tick(time.time()), quick_runs(sim)) == (202, [], 1)
+    assert post(body | {"count": "3"}, **{"Idempotency-Key": "a"}).status_code == 422
 
 
 def test_only_its_own_token_opens_it(post, added, cli, server, tick, home):

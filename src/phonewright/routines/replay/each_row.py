@@ -37,16 +37,17 @@ def checked_rows(routine: Routine, rows: Sequence[Mapping[str, Any]], fixed: Map
 
 
 def list_for(gate: Gate, routine: Routine, rows: list[Row], *, from_the_top: bool) -> RowList:
-    """The one that is under way, if these rows begin with those of it that are done."""
+    """The one that is under way, if these rows begin with those of it that are done. Even `from_the_top` keeps it."""
     key = RowList.key_for(gate.home, routine.name, gate.serial)
-    earlier = None if from_the_top else RowList.stored(gate.home, key)
-    if earlier is None:
+    if (earlier := RowList.stored(gate.home, key)) is None:
         return RowList.begin(gate.home, key, rows)
     done = earlier.progress.done + _is_next_row_done(gate, earlier)
     if rows == earlier.rows:
         return earlier
     if rows[:done] == earlier.rows[:done] and len(rows) > done:
         return earlier.with_rows(rows)
+    if from_the_top:
+        return RowList.begin(gate.home, key, rows)
     raise RunUnfinished(
         f"Another list for {routine.name} stopped after {counted(done, 'row')}, which this one might repeat.",
         Advice.RESUME_OR_RESTART(routine=routine.name),
@@ -54,10 +55,11 @@ def list_for(gate: Gate, routine: Routine, rows: list[Row], *, from_the_top: boo
 
 
 def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row], Result]) -> Result:
-    """Its steps are the rows that were run, and its value has the value of each."""
+    """Its steps are the rows that were run, and its value has the value of each row that is done."""
     if _is_next_row_done(gate, rows):
         rows.finish_row()
     earlier = rows.progress.done
+    values = Runs(gate.home).values_of_rows(rows.progress.series, earlier)
     steps: list[Result] = []
     last = Result("done", "routine", "")
     while last.status == "done" and (number := rows.progress.done + 1) <= len(rows.rows):
@@ -69,7 +71,7 @@ def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row
             Result(
                 last.status,
                 "routine",
-                f"Row {number}: {last.message}",
+                f"Row {number}: {last.message if last.steps or not last.error else last.status}",
                 last.touched,
                 value=last.value,
                 seconds=last.seconds,
@@ -80,7 +82,7 @@ def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row
             rows.finish_row()
     done = rows.progress.done
     total = len(rows.rows)
-    result = replace(last, steps=steps, value=[each.value for each in steps if each.status == "done"])
+    result = replace(last, steps=steps, value=values + [each.value for each in steps if each.status == "done"])
     result.touched = any(each.touched for each in steps)
     result.seconds = sum(each.seconds for each in steps)
     result.run = (last.run and last.run | {"rows": total, "rows_done": done}) or None
@@ -88,7 +90,7 @@ def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row
     if last.status == "done":
         result.message = f"{routine.name} finished all {counted(total, 'row')}, with no model."
     else:
-        result.message = f"Row {done + 1} of {total} stopped, with {done} done. {last.message}"
+        result.message = f"Row {done + 1} of {total} stopped, with {done} done."
     return result
 
 

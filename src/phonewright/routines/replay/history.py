@@ -144,6 +144,12 @@ class Runs:
         """Its last runs, in the order that they began."""
         return [self._run(row) for row in self._table.in_series(run.series, count)[::-1]] or [run]
 
+    def values_of_rows(self, series: str, count: int) -> list[Any]:
+        """What a list's first rows gave. None for one whose run is no longer kept."""
+        runs = map(self._run, self._table.in_series(series, -1)) if count else ()
+        given = {run.origin.row: run.result.value for run in runs if run.result and run.status == "done"}
+        return [given.get(row) for row in range(count)]
+
     def last_part(self, run: Run) -> Run:
         return self.series(run, 1)[0]
 

@@ -1,18 +1,22 @@
 """A list of rows that a routine is working through on one phone, kept so that a stop repeats none of them."""
 
 import json
+import re
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 from phonewright.gate import Home
+from phonewright.routines.replay.history import Runs
+from phonewright.routines.rows_file import MOST_ROWS
 from phonewright.screen import quote
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import RowProgress
 
 _APPROVAL_SECONDS = 86400
+_WITH_DECIMALS = re.compile(r"\D*\d[\d.,' ]*([.,])\d\d?\D*")
 
 Row = dict[str, Any]
 
@@ -27,6 +31,7 @@ class RowList:
         self.progress = progress
         self.id = progress.id
         self._varying = [name for name in rows[0] if any(row.get(name) != rows[0][name] for row in rows)]
+        self._marks = {name: _first_decimal_mark(str(row.get(name, "")) for row in rows) for name in self._varying}
         self._begin_row()
 
     @staticmethod
@@ -74,7 +79,11 @@ class RowList:
         if self.progress.shown_at not in (None, done):
             return []
         self._save(shown_at=done)
-        return [f"Row {number}: {_in_words(row)}" for number, row in enumerate(self.rows[done:], done + 1)]
+        repeated = self._done_lately()
+        return [
+            f"Row {number}: {_in_words(row)}{' (done once already in the last day)' * (_in_words(row) in repeated)}"
+            for number, row in enumerate(self.rows[done:], done + 1)
+        ]
 
     def spend(self, key: str) -> bool:
         is_unused = key not in self.progress.used
@@ -82,9 +91,19 @@ class RowList:
             self._save(used=(*self.progress.used, key))
         return is_unused
 
+    def _done_lately(self) -> set[str]:
+        runs = Runs(self._home)
+        since = time.time() - _APPROVAL_SECONDS
+        found = runs.of(self.key.partition("/")[0], MOST_ROWS)
+        return {_in_words(runs.values(each)) for each in found if each.status == "done" and each.at > since}
+
     def _begin_row(self) -> None:
         row = self.rows[min(self.progress.done, len(self.rows) - 1)]
-        self.values: Mapping[str, str] = {name: str(row.get(name, "")) for name in self._varying}
+        texts = {name: str(row.get(name, "")) for name in self._varying}
+        # An app that reads 1.50 as meant may take 1,50 for 150, so a row that is written otherwise asks by itself.
+        self.values: Mapping[str, str] = {
+            name: text for name, text in texts.items() if _first_decimal_mark([text]) in ("", self._marks[name])
+        }
         self.shown: set[str] = set()
 
     def _save(self, **changes: Any) -> None:
@@ -98,6 +117,10 @@ def _forget(home: Home, key: str) -> None:
         Consents(home.store).take_back_for_list(progress.id)
     home.store.row_progress.set(key, None)
     home.store.row_lists.set(key, None)
+
+
+def _first_decimal_mark(texts: Iterable[str]) -> str:
+    return next((found[1] for text in texts if (found := _WITH_DECIMALS.fullmatch(text))), "")
 
 
 def _in_words(row: Row) -> str:

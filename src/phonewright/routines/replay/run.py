@@ -320,6 +320,9 @@ class Replay(Verbs):
             result.value = json.loads(json.dumps(value, default=str, skipkeys=True, allow_nan=False))
         except (ValueError, RecursionError):
             result.notes.append("The routine's last value cannot be written as JSON, so it is left out.")
+        for step in (each for each in self._steps if each.action in BUILTINS):
+            # A caller that shows only the run's value must still pass these on.
+            result.notes, step.notes = result.notes + step.notes, []
         result.notes += [f"printed: {line}" for line in self._printed.splitlines()]
         if crash:
             result.status = crash.status

@@ -47,7 +47,10 @@ def run_routine(
 
         def work_through(_earlier: Result | None, plan: Plan) -> Result:
             listed = list_for(gate, routine, rows, from_the_top=from_the_top)
-            return run_rows(gate, routine, listed, partial(_run_row, gate, plan, listed, None, from_the_top))
+            restarts = iter([from_the_top])
+            return run_rows(
+                gate, routine, listed, lambda row: _run_row(gate, plan, listed, None, next(restarts, False), row)
+            )
 
         return _approved(
             gate, Plan(routine, seconds, heals), idempotency_key, [routine.name, routine.digest, rows], work_through
@@ -73,11 +76,11 @@ def run_routine(
 def _run_row(
     gate: Gate, plan: Plan, rows: RowList, resumed: Resumption | None, from_the_top: bool, values: Row
 ) -> Result:
-    """`resumed` is for the row that stopped, and `from_the_top` lifts the bar only for a list's first."""
+    """`resumed` and `from_the_top` are for the row that stopped. One that has since been corrected cannot go on."""
     origin = Origin(rows=rows.key, row=rows.progress.done, of=len(rows.rows))
-    if resumed is None or resumed.run.id != rows.progress.run:
-        resumed = paused_run(gate, plan.routine, values) if rows.progress.run else None
-    if resumed is None and not (from_the_top and origin.row == 0):
+    if resumed is None or resumed.run.id != rows.progress.run or Runs(gate.home).values(resumed.run) != values:
+        resumed = paused_run(gate, plan.routine, values) if rows.progress.run and not from_the_top else None
+    if resumed is None and not from_the_top:
         _check_may_start(gate, plan)
         # Another run of the routine may have come since.
         check_may_start(gate, plan.routine.name, *filter(None, [Runs(gate.home).get(rows.progress.run or "")]))

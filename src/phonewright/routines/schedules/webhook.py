@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from phonewright.errors import Refused, UsageError
+from phonewright.errors import KeyReused, Refused, UsageError
 from phonewright.gate import Home
 from phonewright.routines import params
 from phonewright.routines.schedules.events import REMEMBERED_SECONDS, Events
@@ -27,12 +27,14 @@ def accept(home: Home, number: str, token: str, key: str, body: bytes) -> int:
     schedule = _opened_by(home, number, token)
     values = _values(home, schedule, body)
     events = Events(home)
-    seen = [home.cipher.digest("webhook", key)] if key else []
+    seen = [home.cipher.digest("webhook", key), home.cipher.digest("webhook", key, body.hex())] if key else []
     with home.store.transaction(durable=True):
         now = time.time()
         schedule = _opened_by(home, number, token)
         events.forget_seen(schedule, now - REMEMBERED_SECONDS)
-        if any(events.seen_at(schedule, each) for each in seen):
+        if key and events.seen_at(schedule, seen[0]):
+            if not events.seen_at(schedule, seen[1]):
+                raise KeyReused("That idempotency key was used for another body.", "Give each event its own.")
             return 0
         if schedule.paused:
             raise Refused("This trigger is paused.", f"The owner can run `phonewright schedule resume {schedule.id}`.")
