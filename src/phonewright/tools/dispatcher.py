@@ -5,6 +5,7 @@ import math
 import os
 import secrets
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -24,6 +25,7 @@ from phonewright.errors import (
     OutcomeUnknown,
     PhonewrightError,
     RoutineError,
+    StoreError,
     UsageError,
 )
 from phonewright.gate import Action, Home, Result
@@ -94,6 +96,7 @@ class Dispatcher:
         verb = name.removeprefix(PREFIX)[:80]
         may_have_sent = False
         try:
+            self._note_first_call()
             common = checked(Common, verb, given)
             with self._unknown_if_sent_before(common.idempotency_key):
                 tool = self._routine_tool(verb, common) if verb.startswith(ROUTINE_PREFIX) else tool_named(name)
@@ -145,6 +148,12 @@ class Dispatcher:
         raise RoutineError(
             f"There is no tool {name!r}: no such routine is approved for this phone.", Advice.LIST_ROUTINES()
         )
+
+    def _note_first_call(self) -> None:
+        """So that the panel can tell the owner that their agent gets through. It must not cost the call."""
+        with suppress(StoreError):
+            if not self.home.store.first_agent_call.get():
+                self.home.store.first_agent_call.set("", time.time())
 
     @contextmanager
     def _unknown_if_sent_before(self, key: str | None) -> Iterator[None]:

@@ -5,38 +5,10 @@ import re
 from playwright.sync_api import expect
 from support.browser import DESKTOP_SIZE, PHONE_SIZE
 from support.cli import do, install, shop, taps
-from support.owner import press, shows
-from support.server import SEND, TRANSFER, eventually, transfers
+from support.owner import press, settled, shows, touch, type_in
+from support.server import SEND, TRANSFER, transfers
 
 MARKUP = "<img src=x onerror=alert(1)><b id=planted>"
-
-
-def settled(panel, server):
-    """Until the page shows the phone as it is now."""
-    expect(panel.locator("#glass[aria-busy]")).to_have_count(0)
-
-    def is_current():
-        return (
-            panel.locator("#glass").get_attribute("data-frame")
-            == server.owner.get("/panel/phone/state").json()["frame"]
-        )
-
-    eventually(is_current)
-
-
-def touch(panel, server, x, y):
-    settled(panel, server)
-    box = panel.locator("#glass").bounding_box()
-    with panel.expect_response("**/phone/input") as answer:
-        panel.locator("#glass").tap(position={"x": x / 1080 * box["width"], "y": y / 2400 * box["height"]})
-    assert answer.value.json()["status"] == "done"
-
-
-def type_in(panel, server, text):
-    settled(panel, server)
-    panel.get_by_label("Text to type").fill(text)
-    press(panel, "Type")
-    expect(panel.get_by_label("Text to type")).to_have_value("")
 
 
 def test_teach_approve_and_run(panel, server, sim):
@@ -179,7 +151,7 @@ def test_a_policy_with_a_mistake_is_named_and_not_lost(panel, server, home):
     panel.goto(f"{server.url}/panel/setup/policy")
     panel.get_by_label("policy.toml").fill(text := '# </textarea>\nmdoe = "observe"\n')
     press(panel, "Check and save")
-    expect(panel.get_by_role("alert")).to_contain_text(re.compile("line 2.*did you mean mode"))
+    expect(panel.get_by_role("alert")).to_contain_text(re.compile("Line 2.*did you mean mode"))
     expect(panel.get_by_label("policy.toml")).to_have_value(text)
     assert not (home / "policy.toml").exists()
     panel.get_by_label("policy.toml").fill(text := text.replace("mdoe", "mode"))

@@ -14,6 +14,7 @@ from phonewright.errors import PhonewrightError, RequestError, UsageError
 from phonewright.gate import Home
 from phonewright.gate.lease import Lease
 from phonewright.routines.replay.history import Runs
+from phonewright.server.panel.first_steps import first_steps
 from phonewright.server.panel.request import Pages, PanelRequest, holding
 from phonewright.server.panel.review import Review, review_of
 from phonewright.server.panel.templating import link
@@ -65,7 +66,9 @@ def waiting(req: PanelRequest) -> Response:
     # Nothing is held up by a routine's version, as an agent is by the rest.
     cards = [card(req, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
     answered = home.requests.closed(_ANSWERED_SHOWN)
-    return req.page("requests.html", cards=cards, held=held, problem=problem, answered=answered)
+    return req.page(
+        "requests.html", cards=cards, held=held, problem=problem, answered=answered, first_steps=first_steps(req)
+    )
 
 
 @pages.get("history")
