@@ -11,9 +11,13 @@ from support.examples import EXAMPLES, install_examples
 from support.fake_model import calls, finishes, scripted
 from support.several_phones import CLAIM
 
+from phonewright import connect
 from phonewright.actions.verbs import routine_verbs
 from phonewright.config import Settings
 from phonewright.errors import EXIT_CODES, PhonewrightError
+
+# An example may set up a coding agent.
+pytestmark = pytest.mark.usefixtures("user_folder")
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
@@ -191,6 +195,17 @@ def test_the_routines_page_can_be_followed(cli, sim, folder):
     assert (shop(sim)["claimed_days"], (folder / "report.xml").exists()) == ([1, 2], True)
 
 
+def test_the_testing_section_can_be_followed(cli, sim, folder):
+    (folder / "claim.py").write_text(example("docs/routines.md#writing-a-routine", "python"), encoding="utf-8")
+    follow("docs/routines.md#testing-an-app", cli)
+    assert (shop(sim)["claimed_days"], (folder / "report.html").exists()) == ([1], True)
+    sim.reset()
+    exec(example("docs/routines.md#with-pytest", "python"), defined := {})
+    with connect() as phone:
+        defined["test_the_reward_can_be_claimed_once"](phone)
+    assert shop(sim)["claimed_days"] == [1]
+
+
 def test_the_rows_section_can_be_followed(cli, sim, folder):
     install_examples(cli, "pay", "balance")
     shutil.copy(EXAMPLES / "payments.csv", folder)
@@ -219,6 +234,11 @@ def test_the_schedules_section_can_be_followed(cli, sim):
         ("top-up", False),
         ("top-up", False),
     ]
+
+
+def test_the_coding_agents_section_can_be_followed(cli, user_folder):
+    follow("docs/agents.md#coding-agents", cli)
+    assert [path.name for path in user_folder.rglob("*")] == [".claude", "skills"]
 
 
 def test_the_built_in_agents_section_can_be_followed(cli, sim, device, monkeypatch):

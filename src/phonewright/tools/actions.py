@@ -12,7 +12,7 @@ from phonewright.actions.shell import Shell
 from phonewright.care import report
 from phonewright.care.changes import BackgroundData, ForceStop, TrimCaches
 from phonewright.care.scan import Doctor, Scan
-from phonewright.emu.apps import Install, Packages, Uninstall
+from phonewright.emu.apps import ClearData, Install, Packages, Uninstall
 from phonewright.emu.conditions import Battery, Gps, Network, Notify, Screenshot, Sms, Status, not_connected
 from phonewright.emu.logcat import Logcat
 from phonewright.emu.opening import Deeplink, Launch
@@ -21,6 +21,7 @@ from phonewright.emu.verbs import perform
 from phonewright.emu.video import StartVideo, StopVideo
 from phonewright.errors import DeviceUnavailable, Refused, UsageError
 from phonewright.gate import Action, Result
+from phonewright.tools.json_strings import unquoted_step
 from phonewright.tools.tool import Arguments, Handler, Tool, ToolContext, description_of, tool
 
 _MOST_APPS_SHOWN = 25
@@ -28,9 +29,15 @@ _UNLISTED = ", ".join(name for name, verb in sorted(VERBS.items()) if verb.group
 _STEPS_HINT = """A tool's arguments and name, less phone_: {"action":"tap","text":"OK"}. Also: """
 _CARE = (Doctor, Scan, ForceStop, BackgroundData, TrimCaches)
 _EMU_SCREEN = (Status, Screenshot, Tap, Swipe, TypeText, PressKey, Launch, Deeplink)
-_EMU_SYSTEM = (Install, Uninstall, Packages, Push, Pull, Logcat, Gps, Battery, Network, Sms, Notify)
+_EMU_SYSTEM = (Install, Uninstall, ClearData, Packages, Push, Pull, Logcat, Gps, Battery, Network, Sms, Notify)
 #: The rest are named after their classes.
-_EMU_NAMES: dict[type, str] = {TypeText: "type", PressKey: "key", StartVideo: "record_start", StopVideo: "record_stop"}
+_EMU_NAMES: dict[type, str] = {
+    TypeText: "type",
+    PressKey: "key",
+    ClearData: "clear_data",
+    StartVideo: "record_start",
+    StopVideo: "record_stop",
+}
 
 
 class Batch(Arguments):
@@ -100,6 +107,6 @@ def _tool(verb: str, group: str, kind: type[BaseModel], run: Handler) -> Tool:
 @tool("core", sends_input=True)
 def batch(context: ToolContext, asked: Batch) -> Result:
     """Several actions, halting at one that is not done. Only the first may use a ref."""
-    steps = [_without_files(step) for step in parse_steps(asked.steps)]
+    steps = [_without_files(step) for step in parse_steps(list(map(unquoted_step, asked.steps)))]
     with context.gate() as gate:
-        return run_batch(gate, steps, context.key)
+        return run_batch(gate, steps, context.key, context.earlier)

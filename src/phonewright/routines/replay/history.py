@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from phonewright.actions import VERBS, Kind
+from phonewright.errors import Status
 from phonewright.gate import Action, Home, Result
 from phonewright.routines.builtins import Builtin
 from phonewright.routines.heal.repairs import Repair
@@ -75,7 +76,7 @@ class Run:
     series: str
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return self.result.status if self.result else "unknown"
 
     @property
@@ -86,10 +87,10 @@ class Run:
 class Runs:
     """Stores each run and its calls as they happen, and reads them back."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, table: RunTable | None = None) -> None:
         self._store = home.store
         self._cipher = home.cipher
-        self._table = RunTable(home.store)
+        self._table = table or RunTable(home.store)
 
     def begin(
         self, routine: Routine, serial: str, values: Mapping[str, Any], origin: Origin, after: Run | None, kept: int
@@ -139,9 +140,22 @@ class Runs:
     def latest(self, routine: str, serial: str | None = None) -> Run | None:
         return next(iter(self.of(routine, serial=serial)), None)
 
-    def series(self, run: Run) -> list[Run]:
-        """In the order that they began."""
-        return [self._run(row) for row in self._table.in_series(run.series)]
+    def series(self, run: Run, count: int) -> list[Run]:
+        """Its last runs, in the order that they began."""
+        return [self._run(row) for row in self._table.in_series(run.series, count)[::-1]] or [run]
+
+    def values_of_rows(self, series: str, count: int) -> list[Any]:
+        """What a list's first rows gave. None for one whose run is no longer kept."""
+        runs = map(self._run, self._table.in_series(series, -1)) if count else ()
+        given = {run.origin.row: run.result.value for run in runs if run.result and run.status == "done"}
+        return [given.get(row) for row in range(count)]
+
+    def last_part(self, run: Run) -> Run:
+        return self.series(run, 1)[0]
+
+    def began(self, run: Run) -> float:
+        """When its series did."""
+        return self._table.start_of(run.series) or run.at
 
     def last_of_each_series(self, routine: str, count: int) -> list[Run]:
         return [self._run(row) for row in self._table.last_of_each_series(routine, count)]

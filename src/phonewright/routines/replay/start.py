@@ -47,7 +47,10 @@ def run_routine(
 
         def work_through(_earlier: Result | None, plan: Plan) -> Result:
             listed = list_for(gate, routine, rows, from_the_top=from_the_top)
-            return run_rows(gate, routine, listed, partial(_run_row, gate, plan, listed, None, from_the_top))
+            restarts = iter([from_the_top])
+            return run_rows(
+                gate, routine, listed, lambda row: _run_row(gate, plan, listed, None, next(restarts, False), row)
+            )
 
         return _approved(
             gate, Plan(routine, seconds, heals), idempotency_key, [routine.name, routine.digest, rows], work_through
@@ -73,11 +76,11 @@ def run_routine(
 def _run_row(
     gate: Gate, plan: Plan, rows: RowList, resumed: Resumption | None, from_the_top: bool, values: Row
 ) -> Result:
-    """`resumed` is for the row that stopped, and `from_the_top` lifts the bar only for a list's first."""
+    """`resumed` and `from_the_top` are for the row that stopped. One that has since been corrected cannot go on."""
     origin = Origin(rows=rows.key, row=rows.progress.done, of=len(rows.rows))
-    if resumed is None or resumed.run.id != rows.progress.run:
-        resumed = paused_run(gate, plan.routine, values) if rows.progress.run else None
-    if resumed is None and not (from_the_top and origin.row == 0):
+    if resumed is None or resumed.run.id != rows.progress.run or Runs(gate.home).values(resumed.run) != values:
+        resumed = paused_run(gate, plan.routine, values) if rows.progress.run and not from_the_top else None
+    if resumed is None and not from_the_top:
         _check_may_start(gate, plan)
         # Another run of the routine may have come since.
         check_may_start(gate, plan.routine.name, *filter(None, [Runs(gate.home).get(rows.progress.run or "")]))
@@ -136,12 +139,14 @@ def check_timeout(seconds: float) -> None:
 def prepared(gate: Gate, plan: Plan) -> Plan:
     """With the routines that it calls, once all are approved and have the secrets that they name."""
     library = Library(gate.home, gate.serial)
-    await_approval(gate, plan.routine)
+    if not plan.is_trial:
+        await_approval(gate, plan.routine)
     called = called_by(
         plan.routine.name, plan.routine.code, lambda name: library.latest_approved(name) or library.current(name)
     )
     for routine in (plan.routine, *called.values()):
-        await_approval(gate, routine)
+        if routine is not plan.routine:
+            await_approval(gate, routine)
         if missing := missing_secrets(gate.home, routine):
             raise SecretError(
                 f"{routine.name} types the secret {missing[0]}, which is not stored.", Advice.ADD_SECRET()
