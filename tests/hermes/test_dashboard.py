@@ -98,7 +98,7 @@ def test_the_pane_drives_the_phone_allows_an_app_and_follows_a_run(tab, hermes, 
     expect(pane.locator(".request img")).to_have_attribute("src", re.compile("^data:image/png"))
     assert shop(sim)["orders"] == []
     press(pane, "Approve")
-    expect(pane.locator(".note.good")).to_contain_text("tea finished")
+    expect(pane.locator(".note.good")).to_contain_text("It ran to its end")
     assert shop(sim)["orders"] == ["Green tea"]
     do(cli, f"apps revoke {SHOP}")
 

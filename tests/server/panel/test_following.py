@@ -212,7 +212,7 @@ def test_the_chosen_phone_lasts_is_named_and_a_form_keeps_to_the_one_that_it_sho
         expect(tab.locator(".tabs [aria-current]")).to_contain_text(name)
         expect(chosen).to_have_text(second)
     tab.locator("[name=free]").fill("60G")
-    with tab.expect_event("dialog") as question, tab.expect_response("**/trim-caches"):
+    with tab.expect_event("dialog") as question, tab.expect_navigation():
         press(tab, "Trim")
     assert second in question.value.message
 

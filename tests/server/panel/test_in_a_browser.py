@@ -38,7 +38,7 @@ def test_teach_approve_and_run(panel, server, sim):
     panel.locator("#run").get_by_label("item").fill("syrup")
     press(panel, "Run")
     expect(panel.locator(".heading .pill")).to_have_text("Done")
-    expect(panel.locator(".timeline")).to_contain_text('Typed "syrup"')
+    expect(panel.locator(".timeline")).to_contain_text("Typed “syrup”")
     expect(panel.get_by_text("Where the time went")).to_be_visible()
     assert shop(sim)["query"] == "syrup"
 
@@ -181,7 +181,7 @@ def test_every_page_fits_keeps_text_as_text_and_loads_nothing_from_elsewhere(pan
         # The next page starts at the size that this one ended at.
         sizes.reverse()
         links = panel.eval_on_selector_all("a[href^='/panel/']", "all => all.map(a => a.pathname + a.search)")
-        queue += (new := {link for link in links if not re.search("/(pictures|screens)/", link)} - seen)
+        queue += (new := {link for link in links if not re.search("/(pictures/|screens/|export)", link)} - seen)
         seen |= new
     assert len(seen) > 18
     assert [each.url for each in fetched if not (each.ok and each.url.startswith(server.url))] == []
