@@ -23,7 +23,7 @@ def stored_pin(server):
 
 def approve(panel, sim):
     card = panel.get_by_role("article")
-    expect(card).to_contain_text(re.compile(r'Tap "Send".*Ada Lovelace.*25\.00', re.S))
+    expect(card).to_contain_text(re.compile(r"Tap “Send”.*Ada Lovelace.*25\.00", re.S))
     expect(card.get_by_alt_text("with the target outlined")).to_have_js_property("naturalWidth", 1080)
     assert transfers(sim) == []
     card.get_by_role("button", name="Approve").tap()

@@ -223,6 +223,6 @@ def test_the_chosen_phone_lasts_is_named_and_a_form_keeps_to_the_one_that_it_sho
     for _ in range(2):
         tab.wait_for_event("response", lambda response: "live=1" in response.url)
     expect(chosen).to_have_text(second)
-    press(tab, "Run")
+    press(tab, f"Run on {second}")
     eventually(lambda: shop(sims[second])["basket"] == ["Green tea"])
     assert sims[first].inputs() == []
