@@ -68,6 +68,7 @@ def _at_rest(ctx: ActionContext, action: TapImage) -> tuple[Screen, Box]:
         if is_last_look:
             raise NotFound(f"The image {quote(action.image)} keeps moving.", "Wait for it to come to rest.")
         if box is None:
+            ctx.hooks.while_waiting()
             time.sleep(POLL_SECONDS)
         screen = read_awake(ctx, fresh=True)
         before = box

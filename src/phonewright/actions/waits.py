@@ -79,6 +79,7 @@ def _comes_true(ctx: ActionContext, condition: Condition, screen: Screen) -> boo
     while not _holds(ctx, condition, app, screen):
         if time.monotonic() >= deadline:
             return False
+        ctx.hooks.while_waiting()
         time.sleep(POLL_SECONDS)
         screen = read_screen(ctx, fresh=True)
     ctx.before = screen

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
+from phonewright.advice import Advice
 from phonewright.errors import RequestError, RoutineError, UsageError
 from phonewright.gate import Home, Owner
 from phonewright.gate.lease import Lease
@@ -211,7 +212,7 @@ def _nothing_running(home: Home, name: str) -> Iterator[None]:
 
 def _check_not_running(home: Home, name: str) -> None:
     if any(each.name == name for each in home.recordings.all()):
-        raise RoutineError(f"{name} is being recorded.", "End that with `phonewright routine stop`.")
+        raise RoutineError(f"{name} is being recorded.", Advice.END_RECORDING())
     # A routine that it is called by has read it already, and would keep what it learns under this name.
     for each in (name, *_callers(home, name)):
         if _is_running(home, each):

@@ -168,6 +168,7 @@ def test_export_delete_import_rename_and_go_back(taught, server, cli, sim, tmp_p
     press(taught, "Rename")
     expect(taught.get_by_role("heading", level=1)).to_have_text("daily-cocoa")
     install(cli, 'key("home")', "daily-cocoa")
+    taught.goto(f"{server.url}/panel/routines/daily-cocoa")
     press(taught, "Version 1")
     press(taught, "Go back to version 1")
     press(taught, "Run")

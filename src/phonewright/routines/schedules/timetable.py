@@ -160,7 +160,7 @@ def _check(owner: Owner, draft: Schedule, given: Mapping[str, str]) -> None:
     if trigger := draft.trigger:
         check_trigger(trigger)
         if trigger.app and Restrictions().over(home.policy(draft.serial)).blocks(trigger.app):
-            raise UsageError(f"{trigger.app} is blocked, so its notifications are not read.", "See `phonewright apps`.")
+            raise UsageError(f"{trigger.app} is blocked, so its notifications are not read.", Advice.LIST_APPS())
     check_fit(routine.code, draft, given)
     check_timeout(draft.timeout)
 

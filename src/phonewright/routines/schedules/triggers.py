@@ -5,6 +5,7 @@ import re
 import secrets
 from dataclasses import replace
 
+from phonewright.advice import Advice
 from phonewright.errors import UsageError
 from phonewright.routines.schedules import patterns, times
 from phonewright.store.schedules import Schedule, Trigger
@@ -21,7 +22,7 @@ def check_trigger(trigger: Trigger) -> None:
     if trigger.on == "text" and trigger.app:
         raise UsageError("A text message has no app.", "Use --on notification for what an app shows.")
     if trigger.app and not re.fullmatch(r"[\w*]+(?:\.[\w*]+)+|android", trigger.app):
-        raise UsageError(f"{trigger.app!r} is not a package.", "`phonewright apps` lists them.")
+        raise UsageError(f"{trigger.app!r} is not a package.", Advice.LIST_APPS())
     patterns.check_sender(trigger.sender)
     patterns.check_pattern(trigger.pattern)
 

@@ -13,6 +13,7 @@ from phonewright import errors
 from phonewright.advice import Advice, Remedy, worded
 from phonewright.errors import PhonewrightError
 from phonewright.gate import Result
+from phonewright.screen import Role
 from phonewright.store import Decision, Entry
 
 _START_AGAIN = 'tick "Start again" on the page of {routine}.'
@@ -120,7 +121,10 @@ _DECISIONS = {
 }
 _ATTEMPTS = {"key": "Press", "type_text": "Type", "wait_for_otp": "Type the code", "request_human": "Ask for your hand"}
 _RELATIONS = {"inside": "in ", "right_of": "right of ", "below": "below "}
-_QUOTED = re.compile(r'(?:(, )?\b(text|label|id|role|inside|right_of|below)=)?("(?:[^"\\]|\\.)*")')
+#: A quoted text, with the part of a selector or the kind of element that the engine puts before it.
+_QUOTED = re.compile(
+    rf'(?:(, )?\b(text|label|id|role|inside|right_of|below)=|\b({"|".join(Role)}) )?("(?:[^"\\]|\\.)*")'
+)
 #: How a remedy marks a command, an option or a variable, none of which the panel has.
 _FOR_A_TERMINAL = re.compile(r"`|(?<!\S)--\w|\bPHONEWRIGHT_")
 
@@ -165,8 +169,9 @@ def plain(text: str) -> str:
     """With what the engine quoted for a terminal, alone or in a selector, as it reads on the phone."""
 
     def unquote(found: re.Match[str]) -> str:
-        comma, name, literal = found.groups()
-        return f"{' ' if comma else ''}{_RELATIONS.get(name, '')}{_in_quotes(unquoted(literal))}"
+        comma, name, role, literal = found.groups()
+        text = unquoted(literal).replace(" | ", " · ") if role else unquoted(literal)
+        return f"{' ' if comma else ''}{_RELATIONS.get(name, '')}{_in_quotes(text)}"
 
     return _QUOTED.sub(unquote, text)
 
@@ -199,6 +204,8 @@ def _entry_in_words(entry: Entry) -> str:
         attempt = _ATTEMPTS.get(entry.verb, entry.verb.replace("_", " ").capitalize())
         named = _target(action.get("selector")) or action.get("app") or action.get("key") or ""
         return f"{f'{attempt} {named}'.strip()}: {_cause(entry.code, entry.message, 'It')}"
+    if entry.status == "done" and entry.verb == "by_hand":
+        return "You used the phone."
     if entry.status == "done" and entry.verb == "swipe" and "start" in action:
         across, down = (end - start for start, end in zip(action["start"], action["end"], strict=True))
         ways = ("left", "right") if abs(across) > abs(down) else ("up", "down")
