@@ -28,7 +28,7 @@ def parse(code: str) -> ast.Module:
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
         raise RoutineError(
-            f"Line {line}: {getattr(error, 'msg', error)}.", "Correct it and save again.", line=line
+            f"Line {line}: {getattr(error, 'msg', error)}.", "Correct it, and try again.", line=line
         ) from None
 
 

@@ -70,7 +70,7 @@ def check(code: str, *, is_new: bool = False) -> None:
             found = re.findall(r":(\d+):\d+: \w+(?:\[[\w-]+\])?:? (.*)", error.display())[:_MOST_COMPLAINTS]
             said = "\n".join(f"Line {int(line) - 1}: {what}" for line, what in found) or error.display()
             raise RoutineError(
-                said, "Correct it and save again.", line=int(found[0][0]) - 1 if found else None
+                said, "Correct it, and try again.", line=int(found[0][0]) - 1 if found else None
             ) from None
         except MontyError as error:
             raise _failure(error, offset=1) from None

@@ -128,6 +128,6 @@ def _written_out(code: str) -> Iterator[tuple[int, Action]]:
             action = dry_run(node)
         except UsageError as error:
             said = f"Line {node.lineno}: {error.message}"
-            raise RoutineError(said, "Correct it and save again.", line=node.lineno) from None
+            raise RoutineError(said, "Correct it, and try again.", line=node.lineno) from None
         if action:
             yield node.lineno, action

@@ -91,6 +91,11 @@ class Requests(Records):
         """Whether the owner has said no, or nothing yet."""
         return any(each.is_standing and each.state != "approved" for each in self._select("id = ?", request_id))
 
+    def is_action_unused(self, serial: str, since: float) -> bool:
+        """Whether an action was asked about since then, and has not gone ahead."""
+        asked = self._select("kind = 'action' AND serial = ? AND created >= ?", serial, since)
+        return any(each.is_standing for each in asked)
+
     def closed(self, count: int, before: float | None = None) -> list[Request]:
         """Those that wait no longer, the last to be answered first."""
         condition = "(state != 'open' OR expires <= ?) AND coalesce(answered, created) < ?"

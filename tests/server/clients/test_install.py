@@ -206,7 +206,7 @@ def test_a_second_install_keeps_the_limits_that_the_user_added(client, text, cli
     do(cli, f"connect-info --install {client}")
     entry = servers(client)["phone"]
     assert (entry["command"], entry["args"], entry["timeout"]) == (sys.executable, [*ARGS, "--mode", "observe"], 9)
-    assert (entry["env"]["PHONEWRIGHT_ONLY_APP"], entry["env"].get("ANDROID_SERIAL")) == ("a.b", None)
+    assert (entry["env"]["PHONEWRIGHT_ONLY_APP"], entry["env"]["ANDROID_SERIAL"]) == ("a.b", "sim")
     assert "mine" in file.read_text()
     assert "would not hold" in cli("connect-info", "--install", client, "--http").err
 

@@ -54,18 +54,21 @@ def paused_run(gate: Gate, routine: Routine, values: Mapping[str, Any]) -> Resum
     """The same run, if it is still waiting for the owner and nobody has touched the phone since."""
     runs = Runs(gate.home)
     run = runs.latest(routine.name, serial=gate.serial)
-    if run is None or run.result is None or run.status != "pending" or run.version != routine.version:
-        return None
-    if runs.values(run) != values or run.serial != gate.serial:
+    if run is None or run.version != routine.version or runs.values(run) != values or run.serial != gate.serial:
         return None
     last_input = gate.home.trace.last_input(gate.serial)
     is_untouched = (
         last_input is None or (last_input.run, last_input.run_kind) == (run.id, "routine") or last_input.at < run.at
     )
-    waited = time.time() - run.at - run.result.seconds
-    calls = runs.calls(run)
-    is_clean = bool(calls) and not calls[-1].may_have_happened
-    return resumption(runs, run) if is_untouched and is_clean and waited < _PAUSE_SECONDS else None
+    waited = time.time() - run.at - (run.result.seconds if run.result else 0)
+    if not (is_untouched and waited < _PAUSE_SECONDS and (calls := runs.calls(run))):
+        return None
+    if run.result:
+        return resumption(runs, run) if run.status == "pending" and not calls[-1].may_have_happened else None
+    # A full disk or a kill may have kept it from saying that it waits, but its question is there.
+    has_asked = not calls[-1].is_done and gate.home.requests.is_action_unused(run.serial, since=run.at)
+    is_safe = has_asked and not risky_input(gate.home, *runs.unfinished(routine.name, gate.serial))
+    return resumption(runs, run, "retry") if is_safe else None
 
 
 def check_may_start(gate: Gate, name: str, *stopped: Run) -> None:

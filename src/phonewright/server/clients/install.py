@@ -197,23 +197,23 @@ def _updated(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """Keeps what the user added, since an option such as --mode may be what limits their agent."""
     line = _command_line(old)
     if (line is None) != ("url" in new):
-        if line and (line != ["mcp"] or _own_variables(old)):
+        if line and (line != ["mcp"] or _variables(old).keys() - set(VARIABLES)):
             raise UsageError(
                 "The server's entry has options or variables of your own, which would not hold over HTTP.",
                 "Give them to `phonewright serve`, and run this with --uninstall first.",
             )
         return {key: value for key, value in old.items() if key not in _TRANSPORT_KEYS} | new
     if line:
-        return old | new | {"args": [*PROGRAM[1:], *line], "env": _own_variables(old) | new["env"]}
+        return old | new | {"args": [*PROGRAM[1:], *line], "env": _variables(old) | new["env"]}
     headers = "headers" if "headers" in new else "http_headers"
     address, _, query = str(old.get("url", "")).partition("?")
     url = new["url"] + (f"?{query}" if query and address else "")
     return old | new | {"url": url, headers: old.get(headers, {}) | new[headers]}
 
 
-def _own_variables(entry: Mapping[str, Any]) -> dict[str, Any]:
+def _variables(entry: Mapping[str, Any]) -> dict[str, Any]:
     given = entry.get("env")
-    return {name: value for name, value in given.items() if name not in VARIABLES} if isinstance(given, dict) else {}
+    return given if isinstance(given, dict) else {}
 
 
 @contextmanager
