@@ -82,6 +82,7 @@ def test_an_edit_that_cannot_be_made_says_why_and_saves_nothing(editor, code, ch
         ('checkpoint("x", text="Sent", gone=True)', "Check the screen for “Sent” to be gone"),
         ('if exists("Not now"):\n    tap("Not now")', "If “Not now” is showing: tap “Not now”"),
         ('set_value("on", "Wi-Fi")', "Set the value “on” in “Wi-Fi”"),
+        ('if not exists("A"):\n    got = read_text("B")', "If “A” is not showing: read “B”, as ‹got›"),
         ("tap(at=(5, 7))", "Tap at the point 5, 7"),
         ('tap(id="send")', "Tap id “send”"),
         ('tap(shell("id"))', ""),

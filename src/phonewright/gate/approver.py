@@ -1,5 +1,6 @@
 """Getting the owner's yes: for a risky input, for an app, or for a hand on the phone."""
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,17 +17,21 @@ from phonewright.policy.risk import evidence
 from phonewright.policy.risk.inputs import Risk
 from phonewright.policy.risk.lexicon import lexicon
 from phonewright.policy.rules import Policy
-from phonewright.screen import FORM_ROLES, Box, Screen, element_line, quote
+from phonewright.screen import FORM_ROLES, Box, Element, Screen, element_at, element_line, quote
 from phonewright.screen.images.ocr import is_recognised
 from phonewright.screen.widgets.secret_entry import private_keypad_at
 from phonewright.store import Question, Request
 from phonewright.store.routine_approvals import Consents
 from phonewright.store.state import AllowedUse, AppPause
+from phonewright.units import counted
 
 # Long enough for a countdown to move, so that the strips which move by themselves are known.
 _TICK_SECONDS = 1.1
 _MARKER = 60
 _MOST_ROWS_IN_A_NOTICE = 20
+# Under a day, so that a daily routine is not said to repeat itself.
+_LATELY_SECONDS = 20 * 3600
+_MOST_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,7 @@ class Approver:
                 details |= {"_standing": [scope.routine, scope.digest, row_key], "_for_rows": True}
             elif scope and (key := self._standing_key(scope, screen, what, risk, policy)):
                 details |= {"routine": scope.routine, "_standing": [scope.routine, scope.digest, key]}
+            details |= {"_routine": scope.routine, "_is_from_outside": not scope.takes_consent} if scope else {}
             request = self._home.ask(question, details)
         title = request.title
         if request.state != "approved":
@@ -229,15 +235,31 @@ class Approver:
         aim = what.point if isinstance(what, Touch) else what.start if isinstance(what, Stroke) else None
         x, y = aim or (control.box if control else screen.box).centre
         marker = Box(x - _MARKER, y - _MARKER, x + _MARKER, y + _MARKER) if aim else None
+        nearby = evidence.nearby(screen, (x, y), control, lexicon(policy.risk))
         return {
             "app": screen.app,
             "control": element_line(control) if control else "",
             "reason": risk.reason,
-            "nearby": evidence.nearby(screen, (x, y), control, lexicon(policy.risk)),
+            "nearby": nearby,
+            **(self._sent_before(screen.app, control, nearby, policy) if control else {}),
             **self._sight(screen, control.box if control else marker),
             "treeless": risk.blind and not screen.unreadable,
             "_strips": self._still_strips() if risk.blind or is_recognised(screen) else [],
         }
+
+    def _sent_before(self, app: str, control: Element, nearby: list[str], policy: Policy) -> dict[str, Any]:
+        """Tells of the same press, among the same words, that was sent lately on whatever approval."""
+        for entry in self._home.trace.risky_inputs(self._serial, time.time() - _LATELY_SECONDS, _MOST_COMPARED):
+            then = self._home.screens.load(entry.before)
+            if not (then and then.app == app and entry.targets):
+                continue
+            x, y = entry.targets[0]["point"]
+            pressed = element_at(then, (x, y))
+            is_alike = pressed is not None and pressed.name == control.name
+            if is_alike and nearby == evidence.nearby(then, (x, y), pressed, lexicon(policy.risk)):
+                minutes = counted(math.ceil((time.time() - entry.at) / 60), "minute")
+                return {"again": f"the same was sent {minutes} before this was asked", "_sent_before": entry.id}
+        return {}
 
     def _sight(self, screen: Screen | None, target: Box | None) -> dict[str, Any]:
         """A secure window or a slow link must not keep the question from being asked."""

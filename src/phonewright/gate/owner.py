@@ -90,7 +90,7 @@ class Owner:
                 home.apps.forbid_blind_taps(treeless_app)
             elif standing:
                 routine, digest, key = standing
-                consent = StandingConsent(routine, digest, key, [request.title, *request.lines()])
+                consent = StandingConsent(routine, digest, key, [request.title, *request.details.get("nearby", ())])
                 if always or (yes and "_for_rows" in request.details):
                     Consents(home.store).give(consent)
                 elif not yes:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from phonewright.devices.protocol import Device, KeepsAwake
-from phonewright.errors import DeviceBusy, Pending, UsageError
+from phonewright.errors import DeviceBusy, Pending, Stopped, UsageError
 from phonewright.gate.enforcer import PolicyEnforcer
 from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
@@ -123,7 +123,12 @@ class Session:
             while self.home.requests.get(request.id).state == "open":
                 if time.time() >= deadline:
                     return bool(ends and time.time() >= ends)
-                self.hooks.while_waiting()
+                try:
+                    self.hooks.while_waiting()
+                except Stopped:
+                    # A yes that came now would be left for someone else.
+                    self.home.requests.withdraw(request.kind, request.serial, request.subject)
+                    raise
                 self.lease.renew()
                 time.sleep(_POLL_SECONDS)
         return True

@@ -87,8 +87,11 @@ class Step:
 
 
 def first_risky(entries: Iterable[Entry]) -> str:
-    """What was said of the first risky input that was sent."""
-    return next((entry.message for entry in entries if entry.touched and entry.was_risky), "")
+    """What was said of the first risky input that was sent. One that was not confirmed says only what went wrong."""
+    entry = next((each for each in entries if each.touched and each.was_risky), None)
+    if entry is None or entry.status == "done":
+        return entry.message if entry else ""
+    return f"A {entry.verb.replace('_', ' ')} that may have gone through: {min(entry.details_of('risky'))}."
 
 
 def steps_of(home: Home, entries: Sequence[Entry], *, with_reads: bool = False) -> list[Step]:

@@ -62,7 +62,7 @@ class Request(Question):
 
     def lines(self) -> list[str]:
         """What the owner needs in order to answer, for a terminal or a notice."""
-        labels = {"app": "App", "control": "Control", "command": "Command", "reason": "Why"}
+        labels = {"app": "App", "control": "Control", "command": "Command", "reason": "Why", "again": "Again"}
         lines = [f"{label}: {self.details[key]}" for key, label in labels.items() if self.details.get(key)]
         lines += self.details.get("summary", ())
         return lines + [f"Near it: {text}" for text in self.details.get("nearby", ())]
@@ -101,12 +101,6 @@ class Requests(Records):
         condition = "(state != 'open' OR expires <= ?) AND coalesce(answered, created) < ?"
         order = "coalesce(answered, created) DESC LIMIT ?"
         return self._select(condition, time.time(), math.inf if before is None else before, count, order=order)
-
-    def carried_out_before(self, request: Request) -> Request | None:
-        """The last yes to the same action, with the same words around it, that was used before this was asked."""
-        about = (request.serial, request.subject, request.created)
-        used = self._select("kind = 'action' AND serial = ? AND subject = ? AND created < ? AND state = 'used'", *about)
-        return next((each for each in used[::-1] if each.lines() == request.lines()), None)
 
     def add(self, question: Question, details: dict[str, Any]) -> Request:
         request_id = f"r{secrets.token_hex(4)}"

@@ -114,6 +114,11 @@ class Trace:
         condition = "(? IS NULL OR id < ?) AND json_extract(action, '$.action') != ? ORDER BY id DESC LIMIT ?"
         return self._select(condition, before, before, without, count)
 
+    def risky_inputs(self, serial: str, since: float, count: int) -> list[Entry]:
+        """The latest first."""
+        condition = """serial = ? AND at > ? AND touched AND instr(decisions, '["risky",') ORDER BY id DESC LIMIT ?"""
+        return self._select(condition, serial, since, count)
+
     def about_request(self, request_id: str) -> list[Entry]:
         """The actions that asked it, or went ahead on its yes."""
         return self._select("instr(decisions, ?) ORDER BY id", json.dumps(request_id))

@@ -1,5 +1,6 @@
 """A run that paid and did not finish is not made again unasked."""
 
+import sqlite3
 import subprocess
 from contextlib import closing
 
@@ -102,3 +103,13 @@ def test_over_wi_fi_the_same_phone_is_barred_too_and_can_resume(in_person, paid,
 def test_a_resume_that_cannot_go_on_does_not_invite_a_retry(paid, cli, sim, run):
     install(cli, 'key("home")')
     assert (run("--version", "2", verb="resume")["status"], sim.inputs()) == ("unknown", [])
+
+
+def test_a_run_that_could_not_store_that_it_waits_still_goes_on_from_there(cli, sim, home):
+    install(cli, 'open_app("Shop")\ntap("Add", inside="Green tea")\ntap("Green tea")\ntap("Buy now")\n')
+    request = cli("routine", "run", "task", "--json").json["approval_id"]
+    with closing(sqlite3.connect(home / "phonewright.db", isolation_level=None)) as database:
+        database.execute("UPDATE runs SET result = NULL")
+        database.execute("UPDATE run_steps SET results = NULL WHERE number = 3")
+    do(cli, f"approve {request}", "routine run task")
+    assert (shop(sim)["basket"], shop(sim)["orders"]) == (["Green tea"], ["Green tea"])

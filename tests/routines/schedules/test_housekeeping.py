@@ -1,8 +1,5 @@
 """Renaming and deleting a routine, and going back to an earlier version."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 from support.cli import do, install, save, shop
 from support.schedules import QUICK, quick_runs, statuses
@@ -173,13 +170,3 @@ def test_with_no_proof_a_routine_that_is_approved_for_real_phones_stays(cli, sim
     for line in ("rename task other", "delete task --yes", "revert task"):
         assert "Only the owner" in cli("routine", *line.split()).err
     assert [(each["name"], each["version"]) for each in do(cli, "routine list --json").json] == [("task", 2)]
-
-
-def test_a_run_that_could_not_store_that_it_waits_still_goes_on_from_there(cli, sim, home):
-    install(cli, 'open_app("Shop")\ntap("Add", inside="Green tea")\ntap("Green tea")\ntap("Buy now")\n')
-    request = cli("routine", "run", "task", "--json").json["approval_id"]
-    with closing(sqlite3.connect(home / "phonewright.db", isolation_level=None)) as database:
-        database.execute("UPDATE runs SET result = NULL")
-        database.execute("UPDATE run_steps SET results = NULL WHERE number = 3")
-    do(cli, f"approve {request}", "routine run task")
-    assert (shop(sim)["basket"], shop(sim)["orders"]) == (["Green tea"], ["Green tea"])

@@ -197,7 +197,7 @@ def test_another_name_sits_beside_a_server_of_the_same_name(cli):
         (
             "codex",
             '[mcp_servers]\n# mine\nphone = { command = "phonewright", args = ["mcp", "--mode", "observe"], '
-            'timeout = 9, env = { PHONEWRIGHT_ONLY_APP = "a.b" } }\n',
+            'timeout = 9, env = { PHONEWRIGHT_ONLY_APP = "a.b", ANDROID_SERIAL = "sim" } }\n',
         ),
     ],
 )

@@ -1,7 +1,7 @@
 """The history of requests, and handing the phone back."""
 
 from playwright.sync_api import expect
-from support.cli import do, shop
+from support.cli import do, install, shop
 from support.owner import press, shows
 
 BUY = {"text": "Buy now"}
@@ -45,7 +45,8 @@ def test_a_used_yes_shows_what_came_of_it_and_a_repeat_is_called_one(panel, serv
     reach_buy(server)
     panel.reload()
     expect(panel.get_by_role("article")).to_contain_text("This would be a second time")
-    press(panel, "the same")
+    expect(panel.locator("#answered li")).to_contain_text("Green tea")
+    panel.locator("#answered li a").tap()
     expect(panel.get_by_role("link", name="What came of it")).to_contain_text("Done")
     assert shop(sim)["orders"] == ["Green tea"]
 
@@ -89,3 +90,16 @@ def test_having_done_one_thing_leaves_the_phone_with_the_owner_for_another_or_pa
     said = server.press(f"requests/{second}", answer="approve")["message"]
     assert "still paused" in said and "can go on" not in said
     server.do("observe")
+
+
+def test_a_yes_for_each_run_is_shown_to_hold_and_is_taken_back_and_what_it_paid_counts_as_sent(panel, server, cli, sim):
+    install(cli, 'open_app("Shop", fresh=True)\ntap("Green tea")\ntap("Buy now")\n')
+    do(cli, f"approve {cli('routine', 'run', 'task', '--json').json['approval_id']} --always", "routine run task")
+    server.home.store.change("UPDATE trace SET at = 1 WHERE at < (SELECT max(at) FROM trace)")
+    do(cli, "routine run task")
+    expect(panel.locator("#answered .pill").first).to_have_text("Approved, and still holds")
+    press(panel, "Take it back")
+    expect(panel.locator("#answered .pill").first).to_have_text("Approved")
+    request = cli("routine", "run", "task", "--json").json["approval_id"]
+    assert "Again: the same was sent " in do(cli, f"approvals {request}").out
+    assert shop(sim)["orders"] == ["Green tea"] * 2

@@ -56,7 +56,7 @@ def test_a_scheduled_payment_is_one_run_from_its_request_to_its_end(panel, serve
     ("change", "said"),
     [
         ("deny", "You said no"),
-        ("approve", "whoever started it asks again"),
+        ("approve", "It has not gone on yet"),
         ("lapse", "It waited for your answer, and that time has passed"),
         ("run again", "has run again since"),
     ],
@@ -184,3 +184,42 @@ def test_the_way_back_to_the_stopped_step_is_no_part_of_the_repair(stopped, serv
     stopped.goto(server.url + server.press("teach/save")["location"])
     shows(stopped, "Done")
     assert do(cli, "routine show claim --version 2 --json").json["code"].count("open_app") == 1
+
+
+def test_another_list_does_not_take_on_a_denied_ones_page(server, cli, sim, tmp_path):
+    install(cli, 'PARAMS = {"item": None}\nopen_app("Shop", fresh=True)\ntap(PARAMS["item"])\ntap("Buy now")\n')
+    waiting = []
+    for item in ("Green tea", "Green cocoa"):
+        (tmp_path / "rows.csv").write_text(f"item\n{item}\n")
+        waiting.append(cli("routine", "run", "task", "--each", tmp_path / "rows.csv", "--json").json)
+        do(cli, f"{'deny' if item == 'Green tea' else 'approve'} {waiting[-1]['approval_id']}")
+    do(cli, "routine resume task")
+    denied, done = (server.owner.get(f"/panel/runs/{each['run']['id']}").text for each in waiting)
+    assert ("You said no" in denied, "It finished" in done, shop(sim)["orders"]) == (True, True, ["Green cocoa"])
+
+
+def test_a_waiting_run_follows_a_changed_answer_and_ends_with_its_approval(panel, server, cli, sim):
+    install(cli, BUY)
+    panel.goto(server.url + server.press("routines/task/run")["location"])
+    press(panel, "Deny")
+    shows(panel, "Denied")
+    server.press(f"requests/{server.home.requests.closed(1)[0].id}", answer="approve")
+    shows(panel, "Approved")
+    install(cli, 'open_app("Shop", fresh=True)\ntap("Green cocoa")\ntap("Buy now")\n', "other")
+    panel.goto(server.url + server.press("routines/other/run")["location"])
+    shows(panel, "Waiting")
+    server.press("routines/other/revoke")
+    shows(panel, "Stopped by you")
+    assert (server.home.requests.open(), shop(sim)["orders"]) == ([], [])
+
+
+def test_a_payment_that_was_not_confirmed_is_never_said_not_to_have_happened(impatient, panel, server, cli, sim):
+    install(cli, BUY)
+    panel.goto(server.url + server.press("routines/task/run")["location"])
+    shows(panel, "Waiting")
+    sim.fault("cut_after", "input tap", times=1)
+    press(panel, "Approve")
+    press(panel, "It did not: retry")
+    expect(panel.locator(".choices")).to_contain_text("Something risky has been sent")
+    expect(panel.get_by_text("A tap that may have gone through: it says “Buy now")).to_be_visible()
+    assert shop(sim)["orders"] == ["Green tea"]

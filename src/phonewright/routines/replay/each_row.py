@@ -6,7 +6,7 @@ from typing import Any
 
 from phonewright.actions.base import typeable
 from phonewright.advice import Advice
-from phonewright.errors import PhonewrightError, RunUnfinished, UsageError
+from phonewright.errors import PhonewrightError, RunUnfinished, Stopped, UsageError
 from phonewright.gate import Gate, Result
 from phonewright.policy.forbidden_numbers import refuse_forbidden
 from phonewright.routines import params
@@ -80,6 +80,9 @@ def run_rows(gate: Gate, routine: Routine, rows: RowList, run_row: Callable[[Row
         )
         if last.status == "done":
             rows.finish_row()
+    if isinstance(last.error, Stopped):
+        # The owner's yes to the list must not outlive their Stop.
+        (RowList.stored(gate.home, rows.key) or rows).with_rows(rows.rows)
     done = rows.progress.done
     total = len(rows.rows)
     result = replace(last, steps=steps, value=values + [each.value for each in steps if each.status == "done"])

@@ -100,7 +100,7 @@ class Runs:
         params = self._cipher.seal(json.dumps(values))
         with self._store.transaction(durable=True):
             progress = self._store.row_progress.get(origin.rows) if origin.rows else None
-            series = after.series if after else (progress and progress.series) or run
+            series = (progress and progress.series) or (after.series if after else run)
             began = (routine.name, routine.version, serial, time.time())
             self._table.add(RunRow(run, *began, params, None, json.dumps(asdict(origin)), series))
             if origin.rows and progress:

@@ -52,7 +52,7 @@ class RowList:
         name = f"list-{secrets.token_hex(4)}"
         progress = RowProgress(name, time.time(), series=name)
         if after:
-            progress = replace(progress, done=after.done, run=after.run, series=after.series)
+            progress = replace(progress, done=after.done, run=after.run, series=after.series or name)
         with home.store.transaction(durable=True):
             _forget(home, key)
             home.store.row_lists.set(key, home.cipher.seal(json.dumps(rows)).decode())
@@ -61,7 +61,9 @@ class RowList:
 
     def with_rows(self, rows: Sequence[Row]) -> Self:
         """As far on as this one, but without its approval."""
-        return self.begin(self._home, self.key, rows, self.progress)
+        is_the_same_list = self.progress.done or rows == self.rows
+        after = self.progress if is_the_same_list else replace(self.progress, series="")
+        return self.begin(self._home, self.key, rows, after)
 
     def finish_row(self) -> None:
         with self._home.store.transaction(durable=True):

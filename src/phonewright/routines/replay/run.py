@@ -104,7 +104,8 @@ class Replay(Verbs):
         value = None
         crash: PhonewrightError | None = None
         try:
-            stop_check = StopCheck(gate, self._plan.last_stop)
+            approved = [*self._plan.called.values(), *([] if self._plan.is_trial else [self._routine])]
+            stop_check = StopCheck(gate, self._plan.last_stop, approved)
             with gate.sequence(self._id, "routine"), gate.hooked(stop_check), gate.hooked(self._hooks):
                 value = sandbox.run(self._routine.code, values, self, self._seconds)
                 crash = self._doubt_about_the_end() if self._calls >= len(self._past) else None

@@ -19,6 +19,7 @@ from phonewright.server.panel.request import Pages, PanelRequest, holding
 from phonewright.server.panel.review import Review, review_of
 from phonewright.server.panel.templating import link
 from phonewright.store import Request
+from phonewright.store.routine_approvals import Consents, StandingConsent
 
 pages = Pages("requests")
 
@@ -37,8 +38,18 @@ class Card:
     is_drawn: bool
     #: For a routine that is still as it was when this was asked.
     review: Review | None
-    #: The same action, if the owner has let it go ahead before. Another yes would do it again.
-    earlier: Request | None
+    #: Whether its yes still lets a routine's step, or the rest of a list, go ahead.
+    still_holds: bool
+
+
+@dataclass(frozen=True)
+class Answered:
+    """A line of the history."""
+
+    request: Request
+    #: What stood around the control, such as a payee and an amount.
+    nearby: list[str]
+    still_holds: bool
 
 
 def card(req: PanelRequest, request: Request) -> Card:
@@ -49,8 +60,7 @@ def card(req: PanelRequest, request: Request) -> Card:
     if request.kind == "handoff":
         with suppress(ValueError):
             shown["reason"] = json.loads(shown["reason"])
-    earlier = home.requests.carried_out_before(request) if request.state == "open" else None
-    return Card(request, details | shown, *_picture(home, details), _review(req, request), earlier)
+    return Card(request, details | shown, *_picture(home, details), _review(req, request), _still_holds(home, request))
 
 
 @pages.get("")
@@ -65,7 +75,7 @@ def waiting(req: PanelRequest) -> Response:
         problem = error.message
     # Nothing is held up by a routine's version, as an agent is by the rest.
     cards = [card(req, request) for request in sorted(home.requests.open(), key=lambda each: each.kind == "routine")]
-    answered = home.requests.closed(_ANSWERED_SHOWN)
+    answered = _as_answered(home, home.requests.closed(_ANSWERED_SHOWN))
     return req.page(
         "requests.html", cards=cards, held=held, problem=problem, answered=answered, first_steps=first_steps(req)
     )
@@ -75,7 +85,7 @@ def waiting(req: PanelRequest) -> Response:
 def history(req: PanelRequest) -> Response:
     found = req.home.requests.closed(_HISTORY_PAGE + 1, req.number("before") / 1000 if req["before"] else None)
     older = math.ceil((found[-1].answered or found[-1].created) * 1000) if len(found) > _HISTORY_PAGE else None
-    return req.page("history.html", answered=found[:_HISTORY_PAGE], older=older)
+    return req.page("history.html", answered=_as_answered(req.home, found[:_HISTORY_PAGE]), older=older)
 
 
 @pages.get("waiting")
@@ -100,7 +110,10 @@ def answer(req: PanelRequest) -> Response:
     request = req.home.requests.get(req["id"])
     if yes and request.kind == "routine" and _review(req, request) is None:
         raise RequestError("That version has been edited or removed since this was asked.", "Read it under Routines.")
-    req.owner.answer(request.id, yes=yes, always=always)
+    if not yes and request.state != "approved" and (consent := _consent_from(req.home, request)):
+        Consents(req.home.store).take_back(consent)
+    else:
+        req.owner.answer(request.id, yes=yes, always=always)
     then = req["then"] if re.fullmatch(r"[\w/-]*", req["then"]) else ""
     if request.kind == "handoff":
         return _after_handoff(req, request.serial, "Done." if yes else "Declined.", then, gives_back=yes)
@@ -121,6 +134,24 @@ def _after_handoff(req: PanelRequest, serial: str, said: str, then: str, *, give
             f"{said} The phone is still paused, so agents wait until you resume it.", "phone", device=serial
         )
     return req.done(f"{said} The agent can go on." if gives_back else said, then)
+
+
+def _as_answered(home: Home, requests: list[Request]) -> list[Answered]:
+    scrubber = home.scrubber()
+    return [
+        Answered(each, scrubber.data(each.details.get("nearby", [])), _still_holds(home, each)) for each in requests
+    ]
+
+
+def _still_holds(home: Home, request: Request) -> bool:
+    return _consent_from(home, request) is not None
+
+
+def _consent_from(home: Home, request: Request) -> StandingConsent | None:
+    if request.answer != "yes" or "_standing" not in request.details:
+        return None
+    routine, digest, key = request.details["_standing"]
+    return next((each for each in Consents(home.store).of(routine, digest) if each.key == key), None)
 
 
 def _picture(home: Home, details: dict[str, Any]) -> tuple[str | None, bool]:

@@ -2,18 +2,20 @@
 
 import ast
 import base64
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from starlette.responses import Response
 
-from phonewright.errors import PhonewrightError, RoutineError, UsageError
+from phonewright.errors import PhonewrightError, RoutineError, SecretError, UsageError
+from phonewright.gate import Home
 from phonewright.routines import archive, housekeeping, overview, params, saving
 from phonewright.routines.approval import request_approval
 from phonewright.routines.editing import Editor
 from phonewright.routines.library import Library
-from phonewright.routines.replay.history import Runs
+from phonewright.routines.replay.history import Run, Runs
 from phonewright.routines.routine import Content, Routine, checked_name
 from phonewright.routines.schedules.fit import schedules_broken_by
 from phonewright.routines.summary import missing_secrets
@@ -55,7 +57,10 @@ def one(req: PanelRequest) -> Response:
         params=params.defaults(routine.code) or {},
         consents=Consents(home.store).of(name, routine.digest),
         schedules=shown_schedules(req, name),
-        runs=[(run, runs.began(run), state_of(home, run)) for run in runs.last_of_each_series(name, _RUNS_SHOWN)],
+        runs=[
+            (run, runs.began(run), state_of(home, run), _values(home, run))
+            for run in runs.last_of_each_series(name, _RUNS_SHOWN)
+        ],
     )
 
 
@@ -195,6 +200,14 @@ def routine_name(typed: str) -> str:
 
 def as_name(typed: str) -> str:
     return "_".join(typed.replace("-", " ").split())
+
+
+def _values(home: Home, run: Run) -> list[object]:
+    with suppress(SecretError):
+        return (
+            [] if run.origin.rows else [each for each in home.scrubber().data(Runs(home).values(run)).values() if each]
+        )
+    return []
 
 
 def _waiting_version(library: Library, name: str) -> tuple[int, bool] | None:

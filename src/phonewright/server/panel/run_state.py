@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Literal
 
-from phonewright.errors import RequestError, Status, Stopped
+from phonewright.errors import Denied, Pending, RequestError, Status, Stopped
 from phonewright.gate import Home
 from phonewright.gate.lease import Lease
 from phonewright.routines.replay.history import Run, Runs
@@ -27,7 +27,8 @@ def state_of(home: Home, run: Run) -> RunState:
     run = run if run.result else runs.get(run.id) or run
     if run.result and isinstance(run.result.error, Stopped):
         return "stopped"
-    if run.status != "pending":
+    # A no can be changed to a yes.
+    if not (run.result and isinstance(run.result.error, Pending | Denied)):
         return "unknown" if has_rows_left else run.status
     request = awaited(home, run)
     if request and request.answer == "no":

@@ -89,8 +89,6 @@ def stop(req: PanelRequest) -> Response:
     if state_of(home, run) not in UNDER_WAY:
         return req.done("It had ended already.", f"runs/{run.id}")
     req.owner.stop_run(run.serial)
-    for request in _asked_by(home, run):
-        home.requests.withdraw(request.kind, request.serial, request.subject)
     return req.done("Stopping. A step that has begun will finish.", f"runs/{run.id}")
 
 

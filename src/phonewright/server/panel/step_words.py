@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from phonewright.actions import VERBS, Kind
 from phonewright.routines.editing import Editor, is_checkpoint, own_text
+from phonewright.routines.heal.find_target import holds_a_value
 from phonewright.routines.script import TEXT_COMES_FIRST, WORD_PARTS, source_of
 from phonewright.screen import quote
 from phonewright.server.panel.templating import link
@@ -85,12 +86,27 @@ def step_at(steps: list[ShownStep], line: int | None) -> ShownStep | None:
 
 def _statement(editor: Editor, statement: ast.stmt) -> str:
     match statement:
-        case ast.Expr(ast.Call() as call) | ast.Assign([ast.Name()], ast.Call() as call):
+        case ast.Expr(ast.Call() as call):
             return _call(editor, call)
-        case ast.If(ast.Call(ast.Name("exists")) as condition, body, []):
-            said = [_call(editor, condition).removeprefix("Exists "), *(_statement(editor, each) for each in body)]
-            if all(said):
-                return f"If {said[0]} is showing: {'; '.join(each[0].lower() + each[1:] for each in said[1:])}"
+        case ast.Assign([ast.Name(name)], ast.Call() as call) if said := _call(editor, call):
+            return f"{said}, as ‹{name}›"
+        case ast.Expr(ast.Name(name)):
+            return f"Give ‹{name}› as its result"
+        case ast.If(test, body, []):
+            parts = [_condition(editor, test), *(_statement(editor, each) for each in body)]
+            if all(parts):
+                return f"If {parts[0]}: {'; '.join(each[0].lower() + each[1:] for each in parts[1:])}"
+    return ""
+
+
+def _condition(editor: Editor, test: ast.expr) -> str:
+    match test:
+        case ast.Call(ast.Name("exists")) if said := _call(editor, test):
+            return f"{said.removeprefix('Exists ')} is showing"
+        case ast.UnaryOp(ast.Not(), ast.Call(ast.Name("exists")) as call) if said := _call(editor, call):
+            return f"{said.removeprefix('Exists ')} is not showing"
+        case ast.Subscript() if said := _value(test):
+            return f"{said} is given"
     return ""
 
 
@@ -108,7 +124,8 @@ def _call(editor: Editor, call: ast.Call) -> str:
     args = args[1:] if name == "checkpoint" else args
     names = args[enters:] + [values.pop(key) for key in ("text", "label") if key in values]
     target = editor.target_of(call)
-    element = target and target.element
+    # What a step reads or sets is another text on each run.
+    element = target.element if target and not holds_a_value(target) else None
     if "id" in values and (names or (element and element.name)):
         del values["id"]
         names = names or [plain(quote(element.name[:60])) if element else ""]
@@ -132,7 +149,7 @@ def _value(node: ast.expr) -> str:
             return plain(quote(text)) if text.isprintable() else ""
         case ast.Constant(value):
             return str(value)
-        case ast.Subscript(ast.Name("PARAMS"), ast.Constant(str() as name)):
+        case ast.Subscript(ast.Name("PARAMS"), ast.Constant(str() as name)) | ast.Name(name):
             return f"‹{name}›"
         case ast.Tuple(parts) | ast.List(parts):
             return ", ".join(map(_value, parts)) if all(map(_value, parts)) else ""
