@@ -9,7 +9,7 @@ from phonewright.gate.lease import Lease
 from phonewright.routines.replay.history import Run, Runs
 from phonewright.store import Request
 
-RunState = Status | Literal["running", "fixing", "approved", "denied", "lapsed", "superseded", "stopped"]
+RunState = Status | Literal["running", "fixing", "approved", "denied", "lapsed", "superseded", "stopped", "halfway"]
 UNDER_WAY = ("running", "fixing")
 
 
@@ -29,7 +29,7 @@ def state_of(home: Home, run: Run) -> RunState:
         return "stopped"
     # A no can be changed to a yes.
     if not (run.result and isinstance(run.result.error, Pending | Denied)):
-        return "unknown" if has_rows_left else run.status
+        return "halfway" if has_rows_left else run.status
     request = awaited(home, run)
     if request and request.answer == "no":
         return "denied"

@@ -150,7 +150,7 @@ def follow(req: PanelRequest) -> Response:
         cards=[card(req, each) for each in _asked_by(home, run)] if is_open else [],
         awaited=awaited(home, run),
         later=later_run(home, run),
-        sent=state not in (*UNDER_WAY, "done")
+        sent=state not in (*UNDER_WAY, "done", "halfway")
         and risky_input(home, *(each for each in series if _is_same_row(each, run))),
         repair=repair,
         is_on_offer=bool(repair and req.library.is_on_offer(repair.routine)),
