@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
+from urllib.parse import unquote_plus
 
 from phonewright.agent.conversation import Claim
 from phonewright.agent.effects import Walk, has_a_way_out, says_success
-from phonewright.agent.goal import Goal, goals_of, needs_working_out
+from phonewright.agent.goal import Goal, goals_of, needs_working_out, telling_words
 from phonewright.gate import Result
 from phonewright.routines.steps import OPENING, PRESSES, SCROLLS, TYPING
 from phonewright.screen import Element, Flag, Role, Screen, fold, has_words, quote, tokens
+from phonewright.screen.effects import has_changed
 from phonewright.screen.navigation import is_back, is_tab, tabs_beside
 from phonewright.screen.relocate import reports_a_new_failure, says_failure
 from phonewright.screen.relocate.rows import Rows
@@ -22,6 +25,8 @@ _UNSEEN_KEYS = ("volume_up", "volume_down", "mute", "play_pause", "next", "previ
 #: A line of the screen's text, copied whole.
 _LINE = re.compile(r'\W*(?:e\d+\W+)?(?:[A-Z][a-z]+ )?"(.+?)"(?: .*)?', re.S)
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+#: A list's numbering, a day of the month or a count of rows, which an answer may add to what it read.
+_SMALL_NUMBER = re.compile(r"(?<![\d.,:$£€¥₹])([12]?\d|3[01])(?![.,:]?\d| ?[%€元])")
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,7 @@ class ClaimCheck:
 
     @cached_property
     def goals(self) -> set[Goal]:
-        typed = [str(step.entry.action.get("text", "")) for step in self.walk.steps]
-        shown = [part.text for screen in self.walk.screens for each in screen.in_front for part in each.texts]
-        return goals_of(self.task, [*typed, *shown])
+        return goals_of(self.task, self.walk.seen)
 
     @cached_property
     def evidence(self) -> str:
@@ -64,7 +67,7 @@ class ClaimCheck:
             if objection and Goal.ANSWER in goals and self.walk.shows_an_effect:
                 objection = self._against_the_end() or self._against_an_answer()
         elif Goal.ANSWER in goals:
-            objection = self._against_an_answer()
+            objection = self._against_an_answer() or self._against_the_subject()
         else:
             objection = self._against_arriving()
         return objection or (self._against_the_figures() if Goal.ANSWER in goals else "")
@@ -74,6 +77,8 @@ class ClaimCheck:
         walk = self.walk
         if self.goals & {Goal.CHANGE, Goal.KEYS}:
             return not (self._is_done_by_keys() or (walk.shows_an_effect and not walk.unpressed_button()))
+        if Goal.SEARCH in self.goals:
+            return not self._queries()
         if self.goals & {Goal.INPUT, Goal.FILL}:
             return all(step.verb in OPENING for step in walk.steps)
         return Goal.ANSWER not in self.goals and self._way_not_taken() is not None
@@ -106,13 +111,25 @@ class ClaimCheck:
         is_read = any(_has(value, self.evidence) for value in self._values)
         return "" if is_read or any(not self._is_own_typing(each) for each in seen) else self._absence()
 
+    def _against_the_subject(self) -> str:
+        """Any screen has some words to cite, even one that asks for a sign-in."""
+        names = (each.name for screen in self.walk.screens for each in _showing(screen, self.evidence))
+        cited = telling_words(self.evidence, *(form for name in names for form in (name, name.replace("-", ""))))
+        asked = telling_words(self.task, self.claim.message) - telling_words(*self.walk.app_names)
+        is_given = _has(self.claim.message, self.evidence) or figures_in(self.evidence) & figures_in(self.claim.message)
+        if cited & asked or is_given or self._is_worked_from_several():
+            return ""
+        return f"{self._named} is no part of the question or of the answer"
+
     def _against_the_figures(self) -> str:
         given = figures_in(self.claim.message) - figures_in(self.task)
         shown = (each for screen in self.walk.screens for each in screen.in_front if not self._is_own_typing(each))
         seen = figures_in(" ".join([*map(_words_of, shown), *self._values]))
         is_counted = needs_working_out(self.task) and not figures_in(self.evidence) - given
-        is_made_up = given and not given & seen and not is_counted and not self._is_worked_from_several()
-        return f"the answer's {min(given)} was on no screen" if is_made_up else ""
+        exact = figures_in(_SMALL_NUMBER.sub(" ", self.claim.message))
+        made_up = (given & exact) - seen if given & seen else given
+        is_made_up = made_up and not is_counted and not self._is_worked_from_several()
+        return f"the answer's {min(made_up)} was on no screen" if is_made_up else ""
 
     def _is_worked_from_several(self) -> bool:
         """A sum or a count has rows behind it. One figure that is cited, and another given, is a misreading."""
@@ -129,15 +146,43 @@ class ClaimCheck:
             return "" if _showing(walk.last, self.evidence) else self._absence()
         if not self.found:
             return self._absence()
+        if Goal.SEARCH in self.goals and (objection := self._against_a_search()):
+            return objection
         if Goal.INPUT in self.goals:
             inputs = [at for at, step in enumerate(walk.steps) if step.verb not in OPENING]
             if not inputs:
                 return "no input was sent to the app"
             is_new = any(self._state(walk.before(at)) != self._state(walk.last) for at in inputs)
             return "" if is_new else f"{self._named} was there before any input"
-        if way_in := self._way_not_taken():
-            return f"{quote(way_in.own_name[:60])}, which the task names, was never opened"
-        return ""
+        return "" if Goal.SEARCH in self.goals else self._against_the_way()
+
+    def _against_the_way(self) -> str:
+        way_in = self._way_not_taken()
+        return f"{quote(way_in.own_name[:60])}, which the task names, was never opened" if way_in else ""
+
+    def _queries(self) -> list[int]:
+        """The steps that entered what the task looks for. An app in another script needs it translated."""
+        wanted = telling_words(self.task) - telling_words(*self.walk.app_names)
+        queries = []
+        for at, step in enumerate(self.walk.steps):
+            action = step.entry.action
+            text = unquote_plus(str(action.get("text") or action.get("value") or action.get("url") or ""))
+            if text and (telling_words(text) & wanted or text.isascii() != "".join(wanted).isascii()):
+                queries.append(at)
+        return queries
+
+    def _against_a_search(self) -> str:
+        """A result may have been in view before, so it is enough that the search was sent."""
+        walk = self.walk
+        if not (queries := self._queries()):
+            return "what the task searches for was never entered"
+        for at, step in enumerate(walk.steps[queries[0] :], queries[0]):
+            before, after, element = walk.before(at), walk.before(at + 1), step.element()
+            is_a_press = step.verb in PRESSES and not (element and (is_tab(before, element) or is_back(element)))
+            sends = is_a_press or step.entry.action.get("key") == "enter"
+            if (sends and has_changed(before, after)) or (at in queries and self._state(before) != self._state(after)):
+                return ""
+        return "the search was typed, and not sent"
 
     def _way_not_taken(self) -> Element | None:
         """A tab, an icon or a row with the page's name is the way there, and not the page."""
@@ -164,12 +209,20 @@ class ClaimCheck:
         if self.claim.is_gone and (self.found or not walk.last.shows_all):
             return f"{self._named} is still on the screen" if self.found else "the screen's text cannot be read"
         if not (self.claim.is_gone or self.found):
-            return self._absence()
+            return "" if self._was_on_a_receipt() else self._absence()
         if not walk.acts:
-            return (
-                "no step changed anything: they only opened pages or filled in fields" if not self._was_kept() else ""
-            )
+            unchanged = "no step changed anything: they only opened pages or filled in fields"
+            return "" if self._was_kept() else (Goal.ARRIVE in self.goals and self._against_the_way()) or unchanged
         return self._against_the_end() or self._against_the_cause()
+
+    def _was_on_a_receipt(self) -> bool:
+        """Whether the claim held on a page that told of success, and the steps since have only left it."""
+        walk = self.walk
+        for at in takewhile(walk.only_leaves, reversed(range(len(walk.steps)))):
+            then = replace(self, walk=replace(walk, steps=walk.steps[:at], last=walk.before(at)))
+            if then.found:
+                return then._says_success and not then._against_a_change()
+        return False
 
     def _ends_with_a_routine(self) -> bool:
         """A routine is `done` only where the screen showed its effects, and it may have left that page."""

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 
+from phonewright.agent.goal import Seen
+from phonewright.devices import app_names
+from phonewright.devices.protocol import App
 from phonewright.policy.risk import wording
 from phonewright.policy.risk.lexicon import WordLists, lexicon
 from phonewright.policy.risk.surroundings import field_name
@@ -16,6 +19,7 @@ from phonewright.screen.effects import has_changed
 from phonewright.screen.navigation import declines, is_back, is_tab, opens_a_menu, says_it_goes_on
 from phonewright.screen.relocate import says_failure
 from phonewright.screen.widgets.secret_entry import keypad_on, names_a_secret
+from phonewright.screen.widgets.settable import switch_for
 
 _SAVES = re.compile(r"(confirm|submit|save|apply)( \w+){0,2}|确[认定]\w{0,2}|提交\w{0,2}|保存")
 _COMMITS = re.compile(
@@ -41,6 +45,7 @@ class Walk:
     last: Screen
     #: Unless the task is to sign in, that is only the way to where its work begins.
     counts_signing_in: bool = False
+    installed: Sequence[App] = ()
     _same: dict[tuple[int, int], bool] = field(default_factory=dict, init=False, repr=False)
 
     def before(self, at: int) -> Screen:
@@ -53,6 +58,26 @@ class Walk:
     def screens(self) -> list[Screen]:
         every = (screen for step in self.steps for screen in (step.before, *step.reads) if screen)
         return list(dict.fromkeys([*every, self.last]))
+
+    @cached_property
+    def app_names(self) -> list[str]:
+        packages = {each.app for each in self.screens}
+        names = [name for app in self.installed if app.package in packages for name in app.names]
+        names += [name for each in packages for name in (*app_names.known().get(each, ()), *each.split(".")[1:])]
+        return [*names, *(other for name in names for other in app_names.synonyms(name))]
+
+    @cached_property
+    def seen(self) -> Seen:
+        titles = [title for screen in self.screens for title in lasting_texts(screen)[:1]]
+        titles += [each.own_name for each in self.last.in_front if Flag.SELECTED in each.flags]
+        switches = ((each, switch_for(self.last, each)) for each in self.last.in_front if each.words)
+        return Seen(
+            places=[*self.app_names, *titles],
+            pressed=[each.own_name for step in self.steps if step.verb in PRESSES and (each := step.element())],
+            typed=[str(step.entry.action.get("text", "")) for step in self.steps if step.verb in TYPING],
+            shown=[part.text for screen in self.screens for each in screen.in_front for part in each.texts],
+            switched_off=[each.words[0].text for each, box in switches if box and Flag.CHECKED not in box.flags],
+        )
 
     @cached_property
     def acts(self) -> list[int]:
@@ -79,6 +104,13 @@ class Walk:
     def same_page_before(self, at: int, screen: Screen) -> Screen | None:
         """The latest sight of that screen's page, up to this step."""
         return next((each for each in map(self.before, range(at, -1, -1)) if self.is_same_page(each, screen)), None)
+
+    def only_leaves(self, at: int) -> bool:
+        """Whether the step did no more than move on, as "Done" does on a receipt."""
+        step = self.steps[at]
+        name = element.own_name if (element := step.element()) else ""
+        closes = lexicon().bland.fills(name) or lexicon().acknowledges.fills(name) or _CLOSES.fullmatch(plain(name))
+        return not (step.was_risky or step.verb in TYPING) and (at not in self.acts or bool(closes))
 
     def _signs_in(self, at: int) -> bool:
         step = self.steps[at]

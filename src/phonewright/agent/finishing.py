@@ -12,6 +12,10 @@ _AGAIN = (
     "If work remains, do it, but repeat nothing that was sent. If it is done, bring what shows that onto the screen, "
     "and finish with those words as evidence. If it cannot be done, or was so already, say that with success=false."
 )
+_REPHRASE = (
+    'The task was taken to ask for a change. If it asks for less, word it as a question ("what is ...?"), as '
+    '"search for ...", or as "open ..." with the name that the screen gives that page.'
+)
 
 
 def doubt(home: Home, progress: Progress, check: ClaimCheck) -> str:
@@ -20,9 +24,10 @@ def doubt(home: Home, progress: Progress, check: ClaimCheck) -> str:
     if not (objection := scrubbed(check.objection())):
         return ""
     if progress.was_doubted:
+        may_ask_less = Goal.CHANGE in check.goals and not check.walk.acts
         raise ClaimUnconfirmed(
             f"The model said {quote(scrubbed(check.claim.message))}, but {objection}.",
-            "Look at the phone before you rely on that, or try again.",
+            "Look at the phone before you rely on that, or try again." + (f" {_REPHRASE}" if may_ask_less else ""),
         )
     progress.was_doubted = True
     return f"That finish was not accepted: {objection}. {_AGAIN}"

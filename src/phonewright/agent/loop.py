@@ -205,7 +205,7 @@ class Loop:
         if self.has_arrived:
             # The routine that goes on from here checks the step.
             return progress.finished(self.gate.home, claim, is_checked=False)
-        walk = progress.walk(self.gate.home, self.gate.serial, screen)
+        walk = progress.walk(self.gate, screen)
         check = ClaimCheck(progress.history.task, claim, walk, progress.steps)
         if self.dialect.names_evidence and (doubt := finishing.doubt(self.gate.home, progress, check)):
             self._tell(doubt)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from phonewright.agent.effects import Walk
 from phonewright.agent.goal import ends_with_signing_in
 from phonewright.agent.questions import told_of
 from phonewright.errors import PhonewrightError, RunUnfinished, Status, TaskFailed
-from phonewright.gate import Action, Home, Result
+from phonewright.gate import Action, Gate, Home, Result
 from phonewright.routines.steps import OPENING, PRESSES, TYPING, first_risky, steps_of
 from phonewright.screen import Screen, quote
 from phonewright.store import RunKind
@@ -93,11 +93,12 @@ class Progress:
         self.unteachable = "It depended on an answer from the user."
         self.told.append(told_of(home, answer))
 
-    def walk(self, home: Home, serial: str, last: Screen) -> Walk:
+    def walk(self, gate: Gate, last: Screen) -> Walk:
         """Its own steps, with those of its routines and of the owner."""
-        entries = home.trace.since(serial, self.after_entry)
+        entries = gate.home.trace.since(gate.serial, self.after_entry)
         own = [each for each in entries if each.run == self.run or each.run_kind == "routine" or each.verb == "by_hand"]
-        return Walk(steps_of(home, own), last, ends_with_signing_in(self.history.task))
+        walk = Walk(steps_of(gate.home, own), last, installed=gate.apps())
+        return replace(walk, counts_signing_in=ends_with_signing_in(self.history.task, walk.seen))
 
     def overruled(self, home: Home, claim: Claim) -> Result | None:
         """How the task ends where the model gave up, or the gate knows better than its claim."""
