@@ -193,6 +193,7 @@ def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, tas
         ("ARRIVE CHANGE", ["去银行汇款25元", "打开银行还信用卡", "打开9点的闹钟", "打开蓝牙", "open the garage door"]),
         ("ARRIVE", ["打开闹钟", "打开银行的转账页面", "open the wifi page", "open the latest email"]),
         ("CHANGE ANSWER", ["看看有没有奖励有就领", "check my rewards and collect"]),
+        ("ARRIVE CHANGE ANSWER", ["在银行转账25元，看看余额", "去银行汇款看看还剩多少"]),
         (
             "CHANGE",
             [CLAIM, "Can you claim my reward?", "go buy tea", "turn on Wi-Fi", "do the usual"],
@@ -210,6 +211,8 @@ def test_autoglm_keeps_no_draft_from_steps_that_showed_no_effect(sim, model, tas
             "CHANGE",
             ["text Ann are you coming?", "Ask Ann: what time is it?", "给小王发消息问他吃了吗"],
         ),
+        ("ANSWER", ["what do I owe Ann and Bob?", "今天的天气"]),
+        ("CHANGE", ["随便点什么外卖", "订最便宜的不管多少钱"]),
         ("KEYS", ["louder", "pause the music", "把音量调大"]),
     ],
 )

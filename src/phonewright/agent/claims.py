@@ -117,7 +117,9 @@ class ClaimCheck:
         cited = telling_words(self.evidence, *(form for name in names for form in (name, name.replace("-", ""))))
         asked = telling_words(self.task, self.claim.message) - telling_words(*self.walk.app_names)
         is_given = _has(self.claim.message, self.evidence) or figures_in(self.evidence) & figures_in(self.claim.message)
-        if cited & asked or is_given or self._is_worked_from_several():
+        # "What is there?" has no subject, and whatever was read on purpose is to the point.
+        is_open = not telling_words(self.task) or any(_has(value, self.evidence) for value in self._values)
+        if cited & asked or is_given or is_open or self._is_worked_from_several():
             return ""
         return f"{self._named} is no part of the question or of the answer"
 

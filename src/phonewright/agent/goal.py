@@ -51,9 +51,9 @@ _BETWEEN = re.compile(
 )
 #: As in "In the shop, what is my balance?"
 _SETTING = re.compile(
-    r"^((in|on|at|using|from)(( [^\s,]+){1,4},|( the| my)? \S+( app)?(?= ))|在.{1,12}?([里中上]面?,?|,))\s*"
+    r"^((in|on|at|using|from)(( [^\s,]+){1,4},|( the| my)? \S+( app)?(?= ))|在.{1,12}?[里中上]面?,?)\s*"
 )
-_SETTING_IN_CHINESE = re.compile(r"^[在用](.{1,12}?)(?=搜|查|看|打开)")
+_SETTING_IN_CHINESE = re.compile(r"^[在用](.{1,12}?)(?=搜|查|看|打开|,)")
 _PURPOSE = re.compile(r"\b(?:to|so that|so)\b")
 _QUESTION = re.compile(
     r"(?!(what|how) about|why (not|don))(what|where|which|who|whose|why|how|is|are|am|was|were|did|does|has|any"
@@ -87,7 +87,8 @@ _FILLS = re.compile(r"(type|enter|fill)\b|输入|填写")
 #: Words that name nothing by themselves.
 _FILLER = re.compile(
     r"\b(the|my|your|me|it|of|in|on|for|with|from|to|and|an?|is|are|was|you|has|have|up|back|home|around|top|bottom|app"
-    r"|page|tab|screen|please|current|today|s|l[ae]s?|el|los|die|das|den|il|o)\b|一下|应用|软件|页面|界面|标签|桌面|[主首]页|[的我里和与了]"
+    r"|page|tab|screen|please|current|today|s|l[ae]s?|el|los|die|das|den|il|o)\b"
+    r"|\b(what|how|do|i|this|there|showing)\b|屏幕上?|[今明]天|有什么|一下|应用|软件|页面|界面|标签|桌面|[主首]页|[的我里和与了]"
 )
 #: The user says that it is a page or a row, though the app may have another word for it.
 _A_PAGE = re.compile(
@@ -131,11 +132,14 @@ _LISTS = re.compile(r"\blist (my|the|all|every)\b|列出")
 
 def goals_of(task: str, seen: Seen = _NOTHING) -> set[Goal]:
     goals: set[Goal] = set()
+    has_a_mark = plain(task).rstrip().endswith("?")
     for clause in _clauses(task, seen):
         if _SENDS_WORDS.match(clause):
             return goals | {Goal.CHANGE}
-        if not (goals and _is_another_thing(clause, seen)):
-            goals |= _goals_in(clause, seen, has_a_mark=plain(task).rstrip().endswith("?"))
+        # A capital marks a name, as in "what do I owe Ann and Bob?"
+        is_a_name = has_a_mark and clause.isalpha() and f" and {clause.title()}" in task and not _commits(clause)
+        if not (goals and (is_a_name or _is_another_thing(clause, seen))):
+            goals |= _goals_in(clause, seen, has_a_mark=has_a_mark)
     return goals or {Goal.CHANGE}
 
 
@@ -201,7 +205,8 @@ def _goals_in(clause: str, seen: Seen, *, has_a_mark: bool = False) -> set[Goal]
 
 def _asks(clause: str) -> bool:
     """Chinese has its question words in orders too, as in "buy whichever is cheap"."""
-    is_an_order = "了" not in clause and any(span.start == 0 for span in wording.commitments(lexicon(), clause))
+    leads = any(span.start == 0 for span in wording.commitments(lexicon(), clause))
+    is_an_order = "了" not in clause and (leads or re.search("把|不管|无论|随便|都(行|可以)", clause))
     return bool(_QUESTION.match(clause) or (_ASKS_IN_CHINESE.search(clause) and not is_an_order))
 
 
@@ -256,7 +261,7 @@ def _names_a_fact(clause: str, seen: Seen) -> bool:
 
 
 def _is_another_thing(clause: str, seen: Seen) -> bool:
-    """A bare word is a noun if a screen used it as one, as in "your streak"."""
-    as_a_noun = re.compile(rf"(\b(your|my|the)|\d) {re.escape(clause)}\b")
+    """A bare word is a noun if a screen used it as one, as in "your streak" or "Green tea"."""
+    as_a_noun = re.compile(rf"(\b(your|my|the)|\d) {re.escape(clause)}\b|\w{{4}} {re.escape(clause)}$")
     is_a_noun = _ANOTHER_THING.fullmatch(clause) or any(as_a_noun.search(plain(each)) for each in seen.shown)
     return bool(is_a_noun) and _is_a_thing(clause, seen) and not _commits(clause)
