@@ -172,7 +172,7 @@ def test_the_simulators_section_can_be_followed_and_lists_every_setting(cli, sim
 
 def test_the_readme_can_be_followed(cli, sim):
     passphrase = dict.fromkeys(["passphrase set", "panel-link"], "correct horse\n")
-    follow("README.md", cli, typed=passphrase, instead={"serve": ""})
+    follow("README.md", cli, typed=passphrase, instead={"serve": "", "doctor --self-test": ""})
     assert (sim.state()["counts"]["tree_reads"] > 0, sim.inputs()) == (True, [])
 
 

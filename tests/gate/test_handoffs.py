@@ -31,14 +31,16 @@ def test_it_stays_pending_while_the_owner_has_the_phone_and_shows_nothing_of_it(
     meanwhile = phone.request_human("Sign in")
     assert (meanwhile.handoff_id, meanwhile.screen, sim.commands()) == (request_id, None, [])
     owner.hand_back("sim")
+    owner.answer(request_id, yes=True)
     must(phone.request_human("Sign in"))
 
 
 def test_a_batch_goes_on_from_the_screen_that_the_owner_left(connect, sim, owner, device):
-    def lend_a_hand(_request):
+    def lend_a_hand(request):
         owner.take_over("sim")
         by_hand(device, SHOP, "Rewards")
         owner.hand_back("sim")
+        owner.answer(request.id, yes=True)
 
     steps = [{"action": "request_human", "reason": "Find the rewards"}, {"action": "tap", "text": "Claim"}]
     must(connect(on_request=lend_a_hand).batch(steps))
