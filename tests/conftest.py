@@ -68,7 +68,8 @@ def pytest_itemcollected(item):
 
 
 def simulator(program, file):
-    process = subprocess.Popen([*program, str(file), "900"])
+    # One that few tests use may lie idle for most of a slow run.
+    process = subprocess.Popen([*program, str(file), "5400"])
     while not file.exists():
         assert process.poll() is None, "the simulator did not start"
         time.sleep(0.02)

@@ -23,6 +23,7 @@ from support.phone_state import (
 import phonewright
 from phonewright.actions.base import VERBS
 from phonewright.errors import RequestError, UsageError
+from phonewright.gate import approver
 
 TO_ALICE = [{"to": "Alice", "amount": "25.00"}]
 BILL = [{"to": "City Power", "amount": "42.10"}]
@@ -328,7 +329,7 @@ def test_a_yes_for_a_blind_tap_is_bound_to_the_picture_even_if_a_later_one_faile
     send = point_of(transfer.observe().screen, '"Send"')
     sim.fault("not_idle")
     with monkeypatch.context() as patch:
-        patch.setattr("time.sleep", lambda _: sim.fault("empty_screenshot"))
+        patch.setattr("time.sleep", lambda seconds: seconds == approver._TICK_SECONDS and sim.fault("empty_screenshot"))
         request_id = transfer.tap(at=send).approval_id
     sim.clear_faults()
     owner.answer(request_id, yes=True)

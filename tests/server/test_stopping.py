@@ -21,9 +21,9 @@ def _codes_may_be_waited_for(policy):
 
 
 def let_it_go_on(server, sim):
-    """The status of its last step."""
+    """The status of the step at which it ended."""
     sim.sms("Acme", "Your code is 482913")
-    [last] = eventually(lambda: [e for e in server.home.trace.latest(9, "sim") if e.action["action"] == "tap"])
+    [last] = eventually(lambda: [e for e in server.home.trace.latest(9, "sim") if e.code or e.verb == "tap"])
     return last.status
 
 
@@ -68,7 +68,7 @@ def test_a_server_that_stops_answers_every_call_and_never_with_5xx(sim, capfd):
         eventually(sim.inputs)
         process.send_signal(signal.SIGINT)
         assert "stopping" in waiting.result()["message"]
-        assert (batch.result().status_code, batch.result().json()["status"]) == (424, "unknown")
+        assert (batch.result().status_code, batch.result().json()["touched"], taps(sim)) == (409, True, [])
         assert process.wait(20) == 0
     assert "Traceback" not in capfd.readouterr().err
 

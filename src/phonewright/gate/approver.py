@@ -282,8 +282,10 @@ class Approver:
         """With no tree, a grant is bound to the picture, less the strips that move and those next to them."""
         first = self._strips()
         time.sleep(_TICK_SECONDS)
-        # Without a second picture nothing is known to move, so all of the first must stay.
-        moves = [a != b for a, b in zip(first, self._strips() or first, strict=False)]
+        # With only one of the two pictures nothing is known to move, so all of it must stay.
+        second = self._strips() or first
+        first = first or second
+        moves = [a != b for a, b in zip(first, second, strict=False)]
         return [None if any(moves[max(0, at - 1) : at + 2]) else first[at] for at in range(len(moves))]
 
     def _looks_the_same(self, request: Request) -> bool:

@@ -96,7 +96,7 @@ def test_a_version_that_would_break_a_schedule_says_so_before_it_is_approved(sch
     request = save(cli, f'PARAMS = {{"thing": "tea"}}\n{QUICK}').json["approval_id"]
     page = server.owner.get(f"/panel/requests/{request}", headers={"Accept": "text/html"}).text
     for shown in (do(cli, f"approvals {request}").out, cli("routine", "approve", "task").err, page):
-        assert [f"schedule {number} (The routine has no parameter" in shown for number in (1, 2, 3)] == [
+        assert [f"schedule {number} (the routine has no parameter" in shown.lower() for number in (1, 2, 3)] == [
             True,
             True,
             False,

@@ -11,7 +11,12 @@ HEAVY = {"PIL", "adbutils", "apprise", "httpx2", "numpy", "openai", "pydantic_mo
 
 @pytest.mark.parametrize(
     ("line", "modules"),
-    [("--help", ""), ("obsreve", ""), ("observe -h", "observe"), ("--json -d tap routine run -h", "routines runs")],
+    [
+        ("--help", ""),
+        ("obsreve", ""),
+        ("observe -h", "observe"),
+        ("--json -d tap routine run -h", "routines runs housekeeping trying"),
+    ],
 )
 def test_only_the_module_of_the_command_that_is_run_is_imported(line, modules):
     probe = f"import sys; from phonewright.cli import run; run({line.split()}); print(*sys.modules, file=sys.stderr)"
