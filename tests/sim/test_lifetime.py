@@ -13,6 +13,7 @@ from support.real_adb import closed_port
 
 from phonewright.config import load_settings
 from phonewright.devices import simulated
+from phonewright.devices.android.adb.client import AdbServer
 from phonewright.errors import DeviceUnavailable
 
 
@@ -60,6 +61,20 @@ def test_it_exits_when_idle_and_removes_its_address(tmp_path):
     address = tmp_path / "sim.json"
     done = subprocess.run([sys.executable, "-m", "phonewright.sim", address, "0.2"], capture_output=True)
     assert (done.returncode, done.stderr, address.exists()) == (0, b"", False)
+
+
+def test_its_shell_answers_however_often_its_threads_take_turns(tmp_path):
+    restless = (
+        "import gc, runpy, time, phonewright.sim.process;"
+        "gc.callbacks.append(lambda *_: time.sleep(0)); gc.set_threshold(1, 10**6); runpy.run_module('phonewright.sim')"
+    )
+    address = tmp_path / "sim.json"
+    with subprocess.Popen([sys.executable, "-c", restless, address, "30"]):
+        wait_until(address.exists)
+        adb = AdbServer("127.0.0.1", json.loads(address.read_text())["port"], 25, starts=False)
+        answers = [adb.shell("sim", "echo a; wm size | cat; echo b; wm size") for _ in range(20)]
+        address.unlink()
+    assert {(answer.stdout.count(b"Physical size"), answer.stderr) for answer in answers} == {(2, b"")}
 
 
 def test_it_exits_with_its_home_folder_and_spares_its_successor(settings, sim_address):

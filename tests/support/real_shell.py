@@ -174,7 +174,7 @@ def main(address_file, idle_seconds):
         return await interpreted(phone, line, stdin, stdout, stderr, has_terminal=has_terminal)
 
     process.AndroidPhone, shell.run = Phone, run
-    asyncio.run(process.serve(process.Options(address_file, idle_seconds=idle_seconds)))
+    process.serve(process.Options(address_file, idle_seconds=idle_seconds))
 
 
 if __name__ == "__main__":

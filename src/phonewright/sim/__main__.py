@@ -1,9 +1,8 @@
 """How `--device sim` starts a simulator: `python -m phonewright.sim ADDRESS_FILE IDLE_SECONDS`."""
 
-import asyncio
 import sys
 from pathlib import Path
 
 from phonewright.sim.process import Options, serve
 
-asyncio.run(serve(Options(Path(sys.argv[1]), idle_seconds=float(sys.argv[2]))))
+serve(Options(Path(sys.argv[1]), idle_seconds=float(sys.argv[2])))

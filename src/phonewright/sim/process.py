@@ -29,7 +29,23 @@ class Options:
     idle_seconds: float | None = None
 
 
-async def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
+class _Loop(asyncio.SelectorEventLoop):
+    """Gives each callback from another thread a context of its own.
+
+    bashkit enters one context on its own thread and also hands it to the loop. When both are in it at once,
+    Python refuses the second, and the command line fails or never ends.
+    """
+
+    def call_soon_threadsafe(self, callback: Any, *args: Any, context: object = None) -> asyncio.Handle:
+        return super().call_soon_threadsafe(callback, *args)
+
+
+def serve(options: Options, on_ready: Callable[[dict[str, Any]], None] = lambda address: None) -> None:
+    with asyncio.Runner(loop_factory=_Loop) as runner:
+        runner.run(_serve(options, on_ready))
+
+
+async def _serve(options: Options, on_ready: Callable[[dict[str, Any]], None]) -> None:
     serials = ["sim", *(f"sim-{number}" for number in range(2, options.phones + 1))]
     server = AdbServer([AndroidPhone(serial, replace(options.build)) for serial in serials])
     port = await listen(server.serve, options.port)

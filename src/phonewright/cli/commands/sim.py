@@ -1,6 +1,5 @@
 """Commands that run the simulated phone, look inside it, and change it."""
 
-import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -57,7 +56,7 @@ def serve(
         build = changed_build(Build(), _pairs([*(changes or ()), *([f"playback={playback}"] if playback else [])]))
         options = process.Options(simulated.address_file(call.home.settings), build, phones, port, device_port)
         with suppress(KeyboardInterrupt):
-            asyncio.run(process.serve(options, on_ready))
+            process.serve(options, on_ready)
     except (ValueError, KeyError, OSError) as error:
         raise UsageError(f"The simulator cannot start: {error}.") from None
 
