@@ -11,8 +11,8 @@ from .sessions import Reply, Session, Sessions, conversation_of
 #: One call can lead to a second question, as when what it would change has changed meanwhile.
 _MOST_PROMPTS = 3
 _BY_COMMAND = (
-    "owner: they can read request {0} with /phone, and answer with `/phone approve {0}` or `/phone deny {0}`, or in "
-    "the panel. Tell them, and end your turn, since Hermes takes those commands between turns. Never answer for them."
+    "owner: ask them to look at request {0}, with /phone in this chat or in the panel. Then end your turn, since "
+    "Hermes hears them only between turns. Never answer for them."
 )
 _BY_PASSPHRASE = (
     "owner: they have set a passphrase, so they answer request {0} in the panel or at their own terminal. Tell them. "

@@ -5,6 +5,7 @@ import re
 import shlex
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,44 @@ def test_a_secret_that_is_allowed_on_the_simulator_asks_again_elsewhere(cli, rea
         on(serial, cli, "open Shop")
     do(cli, f"approve {on('sim', cli, 'type --secret pin --id search').json['approval_id']}")
     assert [on(serial, cli, "type --secret pin --id search").code for serial in ("sim", real.serial)] == [0, 3]
+
+
+@contextmanager
+def at_a_terminal(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("phonewright.cli.prompts.is_person_present", lambda: True)
+        yield
+
+
+@pytest.mark.parametrize("how", ["stored by the owner", "used on a real phone"])
+def test_a_real_secret_reaches_the_simulator_only_with_the_owners_own_yes(cli, sim, real, monkeypatch, how):
+    typing = "type --secret pin --id search"
+    on("sim", cli, "open Shop")
+    cli("secret", "set", "pin", stdin="7391")
+    # A yes that was given for a value which the agent knew does not pass to the owner's.
+    do(cli, f"approve {on('sim', cli, typing).json['approval_id']}")
+    with at_a_terminal(monkeypatch):
+        if how == "stored by the owner":
+            cli("secret", "set", "pin", stdin="7391")
+        else:
+            on(real.serial, cli, "open Shop")
+            do(cli, f"approve {on(real.serial, cli, typing).json['approval_id']}")
+    request = on("sim", cli, typing).json["approval_id"]
+    assert "Only the owner" in on("sim", cli, f"approve {request}").out
+    assert (on("sim", cli, typing).json["approval_id"], sim.state()["fields"]["search"]) == (request, "")
+    with at_a_terminal(monkeypatch):
+        do(cli, f"approve {request}")
+    assert (on("sim", cli, typing).code, sim.state()["fields"]["search"]) == (0, "7391")
+
+
+@pytest.mark.parametrize("sender", ["--sender HarbourBank", ""])
+def test_a_code_that_the_owner_passed_on_reaches_the_simulator_only_with_their_own_yes(cli, sim, monkeypatch, sender):
+    with at_a_terminal(monkeypatch):
+        on("sim", cli, f"inbox add 481516 {sender}")
+    on("sim", cli, "open Shop")
+    request = on("sim", cli, "type --otp --id search").json["approval_id"]
+    assert "Only the owner" in on("sim", cli, f"approve {request}").out
+    assert (on("sim", cli, "type --otp --id search").code, sim.state()["fields"]["search"]) == (3, "")
 
 
 def test_on_the_simulator_only_its_own_codes_are_shown(cli, sim, real):

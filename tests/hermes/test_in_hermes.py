@@ -117,7 +117,8 @@ def test_without_a_persons_answer_it_stays_pending(hermes, shared, sim, cli, how
     request = save(cli, CLAIM, "unanswered").json["approval_id"]
     ran = hermes.call("phone_routine_run", {"name": "unanswered"}, hurries=True, **{"answer": "once"} | how)
     assert (ran.said[:7], bool(ran.prompts)) == ("pending", is_asked)
-    assert f"/phone approve {request}" in ran.said
+    assert f"request {request}, with /phone" in ran.said
+    assert "phone approve" not in ran.said
     assert (sim.inputs(), shared.requests.get(request).state, is_approved(shared, "unanswered")) == ([], "open", False)
 
 

@@ -17,5 +17,6 @@ def allow_codes(*apps, sender="HarbourBank", home=None):
 def _allow(kind, name, apps, folder):
     settings = load_settings()
     with Home(settings.model_copy(update={"home": folder}) if folder else settings) as home:
-        for use in (AllowedUse(kind, name, app, "", on_simulator) for app in apps for on_simulator in (True, False)):
+        phones = ((False, False), (True, False), (True, True))
+        for use in (AllowedUse(kind, name, app, "", *phone) for app in apps for phone in phones):
             home.store.allowed_uses.set(use.key, use)

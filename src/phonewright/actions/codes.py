@@ -56,7 +56,9 @@ class WaitForOtp(IntoField):
             ctx.value = code.value
             return "A one-time code arrived."
         target = _code_field(ctx, self)
-        doubt = ctx.enforcer.clear_use(target.screen, "code", code.source, app_of(target), is_bound=False)
+        doubt = ctx.enforcer.clear_use(
+            target.screen, "code", code.source, app_of(target), is_bound=False, is_real=code.is_shared
+        )
         if not (_asks_for_a_code(target) and (target.element or awaits_a_secret(ctx, target.screen))):
             # Typed into a search box or a chat, the code would go to whoever reads that.
             doubt = "this field does not ask for a code"

@@ -96,7 +96,10 @@ class TypeSecret(IntoField):
         shown = f"the secret {secret.name}"
         if secret.kind == "totp":
             ctx.home.inbox.remember(value)
-        doubt = ctx.enforcer.clear_use(target.screen, "secret", secret.name, app_of(target), is_bound=bool(secret.apps))
+        is_real = bool(ctx.home.store.real_secrets.get(secret.name))
+        doubt = ctx.enforcer.clear_use(
+            target.screen, "secret", secret.name, app_of(target), is_bound=bool(secret.apps), is_real=is_real
+        )
         if target.element is None and not awaits_a_secret(ctx, target.screen):
             # On a dialler or a calculator, it would go to whoever looks at that.
             doubt = "nothing here is waiting for a PIN"

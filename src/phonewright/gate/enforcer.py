@@ -189,7 +189,7 @@ class PolicyEnforcer:
         return grant
 
     def clear_use(
-        self, screen: Screen, kind: Literal["secret", "code"], name: str, app: str, *, is_bound: bool
+        self, screen: Screen, kind: Literal["secret", "code"], name: str, app: str, *, is_bound: bool, is_real: bool
     ) -> str | None:
         """Raises unless a secret, or a sender's code, may go into this app or site.
 
@@ -200,11 +200,15 @@ class PolicyEnforcer:
         in_browser = is_browser(screen) or self._is_default_browser(screen)
         if is_bound and not in_browser:
             return None
+        doubt = None
         if in_browser and not site:
-            return "the browser does not show which site this is"
-        if not (name and app):
-            return "its sender is not known" if app else "the app is not known"
-        use = AllowedUse(kind, name, app.lower(), site, is_simulated(self._device.serial))
+            doubt = "the browser does not show which site this is"
+        elif not (name and app):
+            doubt = "its sender is not known" if app else "the app is not known"
+        on_simulator = is_simulated(self._device.serial)
+        use = AllowedUse(kind, name, app.lower(), site, on_simulator, needs_proof=on_simulator and is_real)
+        if doubt and not use.needs_proof:
+            return doubt
         if self.rules.by_owner:
             self._home.store.allowed_uses.set(use.key, use)
         elif not (
@@ -212,7 +216,7 @@ class PolicyEnforcer:
             or (self.rules.mode == "autonomous" and self._device.is_virtual())
         ):
             self.approver.for_use(screen, use)
-        return None
+        return doubt
 
     def _is_default_browser(self, screen: Screen) -> bool:
         with suppress(DeviceError, Unsupported):

@@ -85,6 +85,10 @@ class Owner:
                 self.decline_routine(request.subject, request.binding)
             elif "_use" in request.details:
                 use = AllowedUse(*request.details["_use"])
+                if yes and use.needs_proof:
+                    self.check_reaches()
+                if yes and use.kind == "secret" and not use.on_simulator:
+                    home.store.real_secrets.set(use.name, True)
                 home.store.allowed_uses.set(use.key, use if yes else None)
             elif treeless_app and not yes:
                 home.apps.forbid_blind_taps(treeless_app)

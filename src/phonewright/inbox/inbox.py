@@ -30,6 +30,8 @@ class Code:
     sender: str
     received: float
     signature: str = ""
+    #: It came for no phone in particular, by mail or webhook or from the owner.
+    is_shared: bool = False
 
     @property
     def source(self) -> str:
@@ -72,10 +74,7 @@ class Inbox:
         return added
 
     def newest(self, serial: str | None, sender: str | None = None, *, shared: bool = True) -> Code | None:
-        """The latest fresh code, unless it has been used: a service's new code cancels its earlier ones.
-
-        A `shared` code came for no phone in particular, by mail or webhook or from the owner.
-        """
+        """The latest fresh code, unless it has been used: a service's new code cancels its earlier ones."""
         spent: set[str] = set()
         for row, value, signature in self._opened(self._rows_for(serial, FRESH_SECONDS, shared=shared)):
             if _is_link(value):
@@ -83,7 +82,7 @@ class Inbox:
             if row.used:
                 spent.add(row.sender)
             elif not (row.sender and row.sender in spent) and _is_from(sender, row.sender, signature):
-                return Code(value, row.sender, row.received, signature)
+                return Code(value, row.sender, row.received, signature, is_shared=row.serial is None)
         return None
 
     def newest_link(self, serial: str, host: str | None) -> Code | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from phonewright.sim.android.adb.server import AdbServer, listen
 from phonewright.sim.android.phone import AndroidPhone
@@ -17,6 +17,8 @@ from phonewright.sim.harmony.phone import HarmonyPhone
 from phonewright.sim.harmony.server import HdcServer
 from phonewright.sim.ios.phone import IPhone
 from phonewright.sim.ios.server import WdaServer
+
+_Arguments = TypeVarTuple("_Arguments")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ class _Loop(asyncio.SelectorEventLoop):
     Python refuses the second, and the command line fails or never ends.
     """
 
-    def call_soon_threadsafe(self, callback: Any, *args: Any, context: object = None) -> asyncio.Handle:
+    def call_soon_threadsafe(
+        self, callback: Callable[[*_Arguments], object], *args: *_Arguments, context: object = None
+    ) -> asyncio.Handle:
         return super().call_soon_threadsafe(callback, *args)
 
 

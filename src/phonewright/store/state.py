@@ -73,6 +73,8 @@ class AllowedUse(NamedTuple):
     app: str
     site: str
     on_simulator: bool
+    #: The simulator tells anyone what it was typed, so a real value goes there only with the owner's own yes.
+    needs_proof: bool = False
 
     @property
     def key(self) -> str:
@@ -217,6 +219,8 @@ class Store(Database):
         self.pushed_files = Table(self, "pushed_file", float)
         #: By its key.
         self.allowed_uses = Table(self, "allowed_use", AllowedUse)
+        #: By name: the secrets that the owner stored with proof, or has let a real phone have.
+        self.real_secrets = Table(self, "real_secret", bool)
         #: By "number" and "email".
         self.identity = Table(self, "identity", str)
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.

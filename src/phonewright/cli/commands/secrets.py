@@ -149,8 +149,9 @@ def set_secret(
         )
     name = checked_name(name)
     asked = [owner_setup.checked_package(each) for each in apps or ()]
-    vault = call.owner.home.vault
-    vault.set(name, given := prompts.hidden(f"Value of {name}"), apps=asked, totp=totp)
+    owner = call.owner
+    vault = owner.home.vault
+    vault.set(name, given := prompts.hidden(f"Value of {name}"), apps=asked, totp=totp, by_owner=owner.is_proven)
     stored = vault.get(name)
     bound = stored.apps
     totp = stored.kind == "totp"

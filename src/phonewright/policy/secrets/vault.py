@@ -32,8 +32,13 @@ class Vault:
         self._table = SecretTable(store)
         self._opened: dict[bytes, str] = {}
 
-    def set(self, name: str, value: str, *, apps: Sequence[str] = (), totp: bool = False) -> None:
-        """A new value for a name keeps its kind, and its apps unless others are given."""
+    def set(
+        self, name: str, value: str, *, apps: Sequence[str] = (), totp: bool = False, by_owner: bool = False
+    ) -> None:
+        """A new value for a name keeps its kind, and its apps unless others are given.
+
+        `by_owner` says that whoever gives it has proved to be the owner, so that no agent knows it.
+        """
         name = checked_name(name)
         old = next((each for each in self.all() if each.name == name), None)
         totp = totp or (old is not None and old.kind == "totp") or value.strip().lower().startswith("otpauth://")
@@ -46,12 +51,15 @@ class Vault:
         else:
             refuse_forbidden(value)
         apps = apps or (old.apps if old else ())
-        self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
+        with self._store.transaction(durable=True):
+            self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
+            self._store.real_secrets.set(name, by_owner or None)
 
     def remove(self, name: str) -> None:
         name = self.get(name).name
         with self._store.transaction(durable=True):
             self._table.remove(name)
+            self._store.real_secrets.set(name, None)
             for key, use in self._store.allowed_uses.all().items():
                 if (use.kind, use.name) == ("secret", name):
                     self._store.allowed_uses.set(key, None)

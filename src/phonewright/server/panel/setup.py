@@ -51,7 +51,7 @@ def change_secret(req: PanelRequest) -> Response:
         req.home.vault.remove(name)
         return req.done("Removed.", "setup/secrets")
     bound = [owner_setup.checked_package(each) for each in re.findall(r"[^\s,]+", req["apps"])]
-    req.home.vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]))
+    req.home.vault.set(name, value := req["value"], apps=bound, totp=bool(req["totp"]), by_owner=req.owner.is_proven)
     if value != value.strip() and req.home.vault.get(name).kind != "totp":
         return req.done("Stored. It starts or ends with a space, which will be typed too.", "setup/secrets")
     return req.done("Stored.", "setup/secrets")
