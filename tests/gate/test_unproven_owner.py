@@ -15,6 +15,7 @@ from support.server import bearer
 from support.several_phones import CLAIM, until
 
 from phonewright.sim.remote import Remote, exchange
+from phonewright.store.sealed import Secret, SecretTable
 
 
 @pytest.fixture
@@ -145,6 +146,32 @@ def test_a_code_that_the_owner_passed_on_reaches_the_simulator_only_with_their_o
     request = on("sim", cli, "type --otp --id search").json["approval_id"]
     assert "Only the owner" in on("sim", cli, f"approve {request}").out
     assert (on("sim", cli, "type --otp --id search").code, sim.state()["fields"]["search"]) == (3, "")
+
+
+def test_a_secret_that_an_earlier_release_stored_counts_as_real(server, cli, sim):
+    SecretTable(server.home.store).put(Secret("pin", "text", (), server.home.cipher.seal("7391")))
+    on("sim", cli, "open Shop")
+    request = on("sim", cli, "type --secret pin --id search").json["approval_id"]
+    assert "Only the owner" in on("sim", cli, f"approve {request}").out
+    assert (on("sim", cli, "type --secret pin --id search").code, sim.state()["fields"]["search"]) == (3, "")
+
+
+@pytest.mark.parametrize(
+    ("step", "value"), [({"action": "type_secret", "name": "pin"}, "7391"), ({"action": "wait_for_otp"}, "481516")]
+)
+def test_the_simulators_panel_types_no_real_secret_or_code(server, cli, sim, monkeypatch, step, value):
+    with at_a_terminal(monkeypatch):
+        cli("secret", "set", "pin", stdin="7391")
+        on("sim", cli, "inbox add 481516 --sender HarbourBank")
+    do(cli, "open Shop", "tap --id search")
+    unproven = server.client(bearer(on("sim", cli, "token operator").json["token"]) | {"Accept": "application/json"})
+
+    def typed_by(client):
+        client.post("/panel/phone/take-over")
+        client.post("/panel/phone/input", data=step | {"frame": client.get("/panel/phone/state").json()["frame"]})
+        return sim.state()["fields"]["search"]
+
+    assert (typed_by(unproven), typed_by(server.owner)) == ("", value)
 
 
 def test_on_the_simulator_only_its_own_codes_are_shown(cli, sim, real):

@@ -96,7 +96,7 @@ class TypeSecret(IntoField):
         shown = f"the secret {secret.name}"
         if secret.kind == "totp":
             ctx.home.inbox.remember(value)
-        is_real = bool(ctx.home.store.real_secrets.get(secret.name))
+        is_real = not ctx.home.store.unproven_secrets.get(secret.name)
         doubt = ctx.enforcer.clear_use(
             target.screen, "secret", secret.name, app_of(target), is_bound=bool(secret.apps), is_real=is_real
         )

@@ -35,6 +35,7 @@ from phonewright.gate.home import Home
 from phonewright.gate.hooks import Hooks
 from phonewright.gate.input_checks import FieldRules, risk_of
 from phonewright.gate.lease import Lease
+from phonewright.gate.owner import Owner
 from phonewright.gate.screen_reader import ScreenReader
 from phonewright.policy import forbidden_numbers
 from phonewright.policy.app_access import Access
@@ -59,11 +60,14 @@ _PERMISSION_DIALOG = "permission dialog"
 class PolicyEnforcer:
     """Decides, for one caller on one phone, whether an input is sent, refused, or put to the owner."""
 
-    def __init__(self, home: Home, device: Device, lease: Lease, restrictions: Restrictions, *, by_owner: bool) -> None:
+    def __init__(
+        self, home: Home, device: Device, lease: Lease, restrictions: Restrictions, owner: Owner | None
+    ) -> None:
         self._home = home
         self._device = device
         self._restrictions = restrictions
-        self.rules = Rules(Policy(mode="observe"), by_owner=by_owner)
+        self._owner = owner
+        self.rules = Rules(Policy(mode="observe"), by_owner=bool(owner))
         self.hooks = Hooks()
         self.reader = ScreenReader(
             home, device, lease, self.access, self._limits_apps, lambda cost, seconds: self.hooks.spent(cost, seconds)
@@ -209,8 +213,8 @@ class PolicyEnforcer:
         use = AllowedUse(kind, name, app.lower(), site, on_simulator, needs_proof=on_simulator and is_real)
         if doubt and not use.needs_proof:
             return doubt
-        if self.rules.by_owner:
-            self._home.store.allowed_uses.set(use.key, use)
+        if self._owner:
+            self._owner.allow_use(use)
         elif not (
             self._home.store.allowed_uses.get(use.key)
             or (self.rules.mode == "autonomous" and self._device.is_virtual())

@@ -85,11 +85,10 @@ class Owner:
                 self.decline_routine(request.subject, request.binding)
             elif "_use" in request.details:
                 use = AllowedUse(*request.details["_use"])
-                if yes and use.needs_proof:
-                    self.check_reaches()
-                if yes and use.kind == "secret" and not use.on_simulator:
-                    home.store.real_secrets.set(use.name, True)
-                home.store.allowed_uses.set(use.key, use if yes else None)
+                if yes:
+                    self.allow_use(use)
+                else:
+                    home.store.allowed_uses.set(use.key, None)
             elif treeless_app and not yes:
                 home.apps.forbid_blind_taps(treeless_app)
             elif standing:
@@ -102,6 +101,14 @@ class Owner:
             elif always:
                 home.apps.allow(treeless_app, blind_taps=True, everywhere=self.is_proven)
         return request
+
+    def allow_use(self, use: AllowedUse) -> None:
+        """A secret that is allowed on a real phone counts as real from then on."""
+        if use.needs_proof:
+            self.check_reaches()
+        if use.kind == "secret" and not use.on_simulator:
+            self.home.store.unproven_secrets.set(use.name, None)
+        self.home.store.allowed_uses.set(use.key, use)
 
     def allow_app(self, app: str, *, blind_taps: bool = False) -> None:
         """Also answers whoever is waiting for that."""

@@ -62,7 +62,7 @@ class Session:
         self.serial = home.recognise(device)
         self.wait_options = wait_options or WaitOptions()
         self.lease = Lease(home.store, device.serial, taken_over=bool(owner) and not takes_turns)
-        self.enforcer = PolicyEnforcer(home, device, self.lease, restrictions or Restrictions(), by_owner=bool(owner))
+        self.enforcer = PolicyEnforcer(home, device, self.lease, restrictions or Restrictions(), owner)
         self.reader = self.enforcer.reader
         #: The name under which the screen that this caller last saw is kept.
         self.view = f"{device.serial} {viewer}".rstrip()

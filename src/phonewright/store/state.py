@@ -219,8 +219,8 @@ class Store(Database):
         self.pushed_files = Table(self, "pushed_file", float)
         #: By its key.
         self.allowed_uses = Table(self, "allowed_use", AllowedUse)
-        #: By name: the secrets that the owner stored with proof, or has let a real phone have.
-        self.real_secrets = Table(self, "real_secret", bool)
+        #: By name: the secrets that were stored with no proof of the owner, and never allowed on a real phone.
+        self.unproven_secrets = Table(self, "unproven_secret", bool)
         #: By "number" and "email".
         self.identity = Table(self, "identity", str)
         #: By routine: NAME/VERSION, NAME/DIGEST and NAME.

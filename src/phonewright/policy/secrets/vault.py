@@ -53,13 +53,13 @@ class Vault:
         apps = apps or (old.apps if old else ())
         with self._store.transaction(durable=True):
             self._put(name, "totp" if totp else "text", [app.lower() for app in apps], value)
-            self._store.real_secrets.set(name, by_owner or None)
+            self._store.unproven_secrets.set(name, None if by_owner else True)
 
     def remove(self, name: str) -> None:
         name = self.get(name).name
         with self._store.transaction(durable=True):
             self._table.remove(name)
-            self._store.real_secrets.set(name, None)
+            self._store.unproven_secrets.set(name, None)
             for key, use in self._store.allowed_uses.all().items():
                 if (use.kind, use.name) == ("secret", name):
                     self._store.allowed_uses.set(key, None)
@@ -109,6 +109,7 @@ class Vault:
                 name for n in range(1, len(taken) + 2) if (name := f"{wanted}_{n}" if n > 1 else wanted) not in taken
             )
             self._put(name, "text", [app.lower()] if app else [], value)
+            self._store.unproven_secrets.set(name, None if by_owner else True)
         return name
 
     def note_key(self, serial: str, at: float, digit: str) -> None:
