@@ -158,6 +158,14 @@ def test_a_rating_prompt_is_put_off(claim, sim, run, home):
     assert (taps(sim), versions(home)) == (["Rewards", "Not now", "Promo code", "Claim"], ["1"])
 
 
+def test_a_pop_up_that_is_slow_to_close_is_not_tapped_again(cli, sim, run):
+    install(cli, 'tap("Rewards")\n')
+    do(cli, "open Shop")
+    sim.pop_up("Enjoying the app?", "Leave us a rating.", "Rate us", "Not now")
+    sim.fault("slow_screen", "600")
+    assert (run()["status"], taps(sim)) == ("failed", ["Not now"])
+
+
 def test_without_healing_a_pop_up_stops_the_run_and_the_repair_closes_it(claim, sim, run):
     sim.configure(rating_prompt=True)
     result = run("--no-heal")

@@ -14,6 +14,7 @@ from phonewright.routines.memory import Memory, RecordedTarget
 from phonewright.routines.replay.hooks import ReplayHooks
 from phonewright.routines.script import call
 from phonewright.screen import Element, Flag, Screen, called, quote
+from phonewright.screen.effects import has_changed
 from phonewright.screen.navigation import harmless_dismissal
 from phonewright.screen.relocate import is_other_screen
 from phonewright.screen.select import Accept, Selector, find
@@ -38,14 +39,17 @@ class Recovery:
         """What was done to make way for the step, and last the step's own result or whatever stopped it."""
         step = self._hooks.step
         results: list[Result] = []
+        is_closing = False
         while True:
-            step.may_dismiss = self._dismissed < _MOST_POP_UPS
+            step.may_dismiss = self._dismissed < _MOST_POP_UPS and not is_closing
             result = self._gate.perform(action)
             screen = self._gate.last_screen
             if result.touched or screen is None or not isinstance(result.error, MISSES):
                 return [*results, result]
             if step.may_dismiss and (button := harmless_dismissal(screen)):
                 goes_on = self._dismiss(screen, button, results)
+                # If it goes just as a second tap is sent, that tap lands on whatever lay beneath.
+                is_closing = not ((after := self._gate.last_screen) and has_changed(screen, after))
             else:
                 goes_on = not step.may_heal and self._search(screen, results) and self._heals
                 step.may_heal = goes_on
