@@ -1,7 +1,6 @@
 """A run is followed to its end on one page, and the owner has ways to go on when it stops."""
 
 import re
-import time
 
 import pytest
 from playwright.sync_api import expect
@@ -13,13 +12,17 @@ from support.schedules import BUY
 from support.server import eventually, transfers
 
 from phonewright.routines.schedules.scheduler import Scheduler
+from phonewright.routines.schedules.timetable import Schedules
 
 
 @pytest.fixture
 def tick(server):
     """Makes a schedule for every minute fall due once."""
-    now = time.time() + 61
-    return lambda: [each.status for each in Scheduler(server.home, lambda: now).tick()]
+
+    def a_minute_after_it_was_added():
+        return Schedules(server.home).find("task").since + 60
+
+    return lambda: [each.status for each in Scheduler(server.home, a_minute_after_it_was_added).tick()]
 
 
 @pytest.fixture
